@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(agent-loops VERSION 0.1.0 LANGUAGES CXX)
+
+option(LOOPS_TESTS "Build the tests" ON)
+option(LOOPS_WERROR "Treat warnings in the source as errors" OFF)
+set(LOOPS_SANITIZE "" CACHE STRING "Sanitizers for all but the static guest: address,undefined or thread")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(cmake/libraries.cmake)
+include(cmake/shipped.cmake)
+add_subdirectory(orchestrator)
+if(LOOPS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

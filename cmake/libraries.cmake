@@ -1,0 +1,29 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(SQLiteCpp REQUIRED)
+pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.85)
+pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+
+# What every target is compiled with, tests included.
+add_library(loops_headers INTERFACE)
+target_include_directories(loops_headers INTERFACE ${PROJECT_SOURCE_DIR}/orchestrator)
+target_compile_definitions(loops_headers INTERFACE LOOPS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(loops_headers INTERFACE Threads::Threads nlohmann_json::nlohmann_json Boost::headers)
+
+add_library(loops_sanitizers INTERFACE)
+if(LOOPS_SANITIZE)
+    target_compile_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE}
+        -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE})
+endif()
+
+# Designated initializers leave fields out on purpose. GCC's -Wrestrict misfires inside std::string.
+set(LOOPS_WARNINGS -Wall -Wextra -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${LOOPS_WERROR}>:-Werror>)

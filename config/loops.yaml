@@ -1,0 +1,1 @@
+# Settings for this home. Every key is optional: see docs/settings.md.

@@ -1,0 +1,48 @@
+# The layers, lowest first. A folder includes only from rows above its own; a test reads this list.
+set(LOOPS_LAYERS
+    "base"
+    "model"
+    "policy"
+    "formats board git sandbox llm forge"
+    "gateway landing report decomposer"
+    "intake attempts"
+    "commands"
+    "dispatcher"
+    "cli"
+)
+
+set(base_libraries fmt::fmt PkgConfig::CURL)
+set(formats_libraries PkgConfig::YAML)
+set(board_libraries SQLiteCpp SQLite::SQLite3)
+set(git_libraries PkgConfig::GIT2)
+set(sandbox_libraries PkgConfig::ARCHIVE)
+set(cli_libraries CLI11::CLI11)
+
+# One library to a folder, named loops_FOLDER. A release build compiles each as one unit.
+set(lower_layers loops_headers loops_sanitizers)
+foreach(row IN LISTS LOOPS_LAYERS)
+    separate_arguments(folders UNIX_COMMAND ${row})
+    set(row_targets "")
+    foreach(folder IN LISTS folders)
+        file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+        if(sources)
+            add_library(loops_${folder} STATIC ${sources})
+            target_compile_options(loops_${folder} PRIVATE ${LOOPS_WARNINGS})
+            target_link_libraries(loops_${folder} PUBLIC ${lower_layers} ${${folder}_libraries})
+            set_target_properties(loops_${folder} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+            list(APPEND row_targets loops_${folder})
+        endif()
+    endforeach()
+    list(APPEND lower_layers ${row_targets})
+endforeach()
+
+add_library(loops_shipped STATIC ${LOOPS_SHIPPED_SOURCE})
+target_link_libraries(loops_shipped PRIVATE loops_headers)
+target_link_libraries(loops_base PUBLIC loops_shipped)
+
+if(TARGET loops_cli)
+    add_executable(loops main.cpp)
+    target_link_libraries(loops PRIVATE loops_cli)
+endif()
+
+include(guest/guest.cmake OPTIONAL)

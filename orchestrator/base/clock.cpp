@@ -1,0 +1,25 @@
+#include "base/clock.h"
+
+#include <array>
+#include <ctime>
+
+namespace loops::inline base {
+namespace {
+
+std::string calendar_text(Time time, const char* layout, decltype(gmtime_r)* to_calendar) {
+    const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+    std::tm calendar{};
+    to_calendar(&seconds, &calendar);
+    std::array<char, 64> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), layout, &calendar)};
+}
+
+} // namespace
+
+Time wall_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
+std::string iso_time(Time time) { return calendar_text(time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r); }
+
+std::string local_time(Time time, const char* layout) { return calendar_text(time, layout, localtime_r); }
+
+} // namespace loops::inline base

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "board/database.h"
+#include "model/open_work.h"
+
+namespace loops::board {
+
+/// The jobs, tasks and attempts of one home, and what happened to them. One connection, for one
+/// thread at a time. Read a card, change it and save it inside one `write`. Text is stored with
+/// secrets masked. A failure of SQLite, or a move that is not legal, is thrown.
+class Board {
+public:
+    explicit Board(const fs::path& file) : database_(file) {}
+
+    void write(const std::function<void()>& work) { database_.write(work); }
+    void read(const std::function<void()>& work) { database_.read(work); }
+    Database& database() { return database_; }
+
+    /// Grows with every change.
+    std::int64_t revision();
+    /// Counts a change, and gives the new revision.
+    std::int64_t touch();
+
+    /// An id that no job, task or attempt has, and that this object has not given before.
+    std::string new_id();
+
+    /// The ids of the jobs and tasks that begin with `prefix`, ten at most.
+    Strings ids_beginning(const std::string& prefix);
+
+    /// Inserts or updates. A change of state is checked against the table of moves and written to
+    /// the history, with `note` or else the card's reason.
+    void save(const Job& job, Time now, const std::string& note = "");
+    void save(const Task& task, Time now, const std::string& note = "");
+    void save(const Attempt& attempt);
+
+    std::optional<Job> job(const JobId& id);
+    /// The latest one.
+    std::optional<Job> job_named(const std::string& name);
+    /// Oldest first.
+    std::vector<Job> open_jobs();
+    /// Latest first. A negative `limit` gives all.
+    std::vector<Job> finished_jobs(int limit);
+    /// Done and not archived, latest first.
+    std::vector<Job> unreviewed_jobs(int limit);
+    /// With its tasks and all their records, except spend.
+    void remove_job(const JobId& id);
+
+    std::optional<Task> task(const TaskId& id);
+    std::vector<Task> tasks(const JobId& job);
+
+    std::optional<Attempt> attempt(const AttemptId& id);
+    /// Of a task, or with an empty `task` the job's own checks. Oldest first.
+    std::vector<Attempt> attempts(const JobId& job, const TaskId& task);
+    std::vector<Attempt> all_attempts(const JobId& job);
+    std::vector<Attempt> open_attempts();
+    std::vector<Attempt> attempts_since(Time start);
+
+    void add(const Comment& comment);
+    /// The job's own, and those of `task`. Oldest first.
+    std::vector<Comment> comments(const JobId& job, const TaskId& task);
+
+    /// Of a task, or with an empty `task` the job's own.
+    std::vector<HistoryEntry> history(const JobId& job, const TaskId& task);
+    /// The next `limit` entries of any card.
+    std::vector<HistoryEntry> history_after(std::int64_t serial, int limit);
+    std::int64_t latest_history_serial();
+
+    /// Replaces one of the same kind and subject.
+    void add(const Incident& incident);
+    void clear_incidents(const AttemptId& attempt, IncidentKind kind);
+    std::vector<Incident> incidents(const AttemptId& attempt);
+
+    void save(const Pause& pause);
+    void end_pause(const std::string& subject);
+    std::vector<Pause> pauses();
+
+    /// `loops pause` and `loops resume`.
+    void set_paused(bool paused);
+    bool paused();
+
+    /// For one job, or with an empty `job` for all.
+    void allow_host(const JobId& job, const std::string& host);
+    Strings allowed_hosts(const JobId& job);
+
+    /// A number kept under a name; 0 until it is set.
+    std::int64_t counter(const std::string& name);
+    void set_counter(const std::string& name, std::int64_t value);
+
+    /// Brings `work` up to date, reading only what has changed since its revision.
+    void refresh(OpenWork& work);
+
+private:
+    template <typename Card>
+    void record_move(const Card& card, std::optional<decltype(Card::state)> from, HistoryEntry entry);
+
+    Database database_;
+    Strings given_ids_;
+};
+
+} // namespace loops::board

@@ -1,0 +1,259 @@
+// Board: jobs, tasks and attempts.
+
+#include "base/ids.h"
+#include "board/board.h"
+#include "board/detail.h"
+#include "board/values.h"
+#include "model/transitions.h"
+
+#include <fmt/core.h>
+
+namespace loops::board {
+namespace {
+
+std::vector<Job> select_jobs(Database& database, const std::string& clause, const Row& keys = {}) {
+    const auto rows = database.run(
+        "SELECT serial, id, name, title, state, archived, changed_at, detail FROM jobs " + clause, keys);
+    return load_all<Job>(rows, [](const Row& row, Job& job) {
+        load_row(row, job.serial, job.id, job.name, job.title, job.state, job.archived, job.changed_at);
+        load_detail(std::get<std::string>(row.back()), job);
+    });
+}
+
+std::vector<Task> select_tasks(Database& database, const std::string& clause, const Row& keys) {
+    const auto rows = database.run(
+        "SELECT serial, id, job, parent, title, role, state, phase, (SELECT coalesce(group_concat(needs), '')"
+        " FROM dependencies WHERE task = tasks.id), detail FROM tasks " +
+            clause,
+        keys);
+    return load_all<Task>(rows, [](const Row& row, Task& task) {
+        std::string needs;
+        load_row(row, task.serial, task.id, task.job, task.parent, task.title, task.role, task.state,
+                 task.phase, needs);
+        task.depends_on = split(needs, ',');
+        load_detail(std::get<std::string>(row.back()), task);
+    });
+}
+
+std::vector<Attempt> select_attempts(Database& database, const std::string& clause, const Row& keys = {}) {
+    const auto rows = database.run(
+        "SELECT serial, id, job, task, kind, role, state, started_at, detail FROM attempts " + clause, keys);
+    return load_all<Attempt>(rows, [](const Row& row, Attempt& attempt) {
+        load_row(row, attempt.serial, attempt.id, attempt.job, attempt.task, attempt.kind, attempt.role,
+                 attempt.state, attempt.started_at);
+        load_detail(std::get<std::string>(row.back()), attempt);
+    });
+}
+
+template <typename State>
+std::optional<State> stored_state(Database& database, const std::string& table, const std::string& id) {
+    return first_of(load_all<State>(database.run("SELECT state FROM " + table + " WHERE id = ?", {id}),
+                                    [](const Row& row, State& state) { load_row(row, state); }));
+}
+
+template <typename Card> Card stamped(Card card, std::optional<decltype(Card::state)> from, Time now) {
+    card.created_at = from ? card.created_at : now;
+    card.changed_at = from == card.state ? card.changed_at : now;
+    return card;
+}
+
+/// Puts `item` in its place in a list that is ordered by serial.
+template <typename T> void put_in_order(std::vector<T>& items, T item, const auto& serial_of) {
+    const auto place = std::ranges::lower_bound(items, serial_of(item), {}, serial_of);
+    if (place != items.end() && serial_of(*place) == serial_of(item)) {
+        *place = std::move(item);
+    } else {
+        items.insert(place, std::move(item));
+    }
+}
+
+} // namespace
+
+std::string Board::new_id() {
+    // Enough to cover the largest graph that is given its ids before it is saved.
+    if (given_ids_.size() >= 4 * max_spec_tasks) {
+        given_ids_.erase(given_ids_.begin(), given_ids_.begin() + 2 * max_spec_tasks);
+    }
+    for (;;) {
+        std::string id = random_id();
+        if (!has(given_ids_, id) &&
+            database_
+                .run("SELECT 1 FROM jobs WHERE id = ?1 UNION ALL SELECT 1 FROM tasks WHERE id = ?1"
+                     " UNION ALL SELECT 1 FROM attempts WHERE id = ?1",
+                     {id})
+                .empty()) {
+            given_ids_.push_back(id);
+            return id;
+        }
+    }
+}
+
+Strings Board::ids_beginning(const std::string& prefix) {
+    return load_all<std::string>(database_.run("SELECT id FROM jobs WHERE id >= ?1 AND id < ?2 UNION ALL"
+                                               " SELECT id FROM tasks WHERE id >= ?1 AND id < ?2 LIMIT 10",
+                                               {prefix, prefix + '~'}),
+                                 [](const Row& row, std::string& id) { load_row(row, id); });
+}
+
+template <typename Card>
+void Board::record_move(const Card& card, std::optional<decltype(Card::state)> from, HistoryEntry entry) {
+    if (from == card.state) {
+        return;
+    }
+    entry.from = from ? name_of(*from) : "";
+    if (from && !may_move(*from, card.state)) {
+        throw Error(fmt::format("{} cannot go from {} to {}", card.id, entry.from, name_of(card.state)));
+    }
+    database_.run(
+        "INSERT INTO history (job, task, from_state, to_state, reason, at) VALUES (?, ?, ?, ?, ?, ?)",
+        row_of(entry.job, entry.task, entry.from, card.state,
+               entry.reason.empty() ? card.why.reason : entry.reason, entry.at));
+}
+
+void Board::save(const Job& job, Time now, const std::string& note) {
+    write([&] {
+        const auto from = stored_state<JobState>(database_, "jobs", job.id);
+        const Job saved = stamped(job, from, now);
+        Row row = row_of(job.id, job.name, job.title, job.state, job.archived, saved.changed_at, touch());
+        row.emplace_back(detail_of(saved));
+        database_.run(
+            from ? "UPDATE jobs SET (name, title, state, archived, changed_at, revision, detail)"
+                   " = (?2, ?3, ?4, ?5, ?6, ?7, ?8) WHERE id = ?1"
+                 : "INSERT INTO jobs (id, name, title, state, archived, changed_at, revision, detail)"
+                   " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            row);
+        record_move(job, from, {.job = job.id, .reason = note, .at = now});
+    });
+}
+
+void Board::save(const Task& task, Time now, const std::string& note) {
+    write([&] {
+        const auto from = stored_state<TaskState>(database_, "tasks", task.id);
+        Row row =
+            row_of(task.id, task.job, task.parent, task.title, task.role, task.state, task.phase, touch());
+        row.emplace_back(detail_of(stamped(task, from, now)));
+        database_.run(from
+                          ? "UPDATE tasks SET (title, role, state, phase, revision, detail)"
+                            " = (?4, ?5, ?6, ?7, ?8, ?9) WHERE id = ?1"
+                          : "INSERT INTO tasks (id, job, parent, title, role, state, phase, revision, detail)"
+                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                      row);
+        for (std::size_t i = 0; !from && i < task.depends_on.size(); ++i) {
+            database_.run("INSERT INTO dependencies VALUES (?, ?, ?)",
+                          row_of(task.id, i, task.depends_on[i]));
+        }
+        record_move(task, from, {.job = task.job, .task = task.id, .reason = note, .at = now});
+    });
+}
+
+void Board::save(const Attempt& attempt) {
+    write([&] {
+        const auto from = stored_state<AttemptState>(database_, "attempts", attempt.id);
+        if (from > attempt.state) {
+            throw Error(fmt::format("attempt {} cannot go back to {}", attempt.id, name_of(attempt.state)));
+        }
+        Row row = row_of(attempt.id, attempt.job, attempt.task, attempt.kind, attempt.role, attempt.state,
+                         attempt.started_at);
+        row.emplace_back(detail_of(attempt));
+        database_.run(from ? "UPDATE attempts SET (state, detail) = (?6, ?8) WHERE id = ?1"
+                           : "INSERT INTO attempts (id, job, task, kind, role, state, started_at, detail)"
+                             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                      row);
+        touch();
+    });
+}
+
+std::optional<Job> Board::job(const JobId& id) {
+    return first_of(select_jobs(database_, "WHERE id = ?", {id}));
+}
+
+std::optional<Job> Board::job_named(const std::string& name) {
+    return first_of(
+        select_jobs(database_, "WHERE name = ? AND name != '' ORDER BY serial DESC LIMIT 1", {name}));
+}
+
+std::vector<Job> Board::open_jobs() {
+    return select_jobs(database_, "INDEXED BY jobs_by_state"
+                                  " WHERE state IN ('triage', 'running', 'blocked') ORDER BY serial");
+}
+
+std::vector<Job> Board::finished_jobs(int limit) {
+    return select_jobs(database_,
+                       "INDEXED BY jobs_by_change WHERE state IN ('done', 'cancelled')"
+                       " ORDER BY changed_at DESC, serial DESC LIMIT ?",
+                       row_of(limit));
+}
+
+std::vector<Job> Board::unreviewed_jobs(int limit) {
+    return select_jobs(database_, "WHERE state = 'done' AND archived = 0 ORDER BY changed_at DESC LIMIT ?",
+                       row_of(limit));
+}
+
+void Board::remove_job(const JobId& id) {
+    write([&] {
+        database_.run("DELETE FROM jobs WHERE id = ?", {id});
+        database_.run("DELETE FROM allowed_hosts WHERE job = ?", {id});
+        touch();
+    });
+}
+
+std::optional<Task> Board::task(const TaskId& id) {
+    return first_of(select_tasks(database_, "WHERE id = ?", {id}));
+}
+
+std::vector<Task> Board::tasks(const JobId& job) {
+    return select_tasks(database_, "WHERE job = ? ORDER BY serial", {job});
+}
+
+std::optional<Attempt> Board::attempt(const AttemptId& id) {
+    return first_of(select_attempts(database_, "WHERE id = ?", {id}));
+}
+
+std::vector<Attempt> Board::attempts(const JobId& job, const TaskId& task) {
+    return select_attempts(database_, "WHERE job = ? AND task = ? ORDER BY serial", {job, task});
+}
+
+std::vector<Attempt> Board::all_attempts(const JobId& job) {
+    return select_attempts(database_, "WHERE job = ? ORDER BY serial", {job});
+}
+
+std::vector<Attempt> Board::open_attempts() {
+    return select_attempts(database_, "WHERE state != 'closed' ORDER BY serial");
+}
+
+std::vector<Attempt> Board::attempts_since(Time start) {
+    return select_attempts(database_, "WHERE started_at >= ? ORDER BY started_at", row_of(start));
+}
+
+void Board::refresh(OpenWork& work) {
+    read([&] {
+        const std::int64_t latest = revision();
+        if (latest == work.revision) {
+            return;
+        }
+        std::vector<JobWork> known = std::exchange(work.jobs, {});
+        const auto same_job = [](const JobWork& entry) -> const JobId& { return entry.job.id; };
+        for (Job& job : open_jobs()) {
+            const auto before = std::ranges::find(known, job.id, same_job);
+            auto cards = before == known.end() ? tasks(job.id) : std::move(before->tasks);
+            work.jobs.push_back({std::move(job), std::move(cards)});
+        }
+        for (Task& task :
+             select_tasks(database_, "WHERE revision > ?", {known.empty() ? latest : work.revision})) {
+            if (const auto owner = std::ranges::find(work.jobs, task.job, same_job);
+                owner != work.jobs.end()) {
+                put_in_order(owner->tasks, std::move(task), [](const Task& card) { return card.serial; });
+            }
+        }
+        work.attempts = open_attempts();
+        work.incidents.clear();
+        for (const Attempt& attempt : work.attempts) {
+            std::ranges::move(incidents(attempt.id), std::back_inserter(work.incidents));
+        }
+        work.pauses = pauses();
+        work.paused = paused();
+        work.revision = latest;
+    });
+}
+
+} // namespace loops::board

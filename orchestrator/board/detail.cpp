@@ -1,0 +1,78 @@
+#include "board/detail.h"
+
+#include "base/json.h"
+#include "board/fields.h"
+#include "board/values.h"
+
+namespace loops::board {
+namespace {
+
+template <typename T> constexpr bool is_optional = false;
+template <typename T> constexpr bool is_optional<std::optional<T>> = true;
+template <typename T> constexpr bool is_list = false;
+template <typename T> constexpr bool is_list<std::vector<T>> = true;
+
+/// Null for an empty optional, which is then left out.
+template <typename T> Json encoded(const T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables>) {
+        return value;
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        return masked(value);
+    } else if constexpr (NamedEnum<T>) {
+        return std::string(name_of(value));
+    } else if constexpr (std::is_same_v<T, Duration>) {
+        return value.count();
+    } else if constexpr (std::is_same_v<T, Time>) {
+        return value.time_since_epoch().count();
+    } else if constexpr (is_optional<T>) {
+        return value ? encoded(*value) : Json();
+    } else if constexpr (is_list<T>) {
+        Json list = Json::array();
+        for (const auto& item : value) {
+            list.push_back(encoded(item));
+        }
+        return list;
+    } else {
+        Json object = Json::object();
+        fields(value, [&](const char* name, const auto& field) {
+            if (Json held = encoded(field); !held.is_null()) {
+                object[name] = std::move(held);
+            }
+        });
+        return object;
+    }
+}
+
+template <typename T> void decode(const Json& json, T& value) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables> || std::is_same_v<T, std::string>) {
+        json.get_to(value);
+    } else if constexpr (NamedEnum<T>) {
+        value = stored_enum<T>(json.get<std::string>());
+    } else if constexpr (std::is_same_v<T, Duration> || std::is_same_v<T, Time>) {
+        value = T(Duration(json.get<std::int64_t>()));
+    } else if constexpr (is_optional<T>) {
+        decode(json, value.emplace());
+    } else if constexpr (is_list<T>) {
+        for (const Json& item : json) {
+            decode(item, value.emplace_back());
+        }
+    } else {
+        fields(value, [&](const char* name, auto& field) {
+            if (const Json& held = member(json, name); !held.is_null()) {
+                decode(held, field);
+            }
+        });
+    }
+}
+
+} // namespace
+
+std::string detail_of(const Job& job) { return json_text(encoded(job)); }
+std::string detail_of(const Task& task) { return json_text(encoded(task)); }
+std::string detail_of(const Attempt& attempt) { return json_text(encoded(attempt)); }
+
+void load_detail(const std::string& text, Job& job) { decode(parse_json(text).value(), job); }
+void load_detail(const std::string& text, Task& task) { decode(parse_json(text).value(), task); }
+void load_detail(const std::string& text, Attempt& attempt) { decode(parse_json(text).value(), attempt); }
+
+} // namespace loops::board

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "board/board.h"
+#include "model/spend.h"
+
+namespace loops::board {
+
+/// Which calls to sum. An empty field selects all.
+struct Scope {
+    JobId job;
+    TaskId task; // Needs `job`.
+    AttemptId attempt;
+    Time since;
+};
+
+enum class Grouping : std::uint8_t { job, task, role, model };
+constexpr auto enum_names(Grouping) { return names("job", "task", "role", "model"); }
+
+/// The model calls on a board.
+class Ledger {
+public:
+    explicit Ledger(Board& board) : board_(board) {}
+
+    /// Inserts a call whose serial is 0, else updates it. Gives its serial.
+    std::int64_t save(const Call& call);
+    void remove(std::int64_t serial);
+
+    /// Turns every reservation into an estimate, for when the daemon that held them has died.
+    void charge_reservations();
+
+    /// Leaves out reservations.
+    Spend settled(const Scope& scope);
+    std::map<std::string, Spend> settled_by(Grouping grouping, const Scope& scope);
+    Spend reserved(const Scope& scope);
+
+    /// Oldest first.
+    std::vector<Call> calls(const Scope& scope);
+
+private:
+    Board& board_;
+};
+
+} // namespace loops::board

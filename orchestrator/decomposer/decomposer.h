@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/http.h"
+#include "model/config.h"
+#include "model/records.h"
+
+#include <functional>
+
+namespace loops::decomposer {
+
+struct Request {
+    const Config& config;
+    const Job& job; // Fetched, so it has a tip.
+    fs::path mirror;
+    std::vector<Comment> comments;
+    std::vector<TaskSpec> earlier_plan; // One that a person sent back with the comments.
+    Strings earlier_jobs;               // The summaries of the jobs in `after`.
+};
+
+/// Sends a request body to the settings' model.
+using SendToModel = std::function<Result<HttpReply>(const std::string& body)>;
+
+/// A plan that has passed validation. A faulty one goes back to the model for repair, twice at
+/// most. An error from `send` is returned as it is; any other is `failed`.
+Result<std::vector<TaskSpec>> decompose(const Request& request, const SendToModel& send);
+
+} // namespace loops::decomposer

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/http.h"
+#include "model/config.h"
+#include "model/home.h"
+
+#include <functional>
+#include <memory>
+
+namespace loops::gateway {
+
+/// Who is charged for a model call.
+struct Payer {
+    JobId job;
+    TaskId task; // With `attempt`, "" for the decomposer.
+    AttemptId attempt;
+    std::string role;
+};
+
+/// What one attempt may do. Its models, hosts and caps are read from the current settings and board
+/// at each request. A check has no role, and so no model.
+struct Grant {
+    Payer payer;
+    std::string token;
+    fs::path socket; // May be longer than a socket address holds.
+};
+
+/// A sandbox's only way out. Serves on threads of its own, and keeps the calls, incidents and
+/// pauses on the board. On start it charges the calls that a dead daemon left reserved. Thread-safe.
+class Gateway {
+public:
+    /// `on_change` is called from any thread, after an incident, a pause or spend is recorded.
+    Gateway(const Home& home, std::shared_ptr<const Config> config, std::function<void()> on_change);
+    ~Gateway();
+
+    void reconfigure(std::shared_ptr<const Config> config);
+
+    /// Listens on the grant's socket. Does nothing if it already does. Throws on failure.
+    void open(const Grant& grant);
+
+    /// Ends the attempt's connections, and returns once its calls are settled.
+    void close(const AttemptId& attempt);
+
+    /// One unstreamed call by the daemon itself, metered and capped like any other. `body` is in
+    /// the provider's own format: Messages, or Chat Completions. Provider trouble, which also
+    /// pauses the provider, is an `unavailable` error; the job's cap is a `bad_input` one.
+    Result<HttpReply> call(const Payer& payer, const std::string& model, const std::string& body,
+                           const std::stop_token& stop);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace loops::gateway

@@ -1,0 +1,33 @@
+#pragma once
+
+// Reading a mirror. These open it for the one call, and throw if it or a commit is missing.
+
+#include "base/files.h"
+#include "model/common.h"
+
+namespace loops::git {
+
+enum class ChangeKind : std::uint8_t { added, modified, deleted, renamed };
+constexpr auto enum_names(ChangeKind) { return names("added", "modified", "deleted", "renamed"); }
+
+struct Change {
+    ChangeKind kind = ChangeKind::modified;
+    std::string path;
+    std::string old_path; // If renamed.
+    std::size_t added = 0;
+    std::size_t removed = 0;
+};
+
+std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const CommitId& to);
+
+/// A patch that `git apply` takes, binary files included.
+std::string patch(const fs::path& mirror, const CommitId& from, const CommitId& to);
+
+CommitId first_parent(const fs::path& mirror, const CommitId& commit);
+
+Strings list_files(const fs::path& mirror, const CommitId& commit);
+
+/// Empty if there is no regular file at that path.
+std::optional<std::string> file_at(const fs::path& mirror, const CommitId& commit, const std::string& path);
+
+} // namespace loops::git

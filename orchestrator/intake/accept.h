@@ -1,0 +1,18 @@
+#pragma once
+
+#include "board/board.h"
+#include "model/config.h"
+#include "model/home.h"
+
+namespace loops::intake {
+
+/// Parses and validates a spec against the roles and settings, and makes a relative `repo` path
+/// absolute against `folder`. Changes nothing.
+Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder);
+
+/// Puts a checked spec on the board as the job `id`, whole or not at all. Success if that job
+/// exists. Fails with `bad_input` if its `name` is in use or a job in `after` is unknown.
+Result<void> accept_spec(board::Board& board, const Home& home, const Config& config, const Spec& spec,
+                         const JobId& id, Time now);
+
+} // namespace loops::intake

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "board/board.h"
+#include "model/config.h"
+#include "model/home.h"
+
+namespace loops::intake {
+
+/// Turns each spec in queue/ into exactly one job or one rejection (invariant 5), and finishes what
+/// a crash left half done. Gives the time to look again, if a file may still be being written.
+std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now);
+
+} // namespace loops::intake

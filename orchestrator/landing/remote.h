@@ -1,0 +1,37 @@
+#pragma once
+
+// A job's dealings with its repository's server. Errors carry the server's words.
+
+#include "landing/workspace.h"
+
+#include <stop_token>
+
+namespace loops::landing {
+
+struct Opened {
+    std::string base_branch;
+    CommitId base;
+    Strings notes; // What is not checked out: submodules, LFS files.
+};
+
+/// Fetches, and puts the job's branch at the base. A job with no repository, or with an empty one,
+/// gets an empty first commit. Safe to repeat. A fault of the network is `unavailable`.
+Result<Opened> open_job(const Site& site, const std::stop_token& stop);
+
+/// The changed paths that match the job's `protected` patterns (by default the forges' CI files),
+/// from the tip that a person last approved, or else the base, to `commit`.
+Strings protected_changes(const Site& site, const CommitId& commit);
+
+/// Pushes one branch of the mirror under the same name, never by force. A fault of the network is
+/// `unavailable`.
+Result<void> push_branch(const Site& site, const std::string& branch, const std::stop_token& stop);
+
+/// Opens the job's pull request or updates the open one, and gives its URL.
+Result<std::string> publish_pull_request(const Site& site, const std::string& body,
+                                         const std::stop_token& stop);
+
+/// Keeps the token of a URL that was given with one, for this repository's fetches and pushes, in a
+/// file that only the daemon's user and group can read.
+void keep_url_credentials(const fs::path& mirror, const std::string& url);
+
+} // namespace loops::landing

@@ -1,0 +1,55 @@
+#pragma once
+
+// From the mirror to a workspace and back. All of these throw when the disk or the mirror fails.
+
+#include "base/files.h"
+#include "model/attempt.h"
+#include "model/config.h"
+#include "model/task.h"
+
+namespace loops::landing {
+
+/// What every step on a job's branches needs. Opens the mirror anew for each call, so that any
+/// thread may use it.
+struct Site {
+    fs::path mirror;
+    const Config& config;
+    const Job& job;
+    Time now; // Of the commits that are made.
+};
+
+/// Where a workspace is. `books` is a folder that no sandbox sees, for the host's own index and
+/// for the commit that was checked out, so that a restarted daemon can still collect.
+struct WorkspacePaths {
+    fs::path tree;
+    fs::path books;
+    fs::path objects_inside; // Where the private .git finds the mirror's objects.
+};
+
+struct Prepared {
+    std::vector<Conflict> conflicts;
+    Strings notes; // What is not checked out: submodules, LFS files.
+};
+
+/// Checks out `tip` merged with the task's unlanded work, with markers where they conflict, on the
+/// task's branch. The private .git also knows the job's branch and the base branch.
+Prepared prepare_workspace(const Site& site, const Task& task, const CommitId& tip,
+                           const WorkspacePaths& paths);
+
+/// Checks out one commit on the job's branch, for a check or for results/.
+void check_out(const Site& site, const CommitId& commit, const WorkspacePaths& paths);
+
+struct Stored {
+    CommitId commit;      // The new head of the task's branch. Its first parent is the tip it began from.
+    bool changed = false; // Against that tip.
+    Strings left_out;     // "path: why", for huge files, dependency folders and secrets.
+    Strings missing_artifacts;
+    Strings markers; // Paths in which a conflict's markers remain.
+};
+
+/// Commits the workspace's files to the task's branch, durably. Never opens its .git. Changes to
+/// `setup_paths` are left out without a word. Safe to repeat.
+Stored store_workspace(const Site& site, const Task& task, const Attempt& attempt,
+                       const WorkspacePaths& paths, const Strings& setup_paths);
+
+} // namespace loops::landing

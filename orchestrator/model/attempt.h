@@ -1,0 +1,73 @@
+#pragma once
+
+#include "model/common.h"
+
+namespace loops::inline model {
+
+enum class AttemptKind : std::uint8_t {
+    agent,
+    verify,     // `verify` on a task's candidate commit.
+    base_check, // `setup` and `verify` on the job's base.
+    goal_check, // `until` on the job's tip.
+};
+constexpr auto enum_names(AttemptKind) { return names("agent", "verify", "base_check", "goal_check"); }
+
+/// An attempt only moves forward. It holds a slot until it is `closed`.
+enum class AttemptState : std::uint8_t { starting, running, collected, closed };
+constexpr auto enum_names(AttemptState) { return names("starting", "running", "collected", "closed"); }
+
+enum class Outcome : std::uint8_t {
+    none,
+    done, // For a check: it passed.
+    no_change,
+    blocked,
+    changes_requested,
+    delegated,
+    failed,
+    conflict,
+    interrupted, // Through no fault of the task.
+    cancelled,
+};
+constexpr auto enum_names(Outcome) {
+    return names("none", "done", "no_change", "blocked", "changes_requested", "delegated", "failed",
+                 "conflict", "interrupted", "cancelled");
+}
+
+/// Why the daemon ends a sandbox. Stored before it does so.
+enum class StopCause : std::uint8_t { none, cancelled, timeout, disk, gateway };
+constexpr auto enum_names(StopCause) { return names("none", "cancelled", "timeout", "disk", "gateway"); }
+
+/// One run of a sandbox.
+struct Attempt {
+    AttemptId id;
+    std::int64_t serial = 0; // Set by the board.
+    JobId job;
+    TaskId task; // "" for a check of the job itself.
+    AttemptKind kind = AttemptKind::agent;
+    int number = 1; // Among its task's or job's attempts of this kind.
+    std::string role;
+    RuntimeKind runtime = RuntimeKind::docker;
+    std::string token;   // Stands in for provider keys. Never shown.
+    std::string command; // What a check runs.
+    CommitId commit;     // The job's tip that an agent starts from, or the commit that a check tests.
+
+    AttemptState state = AttemptState::starting;
+    StopCause stop = StopCause::none;
+    Time started_at;
+    Time deadline; // Set once the sandbox runs.
+    Time finished_at;
+    std::optional<int> exit_code;
+    Outcome outcome = Outcome::none;
+    std::string reason;
+    std::string summary;
+    std::string output_tail;
+    CommitId stored; // The tree that it left, on the task's branch.
+
+    [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
+    /// "agent-2": its folder among the results.
+    [[nodiscard]] std::string label() const {
+        return std::string(name_of(kind)) + '-' + std::to_string(number);
+    }
+};
+
+} // namespace loops::inline model

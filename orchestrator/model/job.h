@@ -1,0 +1,76 @@
+#pragma once
+
+#include "model/spec.h"
+
+namespace loops::inline model {
+
+enum class JobState : std::uint8_t { triage, running, blocked, done, cancelled };
+constexpr auto enum_names(JobState) { return names("triage", "running", "blocked", "done", "cancelled"); }
+
+/// Where a job is on its way. It stays there while it is blocked, and goes on from there.
+enum class Stage : std::uint8_t { fetching, checking_base, planning, working };
+constexpr auto enum_names(Stage) { return names("fetching", "checking_base", "planning", "working"); }
+
+/// What a blocked job waits for, which decides the command that frees it.
+enum class JobHold : std::uint8_t {
+    none,
+    fetch,           // retry
+    base_check,      // retry
+    planning,        // retry, unblock
+    plan_approval,   // approve, or comment to plan again
+    tasks,           // whatever frees one of its tasks
+    goal,            // retry: `until` still fails after the last repair
+    protected_paths, // approve
+    push,            // retry
+    budget,          // budget
+};
+constexpr auto enum_names(JobHold) {
+    return names("none", "fetch", "base_check", "planning", "plan_approval", "tasks", "goal",
+                 "protected_paths", "push", "budget");
+}
+
+/// One accepted spec.
+struct Job {
+    JobId id;
+    std::int64_t serial = 0; // The order of acceptance, set by the board.
+    Mode mode = Mode::automatic;
+    std::string title;
+    std::string body;
+    std::string repo; // Without credentials; "" for none.
+    std::string name;
+    std::vector<JobId> after;
+    Strings acceptance_criteria;
+    Priority priority = Priority::medium;
+    JobOptions options; // The spec's own. `Config::options_for` adds the repository's.
+    LoopOptions loop;
+
+    JobState state = JobState::triage;
+    Stage stage = Stage::fetching;
+    JobHold hold = JobHold::none;
+    Explanation why;
+    int strikes = 0; // Of the present stage.
+    int repairs = 0; // Tasks added because `until` failed.
+    bool plan_approved = false;
+    Cap cap; // From `loops budget`, in place of the others.
+
+    std::string branch;
+    std::string base_branch;
+    CommitId base;
+    CommitId tip;
+    CommitId verified;     // The latest tip on which `verify` passed.
+    CommitId goal_checked; // The latest tip on which `until` ran.
+    bool goal_met = false;
+    CommitId approved; // The tip whose protected changes a person approved.
+    CommitId pushed;
+    std::string pull_request_url;
+    Strings notes; // What a reviewer should know.
+    bool archived = false;
+
+    Time created_at;
+    Time changed_at; // Of its state.
+    Time not_before;
+};
+
+constexpr bool is_finished(JobState state) { return one_of(state, JobState::done, JobState::cancelled); }
+
+} // namespace loops::inline model

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "model/spec.h"
+
+namespace loops::inline model {
+
+enum class Api : std::uint8_t { anthropic, openai };
+constexpr auto enum_names(Api) { return names("anthropic", "openai"); }
+
+struct Provider {
+    Api api = Api::anthropic;
+    std::string base_url;         // With no slash at the end.
+    std::string key_env;          // "" for a server that needs no key.
+    bool free = false;            // Its models need no price.
+    int context_window = 200'000; // Tokens; the built-in agent starts afresh before it fills.
+    int max_output = 16'000;      // Tokens that the built-in agent and the decomposer ask for.
+};
+
+struct Budget {
+    Cap task;
+    Cap job{.usd = 20};
+    Cap day{.usd = 50};
+    std::chrono::minutes day_starts = 12h; // After local midnight.
+};
+
+enum class NoticeFormat : std::uint8_t { json, slack, discord, ntfy };
+constexpr auto enum_names(NoticeFormat) { return names("json", "slack", "discord", "ntfy"); }
+
+/// Has a `url` or a `command`.
+struct Receiver {
+    std::string url;
+    NoticeFormat format = NoticeFormat::json;
+    std::string command;
+};
+
+enum class ForgeKind : std::uint8_t { github, gitlab, gitea };
+constexpr auto enum_names(ForgeKind) { return names("github", "gitlab", "gitea"); }
+
+/// A host of repositories. Its token goes to this host and no other.
+struct Forge {
+    ForgeKind kind = ForgeKind::github;
+    std::string api_url;   // "" for the kind's usual place on that host.
+    std::string token_env; // "" for GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN.
+};
+
+/// config/loops.yaml. The initial values are the defaults.
+struct Settings {
+    RuntimeKind runtime = RuntimeKind::docker;
+    std::string docker_host;
+    int max_parallel = 3;
+    Duration poll_interval = 30s;
+    int max_strikes = 3;
+    Duration retry_backoff = 10s;
+    Duration blocked_reminder = 24h;
+    std::string model = "anthropic/claude-sonnet-5-6";
+    Limits sandbox;
+    std::map<std::string, Provider> providers{
+        {"anthropic", {Api::anthropic, "https://api.anthropic.com", "ANTHROPIC_API_KEY"}},
+        {"openai", {Api::openai, "https://api.openai.com/v1", "OPENAI_API_KEY"}},
+    };
+    Strings allow{"github.com", "gitlab.com"}; // network.allow
+    Budget budget;
+    std::map<std::string, JobOptions> repos; // By `repo_identity`.
+    std::vector<Receiver> notify;
+    std::string web_listen = "127.0.0.1:7070"; // "" when off.
+    std::map<std::string, Forge> forges{       // By HOST or HOST:PORT.
+                                        {"github.com", {ForgeKind::github}},
+                                        {"gitlab.com", {ForgeKind::gitlab}}};
+
+    // The `git` keys.
+    Author author;
+    Duration git_timeout = 10min; // git.timeout
+    bool push_task_branches = false;
+    Bytes max_file_size = 10 * mib;
+
+    int verify_reruns = 0; // Further runs of a check that failed, for flaky ones.
+
+    // The `limits` keys. Reaching one blocks the card.
+    int max_conflicts = 3; // limits.conflicts
+    int max_rounds = 3;    // limits.rounds: a checker's requests for changes.
+    int max_repairs = 3;   // limits.repairs: tasks added because `until` fails.
+    int max_depth = 5;     // limits.depth: of returned tasks.
+    int max_tasks = 2000;  // limits.tasks: in one job.
+    int max_runs = 50;     // limits.runs: of one task.
+
+    Bytes min_free_space = 2 * gib; // No attempt starts with less.
+    Duration keep_results = 30 * 24h;
+};
+
+} // namespace loops::inline model

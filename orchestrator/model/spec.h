@@ -1,0 +1,83 @@
+#pragma once
+
+#include "model/limits.h"
+
+namespace loops::inline model {
+
+constexpr Bytes max_spec_size = 4 * mib;
+constexpr int max_spec_depth = 64;
+constexpr std::size_t max_spec_tasks = 1000;
+
+enum class Mode : std::uint8_t { automatic, pre, loop };
+constexpr auto enum_names(Mode) { return names("auto", "pre", "loop"); }
+
+enum class Questions : std::uint8_t { ask, assume };
+constexpr auto enum_names(Questions) { return names("ask", "assume"); }
+
+/// A task as a spec, the decomposer or an agent describes it.
+struct TaskSpec {
+    std::string title;
+    std::string body;
+    std::string assignee;
+    std::optional<Priority> priority;
+    Strings depends_on; // Titles in the same list.
+    Strings acceptance_criteria;
+    Strings files;
+    Strings artifacts;
+};
+
+/// The keys of a job that an entry in `repos` may give too. An empty command means none.
+struct JobOptions {
+    std::optional<std::string> base_branch;
+    std::optional<std::string> branch;
+    std::optional<std::string> setup;
+    std::optional<std::string> verify;
+    std::optional<std::string> until;
+    LimitOverrides sandbox; // The `image` key is kept in here.
+    Variables env;
+    Strings allow;
+    std::optional<Usd> budget_usd;
+    std::optional<Strings> protected_paths;
+    std::optional<bool> approve_plan;
+    std::optional<bool> pull_request;
+    std::optional<Questions> questions;
+    std::optional<std::string> assignee;
+    std::optional<Priority> priority;
+};
+
+/// The keys of a `loop` job.
+struct LoopOptions {
+    std::string completion_promise;
+    std::string profile = "default";
+    int min_iterations = 0;
+    int max_iterations = 0; // Zero for no limit.
+    int soft_budget = 10;
+};
+
+struct Spec {
+    Mode mode = Mode::automatic;
+    std::string title;
+    std::string body;
+    std::string repo; // "" for none.
+    std::string name;
+    Strings after;
+    Strings acceptance_criteria;
+    JobOptions options;
+    LoopOptions loop;
+    std::vector<TaskSpec> tasks;
+};
+
+enum class ResultStatus : std::uint8_t { done, no_change, blocked, failed, changes_requested };
+constexpr auto enum_names(ResultStatus) {
+    return names("done", "no_change", "blocked", "failed", "changes_requested");
+}
+
+/// What an agent leaves in /task/out/result.json.
+struct AgentResult {
+    ResultStatus status = ResultStatus::done;
+    std::string summary;
+    std::vector<TaskSpec> tasks;
+    Strings assumptions; // Choices made in place of asking.
+};
+
+} // namespace loops::inline model

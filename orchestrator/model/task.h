@@ -1,0 +1,110 @@
+#pragma once
+
+#include "model/spec.h"
+
+namespace loops::inline model {
+
+enum class TaskState : std::uint8_t {
+    triage,
+    todo,
+    ready,
+    running,
+    done,
+    blocked,
+    crashed,
+    gave_up,
+    cancelled,
+    skipped,
+};
+constexpr auto enum_names(TaskState) {
+    return names("triage", "todo", "ready", "running", "done", "blocked", "crashed", "gave_up", "cancelled",
+                 "skipped");
+}
+
+/// The stored steps of `running`. A fault repeats only the one that it hit.
+enum class Phase : std::uint8_t {
+    none,
+    agent,
+    waiting_to_land, // Holds no slot.
+    verifying,       // Has a candidate commit, and gets the next free slot.
+    advancing,       // The candidate has passed, and the job branch is being moved to it.
+};
+constexpr auto enum_names(Phase) {
+    return names("none", "agent", "waiting_to_land", "verifying", "advancing");
+}
+
+/// What a blocked task waits for.
+enum class TaskHold : std::uint8_t { none, question, conflicts, rounds, limit, budget, host };
+constexpr auto enum_names(TaskHold) {
+    return names("none", "question", "conflicts", "rounds", "limit", "budget", "host");
+}
+
+/// Who made the task.
+enum class Origin : std::uint8_t { spec, planner, agent, orchestrator };
+constexpr auto enum_names(Origin) { return names("spec", "planner", "agent", "orchestrator"); }
+
+struct Conflict {
+    std::string path;
+    std::string detail; // What each side did, and what the workspace now holds there.
+};
+
+/// One card in a job's graph.
+struct Task {
+    TaskId id;
+    std::int64_t serial = 0; // The order of creation, set by the board.
+    JobId job;
+    TaskId parent; // The task that returned it.
+    Origin origin = Origin::spec;
+    std::string title;
+    std::string body;
+    std::string role; // "" while it waits in `triage`.
+    Priority priority = Priority::medium;
+    std::vector<TaskId> depends_on;
+    Strings acceptance_criteria;
+    Strings files;
+    Strings artifacts;
+
+    TaskState state = TaskState::todo;
+    Phase phase = Phase::none;
+    TaskHold hold = TaskHold::none;
+    Explanation why;
+    std::string summary;
+    Strings notes; // What was left out of its commit, or not checked out.
+    Strings assumptions;
+    Cap cap; // From `loops budget`, in place of the settings'.
+
+    // Counters. A person's answer resets them.
+    int strikes = 0;
+    int conflict_count = 0;
+    int rounds = 0;        // Of changes requested.
+    int runs = 0;          // That returned tasks.
+    int failed_checks = 0; // Of the present candidate.
+
+    CommitId work; // The head of its branch, while that holds work that has not landed.
+    CommitId candidate;
+    std::vector<CommitId> landed;
+    std::vector<Conflict> conflicts; // Since it last landed.
+    std::vector<TaskSpec> returned;  // To become its children once its changes have landed.
+
+    Time created_at;
+    Time changed_at; // Of its state.
+    Time not_before;
+
+    [[nodiscard]] std::string branch() const { return "task/" + id; }
+};
+
+constexpr bool is_finished(TaskState state) {
+    return one_of(state, TaskState::done, TaskState::cancelled, TaskState::skipped);
+}
+
+/// A child that gave up counts as finished, because its parent decides what follows.
+inline bool is_finished(const Task& task) {
+    return is_finished(task.state) || (task.state == TaskState::gave_up && !task.parent.empty());
+}
+
+inline bool needs_person(const Task& task) {
+    return !is_finished(task) &&
+           one_of(task.state, TaskState::triage, TaskState::blocked, TaskState::gave_up);
+}
+
+} // namespace loops::inline model

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "board/board.h"
+#include "model/config.h"
+#include "model/home.h"
+
+namespace loops::report {
+
+/// The text of BOARD.md. Its cost follows the open work, never the history.
+std::string board_page(board::Board& board, const Config& config, Time now);
+
+/// The text of SUMMARY.md, which is also the body of the pull request. `job` may be ahead of the
+/// board: it is the job as it will be once it is published.
+std::string job_summary(board::Board& board, const Home& home, const Config& config, const Job& job);
+
+} // namespace loops::report

@@ -1,0 +1,94 @@
+#pragma once
+
+// What the daemon and loops-guest tell each other, through files in the attempt's folder.
+
+#include "base/files.h"
+#include "model/limits.h"
+
+namespace loops::sandbox {
+
+/// One attempt's folder on the host. A sandbox sees only the parts that `Places` names.
+struct Folder {
+    fs::path root;
+
+    [[nodiscard]] fs::path workspace() const { return root / "workspace"; }
+    [[nodiscard]] fs::path home() const { return root / "home"; }
+    /// Read-only inside: context.json, prompt.md and in/.
+    [[nodiscard]] fs::path task() const { return root / "task"; }
+    /// Writable inside, as /task/out. It is not under `task()`, so no link can take its place.
+    [[nodiscard]] fs::path out() const { return root / "out"; }
+    [[nodiscard]] fs::path result() const { return out() / "result.json"; }
+    /// Read-only inside: the launch file and the gateway's socket.
+    [[nodiscard]] fs::path control() const { return root / "control"; }
+    [[nodiscard]] fs::path gateway_socket() const { return control() / "gateway.sock"; }
+    /// Written by the guest, and no more to be trusted than the agent is.
+    [[nodiscard]] fs::path run() const { return root / "run"; }
+    [[nodiscard]] fs::path stdout_log() const { return run() / "stdout.log"; }
+    [[nodiscard]] fs::path stderr_log() const { return run() / "stderr.log"; }
+    [[nodiscard]] fs::path setup_log() const { return run() / "setup.log"; }
+};
+
+/// Where a sandbox's programs find things. The initial values are those of a container.
+struct Places {
+    fs::path workspace = "/workspace";
+    fs::path task = "/task";
+    fs::path out = "/task/out";
+    fs::path home = "/home/agent";
+    fs::path agent = "/agent";
+    fs::path objects = "/loops/objects";
+    fs::path control = "/loops/control";
+    fs::path run = "/loops/run";
+    fs::path guest = "/loops/bin/loops-guest";
+};
+
+enum class SetupFailure : std::uint8_t { ends_the_run, is_told_to_the_agent };
+
+/// What the guest is to do.
+struct Launch {
+    std::string setup; // For sh. What it starts or exports lasts through the command.
+    SetupFailure setup_failure = SetupFailure::ends_the_run;
+    Strings command;
+    std::string stdin_file; // As seen inside; "" for an empty stdin.
+    Variables env;          // The guest adds HOME, the base URLs and the proxy variables.
+    Strings secrets;        // Values that the guest masks in the logs.
+    Limits limits;          // The guest enforces timeout, idle, grace and log.
+    Places places;
+};
+
+enum class Ending : std::uint8_t {
+    exited,
+    timeout,
+    idle,
+    lingered,     // Stopped a short while after it had written its result.
+    setup_failed, // The exit code is that of `setup`.
+    not_started,  // The command could not be run at all; `detail` says why.
+    signalled,    // The guest was told to stop, by the daemon, the engine or a shutdown.
+};
+constexpr auto enum_names(Ending) {
+    return names("exited", "timeout", "idle", "lingered", "setup_failed", "not_started", "signalled");
+}
+
+/// The last thing that the guest writes.
+struct ExitRecord {
+    Ending ending = Ending::exited;
+    int exit_code = 0;
+    std::string detail;
+    Time finished_at;
+    Duration setup_took{};
+    Bytes peak_memory = 0; // Zero if unknown.
+};
+
+/// Makes the folder's parts, and writes the launch file last. Throws on failure.
+void write_launch(const Folder& folder, const Launch& launch);
+
+/// Whether `write_launch` has finished. Until then no sandbox exists for the folder.
+bool has_launch(const Folder& folder);
+
+/// Empty if the guest left none, or none that makes sense.
+std::optional<ExitRecord> read_exit_record(const Folder& folder);
+
+/// The workspace's files that `setup` made, changed or removed, and that the command then left
+/// alone, relative to the workspace.
+Strings read_setup_paths(const Folder& folder);
+
+} // namespace loops::sandbox

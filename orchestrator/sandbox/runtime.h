@@ -1,0 +1,82 @@
+#pragma once
+
+#include "model/home.h"
+#include "model/settings.h"
+#include "sandbox/launch.h"
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+
+namespace loops::sandbox {
+
+/// One sandbox. It is named after its attempt, so any daemon can find it again.
+struct Sandbox {
+    AttemptId attempt;
+    TaskId task; // For a check of the job itself, the job's id.
+    Folder folder;
+    Limits limits;
+    std::string layer;  // images/NAME, built onto `limits.image` once; "" for none.
+    fs::path objects;   // The mirror's objects, read-only inside.
+    fs::path agent_dir; // A role's `dir`, read-only inside; or empty.
+};
+
+enum class Presence : std::uint8_t { absent, live, ended };
+
+struct Observation {
+    Presence presence = Presence::absent;
+    std::optional<int> exit_code; // The guest's, where the runtime knows it.
+    bool out_of_memory = false;   // Some process in it was killed for memory.
+};
+
+/// Runs the guest somewhere. Thread-safe. Every call is safe to repeat, and sandboxes outlive this
+/// process. An `unavailable` error means that the state is unknown, never that the sandbox is gone.
+class Runtime {
+public:
+    virtual ~Runtime() = default;
+
+    [[nodiscard]] virtual Places places(const Sandbox& sandbox) const = 0;
+
+    /// Whether it can start sandboxes at all. The error says how to mend that.
+    virtual Result<void> probe() = 0;
+
+    /// Gets the image ready and starts the guest on a folder that has its launch file. Success if
+    /// it was started before, even if it has ended since: it never runs twice (invariant 2).
+    virtual Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) = 0;
+
+    virtual Result<Observation> observe(const Sandbox& sandbox) = 0;
+
+    /// The space that the sandbox has written, wherever it can write.
+    virtual Result<Bytes> disk_used(const Sandbox& sandbox) = 0;
+
+    /// Calls `on_end` from any thread, soon after the sandbox ends or the watch is lost. Only a
+    /// hint. A second call while the first still watches does nothing.
+    virtual void watch(const Sandbox& sandbox, std::function<void()> on_end) = 0;
+
+    /// Returns once nothing runs in it.
+    virtual Result<void> stop(const Sandbox& sandbox) = 0;
+
+    /// Stops and forgets it. The folder is the caller's to remove.
+    virtual Result<void> remove(const AttemptId& attempt) = 0;
+
+    /// This home's sandboxes, live or ended.
+    virtual Result<std::vector<AttemptId>> list() = 0;
+
+    /// Sentences for the user on the caps that it cannot enforce.
+    [[nodiscard]] virtual Strings shortcomings() const = 0;
+};
+
+/// Makes no connection until it is used.
+std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings);
+
+/// `loops image build`: builds images/NAME, or with no name all that the settings and roles use.
+/// `say` gets the progress, a line at a time.
+struct ImageBuild {
+    Strings images;         // Full names, such as "agent-loops/base".
+    bool bootstrap = false; // Make the base from this machine's package sources, with no registry.
+    bool only_missing = false;
+    std::function<void(std::string_view)> say;
+};
+Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build);
+
+} // namespace loops::sandbox

@@ -1,0 +1,22 @@
+find_package(doctest REQUIRED)
+
+add_library(test_main STATIC unit/main.cpp)
+target_include_directories(test_main PUBLIC unit)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+    LOOPS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# Tests take longer to optimise than to run.
+target_compile_options(test_main PUBLIC -O0)
+target_link_libraries(test_main PUBLIC doctest::doctest loops_base)
+
+# unit/FOLDER/ becomes the program test_FOLDER, which tests orchestrator/FOLDER/.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(folder IN LISTS entries)
+    file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+    if(sources)
+        add_executable(test_${folder} ${sources})
+        target_link_libraries(test_${folder} PRIVATE test_main loops_${folder})
+        set_target_properties(test_${folder} PROPERTIES
+            RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests UNITY_BUILD_BATCH_SIZE 0)
+        add_test(NAME ${folder} COMMAND test_${folder})
+    endif()
+endforeach()

@@ -1,0 +1,40 @@
+#include "base/process.h"
+#include "scratch.h"
+
+#include <sys/stat.h>
+
+using namespace loops;
+
+TEST_CASE("what a sandbox left is read only if it is a small regular file") {
+    const Scratch scratch;
+    write_file(scratch.path / "real", "content");
+    fs::create_symlink("real", scratch.path / "link");
+    mkfifo((scratch.path / "fifo").c_str(), 0600);
+    CHECK(read_file(scratch.path / "link").value() == "content");
+    CHECK_FALSE(read_file(scratch.path / "link", kib, Links::refuse));
+    CHECK_FALSE(read_file(scratch.path / "fifo"));
+    CHECK_FALSE(read_file(scratch.path / "real", 3));
+    CHECK(read_tail(scratch.path / "real", 4) == "tent");
+    CHECK(read_tail(scratch.path / "real", 40) == "content");
+}
+
+TEST_CASE("a tree is removed whatever its modes, and no link is followed") {
+    const Scratch scratch;
+    write_file(scratch.path / "kept/file", "x");
+    write_file(scratch.path / "tree/a/b/c/file", "x");
+    fs::create_symlink(scratch.path / "kept", scratch.path / "tree/a/link");
+    fs::permissions(scratch.path / "tree/a/b", fs::perms::none);
+    remove_tree(scratch.path / "tree");
+    CHECK_FALSE(fs::exists(scratch.path / "tree"));
+    CHECK(fs::exists(scratch.path / "kept/file"));
+}
+
+TEST_CASE("a command gets its input and environment, and is ended at its deadline") {
+    const auto echo =
+        run_command({.argv = {"sh", "-c", "cat; echo $A >&2; exit 3"}, .env = {{"A", "b"}}, .input = "in"});
+    CHECK(echo->out == "in");
+    CHECK(echo->err == "b\n");
+    CHECK(echo->exit_code == 3);
+    CHECK(run_command({.argv = {"sleep", "600"}, .timeout = 10ms})->timed_out);
+    CHECK_FALSE(run_command({.argv = {"no-such-program-anywhere"}}));
+}

@@ -1,0 +1,87 @@
+#include "base/secrets.h"
+#include "board/ledger.h"
+#include "scratch.h"
+
+using namespace loops;
+
+namespace {
+
+struct BoardFixture {
+    Scratch scratch;
+    board::Board board{scratch.path / "board.db"};
+    Time now{1h};
+    Task task{.id = "t", .job = "j", .title = "Robert'); DROP TABLE tasks;--", .depends_on = {"z", "a"}};
+
+    BoardFixture() {
+        board.save(Job{.id = "j", .options = {.verify = "", .sandbox = {.timeout = 5s}}}, now);
+        board.save(task, now);
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(BoardFixture, "cards come back as they were saved") {
+    CHECK(board.task("t")->title == task.title);
+    CHECK(board.task("t")->depends_on == task.depends_on);
+    CHECK(board.task("t")->created_at == now);
+    CHECK(board.job("j")->options.verify == "");
+    CHECK_FALSE(board.job("j")->options.setup);
+    CHECK(board.job("j")->options.sandbox.timeout == 5s);
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "a legal move is written to the history, and any other is refused") {
+    task.state = TaskState::done;
+    CHECK_THROWS_WITH(board.save(task, now), "t cannot go from todo to done");
+    CHECK(board.task("t")->state == TaskState::todo);
+    task.state = TaskState::ready;
+    board.save(task, now, "free");
+    const auto history = board.history("j", "t");
+    REQUIRE(history.size() == 2);
+    CHECK(history[1].from + history[1].to + history[1].reason == "todoreadyfree");
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "invariant 2: a task has one live attempt at most") {
+    board.save(Attempt{.id = "a", .job = "j", .task = "t"});
+    CHECK_THROWS(board.save(Attempt{.id = "b", .job = "j", .task = "t"}));
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "invariant 7: secrets are masked before they are stored") {
+    remember_secret("hunter2hunter2");
+    task.summary = "it is hunter2hunter2";
+    board.save(task, now);
+    board.add(Comment{.job = "j", .body = task.summary});
+    CHECK(board.task("t")->summary == "it is [secret]");
+    CHECK(board.comments("j", "t").at(0).body == "it is [secret]");
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "the open work follows changes from another connection") {
+    OpenWork work;
+    board.refresh(work);
+    board::Board other(scratch.path / "board.db");
+    task.state = TaskState::ready;
+    other.save(task, now);
+    other.save(Task{.id = "u", .job = "j"}, now);
+    board.refresh(work);
+    REQUIRE(work.jobs.at(0).tasks.size() == 2);
+    CHECK(work.jobs[0].tasks[0].state == TaskState::ready);
+    other.save(Job{.id = "j", .state = JobState::cancelled}, now);
+    board.refresh(work);
+    CHECK(work.jobs.empty());
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "a reservation counts as spend only once it is charged") {
+    board::Ledger ledger(board);
+    ledger.save({.job = "j", .task = "t", .usage = {.input = 5}, .usd = 2});
+    ledger.save({.job = "j", .charge = Charge::metered, .usage = {.output = 7}});
+    CHECK(ledger.reserved({.job = "j"}).usd == 2);
+    CHECK(ledger.settled({.job = "j"}).usd == 0);
+    CHECK(ledger.settled({.job = "j"}).unpriced == 1);
+    ledger.charge_reservations();
+    CHECK(ledger.settled({}).usage.total() == 12);
+    CHECK(ledger.settled_by(board::Grouping::task, {})["t"].estimated == 1);
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "a board from a later release is refused") {
+    board.database().run("PRAGMA user_version = 99");
+    CHECK_THROWS_WITH(board::Board(scratch.path / "board.db"), doctest::Contains("upgrade Agent Loops"));
+}
