@@ -1,0 +1,19 @@
+# loops-guest is mounted into any image, so it is static. That rules out sanitizers and shared
+# libraries, so it compiles for itself the sources that it shares with the daemon.
+file(GLOB guest_base CONFIGURE_DEPENDS base/*.cpp)
+list(FILTER guest_base EXCLUDE REGEX "/http\\.cpp$")
+file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
+file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
+file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp sandbox/launch*.cpp)
+
+add_executable(loops-guest ${guest_base} ${guest_llm} ${guest_agent} ${guest_supervisor})
+foreach(group base llm agent supervisor)
+    set_source_files_properties(${guest_${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(loops-guest PROPERTIES UNITY_BUILD_MODE GROUP)
+target_compile_definitions(loops-guest PRIVATE FMT_HEADER_ONLY)
+target_compile_options(loops-guest PRIVATE ${LOOPS_WARNINGS})
+target_include_directories(loops-guest SYSTEM PRIVATE
+    $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(loops-guest PRIVATE loops_headers)
+target_link_options(loops-guest PRIVATE -static)

@@ -1,0 +1,3 @@
+#include "base/text.h"
+
+int main() { return 0; }
