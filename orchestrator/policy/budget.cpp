@@ -1,0 +1,165 @@
+#include "policy/budget.h"
+
+#include <cmath>
+#include <ctime>
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+/// Goes by the calendar, because a day on which the clocks change is not 24 hours long.
+Time day_boundary(Time now, const Budget& budget, int days_on) {
+    const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
+    std::tm local{};
+    localtime_r(&seconds, &local);
+    local.tm_mday += days_on;
+    local.tm_hour = static_cast<int>(budget.day_starts.count() / 60);
+    local.tm_min = static_cast<int>(budget.day_starts.count() % 60);
+    local.tm_sec = 0;
+    local.tm_isdst = -1;
+    return Time(std::chrono::seconds(std::mktime(&local)));
+}
+
+Cap cap_over(Cap cap, const Cap& over) {
+    lay_over(cap.usd, over.usd);
+    lay_over(cap.tokens, over.tokens);
+    return cap;
+}
+
+/// The greatest output limit that fits in each part of a cap. Negative if the input alone does not.
+struct OutputRoom {
+    std::int64_t by_usd = 0;
+    std::int64_t by_tokens = 0;
+
+    [[nodiscard]] std::int64_t both() const { return std::min(by_usd, by_tokens); }
+};
+
+std::int64_t output_within(Usd left, const Demand& demand, const Price& price) {
+    const Usd whole = cost_of(demand.worst_usage(demand.output), price);
+    if (whole == 0 || whole <= left) {
+        return demand.output;
+    }
+    const Usd input = cost_of(demand.worst_usage(0), price);
+    if (input > left) {
+        return -1;
+    }
+    return static_cast<std::int64_t>((left - input) / (whole - input) * static_cast<double>(demand.output));
+}
+
+OutputRoom output_room(const Demand& demand, const Cap& cap, Usd usd, std::int64_t tokens) {
+    OutputRoom room{demand.output, demand.output};
+    if (cap.usd && demand.price) {
+        room.by_usd = output_within(*cap.usd - usd, demand, *demand.price);
+    }
+    if (cap.tokens) {
+        room.by_tokens = std::min(demand.output, *cap.tokens - tokens - demand.input);
+    }
+    return room;
+}
+
+/// Offers twice the cap, or more if the refused request needs it.
+Explanation explain_cap(const Account& account, const Demand& demand, bool in_tokens) {
+    const Usage worst = demand.worst_usage(demand.output);
+    const std::int64_t tokens = account.settled.usage.total();
+    const std::int64_t token_cap = account.cap.tokens.value_or(0);
+    const Usd usd_cap = account.cap.usd.value_or(0);
+    const std::string reason = fmt::format(
+        "the {}'s budget of {} is reached: {} spent, and the next model call could pass it",
+        name_of(account.kind), in_tokens ? fmt::format("{} tokens", token_cap) : usd_text(usd_cap),
+        in_tokens ? std::to_string(tokens) : usd_text(account.settled.usd));
+    if (account.kind == CapKind::day) {
+        return {fmt::format("{}. Work goes on with the next day, or when budget.day_{} is raised in "
+                            "config/loops.yaml",
+                            reason, in_tokens ? "tokens" : "usd")};
+    }
+    if (in_tokens) {
+        return {reason, fmt::format("loops budget {} {} --tokens", account.id,
+                                    std::max(2 * token_cap, tokens + 2 * worst.total()))};
+    }
+    const Usd needed = account.settled.usd + 2 * cost_of(worst, demand.price.value_or(Price{}));
+    return {reason,
+            fmt::format("loops budget {} {:.0f}", account.id, std::ceil(std::max(2 * usd_cap, needed)))};
+}
+
+} // namespace
+
+Time day_start(Time now, const Budget& budget) {
+    const Time today = day_boundary(now, budget, 0);
+    return today <= now ? today : day_boundary(now, budget, -1);
+}
+
+Time next_day_start(Time now, const Budget& budget) {
+    const Time today = day_boundary(now, budget, 0);
+    return today > now ? today : day_boundary(now, budget, 1);
+}
+
+Cap job_cap(const Job& job, const Config& config) {
+    return cap_over(cap_over(config.settings.budget.job, {.usd = config.options_for(job).budget_usd}),
+                    job.cap);
+}
+
+Cap task_cap(const Task& task, const Config& config) {
+    return cap_over(config.settings.budget.task, task.cap);
+}
+
+std::optional<Price> price_of(const std::string& model, const Config& config) {
+    if (const auto price = config.prices.find(model); price != config.prices.end()) {
+        return price->second;
+    }
+    const auto provider = config.settings.providers.find(ModelName(model).provider);
+    if (provider != config.settings.providers.end() && provider->second.free) {
+        return Price{};
+    }
+    return std::nullopt;
+}
+
+Usd cost_of(const Usage& usage, const Price& price) {
+    const auto part = [](std::int64_t tokens, Usd rate) { return static_cast<double>(tokens) * rate / 1e6; };
+    const bool is_long = price.long_above > 0 && usage.total() - usage.output > price.long_above;
+    return (is_long ? price.long_factor : 1) *
+           (part(usage.input, price.input) + part(usage.output, price.output) +
+            part(usage.cache_write, price.cache_write) + part(usage.cache_write_1h, price.cache_write_1h) +
+            part(usage.cache_read, price.cache_read));
+}
+
+Usage Demand::worst_usage(std::int64_t limit) const {
+    const Price rates = price.value_or(Price{});
+    if (caches_1h && rates.cache_write_1h > std::max(rates.input, rates.cache_write)) {
+        return {.output = limit, .cache_write_1h = input};
+    }
+    if (caches && rates.cache_write > rates.input) {
+        return {.output = limit, .cache_write = input};
+    }
+    return {.input = input, .output = limit};
+}
+
+Admission admit(const Demand& demand, std::span<const Account> accounts) {
+    std::int64_t once_settled = demand.output;
+    std::int64_t at_once = demand.output;
+    bool crowded = false;
+    for (const Account& account : accounts) {
+        if (account.cap.usd && !demand.price) {
+            return {.clearance = Clearance::unpriced};
+        }
+        const Usd usd = account.settled.usd;
+        const std::int64_t tokens = account.settled.usage.total();
+        const OutputRoom room = output_room(demand, account.cap, usd, tokens);
+        if (const std::int64_t least = std::min(demand.least_output, demand.output); room.both() < least) {
+            return {.clearance = Clearance::stop,
+                    .cap = account.kind,
+                    .why = explain_cap(account, demand, room.by_usd >= least),
+                    .id = account.id};
+        }
+        once_settled = std::min(once_settled, room.both());
+        at_once = std::min(at_once, output_room(demand, account.cap, usd + account.reserved.usd,
+                                                tokens + account.reserved.usage.total())
+                                        .both());
+        crowded = crowded || account.reserved.calls > 0;
+    }
+    if (crowded && at_once < once_settled) {
+        return {.clearance = Clearance::wait};
+    }
+    return {.clearance = Clearance::go, .output = at_once};
+}
+
+} // namespace loops::policy
