@@ -1,0 +1,68 @@
+"""Fixtures: `home` (the real programs in a temporary folder), `origin` (a repository) and `model`."""
+
+import fcntl
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import engine  # noqa: E402
+from harness.home import LOOPS, Home  # noqa: E402
+from harness.model_server import ModelServer  # noqa: E402
+from harness.origin import Origin  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("docker") and engine.runtime() != "docker":
+        pytest.skip("no Docker engine answers")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if report.when == "call" and report.failed and "home" in item.funcargs:
+        report.sections.extend(item.funcargs["home"].evidence())
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.write_line(f"Runtime of the sandboxes: {engine.runtime() or 'none works here'}")
+    for report in terminalreporter.stats.get("skipped", []):
+        terminalreporter.write_line(f"Left out: {report.nodeid} ({report.longrepr[2].split(': ', 1)[-1]})")
+
+
+@pytest.fixture(scope="session")
+def runtime(tmp_path_factory):
+    """The name of the runtime that the tests use, with its image made."""
+    assert LOOPS.exists(), f"{LOOPS} is missing: run ./run build, or set LOOPS_BUILD"
+    if engine.runtime() is None:
+        pytest.skip("no Docker engine answers, and bubblewrap cannot make namespaces")
+    if engine.runtime() == "docker":
+        folder = tmp_path_factory.mktemp("image")
+        subprocess.run([LOOPS, "init", folder], check=True, stdout=subprocess.DEVNULL)
+        with open(Path(tempfile.gettempdir()) / f"agent-loops-image-{os.getuid()}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            subprocess.run([LOOPS, "--home", folder, "image", "build", "base", "--bootstrap", "--missing"],
+                           check=True)
+    return engine.runtime()
+
+
+@pytest.fixture
+def model():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest.fixture
+def origin(tmp_path):
+    return Origin(tmp_path / "origin.git", {"README.md": "# Example\n"})
+
+
+@pytest.fixture
+def home(tmp_path, runtime, model):
+    made = Home(tmp_path / "home", runtime, model)
+    yield made
+    made.close()

@@ -1,0 +1,61 @@
+"""Just enough of the Docker Engine API to see and clean up a home's containers."""
+
+import functools
+import http.client
+import json
+import os
+import shutil
+import socket
+import subprocess
+from urllib.parse import quote
+
+
+class Connection(http.client.HTTPConnection):
+    def connect(self):
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.settimeout(60)
+        self.sock.connect((os.environ.get("DOCKER_HOST") or "/var/run/docker.sock").removeprefix("unix://"))
+
+
+def request(method, path):
+    connection = Connection("docker")
+    try:
+        connection.request(method, path)
+        reply = connection.getresponse()
+        return reply.status, reply.read()
+    finally:
+        connection.close()
+
+
+def answers():
+    try:
+        return request("GET", "/_ping")[0] == 200
+    except OSError:
+        return False
+
+
+@functools.cache
+def runtime():
+    """Gives "docker" where an engine answers, else "local" where bubblewrap works, else None."""
+    if answers():
+        return "docker"
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    if shutil.which("bwrap") and subprocess.run(trial, capture_output=True).returncode == 0:
+        return "local"
+    return None
+
+
+def containers(root):
+    """The containers, running or not, of the home in the folder `root`."""
+    filters = quote(json.dumps({"label": ["agent-loops.home"]}))
+    found = json.loads(request("GET", f"/containers/json?all=1&filters={filters}")[1])
+    return [each for each in found
+            if any(mount.get("Source", "").startswith(f"{root}/") for mount in each["Mounts"])]
+
+
+def inspect(container):
+    return json.loads(request("GET", f"/containers/{container['Id']}/json")[1])
+
+
+def remove(container):
+    request("DELETE", f"/containers/{container['Id']}?force=1")
