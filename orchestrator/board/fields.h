@@ -125,6 +125,8 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("rounds", task.rounds);
     field("runs", task.runs);
     field("failed_checks", task.failed_checks);
+    field("interruptions", task.interruptions);
+    field("at_job_cap", task.at_job_cap);
     field("work", task.work);
     field("candidate", task.candidate);
     field("landed", task.landed);

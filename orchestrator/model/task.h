@@ -77,8 +77,11 @@ struct Task {
     int strikes = 0;
     int conflict_count = 0;
     int rounds = 0;        // Of changes requested.
-    int runs = 0;          // That returned tasks.
+    int runs = 0;          // That returned tasks or were lost, and so cost no strike.
     int failed_checks = 0; // Of the present candidate.
+
+    int interruptions = 0;   // In a row, through no fault of its own.
+    bool at_job_cap = false; // While it is held for `budget`: the cap is the job's, not its own.
 
     CommitId work; // The head of its branch, while that holds work that has not landed.
     CommitId candidate;
