@@ -1,0 +1,153 @@
+#include "formats/config_files.h"
+
+#include "base/process.h"
+#include "base/secrets.h"
+#include "base/shipped.h"
+#include "formats/config_parts.h"
+
+#include <fmt/core.h>
+#include <functional>
+#include <unistd.h>
+
+namespace loops::formats {
+namespace {
+
+using LayerReader = std::function<void(const Field& top)>;
+
+/// The YAML files of one of the home's folders, by their names in lower case with no ending.
+std::map<std::string, fs::path> yaml_files(const fs::path& folder) {
+    std::map<std::string, fs::path> files;
+    if (!fs::exists(folder)) {
+        return files;
+    }
+    for (const fs::path& path : fs::directory_iterator(folder)) {
+        const std::string stem = lower(path.stem().string());
+        if (!one_of(lower(path.extension().string()), ".yaml", ".yml") || stem.starts_with('.')) {
+            continue;
+        }
+        if (const auto [first, is_new] = files.emplace(stem, path); !is_new) {
+            throw bad_input(fmt::format("{} and {} have the same name; keep one of them",
+                                        first->second.string(), path.filename().string()));
+        }
+    }
+    return files;
+}
+
+/// Reads the shipped FOLDER/NAME.yaml, and then the home's own.
+void read_layers(const std::string& folder, const std::string& name,
+                 const std::map<std::string, fs::path>& own_files, const LayerReader& read) {
+    const std::string path = fmt::format("{}/{}.yaml", folder, name);
+    if (const auto shipped = shipped_file(path)) {
+        checked("the built-in " + path, [&] { read(Field(yaml_tree(*shipped))); }).value();
+    }
+    if (const auto own = own_files.find(name); own != own_files.end()) {
+        checked(folder + '/' + own->second.filename().string(), [&] {
+            read(Field(yaml_tree(read_file(own->second, max_spec_size).value())));
+        }).value();
+    }
+}
+
+void load_roles(const Home& home, Config& config) {
+    for (const ShippedFile& file : shipped_files()) {
+        if (file.path.starts_with("roles/")) {
+            config.roles.try_emplace(fs::path(file.path).stem());
+        }
+    }
+    const auto files = yaml_files(home.roles());
+    for (const auto& file : files) {
+        const auto name = checked("roles/" + file.second.filename().string(),
+                                  [&] { return role_name(file.first).value(); });
+        config.roles.try_emplace(name.value());
+    }
+    for (auto& entry : config.roles) {
+        entry.second.name = entry.first;
+        read_layers("roles", entry.first, files,
+                    [&](const Field& top) { read_role(top, home, config.settings, entry.second); });
+    }
+}
+
+Variables load_dotenv(const Home& home, Strings& warnings) {
+    const fs::path path = home.config() / ".env";
+    if (!fs::exists(path)) {
+        return {};
+    }
+    if (access(path.c_str(), R_OK) != 0) {
+        // Someone in the daemon's group may use the board without seeing the keys.
+        warnings.emplace_back("config/.env cannot be read by this user, so its keys are not set");
+        return {};
+    }
+    return checked("config/.env", [&] { return read_dotenv(read_file(path, max_spec_size).value()); })
+        .value();
+}
+
+void remember_secrets(const Config& config, const Variables& dotenv) {
+    Strings secret_names = config.credential_names();
+    const auto add_from = [&](std::string_view text) {
+        std::ranges::move(referenced_variables(text), std::back_inserter(secret_names));
+    };
+    const auto add_env = [&](const Variables& env) {
+        std::ranges::for_each(env, add_from, &Variables::value_type::second);
+    };
+    std::ranges::for_each(config.roles, [&](const auto& role) { add_env(role.second.env); });
+    std::ranges::for_each(config.settings.repos, [&](const auto& repo) { add_env(repo.second.env); });
+    for (const Receiver& receiver : config.settings.notify) {
+        add_from(receiver.url);
+        // A shell command also names ordinary variables, such as ${HOME}.
+        std::ranges::copy_if(referenced_variables(receiver.command), std::back_inserter(secret_names),
+                             [&](const std::string& name) { return dotenv.contains(name); });
+    }
+    for (const std::string& name : secret_names) {
+        remember_secret(config.variable(name));
+        if (const auto hidden = dotenv.find(name); hidden != dotenv.end()) {
+            remember_secret(hidden->second);
+        }
+    }
+}
+
+void add_role_warnings(const Role& role, Config& config) {
+    const auto warn = [&](const std::string& text) {
+        config.warnings.push_back(fmt::format("role {}: {}", role.name, text));
+    };
+    if (role.agent == AgentKind::preset) {
+        warn(fmt::format("agent presets such as \"{}\" do not run yet; use builtin or command", role.preset));
+    }
+    if (role.agent == AgentKind::littleclip) {
+        warn("littleclip agents do not run yet; use builtin or command");
+    }
+    if (std::error_code ignored; !role.dir.empty() && !fs::is_directory(role.dir, ignored)) {
+        warn(fmt::format("its dir {} is not a folder", role.dir));
+    }
+    if (const auto env = config.expand(role.env); !env) {
+        warn(env.error().message());
+    }
+}
+
+} // namespace
+
+Result<Config> load_config(const Home& home) {
+    return guarded([&] {
+        Config config;
+        const auto files = yaml_files(home.config());
+        read_layers("config", "loops", files,
+                    [&](const Field& top) { read_settings(top, home, config.settings); });
+        PriceList prices;
+        read_layers("config", "prices", files, [&](const Field& top) { prices.read(top); });
+        config.prices = prices.prices();
+        load_roles(home, config);
+
+        const Variables dotenv = load_dotenv(home, config.warnings);
+        config.variables = dotenv;
+        for (const auto& [name, value] : own_environment()) {
+            if (!value.empty() || !dotenv.contains(name)) {
+                config.variables[name] = value;
+            }
+        }
+        remember_secrets(config, dotenv);
+        for (const auto& entry : config.roles) {
+            add_role_warnings(entry.second, config);
+        }
+        return config;
+    });
+}
+
+} // namespace loops::formats

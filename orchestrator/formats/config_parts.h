@@ -1,0 +1,36 @@
+#pragma once
+
+// The readers behind `load_config`. Each lays a file over what its target holds, and throws a fault.
+
+#include "formats/field.h"
+#include "model/config.h"
+#include "model/home.h"
+
+namespace loops::formats {
+
+void read_settings(const Field& top, const Home& home, Settings& settings);
+void read_role(const Field& top, const Home& home, const Settings& settings, Role& role);
+
+/// A PROVIDER/MODEL whose provider is in the settings.
+std::string read_model(const Field& field, const Settings& settings);
+
+/// The lines of a .env file.
+Variables read_dotenv(std::string_view text);
+
+/// The prices that the files name. What they leave out is worked out last, from what they give.
+class PriceList {
+public:
+    void read(const Field& top);
+    [[nodiscard]] std::map<std::string, Price> prices() const;
+
+private:
+    struct Entry {
+        std::optional<Usd> input, output, cache_write, cache_write_1h, cache_read;
+        std::int64_t long_above = 0;
+        double long_factor = 1;
+    };
+
+    std::map<std::string, Entry> entries_;
+};
+
+} // namespace loops::formats

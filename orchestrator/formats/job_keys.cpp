@@ -1,0 +1,79 @@
+#include "formats/job_keys.h"
+
+namespace loops::formats {
+namespace {
+
+/// An empty command is kept, because it turns off the one that `repos` gives.
+void read_shell_command(Keys& keys, const std::string& key, std::optional<std::string>& command) {
+    const Field* field = keys.written(key);
+    if (field == nullptr || field->node().kind == Node::Kind::null) {
+        return;
+    }
+    if (field->node().kind == Node::Kind::list) {
+        throw field->fault("expected one shell command, but found a list; join the commands with &&");
+    }
+    command = field->text();
+}
+
+void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {
+    keys.read("priority", priority, &Field::choice<Priority>);
+    if (const Field* field = keys.given("acceptance_criteria")) {
+        std::ranges::move(field->texts(), std::back_inserter(criteria));
+    }
+}
+
+} // namespace
+
+void read_sandbox(Keys& owner, LimitOverrides& limits) {
+    const Field* field = owner.given("sandbox");
+    if (field == nullptr) {
+        return;
+    }
+    Keys keys(*field);
+    keys.text("image", limits.image, image_name);
+    keys.read("memory", limits.memory, &Field::size, 6 * mib); // Docker's least.
+    keys.read("cpus", limits.cpus, &Field::number, 0.01, 1024);
+    keys.read("disk", limits.disk, &Field::size, kib);
+    keys.read("timeout", limits.timeout, &Field::duration, 100ms);
+    keys.read("pids", limits.pids, &Field::count, 1, 4'000'000);
+    keys.read("idle", limits.idle, &Field::duration, 0ms);
+    keys.read("grace", limits.grace, &Field::duration, 0ms);
+    keys.read("log", limits.log, &Field::size, kib);
+    keys.refuse_others();
+}
+
+void read_env(Keys& owner, Variables& env) {
+    if (const Field* field = owner.given("env")) {
+        for (const Field& entry : field->members()) {
+            env[entry.key(variable_name)] = entry.scalar();
+        }
+    }
+}
+
+void read_job_options(Keys& keys, JobOptions& options) {
+    keys.text("base_branch", options.base_branch, branch_name);
+    keys.text("branch", options.branch, branch_name);
+    read_shell_command(keys, "setup", options.setup);
+    read_shell_command(keys, "verify", options.verify);
+    read_shell_command(keys, "until", options.until);
+    read_sandbox(keys, options.sandbox);
+    keys.text("image", options.sandbox.image, image_name);
+    read_env(keys, options.env);
+    keys.texts("allow", options.allow, allow_pattern);
+    keys.read("budget_usd", options.budget_usd, &Field::dollars);
+    keys.texts("protected", options.protected_paths);
+    keys.read("approve_plan", options.approve_plan, &Field::flag);
+    keys.read("pull_request", options.pull_request, &Field::flag);
+    keys.read("questions", options.questions, &Field::choice<Questions>);
+    keys.text("assignee", options.assignee, role_name);
+}
+
+void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria) {
+    if (const Field* field = owner.given("metadata")) {
+        Keys keys(*field); // Any others are the user's own.
+        read_metadata_keys(keys, priority, criteria);
+    }
+    read_metadata_keys(owner, priority, criteria);
+}
+
+} // namespace loops::formats

@@ -1,0 +1,17 @@
+#pragma once
+
+// The keys that specs, settings and roles share. Each reader lays them over what its target holds.
+
+#include "formats/field.h"
+#include "model/spec.h"
+
+namespace loops::formats {
+
+void read_sandbox(Keys& owner, LimitOverrides& limits);
+void read_env(Keys& owner, Variables& env);
+void read_job_options(Keys& keys, JobOptions& options);
+
+/// `priority` and `acceptance_criteria`, in `metadata` or beside it.
+void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria);
+
+} // namespace loops::formats

@@ -1,0 +1,71 @@
+#include "formats/config_parts.h"
+#include "formats/job_keys.h"
+
+namespace loops::formats {
+namespace {
+
+Strings read_argv(const Field& field) {
+    if (field.node().kind != Node::Kind::list) {
+        return {"sh", "-c", field.text()};
+    }
+    Strings words;
+    for (const Field& word : field.items()) {
+        words.push_back(word.scalar());
+    }
+    return words;
+}
+
+void read_agent(Keys& keys, Role& role) {
+    if (const Field* command = keys.given("command")) {
+        role.command = read_argv(*command);
+        role.agent = AgentKind::command;
+    }
+    if (const Field* agent = keys.given("agent")) {
+        const std::string name = agent->text(role_name);
+        role.agent = enum_named<AgentKind>(name).value_or(AgentKind::preset);
+        role.preset = role.agent == AgentKind::preset ? name : "";
+    }
+    if (role.agent == AgentKind::littleclip) {
+        role.max_runs_per_minute = 10;
+    }
+}
+
+} // namespace
+
+void read_role(const Field& top, const Home& home, const Settings& settings, Role& role) {
+    Keys keys(top);
+    keys.text("description", role.description);
+    keys.read("kind", role.kind, &Field::choice<RoleKind>);
+    read_agent(keys, role);
+    keys.text("prompt", role.prompt);
+    if (const Field* model = keys.given("model")) {
+        role.model = read_model(*model, settings);
+    }
+    if (const Field* match = keys.given("match")) {
+        Keys inner(*match);
+        inner.texts("files", role.match_files);
+        inner.texts("keywords", role.match_keywords);
+        inner.refuse_others();
+    }
+    read_sandbox(keys, role.sandbox);
+    keys.text("image", role.sandbox.image, image_name);
+    keys.read("runtime", role.runtime, &Field::choice<RuntimeKind>);
+    keys.read("models_may_assign", role.models_may_assign, &Field::flag);
+    keys.read("hosted_tools", role.hosted_tools, &Field::flag);
+    read_env(keys, role.env);
+    if (const Field* dir = keys.given("dir")) {
+        role.dir = (home.root / dir->text()).lexically_normal();
+    }
+    keys.read("max_runs_per_minute", role.max_runs_per_minute, &Field::count, 0, 1'000'000);
+    keys.refuse_others();
+
+    if (role.is_model_driven() != role.command.empty()) {
+        const Field* agent = keys.given("agent");
+        throw(agent == nullptr ? top : *agent)
+            .fault(role.command.empty()
+                       ? "this agent needs a \"command\" to run"
+                       : "this agent runs no \"command\"; remove that, or use \"agent: command\"");
+    }
+}
+
+} // namespace loops::formats

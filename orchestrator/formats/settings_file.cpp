@@ -1,0 +1,241 @@
+#include "formats/config_parts.h"
+#include "formats/job_keys.h"
+#include "model/repo_url.h"
+
+#include <ctime>
+#include <fmt/core.h>
+
+namespace loops::formats {
+namespace {
+
+std::vector<Field> entries_of(const Field* field) {
+    return field == nullptr ? std::vector<Field>{} : field->members();
+}
+
+void read_provider(const Field& field, Settings& settings) {
+    const std::string name = field.key(role_name);
+    const bool is_new = !settings.providers.contains(name);
+    Provider& provider = settings.providers[name];
+    Keys keys(field);
+    keys.read("api", provider.api, &Field::choice<Api>);
+    keys.text("base_url", provider.base_url, http_url);
+    if (const Field* key_env = keys.written("key_env")) {
+        provider.key_env = key_env->is_blank() ? "" : key_env->text(variable_name);
+    }
+    keys.read("free", provider.free, &Field::flag);
+    keys.read("context_window", provider.context_window, &Field::count, 256, 100'000'000);
+    keys.read("max_output", provider.max_output, &Field::count, 1, 100'000'000);
+    keys.refuse_others();
+    if (is_new && (keys.given("api") == nullptr || provider.base_url.empty())) {
+        throw field.fault("a new provider needs \"api\" (anthropic or openai) and \"base_url\"");
+    }
+}
+
+void read_forge(const Field& field, Settings& settings) {
+    const std::string host = field.key(allow_pattern);
+    const bool is_new = !settings.forges.contains(host);
+    Forge& forge = settings.forges[host];
+    Keys keys(field);
+    keys.read("kind", forge.kind, &Field::choice<ForgeKind>);
+    keys.text("api_url", forge.api_url, http_url);
+    keys.text("token_env", forge.token_env, variable_name);
+    keys.refuse_others();
+    if (contains(host, "*") || (is_new && keys.given("kind") == nullptr)) {
+        throw field.fault("a forge is one HOST or HOST:PORT, and needs a \"kind\": github, gitlab or gitea");
+    }
+}
+
+void read_repo(const Field& field, const Home& home, Settings& settings) {
+    const auto [entry, is_new] =
+        settings.repos.try_emplace(repo_identity(absolute_repo(field.key(repo_location), home.root)));
+    if (!is_new) {
+        throw field.fault("this repository already has an entry, under another spelling; join the two");
+    }
+    Keys keys(field);
+    Strings criteria;
+    read_job_options(keys, entry->second);
+    read_metadata(keys, entry->second.priority, criteria);
+    keys.refuse_others();
+    if (!criteria.empty()) {
+        throw field.fault("acceptance_criteria belong to one job; move them to its spec");
+    }
+}
+
+void read_cap(Keys& keys, const std::string& scope, Cap& cap) {
+    if (const Field* usd = keys.given(scope + "_usd")) {
+        cap.usd = usd->is_off() ? std::nullopt : std::optional(usd->dollars());
+    }
+    if (const Field* tokens = keys.given(scope + "_tokens")) {
+        cap.tokens = tokens->is_off() ? std::nullopt : std::optional(tokens->whole(0, 1'000'000'000'000'000));
+    }
+}
+
+void read_budget(Keys keys, Budget& budget) {
+    read_cap(keys, "task", budget.task);
+    read_cap(keys, "job", budget.job);
+    read_cap(keys, "day", budget.day);
+    if (const Field* field = keys.given("day_starts")) {
+        const std::string text = field->text();
+        std::tm time{};
+        if (strptime(text.c_str(), "%H:%M", &time) != text.c_str() + text.size()) {
+            throw field->fault("expected a time of day from \"00:00\" to \"23:59\"");
+        }
+        budget.day_starts = time.tm_hour * 1h + time.tm_min * 1min;
+    }
+    keys.refuse_others();
+}
+
+Result<std::string> receiver_url(std::string_view text) {
+    // The receiver may care about a last slash, so the URL stays as it is written.
+    const auto url = http_url(text);
+    return url || text.starts_with("${") ? std::string(text) : url;
+}
+
+Receiver read_receiver(const Field& field) {
+    Receiver receiver;
+    Keys keys(field);
+    keys.text("url", receiver.url, receiver_url);
+    keys.read("format", receiver.format, &Field::choice<NoticeFormat>);
+    keys.text("command", receiver.command);
+    keys.refuse_others();
+    if (receiver.url.empty() == receiver.command.empty()) {
+        throw field.fault("give either a \"url\" or a \"command\"");
+    }
+    return receiver;
+}
+
+Result<std::string> listen_address(std::string_view text) {
+    // Port 0 asks the system for a free one.
+    const auto address = text.substr(0, text.size() - (text.ends_with(":0") ? 2 : 0));
+    if (!contains(text, ":") || text.ends_with(']') || contains(text, "*") || !allow_pattern(address)) {
+        return bad_input("expected HOST:PORT, like \"127.0.0.1:7070\", or off");
+    }
+    return std::string(text);
+}
+
+void read_web(const Field& field, Settings& settings) {
+    if (field.is_off()) {
+        settings.web_listen.clear();
+        return;
+    }
+    Keys keys(field);
+    if (const Field* listen = keys.given("listen")) {
+        settings.web_listen = listen->is_off() ? "" : listen->text(listen_address);
+    }
+    keys.refuse_others();
+}
+
+Author read_author(const Field& field, Author author) {
+    if (field.node().kind == Node::Kind::object) {
+        Keys keys(field);
+        keys.text("name", author.name);
+        keys.text("email", author.email);
+        keys.refuse_others();
+    } else {
+        const std::string text = field.text();
+        const bool has_email = contains(text, "<") && text.ends_with('>');
+        const auto bracket = text.find('<');
+        author.name = trim(text.substr(0, bracket));
+        author.email = has_email ? trim(text.substr(bracket + 1, text.size() - bracket - 2)) : "";
+    }
+    if (author.name.empty() || author.email.empty() ||
+        (author.name + author.email).find_first_of("<>\n") != std::string::npos) {
+        throw field.fault("expected \"NAME <EMAIL>\"");
+    }
+    return author;
+}
+
+void read_git(Keys keys, Settings& settings) {
+    if (const Field* author = keys.given("author")) {
+        settings.author = read_author(*author, settings.author);
+    }
+    keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
+    keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
+    keys.read("max_file_size", settings.max_file_size, &Field::size, Bytes{1});
+    keys.refuse_others();
+}
+
+void read_limits(Keys keys, Settings& settings) {
+    keys.read("conflicts", settings.max_conflicts, &Field::count, 1, 1000);
+    keys.read("rounds", settings.max_rounds, &Field::count, 0, 1000);
+    keys.read("repairs", settings.max_repairs, &Field::count, 0, 1000);
+    keys.read("depth", settings.max_depth, &Field::count, 0, 1000);
+    keys.read("tasks", settings.max_tasks, &Field::count, 1, 1'000'000);
+    keys.read("runs", settings.max_runs, &Field::count, 1, 1'000'000);
+    keys.refuse_others();
+}
+
+void read_sections(Keys& keys, const Home& home, Settings& settings) {
+    for (const Field& entry : entries_of(keys.given("providers"))) {
+        read_provider(entry, settings);
+    }
+    for (const Field& entry : entries_of(keys.given("forges"))) {
+        read_forge(entry, settings);
+    }
+    for (const Field& entry : entries_of(keys.given("repos"))) {
+        read_repo(entry, home, settings);
+    }
+    if (const Field* network = keys.given("network")) {
+        Keys inner(*network);
+        inner.texts("allow", settings.allow, allow_pattern);
+        inner.refuse_others();
+    }
+    if (const Field* budget = keys.given("budget")) {
+        read_budget(Keys(*budget), settings.budget);
+    }
+    if (const Field* notify = keys.given("notify")) {
+        settings.notify.clear();
+        std::ranges::transform(notify->items(), std::back_inserter(settings.notify), read_receiver);
+    }
+    if (const Field* web = keys.given("web")) {
+        read_web(*web, settings);
+    }
+    if (const Field* git = keys.given("git")) {
+        read_git(Keys(*git), settings);
+    }
+    if (const Field* limits = keys.given("limits")) {
+        read_limits(Keys(*limits), settings);
+    }
+}
+
+} // namespace
+
+std::string read_model(const Field& field, const Settings& settings) {
+    std::string model = field.text(model_name);
+    if (const std::string provider = ModelName(model).provider; !settings.providers.contains(provider)) {
+        Strings known;
+        for (const auto& entry : settings.providers) {
+            known.push_back(entry.first);
+        }
+        throw field.fault(
+            fmt::format("there is no provider \"{}\"; use one of {}, or add it under \"providers\" "
+                        "in config/loops.yaml",
+                        one_line(provider, 60), join(known, ", ")));
+    }
+    return model;
+}
+
+void read_settings(const Field& top, const Home& home, Settings& settings) {
+    Keys keys(top);
+    keys.read("runtime", settings.runtime, &Field::choice<RuntimeKind>);
+    keys.text("docker_host", settings.docker_host);
+    keys.read("max_parallel", settings.max_parallel, &Field::count, 1, 1000);
+    keys.read("poll_interval", settings.poll_interval, &Field::duration, 10ms);
+    keys.read("max_strikes", settings.max_strikes, &Field::count, 1, 1000);
+    keys.read("retry_backoff", settings.retry_backoff, &Field::duration, 0ms);
+    keys.read("blocked_reminder", settings.blocked_reminder, &Field::duration, 100ms);
+    keys.read("verify_reruns", settings.verify_reruns, &Field::count, 0, 100);
+    keys.read("min_free_space", settings.min_free_space, &Field::size, Bytes{0});
+    keys.read("keep_results", settings.keep_results, &Field::duration, 0ms);
+    LimitOverrides sandbox;
+    read_sandbox(keys, sandbox);
+    settings.sandbox = overlaid(settings.sandbox, sandbox);
+    read_sections(keys, home, settings);
+    const Field* model = keys.given("model");
+    keys.refuse_others();
+    if (model != nullptr) {
+        settings.model = read_model(*model, settings);
+    }
+}
+
+} // namespace loops::formats

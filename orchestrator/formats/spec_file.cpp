@@ -1,0 +1,176 @@
+#include "formats/spec_file.h"
+
+#include "formats/job_keys.h"
+
+#include <fmt/core.h>
+
+namespace loops::formats {
+namespace {
+
+Result<std::string> title_text(std::string_view text) {
+    const std::size_t limit = 1000;
+    if (text.size() > limit) {
+        return bad_input(
+            fmt::format("this is longer than the limit of {} bytes; put detail in \"body\"", limit));
+    }
+    return one_line(text, limit * 3);
+}
+
+TaskSpec read_task(const Field& field) {
+    TaskSpec task;
+    Keys keys(field);
+    keys.text("title", task.title, title_text);
+    keys.text("body", task.body);
+    keys.text("assignee", task.assignee, role_name);
+    keys.texts("depends_on", task.depends_on, title_text);
+    keys.texts("files", task.files);
+    keys.texts("artifacts", task.artifacts, workspace_path);
+    read_metadata(keys, task.priority, task.acceptance_criteria);
+    keys.refuse_others();
+    if (task.title.empty()) {
+        throw field.fault("a task needs a \"title\"");
+    }
+    return task;
+}
+
+std::vector<TaskSpec> read_tasks(const Field* field) {
+    std::vector<TaskSpec> tasks;
+    if (field == nullptr) {
+        return tasks;
+    }
+    if (field->node().kind == Node::Kind::list && field->node().items.size() > max_spec_tasks) {
+        throw field->fault(fmt::format("{} tasks are more than the limit of {}; split them into several jobs",
+                                       field->node().items.size(), max_spec_tasks));
+    }
+    std::ranges::transform(field->items(), std::back_inserter(tasks), read_task);
+    return tasks;
+}
+
+Result<std::string> profile_name(std::string_view text) {
+    const Strings profiles{"default", "leanswarm", "deepplan", "async"};
+    if (!has(profiles, lower(text))) {
+        return bad_input("expected one of " + join(profiles, ", "));
+    }
+    return lower(text);
+}
+
+void read_loop_options(Keys& keys, Spec& spec) {
+    for (const char* key :
+         {"completion_promise", "profile", "min_iterations", "max_iterations", "soft_budget"}) {
+        if (const Field* field = keys.given(key); field != nullptr && spec.mode != Mode::loop) {
+            throw field->fault(R"(this key needs "mode": "loop")");
+        }
+    }
+    keys.text("completion_promise", spec.loop.completion_promise);
+    keys.text("profile", spec.loop.profile, profile_name);
+    keys.read("min_iterations", spec.loop.min_iterations, &Field::count, 0, 1'000'000);
+    keys.read("max_iterations", spec.loop.max_iterations, &Field::count, 0, 1'000'000);
+    keys.read("soft_budget", spec.loop.soft_budget, &Field::count, 0, 1'000'000);
+}
+
+Spec read_spec(const Field& top) {
+    Spec spec;
+    Keys keys(top);
+    const Field* tasks = keys.given("tasks");
+    spec.mode = tasks == nullptr ? Mode::automatic : Mode::pre;
+    keys.read("mode", spec.mode, &Field::choice<Mode>);
+    keys.text("title", spec.title, title_text);
+    keys.text("parent_title", spec.title, title_text);
+    keys.text("body", spec.body);
+    keys.text("repo", spec.repo, repo_location);
+    keys.text("name", spec.name, title_text);
+    keys.texts("after", spec.after, title_text);
+    read_metadata(keys, spec.options.priority, spec.acceptance_criteria);
+    read_job_options(keys, spec.options);
+    read_loop_options(keys, spec);
+    keys.refuse_others();
+    spec.tasks = read_tasks(tasks);
+
+    if (spec.mode == Mode::pre && spec.tasks.empty()) {
+        throw(tasks == nullptr ? top : *tasks)
+            .fault(
+                R"(a "pre" spec needs at least one task in "tasks"; use "mode": "auto" to have them planned)");
+    }
+    if (spec.mode != Mode::pre && !spec.tasks.empty()) {
+        throw tasks->fault(fmt::format(R"(mode "{}" plans its own tasks; remove these, or use "mode": "pre")",
+                                       name_of(spec.mode)));
+    }
+    if (spec.title.empty() && spec.tasks.empty()) {
+        throw top.fault("a spec needs a \"title\" that says what to do");
+    }
+    if (spec.title.empty()) {
+        spec.title = spec.tasks.front().title;
+    }
+    return spec;
+}
+
+/// Where a plan may begin: at the first brace, and at the first few that open with "tasks".
+std::vector<std::size_t> plan_starts(std::string_view reply) {
+    std::vector<std::size_t> starts;
+    for (auto at = reply.find('{'); at != std::string_view::npos && starts.size() < 8;
+         at = reply.find('{', at + 1)) {
+        const auto next = std::min(reply.find_first_not_of(" \t\r\n", at + 1), reply.size());
+        if (starts.empty() || reply.substr(next).starts_with("\"tasks\"")) {
+            starts.push_back(at);
+        }
+    }
+    return starts;
+}
+
+Error no_plan() {
+    return bad_input(R"(the reply holds no plan; answer with {"tasks": [...]} and at least one task)");
+}
+
+std::vector<TaskSpec> read_plan(const Node& tree) {
+    Keys keys((Field(tree)));
+    auto tasks = read_tasks(keys.given("tasks"));
+    if (tasks.empty()) {
+        throw no_plan();
+    }
+    return tasks;
+}
+
+} // namespace
+
+Result<Spec> parse_spec(std::string_view text) {
+    return checked("", [&] { return read_spec(Field(json_tree(text))); });
+}
+
+Result<std::vector<TaskSpec>> parse_plan(std::string_view reply) {
+    const std::string_view thoughts_end = "</think>";
+    if (const auto end = reply.find(thoughts_end);
+        end != std::string_view::npos && trim(reply).starts_with("<think>")) {
+        reply.remove_prefix(end + thoughts_end.size());
+    }
+    // The last one decides, even if it is cut short: those before it are drafts. Prose that only
+    // looks like the start of a plan does not displace one.
+    Result<std::vector<TaskSpec>> plan = no_plan();
+    for (const std::size_t start : plan_starts(reply)) {
+        const auto tree = checked("", [&] { return json_tree(reply.substr(start), Rest::ignore); });
+        if (tree) {
+            plan = checked("", [&] { return read_plan(*tree); });
+        } else if (!plan || tree.error().kind() == ErrorKind::incomplete) {
+            plan = tree.error();
+        }
+    }
+    return plan;
+}
+
+Result<AgentResult> parse_result(std::string_view text) {
+    return checked("", [&] {
+        const Node tree = json_tree(text);
+        AgentResult result;
+        Keys keys((Field(tree))); // Other keys are passed over: they are no reason to lose the work.
+        const Field* status = keys.given("status");
+        if (status == nullptr) {
+            throw Field(tree).fault(R"(a result needs a "status", such as "done")");
+        }
+        result.status = status->choice<ResultStatus>();
+        keys.text("summary", result.summary);
+        keys.texts("assumptions", result.assumptions);
+        result.tasks = read_tasks(keys.given("tasks"));
+        return result;
+    });
+}
+
+} // namespace loops::formats

@@ -1,0 +1,136 @@
+#include "formats/node.h"
+
+#include <map>
+#include <set>
+#include <sstream>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+namespace loops::formats {
+namespace {
+
+/// Puts the keys of `<<: *other` among the object's own, which win.
+void merge_keys(Node& object) {
+    const auto merge = std::ranges::find(object.items, "<<", &Node::key);
+    if (merge == object.items.end() || merge->kind != Node::Kind::object) {
+        return;
+    }
+    std::vector<Node> inherited = std::move(merge->items);
+    object.items.erase(merge);
+    std::set<std::string> own;
+    for (const Node& item : object.items) {
+        own.insert(item.key);
+    }
+    std::erase_if(inherited, [&](const Node& item) { return own.contains(item.key); });
+    std::ranges::move(inherited, std::back_inserter(object.items));
+}
+
+class YamlEvents : public YAML::EventHandler {
+public:
+    void OnDocumentStart(const YAML::Mark&) override {}
+    void OnDocumentEnd() override {}
+    void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        copy({.line = mark.line + 1}, anchor);
+    }
+
+    void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        if (!anchored_.contains(anchor)) {
+            throw fault_at(mark.line + 1, "this alias stands inside the value that it names");
+        }
+        copy(anchored_.at(anchor), YAML::NullAnchor);
+    }
+
+    void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  const std::string& text) override {
+        if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
+            throw fault_at(mark.line + 1, "YAML does not take curly (smart) quotes; use straight ones: \"");
+        }
+        copy({.kind = Node::Kind::text, .line = mark.line + 1, .text = text}, anchor);
+    }
+
+    void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                         YAML::EmitterStyle::value) override {
+        open({.kind = Node::Kind::list, .line = mark.line + 1}, anchor);
+    }
+
+    void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                    YAML::EmitterStyle::value) override {
+        open({.kind = Node::Kind::object, .line = mark.line + 1}, anchor);
+    }
+
+    void OnSequenceEnd() override { OnMapEnd(); }
+
+    void OnMapEnd() override {
+        Node container = tree_.close();
+        merge_keys(container);
+        place(std::move(container), open_anchors_.back());
+        open_anchors_.pop_back();
+    }
+
+    Node finish() { return tree_.finish(); }
+
+private:
+    void open(Node container, YAML::anchor_t anchor) {
+        tree_.open(std::move(container));
+        open_anchors_.push_back(anchor);
+    }
+
+    void copy(const Node& value, YAML::anchor_t anchor) {
+        tree_.count(value);
+        place(value, anchor);
+    }
+
+    void place(Node value, YAML::anchor_t anchor) {
+        if (anchor != YAML::NullAnchor) {
+            tree_.count(value);
+            anchored_[anchor] = value;
+        }
+        if (!tree_.wants_key()) {
+            tree_.add(std::move(value));
+        } else if (value.kind == Node::Kind::text) {
+            tree_.set_key(std::move(value.text), value.line);
+        } else {
+            throw fault_at(value.line, "a key must be text; put a value that holds { or [ in double quotes");
+        }
+    }
+
+    TreeBuilder tree_;
+    std::vector<YAML::anchor_t> open_anchors_;
+    std::map<YAML::anchor_t, Node> anchored_;
+};
+
+Error yaml_fault(const YAML::Exception& error, std::string_view text) {
+    const Strings lines = split(text, '\n');
+    const int line = std::clamp(error.mark.line + 1, 1, std::max(1, static_cast<int>(lines.size())));
+    const std::string_view source = lines.empty() ? "" : std::string_view(lines[line - 1]);
+    const bool has_tab = contains(source.substr(0, source.find_first_not_of(" \t")), "\t");
+    return fault_at(line,
+                    "this is not valid YAML (" + one_line(error.msg) + "); " +
+                        (has_tab ? "indent with spaces, not tabs"
+                                 : "check the indentation and brackets, and put quotes around a value that "
+                                   "holds \": \" or begins with *, & or @"));
+}
+
+} // namespace
+
+Node yaml_tree(std::string_view text) {
+    const std::string source = source_text(text);
+    std::istringstream input(source);
+    try {
+        YAML::Parser parser(input);
+        YamlEvents first;
+        YamlEvents second;
+        parser.HandleNextDocument(first);
+        parser.HandleNextDocument(second);
+        if (const Node extra = second.finish(); extra.kind != Node::Kind::null) {
+            throw fault_at(extra.line, "a second YAML document begins here; check the indentation, or remove "
+                                       "the --- above it");
+        }
+        return first.finish();
+    } catch (const YAML::Exception& error) {
+        throw yaml_fault(error, source);
+    }
+}
+
+} // namespace loops::formats

@@ -1,0 +1,165 @@
+#include "intake/accept.h"
+
+#include "base/secrets.h"
+#include "formats/names.h"
+#include "formats/spec_file.h"
+#include "landing/remote.h"
+#include "model/repo_url.h"
+#include "policy/graph.h"
+#include "policy/role_choice.h"
+
+#include <fmt/core.h>
+
+namespace loops::intake {
+namespace {
+
+void remember_url_token(const std::string& repo) {
+    const RepoUrl url(repo);
+    if (!url.is_http()) {
+        return;
+    }
+    const auto colon = std::min(url.userinfo.find(':'), url.userinfo.size());
+    remember_secret(url.userinfo.substr(std::min(colon + 1, url.userinfo.size())));
+    // A token may stand in the user's place. A real name must not be masked: it is in paths too.
+    const std::size_t shortest_token = 16;
+    if (const std::string user = url.userinfo.substr(0, colon);
+        user.size() >= shortest_token && !contains(url.path, user)) {
+        remember_secret(user);
+    }
+}
+
+Job job_of(const Spec& spec, const JobId& id, const Config& config) {
+    Job job{
+        .id = id,
+        .mode = spec.mode,
+        .title = spec.title,
+        .body = spec.body,
+        .repo = without_credentials(spec.repo),
+        .name = spec.name,
+        .acceptance_criteria = spec.acceptance_criteria,
+        .options = spec.options,
+        .loop = spec.loop,
+        .state = spec.mode == Mode::pre ? JobState::running : JobState::triage,
+    };
+    const JobOptions options = config.options_for(job);
+    job.priority = options.priority.value_or(Priority::medium);
+    job.branch = options.branch.value_or("job/" + id);
+    job.base_branch = options.base_branch.value_or("");
+    return job;
+}
+
+void require_own_branch(const Job& job) {
+    if (job.branch == job.base_branch) {
+        throw bad_input(fmt::format(
+            "branch: \"{}\" is the base branch, which is never written; choose another, or leave the key out",
+            job.branch));
+    }
+    if (job.branch == "job" || (job.branch + '/').starts_with("task/")) {
+        throw bad_input(fmt::format(
+            "branch: \"{}\" would clash with the branches job/ID and task/ID; choose another", job.branch));
+    }
+}
+
+void require_free_branch(board::Board& board, const Job& job) {
+    if (job.repo.empty() || job.branch == "job/" + job.id) {
+        return;
+    }
+    for (const Job& other : board.open_jobs()) {
+        if (other.branch == job.branch && repo_identity(other.repo) == repo_identity(job.repo)) {
+            throw bad_input(
+                fmt::format("branch: job {} is still working on \"{}\"; choose another, or wait for it",
+                            other.id, job.branch));
+        }
+    }
+}
+
+void require_free_name(board::Board& board, const std::string& name) {
+    const auto other = board.job_named(name);
+    if (other && other->state != JobState::cancelled &&
+        !(other->state == JobState::done && other->archived)) {
+        throw bad_input(
+            fmt::format("name: \"{}\" belongs to job {}; choose another, or free it with: loops {} {}", name,
+                        other->id, other->state == JobState::done ? "archive" : "cancel", other->id));
+    }
+}
+
+JobId resolve_after(board::Board& board, const std::string& word) {
+    const auto jobs = jobs_called(board, word);
+    if (jobs.size() != 1) {
+        throw bad_input(
+            jobs.empty() ? fmt::format("after: no job has the id or name \"{}\"; submit that job first", word)
+                         : fmt::format("after: \"{}\" could be any of {}; give more of the id", word,
+                                       join(jobs, ", ")));
+    }
+    if (board.job(jobs.front())->state == JobState::cancelled) {
+        throw bad_input(
+            fmt::format("after: job {} was cancelled, so this one would never start", jobs.front()));
+    }
+    return jobs.front();
+}
+
+} // namespace
+
+std::vector<JobId> jobs_called(board::Board& board, const std::string& word) {
+    if (board.job(word)) {
+        return {word};
+    }
+    if (const auto named = board.job_named(word)) {
+        return {named->id};
+    }
+    Strings ids = board.ids_beginning(lower(word));
+    std::erase_if(ids, [&](const std::string& id) { return !board.job(id); });
+    return ids;
+}
+
+Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder) {
+    return guarded([&] {
+        Spec spec = formats::parse_spec(text).value();
+        remember_url_token(spec.repo);
+        if (spec.mode == Mode::loop) {
+            throw bad_input(R"(mode: "loop" is not available yet; use "auto" with an "until" command)");
+        }
+        spec.repo = formats::absolute_repo(spec.repo, folder);
+        const Job job = job_of(spec, "new", config);
+        require_own_branch(job);
+        const JobOptions options = config.options_for(job);
+        if (const auto role =
+                options.assignee ? policy::require_role(*options.assignee, config) : Result<void>{};
+            !role) {
+            throw bad_input("assignee: " + role.error().message());
+        }
+        config.expand(options.env).value();
+        policy::validate_graph(spec.tasks, Origin::spec, config).value();
+        return spec;
+    });
+}
+
+Result<void> accept_spec(board::Board& board, const Home& home, const Config& config, const Spec& spec,
+                         const JobId& id, Time now) {
+    remember_url_token(spec.repo);
+    const auto insert = [&] {
+        if (board.job(id)) {
+            return;
+        }
+        Job job = job_of(spec, id, config);
+        require_own_branch(job);
+        require_free_name(board, job.name);
+        require_free_branch(board, job);
+        for (const std::string& word : spec.after) {
+            if (JobId before = resolve_after(board, word); !has(job.after, before)) {
+                job.after.push_back(std::move(before));
+            }
+        }
+        if (job.repo != spec.repo) {
+            landing::keep_url_credentials(home.mirror(job), spec.repo);
+        }
+        board.save(job, now, "accepted");
+        for (const Task& task : policy::make_tasks(spec.tasks, job, nullptr, Origin::spec, config,
+                                                   [&] { return board.new_id(); })) {
+            board.save(task, now);
+        }
+    };
+    return guarded([&] { board.write(insert); });
+}
+
+} // namespace loops::intake

@@ -1,0 +1,152 @@
+#include "intake/queue.h"
+
+#include "base/log.h"
+#include "formats/spec_file.h"
+#include "intake/accept.h"
+#include "intake/claim.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace loops::intake {
+namespace {
+
+constexpr Duration time_to_finish_writing = 5s;
+
+bool is_spec_name(const std::string& name) {
+    return lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~');
+}
+
+/// A copy may bring a time in the future with it, which must not make it wait for ever.
+Time written_at(const fs::path& file) {
+    struct stat status{};
+    lstat(file.c_str(), &status);
+    const auto time_of = [](const timespec& time) {
+        return Time(time.tv_sec * 1s + time.tv_nsec / 1'000'000 * 1ms);
+    };
+    return std::min(time_of(status.st_mtim), time_of(status.st_ctim));
+}
+
+Result<std::string> queued_text(const fs::path& file) {
+    if (std::error_code ignored; !fs::is_regular_file(fs::symlink_status(file, ignored))) {
+        return bad_input("this is a link, a folder or a special file; put the spec itself in queue/");
+    }
+    return read_file(file, max_spec_size, Links::refuse);
+}
+
+/// One pass over the queue.
+class QueueSweep {
+public:
+    QueueSweep(board::Board& board, const Home& home, const Config& config, Time now)
+        : board_(board), home_(home), config_(config), now_(now) {}
+
+    std::optional<Time> run() {
+        std::vector<Claim> claims = Claim::unfinished(home_);
+        std::error_code ignored;
+        for (const fs::path& file : fs::directory_iterator(home_.queue(), ignored)) {
+            attempt(file, [&] {
+                if (is_spec_name(file.filename()) && !is_being_written(file)) {
+                    claims.push_back(Claim::take(home_, file, board_.new_id()));
+                }
+            });
+        }
+        sort_by_arrival(claims);
+        // Specs that are dropped together may name one another in `after`, in any order.
+        while (std::erase_if(claims, [&](const Claim& claim) { return settle(claim, Unknown::wait); }) > 0) {
+        }
+        for (const Claim& claim : claims) {
+            settle(claim, look_again_ ? Unknown::wait : Unknown::reject);
+        }
+        return look_again_;
+    }
+
+private:
+    /// What to do with a spec that comes after a job which is not on the board.
+    enum class Unknown : std::uint8_t { wait, reject };
+
+    static void sort_by_arrival(std::vector<Claim>& claims) {
+        std::multimap<std::pair<Time, fs::path>, Claim> ordered;
+        for (const Claim& claim : claims) {
+            ordered.emplace(std::pair(written_at(claim.file()), claim.file().filename()), claim);
+        }
+        std::ranges::transform(ordered, claims.begin(), [](const auto& entry) { return entry.second; });
+    }
+
+    /// One file's trouble must not stop the others. The next sweep tries it again.
+    static void attempt(const fs::path& file, const std::function<void()>& work) {
+        if (const auto result = guarded(work); !result) {
+            log_warning(
+                fmt::format("cannot take in {}: {}", file.filename().string(), result.error().message()));
+        }
+    }
+
+    bool is_being_written(const fs::path& file) {
+        const Time due = written_at(file) + time_to_finish_writing;
+        if (due <= now_) {
+            return false;
+        }
+        const auto text = queued_text(file);
+        const auto spec = text ? formats::parse_spec(*text) : text.error();
+        if (spec || spec.error().kind() != ErrorKind::incomplete) {
+            return false;
+        }
+        look_again_ = std::min(look_again_.value_or(due), due);
+        return true;
+    }
+
+    /// False if it waits for a job in its `after`.
+    bool settle(const Claim& claim, Unknown unknown) {
+        bool waits = false;
+        attempt(claim.file(), [&] {
+            if (!claim.is_rejected() && !board_.job(claim.id())) {
+                // A writer may have opened the file again just before it was claimed.
+                if (is_being_written(claim.file())) {
+                    return;
+                }
+                const auto text = queued_text(claim.file());
+                const auto spec = text ? check_spec(*text, config_, home_.root) : text.error();
+                waits = spec && unknown == Unknown::wait && names_unknown_job(*spec);
+                if (waits) {
+                    return;
+                }
+                decide(claim, spec);
+            }
+            claim.archive(home_);
+        });
+        return !waits;
+    }
+
+    bool names_unknown_job(const Spec& spec) {
+        return std::ranges::any_of(
+            spec.after, [&](const std::string& word) { return jobs_called(board_, word).empty(); });
+    }
+
+    void decide(const Claim& claim, const Result<Spec>& spec) {
+        const std::string name = claim.file().filename();
+        const auto accepted =
+            spec ? accept_spec(board_, home_, config_, *spec, claim.id(), now_) : spec.error();
+        if (accepted) {
+            log_info(fmt::format("accepted {} as job {}", name, claim.id()));
+            return;
+        }
+        if (spec && accepted.error().kind() != ErrorKind::bad_input) {
+            throw Error(accepted.error()); // The board's fault, not the spec's.
+        }
+        claim.reject(accepted.error().message());
+        log_warning(fmt::format("rejected {}: {}", name, accepted.error().message()));
+    }
+
+    board::Board& board_;
+    const Home& home_;
+    const Config& config_;
+    Time now_;
+    std::optional<Time> look_again_;
+};
+
+} // namespace
+
+std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now) {
+    return QueueSweep(board, home, config, now).run();
+}
+
+} // namespace loops::intake

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/config.h"
+
+namespace loops::policy {
+
+constexpr std::string_view default_role = "backend";
+
+/// A `host` role that has not opted in to plans and returned tasks.
+inline bool only_people_assign(const Role& role) {
+    return role.runtime == RuntimeKind::host && !role.models_may_assign;
+}
+
+/// The role that fits a task with no assignee: by file patterns, else keywords, else the default.
+std::string match_role(const TaskSpec& spec, const Config& config);
+
+/// Fails with the nearest name if there is no such role.
+Result<void> require_role(const std::string& name, const Config& config);
+
+} // namespace loops::policy
