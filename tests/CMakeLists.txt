@@ -8,6 +8,13 @@ target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
 target_compile_options(test_main PUBLIC -O0)
 target_link_libraries(test_main PUBLIC doctest::doctest loops_base)
 
+# The guest is a static program, so its agent is compiled again as a library that tests can link.
+file(GLOB agent_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/orchestrator/guest/agent/*.cpp)
+add_library(loops_guest STATIC EXCLUDE_FROM_ALL ${agent_sources})
+target_compile_options(loops_guest PRIVATE ${LOOPS_WARNINGS} -O0)
+target_link_libraries(loops_guest PUBLIC loops_llm)
+set_target_properties(loops_guest PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
 # unit/FOLDER/ becomes the program test_FOLDER, which tests orchestrator/FOLDER/.
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(folder IN LISTS entries)

@@ -1,0 +1,87 @@
+#include "guest/agent/assignment.h"
+
+#include "base/json.h"
+#include "llm/chat.h"
+
+#include <charconv>
+#include <ctime>
+
+namespace loops::guest::agent {
+namespace {
+
+/// Reads variables, and throws at one that is wrong. An empty one counts as not set.
+struct EnvironmentReader {
+    const Environment& env;
+
+    [[nodiscard]] std::string text(const std::string& name) const {
+        const auto found = env.find(name);
+        return found == env.end() ? "" : found->second;
+    }
+
+    [[nodiscard]] std::string required(const std::string& name) const {
+        if (text(name).empty()) {
+            throw bad_input(name + " is not set");
+        }
+        return text(name);
+    }
+
+    template <NamedEnum E> void read(const std::string& name, E& value) const {
+        if (const auto named = enum_named<E>(text(name))) {
+            value = *named;
+        } else if (!text(name).empty()) {
+            throw bad_input(name + " has the unknown value " + text(name));
+        }
+    }
+
+    void read(const std::string& name, int& count) const {
+        const std::string digits = text(name);
+        const char* end = digits.data() + digits.size();
+        const auto [stop, error] = std::from_chars(digits.data(), end, count);
+        if (!digits.empty() && (error != std::errc{} || stop != end || count <= 0)) {
+            throw bad_input(name + " must be a positive whole number, not " + digits);
+        }
+    }
+};
+
+std::optional<Time> deadline_in(const fs::path& context_file) {
+    const auto text = read_file(context_file);
+    if (!text) {
+        return std::nullopt;
+    }
+    const std::string stamp = text_member(parse_json(*text).value(), "deadline");
+    std::tm parts{};
+    if (strptime(stamp.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) {
+        return std::nullopt;
+    }
+    return Time(std::chrono::seconds(timegm(&parts)));
+}
+
+} // namespace
+
+Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt) {
+    if (trim(prompt).empty()) {
+        return bad_input("there is no prompt on stdin");
+    }
+    return guarded([&] {
+        const EnvironmentReader variables{env};
+        Assignment given{.prompt = std::move(prompt), .workspace = workspace};
+        given.task_folder = variables.required("LOOPS_TASK_DIR");
+        given.result_file = variables.required("LOOPS_RESULT");
+        given.model = variables.required("LOOPS_MODEL");
+        given.verify = trim(variables.text("LOOPS_VERIFY"));
+        variables.read("LOOPS_ROLE_KIND", given.kind);
+        variables.read("LOOPS_QUESTIONS", given.questions);
+        variables.read("LOOPS_API", given.api);
+        variables.read("LOOPS_CONTEXT_WINDOW", given.context_window);
+        variables.read("LOOPS_MAX_OUTPUT", given.max_output);
+        given.max_output = llm::output_allowance(given.max_output, given.context_window);
+
+        const std::string provider = given.api == Api::anthropic ? "ANTHROPIC" : "OPENAI";
+        given.base_url = variables.required(provider + "_BASE_URL");
+        given.token = variables.text(provider + "_API_KEY");
+        given.deadline = deadline_in(given.task_folder / "context.json");
+        return given;
+    });
+}
+
+} // namespace loops::guest::agent

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/process.h"
+#include "model/role.h"
+#include "model/settings.h"
+
+namespace loops::guest::agent {
+
+/// All that one run of the agent is given.
+struct Assignment {
+    std::string prompt;
+    fs::path workspace;
+    fs::path task_folder;
+    fs::path result_file;
+    RoleKind kind = RoleKind::maker;
+    Questions questions = Questions::ask;
+    std::string verify; // "" for none.
+    std::optional<Time> deadline;
+
+    Api api = Api::anthropic;
+    std::string model;
+    std::string base_url;
+    std::string token;
+    int context_window = Provider{}.context_window;
+    int max_output = Provider{}.max_output;
+
+    /// The most text that one tool call, or one file of instructions, puts into the window.
+    [[nodiscard]] std::size_t text_limit() const {
+        return static_cast<std::size_t>(std::clamp(context_window / 2, 2000, 30'000));
+    }
+};
+
+/// From the sandbox's environment and its context.json. An error names the variable.
+Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt);
+
+} // namespace loops::guest::agent

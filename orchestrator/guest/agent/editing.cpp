@@ -1,0 +1,152 @@
+#include "guest/agent/editing.h"
+
+#include "base/text.h"
+
+namespace loops::guest::agent {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+std::string with_lf(std::string_view text) {
+    std::string plain;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (!text.substr(i).starts_with("\r\n")) {
+            plain += text[i];
+        }
+    }
+    return plain;
+}
+
+/// Takes from the front of `text` what makes `size` bytes of `with_lf(text)`.
+std::string_view take_as_lf(std::string_view& text, std::size_t size) {
+    std::size_t end = 0;
+    for (; size > 0; --size) {
+        end += text.substr(end).starts_with("\r\n") ? 2 : 1;
+    }
+    const std::string_view taken = text.substr(0, end);
+    text.remove_prefix(end);
+    return taken;
+}
+
+/// Whether the line that `at` is in ends with CRLF. An unended last line goes by the one before.
+bool is_crlf_at(std::string_view text, std::size_t at) {
+    const std::size_t next = text.find('\n', at);
+    const std::size_t end = next == nowhere ? text.rfind('\n') : next;
+    return end != nowhere && end > 0 && text[end - 1] == '\r';
+}
+
+std::size_t line_at(std::string_view text, std::size_t at) {
+    return 1 + static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n'));
+}
+
+std::vector<std::size_t> places_of(std::string_view part, std::string_view text, std::size_t step) {
+    std::vector<std::size_t> places;
+    for (std::size_t at = text.find(part); at != nowhere; at = text.find(part, at + step)) {
+        places.push_back(at);
+    }
+    return places;
+}
+
+/// Shows the place where the most of the wanted lines follow one another, ignoring indentation.
+Error no_match(const std::string& text, const std::string& wanted) {
+    const Strings lines = split(text, '\n');
+    const Strings sought = split(trim(wanted), '\n');
+    std::size_t best = 0;
+    std::size_t best_run = 0;
+    for (std::size_t start = 0; start < lines.size() && best_run < sought.size(); ++start) {
+        std::size_t run = 0;
+        while (run < sought.size() && start + run < lines.size() &&
+               trim(lines[start + run]) == trim(sought[run])) {
+            ++run;
+        }
+        if (run > best_run) {
+            best = start;
+            best_run = run;
+        }
+    }
+    const auto shown = numbered_lines(text, {best + 1, sought.size()}, 2000);
+    if (best_run == 0 || !shown) {
+        return bad_input(
+            "old_text is not in the file. Read the file, and copy the text without line numbers.");
+    }
+    return bad_input(std::string("old_text is not in the file. ") +
+                     (best_run == sought.size() ? "These lines differ from it only in white space:\n"
+                                                : "The closest place is:\n") +
+                     *shown);
+}
+
+Error many_matches(std::string_view text, const std::vector<std::size_t>& places) {
+    Strings lines;
+    for (std::size_t i = 0; i < std::min<std::size_t>(places.size(), 10); ++i) {
+        lines.push_back(std::to_string(line_at(text, places[i])));
+    }
+    return bad_input("old_text occurs " + count_of(places.size(), "time") + ", first on lines " +
+                     join(lines, ", ") + ". Include more of the text around it, or set replace_all.");
+}
+
+} // namespace
+
+Result<std::string> numbered_lines(std::string_view text, LineRange range, std::size_t text_limit) {
+    if (text.empty()) {
+        return "[the file is empty]";
+    }
+    if (contains(text.substr(0, 8000), std::string_view("\0", 1))) {
+        return bad_input("This is a binary file. Inspect it with bash.");
+    }
+    const std::size_t total = line_at(text, text.size() - 1);
+    if (range.first > total) {
+        return bad_input("The file has only " + count_of(total, "line") + ".");
+    }
+    const std::size_t longest_line = std::min<std::size_t>(2000, text_limit);
+    std::string shown;
+    std::size_t number = 1;
+    for (; number <= total && number < range.first + range.count && shown.size() < text_limit; ++number) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(text.size(), line.size() + 1));
+        if (number >= range.first) {
+            shown.append(std::to_string(number))
+                .append("\t")
+                .append(with_lf(std::string(head(line, longest_line)) + '\n'));
+            shown += line.size() > longest_line ? "[that line is cut short]\n" : "";
+        }
+    }
+    if (number <= total) {
+        shown +=
+            "[the file goes on from line " + std::to_string(number) + " to " + std::to_string(total) + "]";
+    }
+    return shown;
+}
+
+Result<Edited> apply_edit(std::string_view text, const Edit& edit) {
+    const std::string plain = with_lf(text);
+    const std::string wanted = with_lf(edit.old_text);
+    const std::string replacement = with_lf(edit.new_text);
+    if (wanted.empty()) {
+        return bad_input("old_text is empty. Use `write` to make a file.");
+    }
+    if (wanted == replacement) {
+        return bad_input("old_text and new_text are the same.");
+    }
+    // Matches that overlap are as ambiguous as any others.
+    const auto places = places_of(wanted, plain, edit.everywhere ? wanted.size() : 1);
+    if (places.empty()) {
+        return no_match(plain, wanted);
+    }
+    if (places.size() > 1 && !edit.everywhere) {
+        return many_matches(plain, places);
+    }
+
+    Edited edited{.first_line = line_at(plain, places[0]), .places = places.size()};
+    std::string_view rest = text;
+    for (std::size_t done = 0; const std::size_t at : places) {
+        edited.text += take_as_lf(rest, at - done);
+        const bool crlf = is_crlf_at(text, text.size() - rest.size());
+        edited.text += crlf ? replace_all(replacement, "\n", "\r\n") : replacement;
+        take_as_lf(rest, wanted.size());
+        done = at + wanted.size();
+    }
+    edited.text += rest;
+    return edited;
+}
+
+} // namespace loops::guest::agent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <set>
+
+namespace loops::guest::agent {
+
+/// The messages that the daemon leaves in messages.json while the agent runs.
+class Inbox {
+public:
+    explicit Inbox(const fs::path& task_folder);
+
+    /// Those that have not been taken yet and were not among the prompt's comments, worded for the model.
+    Strings take_new();
+
+private:
+    fs::path file_;
+    std::set<std::string> taken_ids_;
+    std::set<std::pair<std::string, std::string>> in_prompt_; // Time and body: these have no id.
+};
+
+} // namespace loops::guest::agent

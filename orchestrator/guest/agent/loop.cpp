@@ -1,0 +1,212 @@
+#include "guest/agent/loop.h"
+
+#include "guest/agent/briefing.h"
+#include "guest/agent/inbox.h"
+#include "guest/agent/model_call.h"
+#include "guest/agent/notes.h"
+#include "guest/agent/tools.h"
+
+namespace loops::guest::agent {
+namespace {
+
+constexpr int most_cut_replies = 3; // In a row.
+constexpr int repeats_before_hint = 2;
+
+/// One run: the conversation, and what must outlast a fresh context. Its methods throw.
+class Session {
+public:
+    Session(const Assignment& assignment, const Effects& effects)
+        : given_(assignment), effects_(effects), chat_(briefed_chat(assignment)), tools_(assignment, effects),
+          inbox_(assignment.task_folder), transcript_(effects), started_(effects.now()) {}
+
+    void run() {
+        begin_context("");
+        while (!tools_.concluded() && !no_verdict_) {
+            if (is_nearly_full()) {
+                start_afresh(false);
+            }
+            pass_on_messages();
+            warn_of_deadline();
+            take(call_model(chat_, given_, effects_).value());
+        }
+    }
+
+private:
+    void take(const llm::ChatReply& reply) {
+        if (reply.stop == llm::ChatStop::window_full) {
+            if (chat_.turns.size() == 1) {
+                throw Error("the task alone does not fit the model's context window: " +
+                            one_line(reply.text));
+            }
+            start_afresh(true);
+            return;
+        }
+        tokens_ = reply.tokens;
+        const std::string text(trim(reply.text));
+        transcript_.add(text.empty() ? "" : '\n' + text);
+        if (reply.stop == llm::ChatStop::refused) {
+            tools_.conclude({ResultStatus::failed, "The model refused to go on. " + text}).value();
+            return;
+        }
+        if (reply.stop == llm::ChatStop::cut_off) {
+            recover_from_cut(text);
+            return;
+        }
+        cut_replies_ = 0;
+        if (!text.empty() || !reply.calls.empty()) {
+            chat_.turns.push_back({.speaker = llm::Speaker::assistant, .verbatim = reply.verbatim});
+        }
+        if (reply.calls.empty()) {
+            end_with(text);
+        } else {
+            carry_out(reply.calls);
+        }
+    }
+
+    void carry_out(const std::vector<llm::ToolCall>& calls) {
+        std::string round;
+        bool failure = false;
+        for (const llm::ToolCall& call : calls) {
+            transcript_.add(call);
+            // A summary that was written before the failure was seen cannot be trusted.
+            llm::ToolResult result =
+                failure && call.name == "finish"
+                    ? llm::ToolResult{call.id, "Not finished: an earlier call in this reply failed.", true}
+                    : tools_.run(call);
+            if (tools_.concluded()) {
+                return;
+            }
+            transcript_.add(result);
+            failure = failure || result.failed;
+            round.append(call.name).append(call.arguments).append(result.text);
+            chat_.answer(std::move(result));
+        }
+        repeats_ = round == last_round_ ? repeats_ + 1 : 0;
+        last_round_ = std::move(round);
+        if (repeats_ == repeats_before_hint) {
+            tell("You keep making the same calls with the same results. Try another way, or finish.");
+        }
+    }
+
+    void end_with(const std::string& text) {
+        if (given_.kind == RoleKind::maker) {
+            const auto ended =
+                tools_.conclude({ResultStatus::done, text.empty() ? "No summary given." : text});
+            if (!ended) {
+                tell(ended.error().message());
+            }
+        } else if (!std::exchange(reminded_, true)) {
+            tell("You have given no verdict. Call `finish` with `done` or `changes_requested`.");
+        } else {
+            transcript_.add("[no verdict]");
+            no_verdict_ = true;
+        }
+    }
+
+    /// Half a call can look whole, so only the reply's text is kept.
+    void recover_from_cut(const std::string& text) {
+        if (++cut_replies_ > most_cut_replies) {
+            throw Error("the model's replies keep being cut off at " + std::to_string(given_.max_output) +
+                        " tokens; raise the provider's max_output");
+        }
+        if (!text.empty()) {
+            chat_.turns.push_back({.speaker = llm::Speaker::assistant, .text = text});
+        }
+        tell("Your reply was cut off at the output limit, and none of its tool calls were run. Go on in "
+             "smaller steps; write a long file in several parts.");
+    }
+
+    void tell(const std::string& text) {
+        transcript_.add("\n[to the model] " + text);
+        chat_.say(text);
+    }
+
+    void pass_on_messages() {
+        for (const std::string& message : inbox_.take_new()) {
+            messages_.push_back(message);
+            tell(message);
+        }
+    }
+
+    [[nodiscard]] Duration time_left() const {
+        return std::max<Duration>(
+            0s, std::chrono::floor<std::chrono::seconds>(*given_.deadline - effects_.now()));
+    }
+
+    void warn_of_deadline() {
+        if (!given_.deadline) {
+            return;
+        }
+        const Duration margin = std::min<Duration>(5min, (*given_.deadline - started_) / 5);
+        const int due = time_left() <= margin / 3 ? 2 : static_cast<int>(time_left() <= margin);
+        if (due > std::exchange(warnings_, due)) {
+            tell(
+                "Only " + duration_text(time_left()) +
+                " left before you are stopped. Finish now. If the task is not complete, finish with `failed` "
+                "and say what remains: your files are kept for the next attempt.");
+        }
+    }
+
+    [[nodiscard]] bool is_nearly_full() const {
+        // A context must see some work before it is left, or a long task would only ever write notes.
+        if (chat_.turns.size() < 3) {
+            return false;
+        }
+        const llm::ChatTurn& unsent = chat_.turns.back();
+        std::size_t bytes = unsent.text.size();
+        for (const llm::ToolResult& result : unsent.results) {
+            bytes += result.text.size();
+        }
+        bytes = tokens_ > 0 ? bytes : llm::chat_request(chat_).size();
+        const std::int64_t room = given_.context_window - given_.max_output;
+        return tokens_ + static_cast<std::int64_t>(bytes / llm::chat_bytes_per_token) > room * 9 / 10;
+    }
+
+    void start_afresh(bool overflowed) {
+        const std::string notes = take_notes(chat_, overflowed, transcript_, given_, effects_).value();
+        transcript_.add("\n[fresh context, with these notes]\n" + notes);
+        begin_context(notes);
+    }
+
+    void begin_context(const std::string& notes) {
+        chat_.turns.clear();
+        tokens_ = 0;
+        warnings_ = 0;
+        chat_.say(given_.prompt);
+        for (const std::string& message : messages_) {
+            chat_.say(message);
+        }
+        if (!notes.empty()) {
+            chat_.say("# Your notes\n\nYou have already worked on this task, and your changes are in the "
+                      "working directory. Go on from these notes.\n\n" +
+                      notes);
+        }
+        if (given_.deadline) {
+            chat_.say("You have " + duration_text(time_left()) + " for this run.");
+        }
+    }
+
+    const Assignment& given_;
+    const Effects& effects_;
+    llm::Chat chat_;
+    Tools tools_;
+    Inbox inbox_;
+    Transcript transcript_;
+    Time started_;
+    Strings messages_;
+    std::string last_round_;
+    std::int64_t tokens_ = 0; // In the window, as last reported.
+    int cut_replies_ = 0;
+    int repeats_ = 0;
+    int warnings_ = 0;
+    bool reminded_ = false;
+    bool no_verdict_ = false;
+};
+
+} // namespace
+
+Result<void> work_on(const Assignment& assignment, const Effects& effects) {
+    return guarded([&] { Session(assignment, effects).run(); });
+}
+
+} // namespace loops::guest::agent

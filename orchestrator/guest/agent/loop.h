@@ -1,0 +1,12 @@
+#pragma once
+
+#include "guest/agent/assignment.h"
+#include "guest/agent/effects.h"
+
+namespace loops::guest::agent {
+
+/// Lets the model work until it has a result, or is a checker that will give no verdict. After an
+/// error there is no result.
+Result<void> work_on(const Assignment& assignment, const Effects& effects);
+
+} // namespace loops::guest::agent

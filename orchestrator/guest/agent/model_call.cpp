@@ -1,0 +1,80 @@
+#include "guest/agent/model_call.h"
+
+#include <charconv>
+
+namespace loops::guest::agent {
+namespace {
+
+struct Setback {
+    Error error;
+    bool may_pass = false;
+    Duration retry_after{};
+};
+
+Post post_for(const llm::Chat& chat, const Assignment& assignment) {
+    Post post{assignment.base_url, {{"content-type", "application/json"}}, llm::chat_request(chat)};
+    if (chat.api == Api::anthropic) {
+        post.url += "/v1/messages";
+        post.headers["x-api-key"] = assignment.token;
+        post.headers["anthropic-version"] = "2023-06-01";
+    } else {
+        post.url += "/chat/completions";
+        post.headers["authorization"] = "Bearer " + assignment.token;
+    }
+    return post;
+}
+
+Setback setback_of(Response response) {
+    const bool passing = one_of(response.status, 408, 429) || response.status >= 500;
+    const bool final =
+        response.headers["x-should-retry"] == "false" || contains(response.body, "insufficient_quota");
+    const std::string& wait = response.headers["retry-after"];
+    int seconds = 0;
+    std::from_chars(wait.data(), wait.data() + wait.size(), seconds);
+    return {Error("the model call failed with HTTP " + std::to_string(response.status) + ": " +
+                  llm::chat_error_text(response.body)),
+            passing && !final, std::chrono::seconds(seconds)};
+}
+
+std::variant<llm::ChatReply, Setback> judge_response(Api api, const Result<Response>& response) {
+    if (!response) {
+        return Setback{response.error(), response.error().kind() != ErrorKind::bad_input};
+    }
+    if (llm::is_chat_too_long(response->status, response->body)) {
+        return llm::ChatReply{.text = llm::chat_error_text(response->body),
+                              .stop = llm::ChatStop::window_full};
+    }
+    if (response->status / 100 != 2) {
+        return setback_of(*response);
+    }
+    const auto reply = llm::parse_chat_reply(api, response->body);
+    if (!reply) {
+        return Setback{reply.error(), true};
+    }
+    return *reply;
+}
+
+} // namespace
+
+Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
+                                  const Effects& effects) {
+    const Post post = post_for(chat, assignment);
+    Duration waited{};
+    for (Duration backoff = 500ms;; backoff = std::min<Duration>(backoff * 2, 30s)) {
+        auto outcome = judge_response(chat.api, effects.post(post));
+        if (auto* reply = std::get_if<llm::ChatReply>(&outcome)) {
+            return std::move(*reply);
+        }
+        const Setback& setback = std::get<Setback>(outcome);
+        const Duration pause = std::max(backoff, setback.retry_after);
+        waited += pause;
+        const bool too_late = assignment.deadline && effects.now() + pause >= *assignment.deadline;
+        if (!setback.may_pass || waited > retry_patience || too_late) {
+            return setback.error;
+        }
+        effects.print("[retry in " + duration_text(pause) + "] " + setback.error.message());
+        effects.sleep(pause);
+    }
+}
+
+} // namespace loops::guest::agent

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "guest/agent/assignment.h"
+#include "guest/agent/effects.h"
+#include "llm/chat.h"
+
+namespace loops::guest::agent {
+
+/// How long one call is repeated. Longer trouble is for the daemon to wait out, with the slot free.
+constexpr Duration retry_patience = 3min;
+
+/// The model's next reply, repeating the call through passing trouble. A request that is refused as
+/// too long gives a reply with `window_full` and the provider's words as its text.
+Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
+                                  const Effects& effects);
+
+} // namespace loops::guest::agent

@@ -1,0 +1,140 @@
+#include "guest/agent/tools.h"
+
+#include "guest/agent/editing.h"
+#include "guest/agent/verdict.h"
+
+#include <fcntl.h>
+
+namespace loops::guest::agent {
+namespace {
+
+constexpr std::size_t default_timeout_seconds = 300;
+constexpr int most_failed_checks = 3;
+constexpr Duration time_to_conclude = 20s; // No command runs into this last part of the attempt.
+
+/// Writes in place, so that a script keeps its mode and a link stays a link.
+void overwrite(const fs::path& path, std::string_view content) {
+    if (fs::exists(path) && !fs::is_regular_file(path)) {
+        throw bad_input(path.string() + " is not a regular file.");
+    }
+    fs::create_directories(path.parent_path());
+    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) {
+        throw system_failure("cannot write " + path.string());
+    }
+    write_all(file.get(), content).value();
+}
+
+} // namespace
+
+llm::ToolResult Tools::run(const llm::ToolCall& call) {
+    const auto text = guarded([&] { return dispatch(call); });
+    return {call.id, text ? *text : text.error().message(), !text};
+}
+
+std::string Tools::dispatch(const llm::ToolCall& call) {
+    const Arguments arguments(call.arguments);
+    if (call.name == "bash") {
+        return bash(arguments);
+    }
+    if (call.name == "read") {
+        return read(arguments);
+    }
+    if (call.name == "edit") {
+        return edit(arguments);
+    }
+    if (call.name == "write") {
+        return write(arguments);
+    }
+    if (call.name == "ask" && given_.questions == Questions::ask) {
+        conclude({ResultStatus::blocked, arguments.words("question")}).value();
+        return "Asked.";
+    }
+    if (call.name == "finish") {
+        conclude(read_verdict(arguments, given_.kind)).value();
+        return "Finished.";
+    }
+    throw bad_input("There is no tool named `" + call.name + "`. Use only the tools that you were given.");
+}
+
+std::string Tools::bash(const Arguments& arguments) {
+    const std::chrono::seconds timeout(arguments.count("timeout").value_or(default_timeout_seconds));
+    return shell(arguments.words("command"), Dialect::bash_if_present, timeout).report;
+}
+
+std::string Tools::read(const Arguments& arguments) const {
+    LineRange range;
+    lay_over(range.first, arguments.count("first_line"));
+    lay_over(range.count, arguments.count("lines"));
+    return numbered_lines(read_file(path_in(arguments)).value(), range, given_.text_limit()).value();
+}
+
+std::string Tools::edit(const Arguments& arguments) {
+    const fs::path path = path_in(arguments);
+    const Edit change{arguments.text("old_text"), arguments.text("new_text"), arguments.flag("replace_all")};
+    const Edited edited = apply_edit(read_file(path).value(), change).value();
+    overwrite(path, edited.text);
+    edited_ = true;
+    return "Changed " + count_of(edited.places, "place") + ", from line " +
+           std::to_string(edited.first_line) + ".";
+}
+
+std::string Tools::write(const Arguments& arguments) {
+    const std::string content = arguments.text("content");
+    overwrite(path_in(arguments), content);
+    edited_ = true;
+    return "Wrote " + count_of(content.size(), "byte") + ".";
+}
+
+fs::path Tools::path_in(const Arguments& arguments) const {
+    return given_.workspace / arguments.words("path");
+}
+
+ShellOutcome Tools::shell(const std::string& script, Dialect dialect, Duration timeout) const {
+    if (given_.deadline) {
+        const Duration left = *given_.deadline - effects_.now();
+        timeout = std::min(timeout, left > 2 * time_to_conclude ? left - time_to_conclude : time_to_conclude);
+    }
+    // Its output is not shown until it ends, and a silent sandbox is stopped as idle.
+    const auto show_life = [this] { effects_.print("  [still running]"); };
+    return run_shell({.script = script,
+                      .dialect = dialect,
+                      .folder = given_.workspace,
+                      .timeout = timeout,
+                      .text_limit = given_.text_limit(),
+                      .each_minute = show_life});
+}
+
+Result<void> Tools::check_work() {
+    // Past the limit the work goes to the daemon's own check, which has the last word in any case.
+    if (given_.verify.empty() || failed_checks_ == most_failed_checks) {
+        return {};
+    }
+    effects_.print("[check] " + given_.verify);
+    const ShellOutcome check = shell(given_.verify, Dialect::sh, 24h);
+    if (check.succeeded) {
+        effects_.print("[check] passed");
+        return {};
+    }
+    ++failed_checks_;
+    return Error("Not finished: the project's check fails, so this work cannot be merged. Fix the cause, "
+                 "without weakening the check, and finish again.\n$ " +
+                 given_.verify + '\n' + check.report);
+}
+
+Result<void> Tools::conclude(const AgentResult& result) {
+    if (given_.kind == RoleKind::maker && result.status == ResultStatus::done) {
+        if (auto checked = check_work(); !checked) {
+            return checked;
+        }
+    }
+    if (result.status == ResultStatus::no_change && std::exchange(edited_, false)) {
+        return Error("You wrote to files, and `no_change` merges nothing. Finish with `done` to keep the "
+                     "changes, or with `no_change` again to drop them.");
+    }
+    write_file(given_.result_file, result_json(result));
+    effects_.print("[" + std::string(name_of(result.status)) + "] " + result.summary);
+    return {};
+}
+
+} // namespace loops::guest::agent

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "guest/agent/arguments.h"
+#include "guest/agent/assignment.h"
+#include "guest/agent/effects.h"
+#include "guest/agent/shell.h"
+#include "llm/chat.h"
+
+namespace loops::guest::agent {
+
+/// Carries out the model's calls in the workspace.
+class Tools {
+public:
+    Tools(const Assignment& assignment, const Effects& effects) : given_(assignment), effects_(effects) {}
+
+    /// Whatever goes wrong becomes a failed result for the model to read.
+    llm::ToolResult run(const llm::ToolCall& call);
+
+    /// Writes the result file, or says why the work is not finished yet.
+    Result<void> conclude(const AgentResult& result);
+
+    /// Whether there is a result, however it was written.
+    [[nodiscard]] bool concluded() const { return fs::exists(given_.result_file); }
+
+private:
+    std::string dispatch(const llm::ToolCall& call);
+    std::string bash(const Arguments& arguments);
+    [[nodiscard]] std::string read(const Arguments& arguments) const;
+    std::string edit(const Arguments& arguments);
+    std::string write(const Arguments& arguments);
+
+    [[nodiscard]] fs::path path_in(const Arguments& arguments) const;
+    [[nodiscard]] ShellOutcome shell(const std::string& script, Dialect dialect, Duration timeout) const;
+    Result<void> check_work();
+
+    const Assignment& given_;
+    const Effects& effects_;
+    int failed_checks_ = 0;
+    bool edited_ = false; // By `edit` or `write`, and not yet pointed out to the model.
+};
+
+} // namespace loops::guest::agent

@@ -1,0 +1,74 @@
+#include "guest/agent/verdict.h"
+
+#include "base/json.h"
+
+namespace loops::guest::agent {
+namespace {
+
+/// A task may depend only on those before it, which rules out cycles too.
+std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments) {
+    std::vector<TaskSpec> tasks;
+    Strings titles;
+    for (const Arguments& entry : arguments.objects("tasks")) {
+        TaskSpec task{.title = entry.words("title"),
+                      .body = entry.optional_text("body"),
+                      .assignee = entry.optional_text("assignee"),
+                      .depends_on = entry.texts("depends_on"),
+                      .acceptance_criteria = entry.texts("acceptance_criteria"),
+                      .files = entry.texts("files")};
+        if (has(titles, task.title)) {
+            throw bad_input("Two tasks have the title \"" + task.title + "\".");
+        }
+        for (const std::string& needed : task.depends_on) {
+            if (!has(titles, needed)) {
+                throw bad_input("\"" + task.title + "\" depends on \"" + needed +
+                                "\", which is not the title of an earlier task in the list.");
+            }
+        }
+        titles.push_back(task.title);
+        tasks.push_back(std::move(task));
+    }
+    return tasks;
+}
+
+void put_unless_empty(Json& object, const char* key, const auto& value) {
+    if (!value.empty()) {
+        object[key] = value;
+    }
+}
+
+} // namespace
+
+Strings finish_statuses(RoleKind kind) {
+    Strings statuses{"done", "no_change", "failed"};
+    if (kind == RoleKind::checker) {
+        statuses.emplace_back("changes_requested");
+    }
+    return statuses;
+}
+
+AgentResult read_verdict(const Arguments& arguments, RoleKind kind) {
+    const std::string status = arguments.text("status");
+    if (!has(finish_statuses(kind), status)) {
+        throw bad_input("`status` must be one of: " + join(finish_statuses(kind), ", ") + ".");
+    }
+    return {enum_named<ResultStatus>(status).value(), arguments.words("summary"),
+            read_returned_tasks(arguments), arguments.texts("assumptions")};
+}
+
+std::string result_json(const AgentResult& result) {
+    Json json{{"status", name_of(result.status)}, {"summary", result.summary}};
+    for (const TaskSpec& task : result.tasks) {
+        Json entry{{"title", task.title}};
+        put_unless_empty(entry, "body", task.body);
+        put_unless_empty(entry, "assignee", task.assignee);
+        put_unless_empty(entry, "depends_on", task.depends_on);
+        put_unless_empty(entry, "acceptance_criteria", task.acceptance_criteria);
+        put_unless_empty(entry, "files", task.files);
+        json["tasks"].push_back(std::move(entry));
+    }
+    put_unless_empty(json, "assumptions", result.assumptions);
+    return json_text(json, 2) + '\n';
+}
+
+} // namespace loops::guest::agent
