@@ -34,15 +34,14 @@ def answers():
         return False
 
 
+def bubblewrap_works():
+    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return shutil.which("bwrap") and subprocess.run(trial, capture_output=True).returncode == 0
+
+
 @functools.cache
 def runtime():
-    """Gives "docker" where an engine answers, else "local" where bubblewrap works, else None."""
-    if answers():
-        return "docker"
-    trial = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-    if shutil.which("bwrap") and subprocess.run(trial, capture_output=True).returncode == 0:
-        return "local"
-    return None
+    return "docker" if answers() else "local" if bubblewrap_works() else None
 
 
 def containers(root):

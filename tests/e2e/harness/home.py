@@ -64,7 +64,8 @@ class Home:
 
     def configure(self, **settings):
         self.settings = laid_over(self.settings, settings)
-        self.write("config/loops.yaml", self.settings)
+        lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in self.settings.items())
+        self.write("config/loops.yaml", lines)
 
     def keep_secrets(self, **secrets):
         self.secrets |= secrets

@@ -1,4 +1,4 @@
-"""An HTTP server on loopback that records JSON requests."""
+"""An HTTP server on loopback that records its requests."""
 
 import json
 import threading
@@ -12,7 +12,11 @@ class Request:
     method: str
     path: str
     headers: Message
-    text: str
+    data: bytes
+
+    @property
+    def text(self):
+        return self.data.decode(errors="replace")
 
     @property
     def body(self):
@@ -23,8 +27,8 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def serve(self):
-        text = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="replace")
-        request = Request(self.command, self.path, self.headers, text)
+        data = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        request = Request(self.command, self.path, self.headers, data)
         self.server.requests.append(request)
         try:
             self.server.answer(request, self)

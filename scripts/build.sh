@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Builds the two programs. A build folder that is configured already keeps its settings.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+"$root/scripts/install.sh" build
+if [[ ! -f $build/build.ninja ]]; then
+    say "Building for the first time, which takes a few minutes"
+    cmake -S "$root" -B "$build" --preset release --log-level=WARNING
+fi
+cmake --build "$build" --parallel "$(parallel_jobs)" --target loops loops-guest

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# install.sh GROUP...: installs the missing packages of the groups build, run, test and lint.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+declare -A packages=(
+    [build]="g++ cmake ninja-build ccache pkgconf libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev
+             libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev"
+    [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
+    [test]="doctest-dev busybox-static python3-pytest python3-pytest-xdist"
+    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint"
+)
+
+is_present() {
+    case $1 in
+    libboost-dev) grep -qsE '^#define BOOST_LIB_VERSION "1_(8[1-9]|9[0-9])' /usr/include/boost/version.hpp ;;
+    libcurl4-openssl-dev) pkgconf --exists libcurl 2>/dev/null ;; # Any of its TLS flavours will do.
+    *) [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    esac
+}
+
+apt_get() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
+}
+
+missing=()
+for group; do
+    for package in ${packages[$group]}; do
+        is_present "$package" || missing+=("$package")
+    done
+done
+((${#missing[@]})) || exit 0
+
+if ! command -v apt-get >/dev/null; then
+    say "There is no apt here. Going on in the hope that you have your system's match for: ${missing[*]}"
+    exit 0
+fi
+((EUID == 0)) || command -v sudo >/dev/null || die "There is no sudo. Run this once as root: $0 $*"
+
+say "Installing ${missing[*]}"
+apt_get update || say "Some package lists could not be updated."
+
+# Debian 12 has a recent enough Boost only under a name of its own.
+boost=$(LC_ALL=C apt-cache policy libboost-dev | awk '/Candidate:/ { print $2 }')
+if dpkg --compare-versions "$boost" lt 1.81; then
+    missing=("${missing[@]/#libboost-dev/libboost1.81-dev}")
+fi
+apt_get install --yes --no-install-recommends --no-remove "${missing[@]}" ||
+    die "Could not install, or not without removing something of yours: ${missing[*]}"

@@ -1,0 +1,41 @@
+# shellcheck shell=bash disable=SC2154  # Sourced after common.sh.
+# The daemon never falls back from one runtime to another. ./run does, and says so.
+
+# The value of a top-level key in the checkout's settings.
+setting() {
+    sed -nE "s/^$1:[[:space:]]*[\"']?([^[:space:]\"'#]*).*/\1/p" "$root/config/loops.yaml"
+}
+
+engine_answers() {
+    local host
+    host=$(setting docker_host)
+    host=${host:-${DOCKER_HOST:-unix:///var/run/docker.sock}}
+    local ping=(curl --silent --fail --max-time 10 --noproxy '*' --output /dev/null)
+    case $host in
+    tcp://*) "${ping[@]}" "http://${host#tcp://}/_ping" ;;
+    *) "${ping[@]}" --unix-socket "${host#unix://}" http://localhost/_ping ;;
+    esac
+}
+
+# Sets `runtime` to the user's own choice, else to the best that works here, else to "".
+choose_runtime() {
+    runtime=${LOOPS_RUNTIME:-$(setting runtime)}
+    if [[ -n $runtime ]]; then
+        return
+    elif engine_answers; then
+        runtime=docker
+    elif bwrap --unshare-all --ro-bind / / --proc /proc true 2>/dev/null; then
+        say "No Docker engine answers, so agents run in the local runtime (bubblewrap)."
+        runtime=local
+    else
+        say "No Docker engine answers, and this machine forbids the namespaces that bubblewrap needs."
+    fi
+}
+
+# Makes `runtime` the one that loops uses, and gets its base image ready.
+use_runtime() {
+    export LOOPS_RUNTIME=$runtime
+    if [[ $runtime == docker ]]; then
+        "$loops" image build base --bootstrap --missing
+    fi
+}

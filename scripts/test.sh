@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Builds everything with warnings as errors, then runs the unit tests and the end-to-end tests.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+"$root/scripts/install.sh" build run test
+preset=()
+[[ -f $build/build.ninja ]] || preset=(--preset release)
+cmake -S "$root" -B "$build" "${preset[@]}" -DLOOPS_TESTS=ON -DLOOPS_WERROR=ON --log-level=WARNING
+jobs=$(parallel_jobs)
+cmake --build "$build" --parallel "$jobs"
+
+status=0
+ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1
+# Debian's pytest belongs to Debian's Python, which need not be the first on PATH.
+LOOPS_BUILD=$build /usr/bin/python3 -m pytest --quiet --numprocesses $((jobs < 8 ? jobs + 1 : 8)) \
+    "$root/tests/e2e" "$@" || status=1
+exit "$status"

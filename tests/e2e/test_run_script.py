@@ -1,0 +1,81 @@
+"""./run and the shipped examples, in a copy of the checkout that uses the programs already built."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness import engine
+from harness.home import LOOPS, PATIENCE, SOURCE
+from harness.model_server import bash, plan, say
+from harness.origin import git
+from harness.specs import pre, task
+
+
+@pytest.fixture
+def run(home):
+    """Runs ./run with `home` as the checkout, and gives what it printed."""
+    shutil.copy(SOURCE / "run", home.root)
+    for folder in ("scripts", "examples"):
+        shutil.copytree(SOURCE / folder, home.root / folder)
+    for script in ("install.sh", "build.sh"):
+        (home.root / "scripts" / script).write_text("#!/bin/sh\n")
+    del home.settings["runtime"], home.settings["model"]
+    home.configure()
+    home.write("config/.env", "")
+
+    def run(*words, code=0, **variables):
+        done = subprocess.run([home.root / "run", *words], cwd=home.root.parent, timeout=PATIENCE, text=True,
+                              env=home.environment | {"LOOPS_BUILD": str(LOOPS.parent)} | variables,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        assert done.returncode == code, done.stdout
+        return done.stdout
+
+    return run
+
+
+def example_file(home, path):
+    origin = home.root / "example-home/lengths.git"
+    [branch] = git(origin, "branch", "--list", "job/*").split()
+    return git(origin, "show", f"{branch}:{path}")
+
+
+@pytest.mark.parametrize("runtime_used", [pytest.param("docker", marks=pytest.mark.docker), "local", "host"])
+def test_with_no_key_scripts_take_the_example_to_a_branch(home, run, model, tmp_path, runtime_used):
+    if runtime_used == "local" and not engine.bubblewrap_works():
+        pytest.skip("bubblewrap cannot make namespaces")
+    variables = {} if runtime_used == "docker" else {"DOCKER_HOST": f"unix://{tmp_path}/missing.sock"}
+    if runtime_used == "host":
+        home.write("bin/bwrap", "#!/bin/sh\nexit 1\n").chmod(0o755)
+        variables["PATH"] = f"{home.root}/bin:{home.environment['PATH']}"
+
+    output = run(**variables)
+
+    assert "No provider key" in output or runtime_used == "host"
+    assert ("local runtime" in output, "plain processes" in output) == (
+        runtime_used == "local", runtime_used == "host")
+    assert "'nautical mile': 1852.0" in example_file(home, "lengths/table.py")
+    assert "| kilometre | 1000.0 |" in example_file(home, "UNITS.md")
+    assert model.requests == []
+
+
+def test_with_only_an_openai_key_an_openai_model_does_the_example(home, run, model):
+    program = "import sys, lengths; print(lengths.convert(float(sys.argv[1]), *sys.argv[2:]))"
+    model.script(plan({"title": "Write it"}), bash(f"echo '{program}' > lengths/__main__.py"), say("Done."))
+
+    run(OPENAI_API_KEY=home.secrets["OPENAI_API_KEY"])
+
+    assert example_file(home, "lengths/__main__.py").strip() == program
+    assert {request.path for request in model.requests} == {"/v1/chat/completions"}
+
+
+def test_a_users_spec_runs_with_the_checkout_as_its_home(home, run, origin):
+    home.write("mine.json", pre(origin, task("a")))
+    settings = (home.root / "config/loops.yaml").read_text()
+
+    run("home/mine.json")
+
+    [job] = home.status()["jobs"]
+    assert "a.txt" in origin.files(job["branch"])
+    assert (home.root / "config/loops.yaml").read_text() == settings
+    assert "neither a command nor a spec" in run("biuld", code=2)
