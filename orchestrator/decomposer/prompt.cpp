@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "decomposer/survey.h"
+#include "policy/role_choice.h"
 
 namespace loops::decomposer {
 namespace {
@@ -24,8 +25,7 @@ Answer with one JSON object and nothing else: {"tasks": [...]}.)";
 Strings assignable_roles(const Config& config, const JobOptions& options) {
     Strings assignable;
     for (const auto& [name, role] : config.roles) {
-        const bool allowed = config.runtime_of(role) != RuntimeKind::host || role.models_may_assign;
-        if (allowed && !options.assignee) {
+        if (!options.assignee && !policy::only_people_assign(role)) {
             assignable.push_back(name);
         }
     }
