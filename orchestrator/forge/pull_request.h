@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/http.h"
+#include "forge/host.h"
+
+namespace loops::forge {
+
+struct PullRequest {
+    std::string branch;
+    std::string base_branch;
+    std::string title;
+    std::string body;
+};
+
+using Transport = std::function<Result<HttpReply>(HttpRequest)>;
+
+/// Opens the request, or replaces the body of the one that is open for these branches, and gives its
+/// URL. Safe to repeat. A fault that may pass by itself is `unavailable`.
+Result<std::string> publish(const Host& host, const PullRequest& request, const Transport& send);
+
+} // namespace loops::forge

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "git/repository.h"
+
+#include <sys/stat.h>
+
+namespace loops::git {
+
+/// A tree in the making. It becomes the repository's index, and so its source of .gitattributes:
+/// libgit2 is never shown a working folder.
+class Index {
+public:
+    /// In memory, or else read from `file` if that exists.
+    explicit Index(const Repository& repository, const fs::path& file = {});
+    ~Index();
+
+    void read_tree(const TreeId& tree);
+    [[nodiscard]] TreeId write_tree() const;
+    void save() const;
+
+    /// In the order of their paths' bytes.
+    [[nodiscard]] std::vector<Entry> entries() const;
+    /// False if git refuses the path. `on_disk` describes the file as it was checked out.
+    [[nodiscard]] bool put(const Entry& entry, const struct stat& on_disk = {});
+    void remove(const std::string& path);
+
+    /// Content with its line ends as the tree's .gitattributes ask, on its way out or in.
+    [[nodiscard]] std::string for_workspace(const std::string& path, std::string content) const;
+    [[nodiscard]] std::string for_mirror(const std::string& path, std::string content) const;
+
+    struct Handle;
+
+private:
+    const Repository& repository_;
+    std::unique_ptr<Handle> handle_;
+};
+
+} // namespace loops::git

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "base/files.h"
+#include "model/common.h"
+
+#include <memory>
+
+namespace loops::git {
+
+using ObjectId = std::string;
+
+enum class FileMode : std::uint16_t {
+    plain = 0100644,
+    executable = 0100755,
+    link = 0120000,
+    gitlink = 0160000
+};
+
+/// One file of a tree.
+struct Entry {
+    std::string path;
+    FileMode mode = FileMode::plain;
+    ObjectId id;
+    // The low bits of what was on the disk, for a file that has been checked out.
+    std::uint32_t size = 0;
+    std::uint32_t inode = 0;
+
+    [[nodiscard]] bool is_regular() const { return one_of(mode, FileMode::plain, FileMode::executable); }
+};
+
+struct Commit {
+    TreeId tree;
+    std::vector<CommitId> parents;
+    std::string message;
+
+    bool operator==(const Commit&) const = default;
+};
+
+/// An open mirror, for one thread. What it writes is on the disk when the call returns. Throws when
+/// the disk fails or an object is missing.
+class Repository {
+public:
+    explicit Repository(const fs::path& mirror);
+    ~Repository();
+
+    [[nodiscard]] std::optional<CommitId> branch(const std::string& name) const;
+    void set_branch(const std::string& name, const CommitId& commit) const;
+    /// Moves a branch only if it is at `from`. True if it is at `to` afterwards.
+    [[nodiscard]] bool swap_branch(const std::string& name, const CommitId& from, const CommitId& to) const;
+    /// The references that begin with `prefix`, by the rest of their names.
+    [[nodiscard]] std::map<std::string, ObjectId> references(const std::string& prefix) const;
+
+    [[nodiscard]] Commit commit(const CommitId& id) const;
+    [[nodiscard]] CommitId write_commit(const Commit& commit, const Author& author, Time time) const;
+    /// Whether `ancestor` is `commit` or in its history.
+    [[nodiscard]] bool reaches(const CommitId& commit, const CommitId& ancestor) const;
+
+    /// Empty for a folder too.
+    [[nodiscard]] std::optional<Entry> entry(const TreeId& tree, const std::string& path) const;
+    /// The content of a regular file.
+    [[nodiscard]] std::optional<std::string> file(const TreeId& tree, const std::string& path) const;
+    /// Every path that differs. A rename counts under both of its names.
+    [[nodiscard]] Strings changed_paths(const TreeId& from, const TreeId& to) const;
+
+    [[nodiscard]] std::string blob(const ObjectId& id) const;
+    [[nodiscard]] ObjectId write_blob(std::string_view content) const;
+
+    struct Handle;
+    [[nodiscard]] const Handle& handle() const { return *handle_; }
+
+private:
+    fs::path mirror_;
+    std::unique_ptr<Handle> handle_;
+};
+
+bool is_branch_name(const std::string& name);
+
+/// The name that a regular file would have as a blob. Stores nothing, and takes little memory.
+ObjectId hash_file(const fs::path& path);
+
+} // namespace loops::git

@@ -1,0 +1,132 @@
+#include "git/transport.h"
+
+#include "base/process.h"
+#include "base/secrets.h"
+
+namespace loops::git {
+namespace {
+
+// The values come from the environment, which unlike a command line is closed to other users.
+constexpr std::string_view login_helper =
+    R"(!f() { test "$1" != get || printf 'username=%s\npassword=%s\n' "$LOOPS_GIT_USER" "$LOOPS_GIT_PASSWORD"; }; f)";
+
+Command git_command(const Remote& remote, const Strings& arguments) {
+    Command command{.argv = {"git", "--git-dir=" + remote.mirror.string()},
+                    .env = {{"GIT_TERMINAL_PROMPT", "0"},
+                            {"GIT_ASKPASS", ""},
+                            {"SSH_ASKPASS_REQUIRE", "never"},
+                            {"GCM_INTERACTIVE", "never"},
+                            {"LC_ALL", "C"}},
+                    .timeout = remote.timeout,
+                    .stop = remote.stop};
+    if (const auto& login = remote.login) {
+        const std::string key = "credential." + login->origin;
+        if (login->password) {
+            // The empty value drops the user's helpers for this host, or one would store the token.
+            command.argv.insert(command.argv.end(),
+                                {"-c", key + ".helper=", "-c", key + ".helper=" + std::string(login_helper)});
+            command.env.insert({{"LOOPS_GIT_USER", login->user}, {"LOOPS_GIT_PASSWORD", *login->password}});
+        } else {
+            command.argv.insert(command.argv.end(), {"-c", key + ".username=" + login->user});
+        }
+    }
+    command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+    return command;
+}
+
+/// Without git's hints, which speak of commands that make no sense here.
+std::string server_words(const std::string& output) {
+    Strings lines;
+    for (const std::string& line : last_lines(printable(masked(output)), 30)) {
+        const std::string_view words = trim(line);
+        if (!words.empty() && words != "remote:" && !words.starts_with("hint:")) {
+            lines.push_back(one_line(words, 400));
+        }
+    }
+    return join(lines, "\n");
+}
+
+Result<Finished> run_git(const Remote& remote, const std::string& doing, const Strings& arguments) {
+    auto finished = run_command(git_command(remote, arguments));
+    if (!finished || finished->succeeded()) {
+        return finished;
+    }
+    const std::string lead = masked("cannot " + doing + ' ' + one_line(remote.url) + ": ");
+    if (finished->timed_out) {
+        return Error(lead + (remote.stop.stop_requested()
+                                 ? "stopped"
+                                 : "not finished after " + duration_text(remote.timeout) + " (git.timeout)"),
+                     ErrorKind::unavailable);
+    }
+    const Trouble trouble = trouble_in(finished->err);
+    const bool advise = trouble == Trouble::login && !remote.login_advice.empty();
+    return Error(lead + server_words(finished->err) + (advise ? '\n' + remote.login_advice : ""),
+                 trouble == Trouble::network ? ErrorKind::unavailable : ErrorKind::failed);
+}
+
+} // namespace
+
+Trouble trouble_in(std::string_view output) {
+    const std::string text = lower(output);
+    const auto says = [&](std::initializer_list<std::string_view> phrases) {
+        return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text, phrase); });
+    };
+    // A hook's own words could be anything, so its refusal is recognised first.
+    if (says({"[rejected]", "[remote rejected]", "returned error: 413", "http 413"})) {
+        return Trouble::refusal;
+    }
+    if (says({"authentication failed", "could not read username", "could not read password",
+              "permission denied (", "returned error: 401", "returned error: 403", "repository not found",
+              "/' not found", "host key verification failed"})) {
+        return Trouble::login;
+    }
+    if (says({"could not resolve", "failed to connect", "couldn't connect", "connection refused", "timed out",
+              "connection reset", "connection closed", "network is unreachable", "no route to host",
+              "returned error: 5", "returned error: 429", "early eof", "hung up unexpectedly", "rpc failed",
+              "empty reply from server", "unexpected disconnect", "recv failure",
+              "non-properly terminated"})) {
+        return Trouble::network;
+    }
+    return Trouble::refusal;
+}
+
+Result<void> fetch(const Remote& remote) {
+    const auto finished =
+        run_git(remote, "fetch",
+                {"fetch", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+                 "--no-auto-gc", "--", remote.url, std::string("+refs/heads/*:") + fetched_branches + '*',
+                 std::string("+refs/tags/*:") + fetched_tags + '*'});
+    if (!finished) {
+        return finished.error();
+    }
+    // git passes over such branches with only a warning.
+    if (contains(finished->err, "shallow roots")) {
+        return Error(one_line(remote.url) + " is a shallow clone: run `git fetch --unshallow` in it");
+    }
+    sync_folder(remote.mirror / "objects/pack");
+    sync_folder(remote.mirror / "objects");
+    return {};
+}
+
+Result<std::string> default_branch(const Remote& remote) {
+    const auto finished = run_git(remote, "read", {"ls-remote", "--symref", "--", remote.url, "HEAD"});
+    if (!finished) {
+        return finished.error();
+    }
+    constexpr std::string_view lead = "ref: refs/heads/";
+    for (const std::string& line : split(finished->out, '\n')) {
+        if (line.starts_with(lead) && line.ends_with("\tHEAD")) {
+            return line.substr(lead.size(), line.find('\t') - lead.size());
+        }
+    }
+    return std::string();
+}
+
+Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch) {
+    const auto finished = run_git(remote, "push " + branch + " to",
+                                  {"push", "--no-follow-tags", "--recurse-submodules=no", "--no-signed", "--",
+                                   remote.url, commit + ":refs/heads/" + branch});
+    return finished ? Result<void>() : finished.error();
+}
+
+} // namespace loops::git

@@ -1,0 +1,45 @@
+#pragma once
+
+// Fetch and push, by the `git` program, so that the user's helpers, SSH config and proxies work.
+// Errors carry the server's words. A fault of the network is `unavailable`.
+
+#include "base/files.h"
+#include "model/common.h"
+
+#include <stop_token>
+
+namespace loops::git {
+
+constexpr const char* fetched_branches = "refs/remotes/origin/";
+constexpr const char* fetched_tags = "refs/remotes/tags/";
+
+struct Login {
+    std::string origin; // "https://host:port": the only place that it is sent to.
+    std::string user;
+    std::optional<std::string> password; // With none, the user's own helpers are asked for it.
+};
+
+struct Remote {
+    fs::path mirror;
+    std::string url;
+    std::optional<Login> login;
+    std::string login_advice; // Added to the error when the server does not let us in.
+    Duration timeout = 10min;
+    std::stop_token stop;
+};
+
+/// Brings all branches and tags under refs/remotes/. The caller has claimed the mirror.
+Result<void> fetch(const Remote& remote);
+
+/// The branch that the server's HEAD names, or "".
+Result<std::string> default_branch(const Remote& remote);
+
+/// Never by force.
+Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch);
+
+enum class Trouble : std::uint8_t { network, login, refusal };
+
+/// What kind of failure git's output tells of.
+Trouble trouble_in(std::string_view output);
+
+} // namespace loops::git

@@ -1,0 +1,18 @@
+#pragma once
+
+// What stays out of commits. These only decide; each gives the reason in words, or nothing.
+
+#include "base/text.h"
+
+#include <optional>
+
+namespace loops::landing {
+
+/// For a folder with no tracked file in it. `children` are the names that it holds.
+std::optional<std::string> screen_folder(std::string_view name, const Strings& children);
+
+/// For a new or changed file. What the tip's version `before` already holds is no new leak.
+std::optional<std::string> screen_content(std::string_view content, std::string_view before,
+                                          const Strings& secrets);
+
+} // namespace loops::landing

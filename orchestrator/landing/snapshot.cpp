@@ -1,0 +1,268 @@
+#include "landing/snapshot.h"
+
+#include "base/secrets.h"
+#include "git/patterns.h"
+#include "landing/screening.h"
+
+#include <fcntl.h>
+#include <set>
+#include <span>
+#include <unistd.h>
+
+namespace loops::landing {
+namespace {
+
+constexpr std::size_t longest_path = 1024; // Leaves room for the folder of any later checkout.
+constexpr std::size_t most_listed = 50;
+
+/// Gives the owner back the rights that an agent took away. `status` is not that of a link.
+bool make_readable(const fs::path& path, const struct stat& status) {
+    const mode_t needed = S_ISDIR(status.st_mode) ? S_IRUSR | S_IXUSR : S_IRUSR;
+    if ((status.st_mode & needed) != needed) {
+        chmod(path.c_str(), (status.st_mode & 0777) | needed);
+    }
+    return faccessat(AT_FDCWD, path.c_str(), S_ISDIR(status.st_mode) ? R_OK | X_OK : R_OK, AT_EACCESS) == 0;
+}
+
+Strings names_in(const fs::path& folder) {
+    Strings children;
+    for (const auto& child : fs::directory_iterator(folder)) {
+        children.push_back(child.path().filename());
+    }
+    std::ranges::sort(children);
+    return children;
+}
+
+git::FileMode mode_of(const struct stat& status) {
+    if (S_ISLNK(status.st_mode)) {
+        return git::FileMode::link;
+    }
+    return (status.st_mode & S_IXUSR) != 0 ? git::FileMode::executable : git::FileMode::plain;
+}
+
+class Snapshot {
+public:
+    Snapshot(const git::Repository& repository, git::Index& index, const fs::path& root,
+             const SnapshotRules& rules)
+        : repository_(repository), index_(index), root_(root), rules_(rules), tracked_(index.entries()),
+          kept_(tracked_.size()) {
+        for (const git::Entry& entry : tracked_) {
+            by_size_.emplace(entry.size, &entry);
+        }
+        for (const std::string& path : rules.setup_paths) {
+            setup_.insert(path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
+        }
+    }
+
+    Strings take() {
+        struct stat status{};
+        if (lstat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || !make_readable(root_, status)) {
+            throw Error("cannot read the workspace " + root_.string());
+        }
+        walk("", names_in(root_), {}, false);
+        const auto modules = read_file(root_ / ".gitmodules", 1 * mib, Links::refuse);
+        for (std::size_t i = 0; i < tracked_.size(); ++i) {
+            const git::Entry& entry = tracked_[i];
+            // A submodule's empty folder is easily lost, so it stays for as long as it is declared.
+            const bool declared =
+                entry.mode == git::FileMode::gitlink && modules && contains(*modules, "= " + entry.path);
+            if (!kept_[i] && !declared && !is_from_setup(entry.path)) {
+                index_.remove(entry.path);
+            }
+        }
+        for (const git::Entry& entry : updates_) {
+            if (!index_.put(entry)) {
+                leave_out(entry.path, "git refuses this name");
+            }
+        }
+        if (unlisted_ > 0) {
+            left_out_.push_back("and " + std::to_string(unlisted_) + " more");
+        }
+        return left_out_;
+    }
+
+private:
+    /// `folder` is "" or ends in a slash. In a `shut` one, only tracked files and artifacts count.
+    void walk(const std::string& folder, const Strings& children, const git::IgnoreRules& outer, bool shut) {
+        std::optional<git::IgnoreRules> own;
+        if (const auto text = read_file(root_ / folder / ".gitignore", 1 * mib, Links::refuse)) {
+            own = outer.with(folder, *text);
+        }
+        const git::IgnoreRules& ignore = own ? *own : outer;
+        for (const std::string& name : children) {
+            const std::string path = folder + name;
+            struct stat status{};
+            if (name == ".git") {
+                continue;
+            }
+            if (lstat((root_ / path).c_str(), &status) != 0) {
+                throw system_failure("cannot read " + one_line(path));
+            }
+            const git::Entry* before = tracked(path);
+            if (S_ISDIR(status.st_mode) && before != nullptr && before->mode == git::FileMode::gitlink) {
+                keep(*before);
+            } else if (S_ISDIR(status.st_mode)) {
+                visit_folder(path, status, ignore, shut || ignore.ignores(path, true));
+            } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
+                       (before != nullptr || is_artifact(path) || !(shut || ignore.ignores(path, false)))) {
+                visit_file(path, status, before);
+            }
+        }
+    }
+
+    void visit_folder(const std::string& path, const struct stat& status, const git::IgnoreRules& ignore,
+                      bool shut) {
+        const auto inside = tracked_inside(path);
+        const bool needed =
+            !inside.empty() || std::ranges::any_of(rules_.artifacts, [&](const std::string& artifact) {
+                return git::may_cover_inside(artifact, path);
+            });
+        if (!needed && (shut || is_from_setup(path))) {
+            return;
+        }
+        const bool too_long = inside.empty() && path.size() > longest_path;
+        if (too_long || !make_readable(root_ / path, status)) {
+            leave_out(path + '/', too_long ? "the path is too long" : "cannot be read");
+            std::ranges::for_each(inside, [&](const git::Entry& entry) { keep(entry); });
+            return;
+        }
+        const Strings children = names_in(root_ / path);
+        if (!shut && inside.empty() && !is_artifact(path)) {
+            if (const auto why = screen_folder(fs::path(path).filename().string(), children)) {
+                leave_out(path + '/', *why);
+                shut = true;
+            }
+        }
+        if (needed || !shut) {
+            walk(path + '/', children, ignore, shut);
+        }
+    }
+
+    void visit_file(const std::string& path, const struct stat& status, const git::Entry* before) {
+        if (before != nullptr) {
+            keep(*before);
+        }
+        if ((before != nullptr && is_untouched(*before, status)) || is_from_setup(path)) {
+            return;
+        }
+        const auto id = store(path, status, before);
+        if (!id) {
+            leave_out(path, id.error().message());
+        } else if (before == nullptr || before->id != *id || before->mode != mode_of(status)) {
+            updates_.push_back({path, mode_of(status), *id});
+        }
+    }
+
+    /// The file's blob, or why it stays out. Throws when the mirror fails.
+    Result<git::ObjectId> store(const std::string& path, const struct stat& status,
+                                const git::Entry* before) {
+        const fs::path file = root_ / path;
+        const bool is_link = S_ISLNK(status.st_mode);
+        if (before == nullptr && masked(path) != path) {
+            return Error("its name holds a secret");
+        }
+        if (is_link && lower(file.filename().string()) == ".gitmodules") {
+            return Error("git refuses a link of this name");
+        }
+        if (!is_link && !make_readable(file, status)) {
+            return Error("cannot be read");
+        }
+        if (const auto same = is_link ? std::nullopt : known_blob(file, status)) {
+            return *same;
+        }
+        if (!is_link && std::cmp_greater(status.st_size, rules_.max_file_size)) {
+            return Error(size_text(status.st_size) + " is over the limit of " +
+                         size_text(rules_.max_file_size) + " (git.max_file_size)");
+        }
+        const std::string content =
+            is_link ? fs::read_symlink(file).string()
+                    : index_.for_mirror(path, read_file(file, rules_.max_file_size, Links::refuse).value());
+        // The tip's version is read only for the rare file that looks suspect.
+        if (screen_content(content, "", rules_.secrets)) {
+            if (const auto why = screen_content(content, repository_.file(rules_.tip, path).value_or(""),
+                                                rules_.secrets)) {
+                return Error(*why);
+            }
+        }
+        return repository_.write_blob(content);
+    }
+
+    /// Content that was checked out is not screened, or moving a large file would delete it.
+    [[nodiscard]] std::optional<git::ObjectId> known_blob(const fs::path& file,
+                                                          const struct stat& status) const {
+        const auto [first, last] = by_size_.equal_range(static_cast<std::uint32_t>(status.st_size));
+        if (first == last) {
+            return std::nullopt;
+        }
+        git::ObjectId id = git::hash_file(file);
+        const bool known =
+            std::any_of(first, last, [&](const auto& sized) { return sized.second->id == id; });
+        return known ? std::optional(std::move(id)) : std::nullopt;
+    }
+
+    /// No program can set a file's ctime, as it can its mtime. The inode tells of a moved folder.
+    [[nodiscard]] bool is_untouched(const git::Entry& entry, const struct stat& status) const {
+        const timespec& until = rules_.untouched_until;
+        return entry.inode == static_cast<std::uint32_t>(status.st_ino) &&
+               entry.size == static_cast<std::uint32_t>(status.st_size) &&
+               std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) <
+                   std::pair(until.tv_sec, until.tv_nsec);
+    }
+
+    [[nodiscard]] bool is_artifact(const std::string& path) const {
+        return std::ranges::any_of(rules_.artifacts,
+                                   [&](const std::string& artifact) { return git::covers(artifact, path); });
+    }
+
+    [[nodiscard]] bool is_from_setup(const std::string& path) const {
+        for (auto end = path.size(); !setup_.empty() && end != std::string::npos;
+             end = path.rfind('/', end - 1)) {
+            if (setup_.contains(path.substr(0, end))) {
+                return !is_artifact(path);
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] const git::Entry* tracked(const std::string& path) const {
+        const auto found = std::ranges::lower_bound(tracked_, path, {}, &git::Entry::path);
+        return found != tracked_.end() && found->path == path ? &*found : nullptr;
+    }
+
+    [[nodiscard]] std::span<const git::Entry> tracked_inside(const std::string& folder) const {
+        // '0' is the character after the slash.
+        return {std::ranges::lower_bound(tracked_, folder + '/', {}, &git::Entry::path),
+                std::ranges::lower_bound(tracked_, folder + '0', {}, &git::Entry::path)};
+    }
+
+    void keep(const git::Entry& entry) { kept_[&entry - tracked_.data()] = true; }
+
+    void leave_out(const std::string& path, const std::string& why) {
+        if (left_out_.size() < most_listed) {
+            left_out_.push_back(one_line(masked(path)) + ": " + why);
+        } else {
+            ++unlisted_;
+        }
+    }
+
+    const git::Repository& repository_;
+    git::Index& index_;
+    const fs::path& root_;
+    const SnapshotRules& rules_;
+    std::vector<git::Entry> tracked_;
+    std::vector<bool> kept_;
+    std::multimap<std::uint32_t, const git::Entry*> by_size_;
+    std::set<std::string> setup_;
+    std::vector<git::Entry> updates_;
+    Strings left_out_;
+    std::size_t unlisted_ = 0;
+};
+
+} // namespace
+
+Strings take_snapshot(const git::Repository& repository, git::Index& index, const fs::path& folder,
+                      const SnapshotRules& rules) {
+    return Snapshot(repository, index, folder, rules).take();
+}
+
+} // namespace loops::landing

@@ -1,0 +1,182 @@
+#include "landing/workspace.h"
+
+#include "base/secrets.h"
+#include "git/checkout.h"
+#include "git/mirror.h"
+#include "git/patterns.h"
+#include "git/transport.h"
+#include "landing/absent.h"
+#include "landing/branches.h"
+#include "landing/conflicts.h"
+#include "landing/messages.h"
+#include "landing/snapshot.h"
+
+#include <unistd.h>
+
+namespace loops::landing {
+namespace {
+
+fs::path index_file(const WorkspacePaths& paths) { return paths.books / "index"; }
+
+/// Holds the head that the task's branch had, if any. It is written last, so it also says that the
+/// checkout is whole, and its time says until when the files were untouched.
+fs::path seal_file(const WorkspacePaths& paths) { return paths.books / "checked-out"; }
+
+/// Adds a branch unless its name is taken, as a file or as a folder.
+void offer_branch(git::PrivateGit& git, const std::string& name, const CommitId& commit) {
+    const std::string full = "refs/heads/" + name;
+    const bool taken = std::ranges::any_of(git.references, [&](const auto& other) {
+        return (other.first + '/').starts_with(full + '/') || full.starts_with(other.first + '/');
+    });
+    if (!name.empty() && !commit.empty() && !taken) {
+        git.references.emplace(full, commit);
+    }
+}
+
+struct Checkout {
+    std::string branch;
+    CommitId commit;
+    CommitId tip;
+};
+
+/// Gives the notes on what is absent.
+Strings lay_out(const Site& site, const git::Repository& repository, const Checkout& checkout,
+                const WorkspacePaths& paths) {
+    fs::create_directories(paths.books);
+    for (const fs::path& stale :
+         {seal_file(paths), index_file(paths), paths.books / "index.lock", paths.tree}) {
+        remove_tree(stale);
+    }
+    fs::create_directories(paths.tree);
+    git::Index index(repository, index_file(paths));
+    index.read_tree(repository.commit(checkout.commit).tree);
+    git::write_files(repository, index, paths.tree);
+    index.save();
+
+    git::PrivateGit git{.branch = checkout.branch,
+                        .objects =
+                            paths.objects_inside.empty() ? site.mirror / "objects" : paths.objects_inside,
+                        .index = index_file(paths),
+                        .author = site.config.settings.author};
+    offer_branch(git, checkout.branch, checkout.commit);
+    offer_branch(git, site.job.branch, checkout.tip);
+    offer_branch(git, site.job.base_branch, site.job.base);
+    // Builds often take their version from `git describe`.
+    for (const auto& [name, id] : repository.references(git::fetched_tags)) {
+        git.references.emplace("refs/tags/" + name, id);
+    }
+    git::write_private_git(paths.tree / ".git", git);
+    git::share_objects(site.mirror);
+    return absent_content(repository, index.entries());
+}
+
+/// An agent sees its files under /workspace, and a spec may name them so.
+std::string artifact_pattern(const std::string& artifact) {
+    constexpr std::string_view inside = "/workspace/";
+    return artifact.starts_with(inside) ? artifact.substr(inside.size()) : artifact;
+}
+
+Strings missing_artifacts(const Task& task, const git::Index& index) {
+    Strings missing = task.artifacts;
+    if (!missing.empty()) {
+        const auto entries = index.entries();
+        std::erase_if(missing, [&](const std::string& artifact) {
+            const std::string pattern = artifact_pattern(artifact);
+            return std::ranges::any_of(
+                entries, [&](const git::Entry& entry) { return git::covers(pattern, entry.path); });
+        });
+    }
+    return missing;
+}
+
+Strings unresolved_paths(const git::Repository& repository, const Task& task, const TreeId& tip,
+                         const TreeId& tree) {
+    Strings paths = repository.changed_paths(tip, tree);
+    std::erase_if(paths, [&](const std::string& path) {
+        const bool conflicted =
+            std::ranges::find(task.conflicts, path, &Conflict::path) != task.conflicts.end();
+        return !repository.entry(tree, path) ||
+               !is_unresolved(path, repository.file(tree, path).value_or(""),
+                              repository.file(tip, path).value_or(""), conflicted);
+    });
+    return paths;
+}
+
+SnapshotRules snapshot_rules(const Site& site, const Task& task, const WorkspacePaths& paths,
+                             Strings setup_paths) {
+    struct stat seal{};
+    if (stat(seal_file(paths).c_str(), &seal) != 0 || !fs::exists(index_file(paths))) {
+        throw Error("the workspace " + paths.tree.string() + " was never checked out in full");
+    }
+    // Passing over a conflict's resolution would keep its markers for ever.
+    for (const Conflict& conflict : task.conflicts) {
+        std::erase(setup_paths, conflict.path);
+    }
+    SnapshotRules rules{.setup_paths = std::move(setup_paths),
+                        .secrets = known_secrets(),
+                        .max_file_size = site.config.settings.max_file_size,
+                        .untouched_until = seal.st_mtim};
+    std::ranges::transform(task.artifacts, std::back_inserter(rules.artifacts), artifact_pattern);
+    return rules;
+}
+
+} // namespace
+
+Prepared prepare_workspace(const Site& site, const Task& task, const CommitId& tip,
+                           const WorkspacePaths& paths) {
+    const git::Repository repository(site.mirror);
+    Prepared prepared;
+    CommitId start = tip;
+    if (!task.work.empty() && has(repository.commit(task.work).parents, tip)) {
+        start = task.work;
+    } else if (!task.work.empty()) {
+        Merged merged = merge_work(repository, tip, task.work);
+        prepared.conflicts = std::move(merged.conflicts);
+        start = repository.write_commit(
+            {merged.tree, {tip, task.work}, work_message(task, "merged with the job's tip")},
+            site.config.settings.author, site.now);
+    }
+    prepared.notes = lay_out(site, repository, {task.branch(), start, tip}, paths);
+    if (fsync(open_regular(index_file(paths))->get()) != 0) {
+        throw system_failure("cannot sync the index");
+    }
+    // After a landing the old head stays a parent too, so that the branch can be pushed without force.
+    write_file(seal_file(paths),
+               task.work.empty() ? repository.branch(task.branch()).value_or("") : task.work,
+               Durability::synced);
+    return prepared;
+}
+
+void check_out(const Site& site, const CommitId& commit, const WorkspacePaths& paths) {
+    const std::string branch = site.job.branch.empty() ? mirror_branch(site.job) : site.job.branch;
+    lay_out(site, git::Repository(site.mirror), {branch, commit, commit}, paths);
+}
+
+Stored store_workspace(const Site& site, const Task& task, const Attempt& attempt,
+                       const WorkspacePaths& paths, const Strings& setup_paths) {
+    const git::Repository repository(site.mirror);
+    SnapshotRules rules = snapshot_rules(site, task, paths, setup_paths);
+    rules.tip = repository.commit(attempt.commit).tree;
+    // The index is changed only in memory, so a repeat starts from the same place.
+    git::Index index(repository, index_file(paths));
+    Stored stored{.left_out = take_snapshot(repository, index, paths.tree, rules)};
+
+    git::Commit commit{index.write_tree(),
+                       {attempt.commit},
+                       work_message(task, "attempt " + std::to_string(attempt.number))};
+    if (const CommitId previous = read_file(seal_file(paths)).value(); !previous.empty()) {
+        commit.parents.push_back(previous);
+    }
+    const auto head = repository.branch(task.branch());
+    stored.commit = head && repository.commit(*head) == commit
+                        ? *head
+                        : repository.write_commit(commit, site.config.settings.author, site.now);
+    repository.set_branch(task.branch(), stored.commit);
+
+    stored.changed = commit.tree != rules.tip;
+    stored.missing_artifacts = missing_artifacts(task, index);
+    stored.markers = unresolved_paths(repository, task, rules.tip, commit.tree);
+    return stored;
+}
+
+} // namespace loops::landing
