@@ -1,0 +1,160 @@
+// BOARD.md.
+
+#include "board/ledger.h"
+#include "policy/budget.h"
+#include "report/diagram.h"
+#include "report/facts.h"
+#include "report/markdown.h"
+#include "report/pages.h"
+
+#include <fmt/core.h>
+
+namespace loops::report {
+namespace {
+
+constexpr std::size_t max_cards = 100; // Of one job.
+constexpr int max_reviews = 50;
+
+std::string explained(const Explanation& why) {
+    return md_text(why.reason, 600) + (why.command.empty() ? "" : "  \n  " + md_code(why.command));
+}
+
+std::string stopped_card(const auto& card) {
+    return fmt::format("{} **{}** ({}){}{}", md_code(card.id), md_text(card.title, 120), name_of(card.state),
+                       card.why == Explanation{} ? "" : ": ", explained(card.why));
+}
+
+Strings calls_for_a_person(const std::vector<JobWork>& open) {
+    Strings items;
+    for (const auto& [job, tasks] : open) {
+        const std::size_t before = items.size();
+        for (const Task& task : tasks) {
+            if (needs_person(task)) {
+                items.push_back(stopped_card(task));
+            }
+        }
+        // A job that only waits for its tasks would repeat what they say.
+        if (job.state == JobState::blocked && (job.hold != JobHold::tasks || items.size() == before)) {
+            items.push_back(stopped_card(job));
+        }
+    }
+    return items;
+}
+
+Strings pause_items(board::Board& board) {
+    Strings items;
+    if (board.paused()) {
+        items.push_back(explained({"Paused: no new attempt starts.", "loops resume"}));
+    }
+    for (const Pause& pause : board.pauses()) {
+        items.push_back(fmt::format("**{}**, until {}: {}",
+                                    pause.subject.empty() ? "Every model" : md_text(pause.subject),
+                                    local_time(pause.until), explained(pause.why)));
+    }
+    return items;
+}
+
+/// The lines under a job's table for one card. `why` is left out if the page has shown it already.
+void add_remarks(Strings& remarks, const std::string& id, const Explanation& why, const Strings& notes,
+                 const std::vector<Explanation>& refused) {
+    const std::string lead = md_code(id) + ' ';
+    if (!why.reason.empty()) {
+        remarks.push_back(lead + explained(why));
+    }
+    for (const std::string& note : notes) {
+        remarks.push_back(lead + md_text(note));
+    }
+    for (const Explanation& refusal : refused) {
+        remarks.push_back(lead + explained(refusal));
+    }
+}
+
+std::string cards_of(board::Board& board, const JobWork& work) {
+    const Job& job = work.job;
+    auto costs = board::Ledger(board).settled_by(board::Grouping::task, {.job = job.id});
+    Strings remarks;
+    add_remarks(remarks, job.id, job.state == JobState::blocked ? Explanation{} : job.why, job.notes,
+                refusals(board, job.id, ""));
+    std::vector<Strings> rows{{"Task", "State", "Role", "Title", "Strikes", "Cost"}};
+    for (const Task* task : most_telling(work.tasks, max_cards)) {
+        rows.push_back({md_code(task->id), std::string(activity(*task)), md_text(task->role, 30),
+                        md_text(task->title, 60), task->strikes > 0 ? std::to_string(task->strikes) : "",
+                        usd_text(costs[task->id].usd)});
+        add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : task->why, task->notes,
+                    refusals(board, job.id, task->id));
+    }
+    std::string text = work.tasks.empty() ? "" : md_table(rows);
+    if (work.tasks.size() > max_cards) {
+        text += fmt::format("{} more: `loops show {}`\n\n", work.tasks.size() - max_cards, job.id);
+    }
+    return text + md_list(remarks, 3 * max_cards);
+}
+
+std::string open_job_part(board::Board& board, const Config& config, const JobWork& work) {
+    const Job& job = work.job;
+    Strings facts{md_code(job.id),
+                  std::string(activity(job)),
+                  progress_text(work.tasks),
+                  spend_text(board::Ledger(board).settled({.job = job.id}), policy::job_cap(job, config)),
+                  md_code(job.branch),
+                  md_code(job.repo)};
+    std::erase(facts, "");
+    return fmt::format("### {}\n\n{}\n\n{}{}{}", md_text(job.title, 160), join(facts, " · "),
+                       is_unchecked(config.options_for(job))
+                           ? "Nothing checks this job: it has neither `verify` nor `until`.\n\n"
+                           : "",
+                       cards_of(board, work), task_diagram(work.tasks));
+}
+
+Strings review_items(board::Board& board, const Config& config) {
+    Strings items;
+    const auto jobs = board.unreviewed_jobs(max_reviews);
+    for (const Job& job : jobs) {
+        if (job.tip == job.base) {
+            continue;
+        }
+        Strings lines{fmt::format("{0} **{1}**: {2}, done {3}, {4}", md_code(job.id), md_text(job.title, 120),
+                                  md_code(job.branch), local_time(job.changed_at),
+                                  spend_text(board::Ledger(board).settled({.job = job.id})))};
+        if (is_unchecked(config.options_for(job))) {
+            lines.emplace_back("Nothing checked this job: it has neither `verify` nor `until`.");
+        }
+        if (!job.pull_request_url.empty()) {
+            lines.push_back(md_text(job.pull_request_url));
+        }
+        lines.push_back(fmt::format("[Summary](results/{0}/SUMMARY.md) · `loops diff {0}`", job.id));
+        items.push_back(join(lines, "  \n  "));
+    }
+    if (std::ssize(jobs) == max_reviews) {
+        items.emplace_back("Older jobs: `loops status --all`");
+    }
+    return items;
+}
+
+std::string day_spend_part(board::Board& board, const Config& config, Time now) {
+    const Time start = policy::day_start(now, config.settings.budget);
+    return fmt::format("{} since {}. `loops cost` has the detail.\n",
+                       spend_text(board::Ledger(board).settled({.since = start}), config.settings.budget.day),
+                       local_time(start));
+}
+
+} // namespace
+
+std::string board_page(board::Board& board, const Config& config, Time now) {
+    std::string page = fmt::format("# Board\n\nAs of {}.\n\n", local_time(now, "%Y-%m-%d %H:%M %Z"));
+    board.read([&] {
+        std::vector<JobWork> open;
+        std::string parts;
+        for (const Job& job : board.open_jobs()) {
+            parts += open_job_part(board, config, open.emplace_back(JobWork{job, board.tasks(job.id)}));
+        }
+        page += md_section("Needs you", md_list(calls_for_a_person(open), 200));
+        page += md_section("On hold", md_list(pause_items(board)));
+        page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
+        page += md_section("Ready for review", md_list(review_items(board, config)));
+        page += md_section("Spend", day_spend_part(board, config, now));
+    });
+    return page;
+}
+
+} // namespace loops::report

@@ -1,0 +1,143 @@
+#include "report/markdown.h"
+
+#include "base/secrets.h"
+
+#include <cctype>
+#include <fmt/core.h>
+
+namespace loops::report {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_word_letter(std::string_view text, std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+}
+
+/// The length of the code span at `at`, or 0. One that would be markup if a renderer missed its
+/// backticks does not count.
+std::size_t plain_span_size(std::string_view line, std::size_t at) {
+    if (line[at] != '`' || (at > 0 && line[at - 1] != ' ')) {
+        return 0;
+    }
+    const auto end = line.find_first_of("`<[\\", at + 1);
+    const bool closed = end != npos && end > at + 1 && line[end] == '`';
+    return closed && !line.substr(end + 1).starts_with('`') ? end + 1 - at : 0;
+}
+
+bool is_markup(std::string_view line, std::size_t at) {
+    switch (line[at]) {
+    case '_': return at == 0 || !is_word_letter(line, at - 1) || !is_word_letter(line, at + 1);
+    case '&': return !line.substr(at + 1).starts_with(' ');
+    case '#': return at == 0 || at + 1 == line.size();
+    case '-': return at == 0 && !line.starts_with("- ");
+    case '/': // GitLab runs a line that begins with a slash as a command.
+    case '>':
+    case '=':
+    case '+': return at == 0;
+    default: return contains("\\`*[]<~", line.substr(at, 1));
+    }
+}
+
+std::size_t characters_in(std::string_view text) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        text, [](char byte) { return (static_cast<unsigned>(byte) & 0xC0U) != 0x80U; }));
+}
+
+} // namespace
+
+std::string md_text(std::string_view text, std::size_t size) {
+    const std::string line = one_line(masked(std::string(text)), size);
+    std::string result;
+    for (std::size_t at = 0; at < line.size();) {
+        if (const std::size_t span = plain_span_size(line, at)) {
+            result.append(line, at, span);
+            at += span;
+        } else {
+            result.append(is_markup(line, at) ? "\\" : "").push_back(line[at]);
+            ++at;
+        }
+    }
+    return result;
+}
+
+std::string md_code(std::string_view text) {
+    const std::string line = one_line(masked(std::string(text)), 1000);
+    std::string fence = "`";
+    while (contains(line, fence)) {
+        fence += '`';
+    }
+    return line.empty() ? line : fmt::format("{0}{1}{2}{1}{0}", fence, fence.size() > 1 ? " " : "", line);
+}
+
+std::string md_quote(std::string_view text, std::size_t size) {
+    const std::string whole = printable(masked(std::string(trim(text))));
+    const Strings lines = split(std::string(head(whole, size)) + (whole.size() > size ? "…" : ""), '\n');
+    std::string result;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+        const std::string line = md_text(lines[i], size + 3);
+        const bool breaks = !line.empty() && i + 1 < lines.size() && !trim(lines[i + 1]).empty();
+        result += line.empty() ? ">\n" : fmt::format("> {}{}\n", line, breaks ? "  " : "");
+    }
+    return result.empty() ? result : result + '\n';
+}
+
+std::string md_list(const Strings& items, std::size_t limit) {
+    std::string result;
+    for (std::size_t i = 0; i < std::min(items.size(), limit); ++i) {
+        result += fmt::format("- {}\n", items[i]);
+    }
+    if (items.size() > limit) {
+        result += fmt::format("- and {} more\n", items.size() - limit);
+    }
+    return result.empty() ? result : result + '\n';
+}
+
+std::string md_table(std::vector<Strings> rows) {
+    for (Strings& row : rows) {
+        for (std::string& cell : row) {
+            cell = replace_all(cell, "|", "\\|");
+        }
+    }
+    rows.insert(rows.begin() + 1, Strings(rows[0].size(), "-"));
+    pad_columns(rows);
+    for (std::string& rule : rows[1]) {
+        std::ranges::fill(rule, '-');
+    }
+    std::string result;
+    for (const Strings& row : rows) {
+        result += fmt::format("| {} |\n", join(row, " | "));
+    }
+    return result + '\n';
+}
+
+std::string md_section(std::string_view heading, const std::string& content) {
+    return content.empty() ? content : fmt::format("## {}\n\n{}", heading, content);
+}
+
+std::string mermaid_text(std::string_view text, std::size_t size) {
+    std::string result;
+    for (const char letter : one_line(masked(std::string(text)), size)) {
+        const bool plain =
+            std::ispunct(static_cast<unsigned char>(letter)) == 0 || contains(".,-+/'?!", {&letter, 1});
+        result += plain ? std::string(1, letter) : fmt::format("#{};", static_cast<int>(letter));
+    }
+    return result;
+}
+
+void pad_columns(std::vector<Strings>& rows) {
+    std::vector<std::size_t> widths;
+    for (const Strings& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            widths[i] = std::max(widths[i], characters_in(row[i]));
+        }
+    }
+    for (Strings& row : rows) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            row[i].append(widths[i] - characters_in(row[i]), ' ');
+        }
+    }
+}
+
+} // namespace loops::report

@@ -1,0 +1,218 @@
+#include "report/summary.h"
+
+#include "policy/budget.h"
+#include "report/diagram.h"
+#include "report/facts.h"
+#include "report/markdown.h"
+
+#include <fmt/core.h>
+
+namespace loops::report {
+namespace {
+
+constexpr std::size_t max_told_tasks = 100;
+constexpr std::size_t max_listed_files = 100;
+
+std::string commit_span(const CommitId& commit) { return md_code(short_commit(commit)); }
+
+bool is_passed_check(const Attempt& attempt) {
+    return attempt.kind != AttemptKind::agent && attempt.outcome == Outcome::done && !attempt.command.empty();
+}
+
+/// What is known of the branch's last commit, from the checks that really ran.
+Strings tip_verdict(const Evidence& evidence, const JobOptions& options) {
+    const CommitId& tip = evidence.work.job.tip;
+    if (is_unchecked(options)) {
+        return {"**Nothing checked this job:** it has neither `verify` nor `until`."};
+    }
+    Strings lines;
+    for (const auto& [goal, command] : {std::pair(false, options.verify), std::pair(true, options.until)}) {
+        if (tip.empty() || command.value_or("").empty()) {
+            continue;
+        }
+        const Attempt* passed = nullptr;
+        for (const Attempt& attempt : evidence.attempts) {
+            if (is_passed_check(attempt) && attempt.commit == tip &&
+                (attempt.kind == AttemptKind::goal_check) == goal) {
+                passed = &attempt;
+            }
+        }
+        lines.push_back(fmt::format("The last commit, {}, {} {}.", commit_span(tip),
+                                    passed != nullptr ? "passed" : "**has not passed**",
+                                    md_code(passed != nullptr ? passed->command : *command)));
+    }
+    return lines;
+}
+
+std::string opening_part(const Evidence& evidence, const Config& config) {
+    const Job& job = evidence.work.job;
+    Strings lines{fmt::format("Job {} is **{}**, with {}.", md_code(job.id), name_of(job.state),
+                              progress_text(evidence.work.tasks))};
+    if (!job.why.reason.empty()) {
+        lines.push_back(md_text(job.why.reason, 1000) +
+                        (job.why.command.empty() ? "" : " " + md_code(job.why.command)));
+    }
+    if (!job.base.empty()) {
+        lines.push_back(job.tip == job.base
+                            ? "It changed nothing."
+                            : fmt::format("Branch {} starts from {}{}.", md_code(job.branch),
+                                          commit_span(job.base),
+                                          job.base_branch.empty() ? "" : " on " + md_code(job.base_branch)));
+    }
+    std::ranges::move(tip_verdict(evidence, config.options_for(job)), std::back_inserter(lines));
+    if (!job.pull_request_url.empty()) {
+        lines.push_back("Pull request: " + md_text(job.pull_request_url));
+    }
+    return fmt::format("# {}\n\n{}", md_text(job.title), md_list(lines));
+}
+
+std::string warnings_part(const Evidence& evidence) {
+    Strings items;
+    for (const TestWarning& warning : evidence.warnings) {
+        items.push_back(md_code(warning.path) + ": " + md_text(warning.what));
+    }
+    if (!evidence.unreadable.empty()) {
+        items.push_back("The changes could not be read: " + md_text(evidence.unreadable));
+    }
+    return md_list(items);
+}
+
+std::string request_part(const Job& job) {
+    Strings criteria;
+    for (const std::string& criterion : job.acceptance_criteria) {
+        criteria.push_back(md_text(criterion));
+    }
+    return md_quote(job.body, 8000) +
+           (criteria.empty() ? "" : "Acceptance criteria:\n\n" + md_list(criteria));
+}
+
+std::string tasks_part(const Evidence& evidence) {
+    const auto& tasks = evidence.work.tasks;
+    // A pull request's body holds about 64 kB.
+    const std::size_t share =
+        std::clamp<std::size_t>(24'000 / std::max<std::size_t>(tasks.size(), 1), 200, 3000);
+    std::string text;
+    for (const Task* task : most_telling(tasks, max_told_tasks)) {
+        Strings facts{md_code(task->id), md_text(task->role), std::string(name_of(task->state))};
+        const auto runs = std::ranges::count_if(evidence.attempts, [&](const Attempt& attempt) {
+            return attempt.task == task->id && attempt.kind == AttemptKind::agent;
+        });
+        facts.push_back(runs > 1 ? count_of(static_cast<std::size_t>(runs), "run") : "");
+        std::ranges::transform(task->landed, std::back_inserter(facts), commit_span);
+        std::erase(facts, "");
+        text += fmt::format("### {}\n\n{}\n\n{}", md_text(task->title, 160), join(facts, " · "),
+                            md_quote(task->summary, share));
+    }
+    if (tasks.size() > max_told_tasks) {
+        text +=
+            fmt::format("{} more: `loops show {}`\n\n", tasks.size() - max_told_tasks, evidence.work.job.id);
+    }
+    return text;
+}
+
+/// Only commits of the job's branch count: a candidate may pass and then never land.
+std::string checks_part(const Evidence& evidence) {
+    Strings items;
+    for (const Attempt& attempt : evidence.attempts) {
+        const Task* task = evidence.work.task(attempt.task);
+        if (!is_passed_check(attempt) || (task != nullptr && !has(task->landed, attempt.commit))) {
+            continue;
+        }
+        const std::string subject = task != nullptr                           ? md_text(task->title, 80)
+                                    : attempt.kind == AttemptKind::base_check ? "the base"
+                                                                              : "the goal";
+        items.push_back(
+            fmt::format("{} ({}) passed {}", commit_span(attempt.commit), subject, md_code(attempt.command)));
+    }
+    return md_list(items);
+}
+
+std::string verdicts_part(const Evidence& evidence, const Config& config) {
+    Strings items;
+    for (const Attempt& attempt : evidence.attempts) {
+        const Role* role = config.role(attempt.role);
+        const Task* task = evidence.work.task(attempt.task);
+        const bool passed = one_of(attempt.outcome, Outcome::done, Outcome::no_change);
+        if (attempt.kind == AttemptKind::agent && task != nullptr && role != nullptr &&
+            role->kind == RoleKind::checker && (passed || attempt.outcome == Outcome::changes_requested)) {
+            items.push_back(fmt::format("{} ({}) **{}** {}{}{}", md_text(attempt.role),
+                                        md_text(task->title, 80), passed ? "passed" : "asked for changes to",
+                                        commit_span(attempt.commit), attempt.summary.empty() ? "" : ": ",
+                                        md_text(attempt.summary, 600)));
+        }
+    }
+    return md_list(items);
+}
+
+std::string assumptions_part(const JobWork& work) {
+    Strings items;
+    for (const Task& task : work.tasks) {
+        for (const std::string& assumption : task.assumptions) {
+            items.push_back(md_text(task.title, 80) + ": " + md_text(assumption, 600));
+        }
+    }
+    return md_list(items);
+}
+
+std::string files_part(const std::vector<git::Change>& changes) {
+    std::size_t added = 0;
+    std::size_t removed = 0;
+    Strings items;
+    for (const git::Change& change : changes) {
+        added += change.added;
+        removed += change.removed;
+        items.push_back(
+            fmt::format("{} {}{}, +{} -{}", md_code(change.path), name_of(change.kind),
+                        change.kind == git::ChangeKind::renamed ? " from " + md_code(change.old_path) : "",
+                        change.added, change.removed));
+    }
+    return changes.empty() ? ""
+                           : fmt::format("{}, +{} -{}.\n\n{}", count_of(changes.size(), "file"), added,
+                                         removed, md_list(items, max_listed_files));
+}
+
+std::string left_out_part(const JobWork& work) {
+    Strings items;
+    for (const std::string& note : work.job.notes) {
+        items.push_back(md_text(note));
+    }
+    for (const Task& task : work.tasks) {
+        const std::string title = md_text(task.title, 80);
+        if (task.state != TaskState::done) {
+            items.push_back(fmt::format("{} is **{}**{}{}", title, name_of(task.state),
+                                        task.why.reason.empty() ? "" : ": ", md_text(task.why.reason)));
+        }
+        for (const std::string& note : task.notes) {
+            items.push_back(fmt::format("{}: {}", title, md_text(note)));
+        }
+    }
+    return md_list(items);
+}
+
+std::string cost_part(const Evidence& evidence, const Config& config) {
+    if (evidence.spend.calls == 0) {
+        return "No model was called.\n";
+    }
+    std::vector<Strings> rows{{"Model", "Calls", "Tokens", "Cost"}};
+    for (const auto& [model, spend] : evidence.spend_by_model) {
+        rows.push_back({md_text(model), std::to_string(spend.calls), std::to_string(spend.usage.total()),
+                        spend_text(spend)});
+    }
+    return fmt::format("{}{} in all.\n", md_table(rows),
+                       spend_text(evidence.spend, policy::job_cap(evidence.work.job, config)));
+}
+
+} // namespace
+
+std::string summary_text(const Evidence& evidence, const Config& config) {
+    return opening_part(evidence, config) + md_section("Warnings", warnings_part(evidence)) +
+           md_section("What was asked", request_part(evidence.work.job)) +
+           md_section("What was done", tasks_part(evidence)) + md_section("Checks", checks_part(evidence)) +
+           md_section("Verdicts", verdicts_part(evidence, config)) +
+           md_section("Assumptions", assumptions_part(evidence.work)) +
+           md_section("Files", files_part(evidence.changes)) +
+           md_section("Left out", left_out_part(evidence.work)) +
+           md_section("Cost", cost_part(evidence, config));
+}
+
+} // namespace loops::report

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "git/changes.h"
+#include "model/config.h"
+#include "model/open_work.h"
+#include "report/test_warnings.h"
+
+namespace loops::report {
+
+/// Everything that a job's summary rests on.
+struct Evidence {
+    JobWork work;
+    std::vector<Attempt> attempts;
+    std::vector<git::Change> changes;
+    std::vector<TestWarning> warnings;
+    std::string unreadable; // Why the changes could not be read, if so.
+    Spend spend;
+    std::map<std::string, Spend> spend_by_model;
+};
+
+std::string summary_text(const Evidence& evidence, const Config& config);
+
+} // namespace loops::report

@@ -1,0 +1,79 @@
+#include "board/ledger.h"
+#include "report/pages.h"
+#include "report/summary.h"
+#include "scratch.h"
+
+using namespace loops;
+
+TEST_CASE("the board leads with what needs a person, and ends with review and spend") {
+    const Scratch scratch;
+    board::Board board(scratch.path / "board.db");
+    const Time now = wall_time();
+    board.save(Job{.id = "j", .title = "Open", .state = JobState::running}, now);
+    board.save(Task{.id = "t",
+                    .job = "j",
+                    .title = "Ask",
+                    .state = TaskState::blocked,
+                    .why = {"Which port?", "loops unblock t -m TEXT"},
+                    .notes = {"big.bin: too large"}},
+               now);
+    board.save(Attempt{.id = "a", .job = "j", .task = "t"});
+    board.add(Incident{.attempt = "a", .subject = "example.org"});
+    board.save(Job{.id = "d", .title = "Changed", .state = JobState::done, .base = "1", .tip = "2"}, now);
+    board.save(Job{.id = "e", .title = "Untouched", .state = JobState::done, .base = "1", .tip = "1"}, now);
+    board.set_paused(true);
+    board::Ledger(board).save({.job = "j", .task = "t", .charge = Charge::metered, .usd = 1.5, .at = now});
+
+    const std::string page = report::board_page(board, {}, now);
+    std::size_t at = 0;
+    for (const char* part :
+         {"## Needs you", "Which port?", "`loops unblock t -m TEXT`", "`loops resume`", "### Open",
+          "$1.50 of $20.00", "Nothing checks this job", "big.bin", "`loops allow example.org --job j`",
+          "```mermaid", "## Ready for review", "Changed", "Nothing checked this job", "$1.50 of $50.00"}) {
+        at = page.find(part, at);
+        REQUIRE_MESSAGE(at != std::string::npos, std::string(part), " in ", page);
+    }
+    CHECK_FALSE(contains(page, "Untouched"));
+    board.allow_host("", "example.org");
+    CHECK_FALSE(contains(report::board_page(board, {}, now), "loops allow"));
+}
+
+TEST_CASE("the summary claims only the checks that passed on the branch") {
+    Config config;
+    config.roles["qa"].kind = RoleKind::checker;
+    report::Evidence evidence;
+    evidence.work.job = {.id = "j",
+                         .body = "Do it",
+                         .options = {.verify = "make", .until = "goal"},
+                         .base = "b0",
+                         .tip = "c2"};
+    evidence.work.tasks = {
+        {.id = "t", .title = "Make", .state = TaskState::done, .assumptions = {"port 80"}, .landed = {"c2"}},
+        {.id = "q", .title = "Review", .state = TaskState::skipped}};
+    const auto check = [](const char* commit, Outcome outcome) {
+        return Attempt{.task = "t",
+                       .kind = AttemptKind::verify,
+                       .command = "make",
+                       .commit = commit,
+                       .outcome = outcome};
+    };
+    evidence.attempts = {check("c0", Outcome::failed),
+                         check("c1", Outcome::done),
+                         check("c2", Outcome::done),
+                         {.task = "q",
+                          .role = "qa",
+                          .commit = "c2",
+                          .outcome = Outcome::changes_requested,
+                          .summary = "No test"}};
+    const std::string text = report::summary_text(evidence, config);
+    for (const char* part :
+         {"> Do it", "`c2`, passed `make`", "**has not passed** `goal`", "`c2` (Make) passed `make`",
+          "**asked for changes to** `c2`: No test", "Make: port 80", "Review is **skipped**"}) {
+        CHECK_MESSAGE(contains(text, part), std::string(part), " in ", text);
+    }
+    CHECK_FALSE(contains(text, "`c0`"));
+    CHECK_FALSE(contains(text, "`c1`"));
+
+    evidence.work.job.options = {};
+    CHECK(contains(report::summary_text(evidence, config), "Nothing checked this job"));
+}
