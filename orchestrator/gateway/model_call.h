@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gateway/books.h"
+#include "llm/route.h"
+
+namespace loops::gateway {
+
+/// A request for a model, from a sandbox or from the daemon itself.
+struct CallOrder {
+    Payer payer;
+    std::string model; // PROVIDER/MODEL
+    bool hosted_tools = false;
+    llm::Route route = llm::Route::messages;
+    std::string query; // With its question mark.
+    Headers headers;
+    std::string body;
+    std::stop_token stop;
+    /// Takes an event stream as it arrives, with the key masked. False if nobody reads it any more.
+    std::function<bool(const HttpReply& head, std::string_view chunk)> on_stream;
+    /// Whether the caller has left while it waited for room in a budget.
+    std::function<bool()> abandoned;
+};
+
+enum class CallEnd : std::uint8_t {
+    answered, // By the provider, which may have found fault with the request.
+    refused,
+    capped, // By the task's or the job's budget.
+    held,   // By provider trouble, or by the day's budget.
+    cut,    // By the caller.
+};
+
+struct CallResult {
+    CallEnd end = CallEnd::answered;
+    HttpReply reply; // For the caller, unless a stream has begun.
+    Explanation why;
+    bool broken = false; // The provider's reply stopped short.
+};
+
+/// Vets, reserves, sends and settles one call. All is on the board by the time that it returns.
+CallResult make_call(Books& books, CallOrder order);
+
+/// Records a `refused_call`, and words it for the agent.
+HttpReply refuse_call(Books& books, const Payer& payer, llm::Route route, int status,
+                      const std::string& reason);
+
+} // namespace loops::gateway

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "gateway/books.h"
+#include "gateway/connection.h"
+#include "policy/network.h"
+
+namespace loops::gateway {
+
+/// Where a request to a proxy is going.
+struct Destination {
+    policy::Endpoint endpoint;
+    std::string path; // With its query; "" for a tunnel.
+};
+
+/// Of a CONNECT or an http:// URL.
+std::optional<Destination> destination_of(const RequestHead& head);
+
+/// Joins the client to an allowed host for the rest of the connection, or refuses.
+void serve_proxy(Books& books, const Payer& payer, Connection& client, const RequestHead& head,
+                 const Destination& destination);
+
+} // namespace loops::gateway

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "base/http.h"
+#include "base/json_fwd.h"
+#include "model/records.h"
+
+namespace loops::llm {
+
+/// An error that a provider reported.
+struct Fault {
+    std::optional<Trouble> trouble; // Empty if the request itself is to blame.
+    std::string detail;
+    Duration retry_after{};
+};
+
+/// Of a reply whose status is not 2xx.
+Fault fault_of(const HttpReply& reply);
+
+/// Of an `error` object. One that came inside a 200 reply has the status 0.
+Fault fault_of(int status, const Json& error);
+
+} // namespace loops::llm

@@ -1,0 +1,208 @@
+#include "llm/request.h"
+
+#include "base/json.h"
+#include "llm/screen.h"
+
+#include <fmt/core.h>
+
+namespace loops::llm {
+namespace {
+
+constexpr std::size_t max_request_values = 500'000;
+constexpr std::size_t max_object_members = 1000;
+constexpr std::int64_t largest_window = 1'050'000;
+constexpr std::int64_t framing_tokens = 64;
+constexpr std::int64_t least_useful_output = 256;
+constexpr std::int64_t least_thinking = 1024;
+constexpr std::int64_t responses_output = 64'000; // Reasoning counts as output there.
+constexpr std::array output_limit_keys{"max_tokens", "max_completion_tokens", "max_output_tokens"};
+
+/// The position of the quote that ends the string whose own opening quote is at `start`.
+std::size_t closing_quote(std::string_view text, std::size_t start) {
+    for (auto end = text.find('"', start + 1); end != std::string_view::npos; end = text.find('"', end + 1)) {
+        if ((end - text.find_last_not_of('\\', end - 1)) % 2 == 1) {
+            return end;
+        }
+    }
+    return text.size();
+}
+
+/// Counts the members of all objects, and refuses shapes that would take much memory or time to parse.
+std::size_t count_written_members(std::string_view text) {
+    std::vector<std::size_t> open{0};
+    std::size_t members = 0;
+    std::size_t values = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char letter = text[i];
+        if (letter == '"') {
+            i = closing_quote(text, i);
+        } else if (letter == '{') {
+            open.push_back(0);
+        } else if (letter == '}' && open.size() > 1) {
+            open.pop_back();
+        } else if (letter == ':') {
+            ++members;
+            ++open.back();
+        }
+        values += one_of(letter, ',', '[', '{') ? 1 : 0;
+        if (values > max_request_values || open.back() > max_object_members) {
+            throw bad_input(fmt::format("the request has over {} values, or an object with over {} members",
+                                        max_request_values, max_object_members));
+        }
+    }
+    return members;
+}
+
+/// Counts the members that were parsed, and notes on the way what is to be cached.
+std::size_t survey_members(const Json& value, policy::Demand& demand) {
+    if (!value.is_structured()) {
+        return 0;
+    }
+    if (const Json& control = member(value, "cache_control"); control.is_object()) {
+        demand.caches = true;
+        demand.caches_1h = demand.caches_1h || !one_of(text_member(control, "ttl"), "", "5m");
+    }
+    std::size_t members = value.is_object() ? value.size() : 0;
+    for (const Json& part : value) {
+        members += survey_members(part, demand);
+    }
+    return members;
+}
+
+const char* own_limit_key(const Terms& terms) {
+    if (terms.route == Route::responses) {
+        return "max_output_tokens";
+    }
+    // OpenAI's newer models refuse the old name, and many servers like it know no other.
+    return terms.route == Route::completions && contains(terms.provider.base_url, ".openai.")
+               ? "max_completion_tokens"
+               : "max_tokens";
+}
+
+bool is_limit_key_of(Route route, std::string_view key) {
+    return route == Route::responses
+               ? key == "max_output_tokens"
+               : key == "max_tokens" || (route == Route::completions && key == "max_completion_tokens");
+}
+
+} // namespace
+
+Result<ModelRequest> ModelRequest::vet(std::string text, const Terms& terms) {
+    return guarded([&] {
+        ModelRequest request;
+        request.text_ = std::move(text);
+        request.read(terms);
+        request.pin_model(terms);
+        request.bound_input(terms);
+        if (terms.route != Route::count_tokens) {
+            request.bound_output(terms);
+        }
+        return request;
+    });
+}
+
+void ModelRequest::read(const Terms& terms) {
+    const std::size_t written = count_written_members(text_);
+    auto parsed = parse_json(text_);
+    if (!parsed || !parsed->is_object() || has(text_, '\0')) {
+        throw bad_input("the request is not a JSON object" +
+                        (parsed ? "" : ": " + one_line(parsed.error().message())));
+    }
+    body_ = std::make_shared<Json>(std::move(*parsed));
+    // A provider might read the other of the two.
+    if (survey_members(*body_, demand_) != written) {
+        throw bad_input("the request has the same key twice in one object");
+    }
+    demand_.caches = demand_.caches || api_of(terms.route) == Api::openai;
+
+    const Json& stream = member(*body_, "stream");
+    if (!stream.is_null() && !stream.is_boolean()) {
+        throw bad_input("stream must be true or false");
+    }
+    streamed_ = stream == true;
+    if (streamed_ && terms.route == Route::completions &&
+        member(member(*body_, "stream_options"), "include_usage") != true) {
+        Json& options = (*body_)["stream_options"];
+        options = options.is_object() ? options : Json::object();
+        options["include_usage"] = true;
+        edited_ = true;
+    }
+}
+
+void ModelRequest::pin_model(const Terms& terms) {
+    const std::string own = ModelName(terms.model).model;
+    const std::string asked = text_member(*body_, "model");
+    if (!one_of(asked, own, terms.model)) {
+        throw bad_input(fmt::format("the request asks for the model \"{}\", but the role's model is {}",
+                                    one_line(asked, 80), terms.model));
+    }
+    (*body_)["model"] = own;
+    // Fallbacks are other models at other prices. Without them the request still makes sense.
+    edited_ = body_->erase("fallbacks") > 0 || edited_ || asked != own;
+}
+
+void ModelRequest::bound_input(const Terms& terms) {
+    const Screening found = screen_request(*body_);
+    if (!found.unmeterable.empty()) {
+        throw bad_input(
+            fmt::format("the request uses {}, whose cost cannot be held to a budget", found.unmeterable));
+    }
+    if (!found.hosted.empty() && !terms.hosted_tools) {
+        throw bad_input(fmt::format("the request uses {}, which reaches past the sandbox: set `hosted_tools: "
+                                    "true` in the role to allow it",
+                                    found.hosted));
+    }
+    // No token is shorter than a byte. What the provider unpacks or fetches is bounded only by its window.
+    const std::int64_t window = std::max<std::int64_t>(largest_window, terms.provider.context_window);
+    demand_.input = found.has_document || !found.hosted.empty()
+                        ? window
+                        : std::min(window, std::ssize(text_) + found.extra_tokens + framing_tokens);
+}
+
+void ModelRequest::bound_output(const Terms& terms) {
+    bool limited = false;
+    for (const char* key : output_limit_keys) {
+        const Json& limit = member(*body_, key);
+        if (limit.is_null()) {
+            continue;
+        }
+        if (!limit.is_number_unsigned() || limit.get<std::uint64_t>() > 100'000'000) {
+            throw bad_input(fmt::format("{} must be a whole number of tokens", key));
+        }
+        // Some servers read zero as "no limit". Messages takes it to mean no output.
+        if (limit == 0 && terms.route != Route::messages) {
+            throw bad_input(fmt::format("{} must be above zero", key));
+        }
+        demand_.output = std::max(demand_.output, limit.get<std::int64_t>());
+        limited = limited || is_limit_key_of(terms.route, key);
+    }
+    if (!limited) {
+        demand_.output = std::max({demand_.output, std::int64_t{terms.provider.max_output},
+                                   terms.route == Route::responses ? responses_output : 0});
+        (*body_)[own_limit_key(terms)] = demand_.output;
+        edited_ = true;
+    }
+    const Json& thinking = member(member(*body_, "thinking"), "budget_tokens");
+    demand_.least_output = thinking.is_number() ? 2 * least_thinking : least_useful_output;
+}
+
+std::string ModelRequest::finish(std::int64_t output) && {
+    const std::shared_ptr<Json> body = std::move(body_);
+    std::string text = std::move(text_);
+    if (output < demand_.output) {
+        for (const char* key : output_limit_keys) {
+            if (const Json& limit = member(*body, key); limit.is_number() && limit > output) {
+                (*body)[key] = output;
+            }
+        }
+        // The thinking budget must stay below the limit, and leave room for an answer.
+        if (const Json& thinking = member(member(*body, "thinking"), "budget_tokens");
+            thinking.is_number() && thinking > output / 2) {
+            (*body)["thinking"]["budget_tokens"] = std::max(least_thinking, output / 2);
+        }
+        edited_ = true;
+    }
+    return edited_ ? json_text(*body) : std::move(text);
+}
+
+} // namespace loops::llm
