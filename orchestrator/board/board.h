@@ -47,6 +47,7 @@ public:
 
     std::optional<Task> task(const TaskId& id);
     std::vector<Task> tasks(const JobId& job);
+    std::vector<Task> children(const Task& parent);
 
     std::optional<Attempt> attempt(const AttemptId& id);
     /// Of a task, or with an empty `task` the job's own checks. Oldest first.

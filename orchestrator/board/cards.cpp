@@ -205,6 +205,10 @@ std::vector<Task> Board::tasks(const JobId& job) {
     return select_tasks(database_, "WHERE job = ? ORDER BY serial", {job});
 }
 
+std::vector<Task> Board::children(const Task& parent) {
+    return select_tasks(database_, "WHERE job = ? AND parent = ? ORDER BY serial", {parent.job, parent.id});
+}
+
 std::optional<Attempt> Board::attempt(const AttemptId& id) {
     return first_of(select_attempts(database_, "WHERE id = ?", {id}));
 }

@@ -151,6 +151,7 @@ void fields(Is<Attempt> auto& attempt, const auto& field) {
     field("reason", attempt.reason);
     field("summary", attempt.summary);
     field("output_tail", attempt.output_tail);
+    field("unstored", attempt.unstored);
     field("stored", attempt.stored);
 }
 

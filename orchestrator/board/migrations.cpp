@@ -24,7 +24,7 @@ CREATE TABLE tasks (
     job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, parent TEXT NOT NULL,
     title TEXT NOT NULL, role TEXT NOT NULL, state TEXT NOT NULL, phase TEXT NOT NULL,
     detail TEXT NOT NULL, revision INTEGER NOT NULL);
-CREATE INDEX tasks_by_job ON tasks (job);
+CREATE INDEX tasks_by_job ON tasks (job, parent);
 CREATE INDEX tasks_by_revision ON tasks (revision);
 
 CREATE TABLE dependencies (

@@ -61,7 +61,8 @@ struct Attempt {
     std::string reason;
     std::string summary;
     std::string output_tail;
-    CommitId stored; // The tree that it left, on the task's branch.
+    bool unstored = false; // Its files could not be committed, and are kept in state/unstored/.
+    CommitId stored;       // The tree that it left, on the task's branch.
 
     [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
     /// "agent-2": its folder among the results.

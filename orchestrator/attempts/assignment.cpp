@@ -1,0 +1,21 @@
+#include "attempts/assignment.h"
+
+namespace loops::attempts {
+
+Assignment::Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id,
+                       Time now)
+    : board(board), home(home), config(config), now(now), attempt(board.attempt(id).value()),
+      job(board.job(attempt.job).value()), task(board.task(attempt.task).value_or(Task{})),
+      options(config.options_for(job)), role(config.role(attempt.role)),
+      sandbox{.attempt = id,
+              .task = task.id.empty() ? job.id : task.id,
+              .folder = {home.attempts() / id},
+              .limits = config.limits_for(options, role),
+              .objects = home.mirror(job) / "objects",
+              .agent_dir = role != nullptr ? role->dir : ""} {}
+
+landing::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
+    return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects};
+}
+
+} // namespace loops::attempts

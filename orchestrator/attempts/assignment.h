@@ -1,0 +1,30 @@
+#pragma once
+
+#include "board/board.h"
+#include "landing/workspace.h"
+#include "sandbox/runtime.h"
+
+namespace loops::attempts {
+
+/// An attempt, with the cards and settings that it runs under.
+struct Assignment {
+    /// Throws if the board has no such attempt.
+    Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id, Time now);
+
+    [[nodiscard]] bool is_agent() const { return attempt.kind == AttemptKind::agent; }
+    [[nodiscard]] landing::Site site() const { return {home.mirror(job), config, job, now}; }
+    [[nodiscard]] landing::WorkspacePaths workspace(const sandbox::Places& places) const;
+
+    board::Board& board;
+    const Home& home;
+    const Config& config;
+    Time now;
+    Attempt attempt;
+    Job job;
+    Task task; // Has no id for a check of the job itself.
+    JobOptions options;
+    const Role* role = nullptr; // Null for a check, or if the role has been removed.
+    sandbox::Sandbox sandbox;
+};
+
+} // namespace loops::attempts

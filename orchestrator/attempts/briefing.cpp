@@ -1,0 +1,55 @@
+#include "attempts/briefing.h"
+
+#include "git/changes.h"
+#include "landing/candidate.h"
+
+namespace loops::attempts {
+namespace {
+
+std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
+    std::vector<PriorAttempt> runs;
+    for (const Attempt& earlier : assignment.board.attempts(assignment.job.id, assignment.task.id)) {
+        if (earlier.is_live() || earlier.deadline == Time{}) {
+            continue;
+        }
+        if (earlier.kind == AttemptKind::agent) {
+            const bool fine = earlier.outcome == Outcome::done;
+            const std::string fallback =
+                fine ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
+            runs.push_back(
+                {earlier, earlier.reason.empty() ? fallback : earlier.reason, earlier.output_tail});
+        } else if (earlier.outcome == Outcome::failed && !runs.empty()) {
+            runs.back().reason = earlier.reason;
+            runs.back().output = earlier.output_tail;
+        }
+    }
+    return runs;
+}
+
+} // namespace
+
+Briefing::Briefing(const Assignment& assignment)
+    : assignment(assignment), parent(assignment.board.task(assignment.task.parent)),
+      children(assignment.board.children(assignment.task)), prior_attempts(prior_runs(assignment)),
+      comments(assignment.board.comments(assignment.job.id, assignment.task.id)),
+      deadline(assignment.now + assignment.sandbox.limits.timeout) {
+    board::Board& board = assignment.board;
+    const Job& job = assignment.job;
+    const fs::path mirror = assignment.home.mirror(job);
+    for (const TaskId& id : assignment.task.depends_on) {
+        dependencies.push_back(board.task(id).value());
+    }
+    if (assignment.task.origin == Origin::orchestrator) {
+        for (const Attempt& check : board.attempts(job.id, "")) {
+            goal_output = check.kind == AttemptKind::goal_check ? check.output_tail : goal_output;
+        }
+    }
+    if (assignment.role->kind == RoleKind::checker) {
+        judged_patch = git::patch(mirror, job.base, assignment.attempt.commit);
+    }
+    if (parent && !parent->work.empty()) {
+        handed_patch = landing::unlanded_patch(mirror, *parent);
+    }
+}
+
+} // namespace loops::attempts

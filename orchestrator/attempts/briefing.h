@@ -1,0 +1,36 @@
+#pragma once
+
+#include "attempts/assignment.h"
+
+namespace loops::attempts {
+
+/// An earlier run of the task's agent, with what then became of its work.
+struct PriorAttempt {
+    Attempt attempt;
+    std::string reason;
+    std::string output; // Of the failed `verify`, if there was one.
+};
+
+/// What an agent is told, gathered from the board.
+struct Briefing {
+    explicit Briefing(const Assignment& assignment);
+
+    const Assignment& assignment;
+    std::optional<Task> parent;
+    std::vector<Task> dependencies;
+    std::vector<Task> children;
+    std::vector<PriorAttempt> prior_attempts;
+    std::vector<Comment> comments;
+    std::string goal_output;  // Of the failing `until`, for a repair task.
+    std::string judged_patch; // For a checker: all that the job has changed so far.
+    std::string handed_patch; // The parent's changes that could not land.
+    Time deadline;
+};
+
+/// The text of /task/context.json.
+std::string context_document(const Briefing& briefing);
+
+/// The text of /task/prompt.md.
+std::string prompt_text(const Briefing& briefing, const sandbox::Places& places);
+
+} // namespace loops::attempts

@@ -1,0 +1,150 @@
+#include "attempts/collect.h"
+
+#include "base/secrets.h"
+#include "formats/spec_file.h"
+
+#include <fcntl.h>
+
+namespace loops::attempts {
+namespace {
+
+using policy::End;
+using policy::Evidence;
+
+constexpr Bytes tail_size = 6 * kib;
+constexpr Bytes summary_size = 16 * kib;
+
+End end_of(const std::optional<sandbox::ExitRecord>& record, StopCause stop) {
+    switch (record ? record->ending : sandbox::Ending::signalled) {
+    case sandbox::Ending::exited: return End::exited;
+    case sandbox::Ending::timeout: return End::timeout;
+    case sandbox::Ending::idle: return End::idle;
+    case sandbox::Ending::lingered: return End::lingered;
+    case sandbox::Ending::setup_failed: return End::setup_failed;
+    case sandbox::Ending::not_started: return End::not_started;
+    case sandbox::Ending::signalled: break;
+    }
+    if (stop == StopCause::timeout) {
+        return End::timeout;
+    }
+    return stop == StopCause::disk ? End::disk : End::lost;
+}
+
+std::string log_tail(const fs::path& log, Bytes size) {
+    // Masked with a margin, so that the cut cannot leave half of a secret.
+    return std::string(trim(tail(masked(printable(read_tail(log, 2 * size))), size)));
+}
+
+std::string output_tail(const Assignment& assignment, End end) {
+    const sandbox::Folder& folder = assignment.sandbox.folder;
+    if (end == End::setup_failed) {
+        return log_tail(folder.setup_log(), tail_size);
+    }
+    const std::string errors = log_tail(folder.stderr_log(), tail_size / 2);
+    if (assignment.is_agent() && !errors.empty()) {
+        return errors;
+    }
+    // Test runners report on either stream.
+    return std::string(trim(log_tail(folder.stdout_log(), tail_size - errors.size()) + '\n' + errors));
+}
+
+void read_result(const sandbox::Folder& folder, Evidence& evidence) {
+    if (!fs::exists(fs::symlink_status(folder.result()))) {
+        return;
+    }
+    const auto text = read_file(folder.result(), max_spec_size, Links::refuse);
+    auto result = text ? formats::parse_result(*text) : Result<AgentResult>(text.error());
+    if (result) {
+        result->summary = head(masked(result->summary), summary_size);
+        evidence.result = std::move(*result);
+    } else {
+        evidence.result_fault = result.error().message();
+    }
+}
+
+/// A failure that is not the disk's would only repeat, and hold the slot for ever.
+void set_aside(const Assignment& assignment, const Error& error, Evidence& evidence) {
+    if (fs::space(assignment.home.state()).available < assignment.config.settings.min_free_space) {
+        throw Error(error);
+    }
+    evidence.end = End::unstorable;
+    evidence.detail = error.message() + " (they are kept in state/unstored/" + assignment.attempt.id + ")";
+}
+
+void store_files(const Assignment& assignment, const sandbox::Places& places, Evidence& evidence) {
+    auto stored = guarded([&] {
+        return landing::store_workspace(assignment.site(), assignment.task, assignment.attempt,
+                                        assignment.workspace(places),
+                                        sandbox::read_setup_paths(assignment.sandbox.folder));
+    });
+    if (!stored) {
+        set_aside(assignment, stored.error(), evidence);
+        return;
+    }
+    evidence.stored = stored->commit;
+    evidence.changed = stored->changed;
+    evidence.left_out = std::move(stored->left_out);
+    evidence.missing_artifacts = std::move(stored->missing_artifacts);
+    evidence.markers = std::move(stored->markers);
+}
+
+/// In pieces, so that memory stays flat, and no more than `limit` whatever the agent did to the file.
+void copy_masked(const fs::path& from, const fs::path& to, Bytes limit) {
+    const auto source = open_regular(from, Links::refuse);
+    if (!source) {
+        return;
+    }
+    const Fd target(open(to.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    StreamMasker masker;
+    for (Bytes copied = 0; copied < limit; copied += 64 * kib) {
+        const std::string chunk = read_up_to(source->get(), 64 * kib);
+        if (chunk.empty()) {
+            break;
+        }
+        write_all(target.get(), masker.feed(chunk)).value();
+    }
+    write_all(target.get(), masker.finish()).value();
+}
+
+void keep_records(const Assignment& assignment) {
+    const sandbox::Folder& folder = assignment.sandbox.folder;
+    const fs::path kept = assignment.home.results(assignment.attempt);
+    fs::create_directories(kept);
+    for (const fs::path& file :
+         {folder.stdout_log(), folder.stderr_log(), folder.setup_log(), folder.result(),
+          folder.task() / "context.json", folder.task() / "prompt.md"}) {
+        copy_masked(file, kept / file.filename(), assignment.sandbox.limits.log + max_spec_size);
+    }
+}
+
+} // namespace
+
+Evidence collect(const Assignment& assignment, const sandbox::Places& places,
+                 const sandbox::Observation& observed) {
+    const sandbox::Folder& folder = assignment.sandbox.folder;
+    const auto record = sandbox::read_exit_record(folder);
+    Evidence evidence{.end = end_of(record, assignment.attempt.stop),
+                      .exit_code = record ? std::optional(record->exit_code) : observed.exit_code,
+                      .out_of_memory = observed.out_of_memory,
+                      .detail = record ? one_line(record->detail) : "",
+                      .finished_at = record ? std::min(record->finished_at, assignment.now) : assignment.now,
+                      .limits = assignment.sandbox.limits,
+                      .incidents = assignment.board.incidents(assignment.attempt.id)};
+    if (!sandbox::has_launch(folder)) {
+        return evidence;
+    }
+    if (!assignment.is_agent() && evidence.exited_well() && observed.exit_code.value_or(0) != 0) {
+        // The code under test can write a record too. It cannot choose what the runtime saw.
+        evidence.end = End::lost;
+    }
+    evidence.output_tail = output_tail(assignment, evidence.end);
+    if (assignment.is_agent() && evidence.end != End::not_started) {
+        evidence.last_words = join(last_lines(log_tail(folder.stdout_log(), kib), 3), "\n");
+        read_result(folder, evidence);
+        store_files(assignment, places, evidence);
+    }
+    keep_records(assignment);
+    return evidence;
+}
+
+} // namespace loops::attempts

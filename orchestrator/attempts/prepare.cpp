@@ -1,0 +1,127 @@
+#include "attempts/prepare.h"
+
+#include "attempts/briefing.h"
+#include "base/secrets.h"
+#include "policy/landing_outcome.h"
+
+namespace loops::attempts {
+namespace {
+
+/// The variables that the user named, which may hold secrets.
+Variables users_variables(const Assignment& assignment) {
+    Variables env = assignment.role != nullptr ? assignment.role->env : Variables{};
+    for (const auto& [name, value] : assignment.options.env) {
+        env[name] = value;
+    }
+    return env;
+}
+
+Variables agent_variables(const Assignment& assignment) {
+    const Config& config = assignment.config;
+    const Role& role = *assignment.role;
+    const ModelName model(config.model_of(role));
+    Variables env{
+        {"LOOPS_ATTEMPT", std::to_string(assignment.attempt.number)},
+        {"ANTHROPIC_API_KEY", assignment.attempt.token},
+        {"OPENAI_API_KEY", assignment.attempt.token},
+        {"LOOPS_MODEL", model.model},
+        {"LOOPS_ROLE_KIND", std::string(name_of(role.kind))},
+        {"LOOPS_VERIFY", policy::command_in(assignment.options.verify)},
+        {"LOOPS_QUESTIONS", std::string(name_of(assignment.options.questions.value_or(Questions::ask)))}};
+    if (const auto found = config.settings.providers.find(model.provider);
+        found != config.settings.providers.end()) {
+        env["LOOPS_API"] = name_of(found->second.api);
+        env["LOOPS_CONTEXT_WINDOW"] = std::to_string(found->second.context_window);
+        env["LOOPS_MAX_OUTPUT"] = std::to_string(found->second.max_output);
+    }
+    return env;
+}
+
+Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::Places& places) {
+    const Attempt& attempt = assignment.attempt;
+    const Variables named = users_variables(assignment);
+    auto env = assignment.config.expand(named);
+    if (!env) {
+        return env.error();
+    }
+    sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
+                           .command = {"sh", "-c", attempt.command},
+                           .env = *env,
+                           .limits = assignment.sandbox.limits,
+                           .places = places};
+    launch.env["TASK_ID"] = assignment.sandbox.task;
+    for (const auto& [key, text] : named) {
+        for (const std::string& name : referenced_variables(text)) {
+            launch.secrets.push_back(assignment.config.variable(name));
+        }
+    }
+    if (!assignment.is_agent()) {
+        return launch;
+    }
+    const Role* role = assignment.role;
+    if (role == nullptr || !one_of(role->agent, AgentKind::builtin, AgentKind::command)) {
+        return Error("the role " + attempt.role + " has no agent that this release can run");
+    }
+    launch.env.merge(agent_variables(assignment));
+    launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
+    launch.stdin_file = role->is_model_driven() ? places.task / "prompt.md" : fs::path();
+    if (attempt.commit != assignment.job.base || !assignment.task.work.empty()) {
+        // Agents may have broken `setup`, and only an agent can mend that.
+        launch.setup_failure = sandbox::SetupFailure::is_told_to_the_agent;
+    }
+    return launch;
+}
+
+void check_out_task(Assignment& assignment, const sandbox::Places& places) {
+    const auto prepared = landing::prepare_workspace(assignment.site(), assignment.task,
+                                                     assignment.attempt.commit, assignment.workspace(places));
+    if (prepared.conflicts.empty() && prepared.notes.empty()) {
+        return;
+    }
+    // Stored before the agent starts, so that markers are looked for even after a restart.
+    assignment.board.write([&] {
+        Task& task = assignment.task = assignment.board.task(assignment.task.id).value();
+        policy::note_conflicts(task, prepared.conflicts);
+        std::ranges::copy_if(prepared.notes, std::back_inserter(task.notes),
+                             [&](const std::string& note) { return !has(task.notes, note); });
+        assignment.board.save(task, assignment.now);
+    });
+}
+
+void write_briefing(const Assignment& assignment, const sandbox::Places& places) {
+    const Briefing briefing(assignment);
+    const fs::path folder = assignment.sandbox.folder.task();
+    write_file(folder / "context.json", masked(context_document(briefing)));
+    write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
+    if (assignment.role->kind == RoleKind::checker) {
+        write_file(folder / "in/changes.patch", briefing.judged_patch);
+    }
+    if (!briefing.handed_patch.empty()) {
+        write_file(folder / "in" / (assignment.task.parent + ".patch"), briefing.handed_patch);
+    }
+}
+
+} // namespace
+
+Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
+    const sandbox::Folder& folder = assignment.sandbox.folder;
+    if (sandbox::has_launch(folder)) {
+        return {};
+    }
+    const auto launch = launch_for(assignment, places);
+    if (!launch) {
+        return launch.error();
+    }
+    remove_tree(folder.root);
+    fs::create_directories(folder.task() / "in");
+    if (assignment.is_agent()) {
+        check_out_task(assignment, places);
+        write_briefing(assignment, places);
+    } else {
+        landing::check_out(assignment.site(), assignment.attempt.commit, assignment.workspace(places));
+    }
+    sandbox::write_launch(folder, *launch);
+    return {};
+}
+
+} // namespace loops::attempts

@@ -1,0 +1,149 @@
+#include "attempts/briefing.h"
+#include "policy/changes.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+constexpr std::size_t patch_shown = 48 * kib;
+constexpr std::size_t attempts_shown = 4;
+
+/// A code block whose fence the text cannot close.
+std::string fenced(std::string_view text) {
+    std::string fence = "```";
+    while (contains(text, fence)) {
+        fence += fence;
+    }
+    return fmt::format("{0}\n{1}\n{0}\n", fence, trim(text));
+}
+
+std::string bullets(std::string_view heading, const Strings& items) {
+    return items.empty() ? "" : fmt::format("\n{}:\n- {}\n", heading, join(items, "\n- "));
+}
+
+std::string section(std::string_view title, std::string_view body) {
+    return trim(body).empty() ? "" : fmt::format("\n## {}\n\n{}\n", title, trim(body));
+}
+
+std::string reports_of(const std::vector<Task>& tasks) {
+    std::string text;
+    for (const Task& task : tasks) {
+        const std::string& words = task.state == TaskState::done ? task.summary : task.why.reason;
+        text +=
+            fmt::format("- {} ({}, {}): {}\n", task.title, task.role, name_of(task.state), head(words, 4000));
+    }
+    return text;
+}
+
+std::string history_text(const std::vector<PriorAttempt>& runs) {
+    std::string text = runs.empty() ? "" : "The workspace still holds what they changed. Build on it.\n";
+    for (std::size_t i = runs.size() - std::min(runs.size(), attempts_shown); i < runs.size(); ++i) {
+        const PriorAttempt& run = runs[i];
+        text += fmt::format("\nAttempt {}: {}\n", run.attempt.number, run.reason);
+        if (!run.attempt.summary.empty() && !contains(run.reason, run.attempt.summary)) {
+            text += fmt::format("It said: {}\n", head(run.attempt.summary, 4000));
+        }
+        text += i + 1 == runs.size() && !trim(run.output).empty() ? fenced(run.output) : "";
+    }
+    return text;
+}
+
+std::string conflicts_text(const Task& task) {
+    Strings entries;
+    for (const Conflict& conflict : task.conflicts) {
+        entries.push_back(conflict.path + ": " + conflict.detail);
+    }
+    return bullets(
+        "Other work landed while you worked, and it conflicts with yours. Resolve each of these so "
+        "that both sides' intent survives. Work that still has markers is refused",
+        entries);
+}
+
+std::string review_text(const Briefing& briefing, const sandbox::Places& places) {
+    const std::string& patch = briefing.judged_patch;
+    return patch.empty()
+               ? ""
+               : fmt::format("This is all that the job has changed{}. It is also in {}.\n\n{}",
+                             patch.size() > patch_shown ? ", cut short" : "",
+                             (places.task / "in/changes.patch").string(), fenced(head(patch, patch_shown)));
+}
+
+std::string handover_text(const Briefing& briefing, const sandbox::Places& places) {
+    if (!briefing.parent) {
+        return "";
+    }
+    const Task& parent = *briefing.parent;
+    std::string text = fmt::format("{} ({}) said: {}\n", parent.title, parent.role, parent.summary);
+    if (!briefing.handed_patch.empty()) {
+        text += fmt::format("\nIts own changes, such as a new test, do not pass yet. They are in {}: "
+                            "`git apply` that to see the failure.\n",
+                            (places.task / "in" / (parent.id + ".patch")).string());
+    }
+    return text;
+}
+
+/// The built-in agent has tools for these.
+std::string reporting_text(const Assignment& assignment) {
+    if (assignment.role->agent == AgentKind::builtin) {
+        return "";
+    }
+    std::string text = "\nAs your last step, run exactly one of these shell commands:\n"
+                       "- `loops-guest done \"what you did\"`\n"
+                       "- `loops-guest no-change \"why nothing had to change\"`\n"
+                       "- `loops-guest failed \"what went wrong\"`\n";
+    if (assignment.role->kind == RoleKind::checker) {
+        text += "- `loops-guest changes-requested \"what must be fixed, and where\"`\n";
+    }
+    return text + "- `loops-guest blocked \"your question\"`, only if you cannot go on without a person\n";
+}
+
+std::string rules_text(const Briefing& briefing) {
+    const Assignment& assignment = briefing.assignment;
+    std::string text =
+        fmt::format("The files in the working directory are collected when you end, so you need not commit, "
+                    "and you cannot "
+                    "push. You are stopped at {}, {} after you began. The network is closed, apart from a "
+                    "few allowed hosts "
+                    "through the proxy that is already set.\n",
+                    iso_time(briefing.deadline), duration_text(assignment.sandbox.limits.timeout));
+    if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
+        text += "\nYour work lands only if this passes on it:\n" + fenced(verify);
+    }
+    if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
+        text += "\nThe whole job ends once this passes:\n" + fenced(until);
+    }
+    return text + reporting_text(assignment);
+}
+
+} // namespace
+
+std::string prompt_text(const Briefing& briefing, const sandbox::Places& places) {
+    const Assignment& assignment = briefing.assignment;
+    const Task& task = assignment.task;
+    const Job& job = assignment.job;
+    std::string comments;
+    for (const Comment& comment : briefing.comments) {
+        comments += fmt::format("- {}, {}: {}\n", comment.author, iso_time(comment.at), comment.body);
+    }
+    const std::string role(trim(assignment.role->prompt));
+    return fmt::format("{}# Task: {}\n\n{}\n", role.empty() ? "" : role + "\n\n", task.title,
+                       trim(task.body)) +
+           bullets("Acceptance criteria", task.acceptance_criteria) +
+           bullets("Files that it is expected to touch", task.files) +
+           bullets("Files that must exist when you finish", task.artifacts) +
+           section("The job that this task is part of",
+                   fmt::format("{}\n\n{}\n{}", job.title, trim(job.body),
+                               bullets("Acceptance criteria of the job", job.acceptance_criteria))) +
+           section("Who asked for this task", handover_text(briefing, places)) +
+           section("Work that yours builds on", reports_of(briefing.dependencies)) +
+           section("The tasks that you handed out have finished", reports_of(briefing.children)) +
+           section("The change to judge", review_text(briefing, places)) +
+           section("Output of the goal check",
+                   briefing.goal_output.empty() ? "" : fenced(briefing.goal_output)) +
+           section("Earlier attempts", history_text(briefing.prior_attempts)) +
+           section("Merge conflicts", conflicts_text(task)) + section("Guidance", comments) +
+           section("How this run works", rules_text(briefing));
+}
+
+} // namespace loops::attempts

@@ -1,0 +1,135 @@
+#include "attempts/collect.h"
+#include "attempts/prepare.h"
+#include "dispatcher/effects.h"
+
+namespace loops::dispatcher {
+namespace {
+
+using attempts::Assignment;
+
+/// An attempt together with the runtime that it was started on.
+struct Running : Assignment {
+    explicit Running(const Errand& errand)
+        : Assignment(errand.board, errand.home, errand.config, errand.subject, errand.world.now()),
+          runtime(errand.world.runtime(attempt.runtime)) {}
+
+    [[nodiscard]] gateway::Grant grant() const {
+        return {{job.id, task.id, attempt.id, attempt.role}, attempt.token, sandbox.folder.gateway_socket()};
+    }
+
+    std::shared_ptr<sandbox::Runtime> runtime;
+};
+
+/// Applies `change` to the attempt, if it is still in the state that the effect found it in.
+Conclusion amending(const Attempt& found, std::function<void(Attempt&, Time)> change) {
+    return [id = found.id, state = found.state, change = std::move(change)](const policy::Moment& moment) {
+        policy::Changes changes;
+        if (const Attempt* attempt = moment.attempt(id); attempt != nullptr && attempt->state == state) {
+            change(changes.attempts.emplace_back(*attempt), moment.now);
+        }
+        return changes;
+    };
+}
+
+Conclusion judging(const AttemptId& id, policy::Evidence evidence) {
+    return [id, evidence = std::move(evidence)](const policy::Moment& moment) {
+        return policy::judge(moment, id, evidence);
+    };
+}
+
+Conclusion collecting(const Errand& errand, Running& running, const sandbox::Observation& observed) {
+    errand.world.close_gateway(running.attempt.id);
+    running.now = errand.world.now();
+    return judging(running.attempt.id,
+                   attempts::collect(running, running.runtime->places(running.sandbox), observed));
+}
+
+} // namespace
+
+Conclusion start_attempt(const Errand& errand) {
+    Running running(errand);
+    auto started = attempts::prepare(running, running.runtime->places(running.sandbox));
+    if (started) {
+        errand.world.open_gateway(running.grant());
+        started = running.runtime->start(running.sandbox, errand.stop);
+    }
+    if (!started && started.error().kind() == ErrorKind::unavailable) {
+        throw Error(started.error());
+    }
+    if (!started && running.runtime->observe(running.sandbox)->presence != sandbox::Presence::live &&
+        !sandbox::read_exit_record(running.sandbox.folder)) {
+        return judging(running.attempt.id, {.end = policy::End::not_started,
+                                            .detail = started.error().message(),
+                                            .finished_at = errand.world.now()});
+    }
+    return amending(running.attempt, [timeout = running.sandbox.limits.timeout](Attempt& attempt, Time now) {
+        attempt.state = AttemptState::running;
+        attempt.deadline = now + timeout;
+    });
+}
+
+Conclusion look_at_attempt(const Errand& errand) {
+    Running running(errand);
+    // Adopting is no more than this. It comes first, because an agent may live on while its engine is away.
+    if (fs::exists(running.sandbox.folder.control())) {
+        errand.world.open_gateway(running.grant());
+    }
+    const sandbox::Observation observed = running.runtime->observe(running.sandbox).value();
+    if (observed.presence != sandbox::Presence::live) {
+        return collecting(errand, running, observed);
+    }
+    running.runtime->watch(running.sandbox, errand.look_soon);
+    // Measuring a workspace is the costly part, and would only delay collecting a short run.
+    const bool just_started = running.now < running.attempt.deadline - running.sandbox.limits.timeout + 1s;
+    if (just_started || running.runtime->disk_used(running.sandbox).value() <= running.sandbox.limits.disk) {
+        return {};
+    }
+    return amending(running.attempt, [](Attempt& attempt, Time /*now*/) { attempt.stop = StopCause::disk; });
+}
+
+Conclusion stop_attempt(const Errand& errand) {
+    Running running(errand);
+    running.runtime->stop(running.sandbox).value();
+    return collecting(errand, running, running.runtime->observe(running.sandbox).value());
+}
+
+Conclusion release_attempt(const Errand& errand) {
+    const Attempt attempt = errand.board.attempt(errand.subject).value();
+    const sandbox::Folder folder{errand.home.attempts() / attempt.id};
+    errand.world.close_gateway(attempt.id);
+    errand.world.runtime(attempt.runtime)->remove(attempt.id).value();
+    if (attempt.unstored && fs::exists(folder.workspace())) {
+        fs::create_directories(errand.home.state() / "unstored");
+        fs::rename(folder.workspace(), errand.home.state() / "unstored" / attempt.id);
+    }
+    // A folder that will not go must not hold the slot. Tidying tries again, and reports it.
+    (void)guarded([&] { remove_tree(folder.root); });
+    return amending(attempt, [](Attempt& released, Time /*now*/) { released.state = AttemptState::closed; });
+}
+
+Conclusion tidy_home(const Errand& errand) {
+    // Listed before the board is read: intent precedes effect, so what is not open then is a stray.
+    const auto runtime = errand.world.runtime(errand.config.settings.runtime);
+    const auto sandboxes = runtime->list();
+    const std::vector<fs::path> folders(fs::directory_iterator(errand.home.attempts()), {});
+    const std::vector<Attempt> open = errand.board.open_attempts();
+    const auto is_stray = [&](const AttemptId& id) {
+        return std::ranges::find(open, id, &Attempt::id) == open.end();
+    };
+    if (!sandboxes) {
+        return {}; // Cards that need the runtime say that it is away.
+    }
+    for (const AttemptId& id : *sandboxes) {
+        if (is_stray(id)) {
+            runtime->remove(id).value();
+        }
+    }
+    for (const fs::path& folder : folders) {
+        if (is_stray(folder.filename())) {
+            remove_tree(folder);
+        }
+    }
+    return {};
+}
+
+} // namespace loops::dispatcher

@@ -1,0 +1,93 @@
+#include "dispatcher/daemon.h"
+
+#include "base/log.h"
+#include "dispatcher/dispatcher.h"
+#include "dispatcher/events.h"
+#include "dispatcher/live_config.h"
+#include "dispatcher/live_world.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <malloc.h>
+#include <sys/stat.h>
+
+namespace loops::dispatcher {
+namespace {
+
+/// A lock on the open file, unlike `flock`, can be asked about without being taken.
+bool lock_call(const Fd& file, int operation, struct flock& lock) {
+    lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(file.get(), operation, &lock) == 0;
+}
+
+void log_history(board::Board& board, std::int64_t& logged) {
+    for (const HistoryEntry& entry : board.history_after(logged, -1)) {
+        log_info(fmt::format("{} {}: {}{}", entry.task.empty() ? "job" : "task",
+                             entry.task.empty() ? entry.job : entry.task, entry.to,
+                             entry.reason.empty() ? "" : " (" + one_line(entry.reason) + ")"));
+        logged = entry.serial;
+    }
+}
+
+Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
+    Events events(home);
+    LiveConfig config(home);
+    LiveWorld world(home, config.current(), [&events] { events.wake(); });
+    Dispatcher dispatcher(home, config.current(), world);
+    std::int64_t logged = dispatcher.board().latest_history_serial();
+    Time next_reload = wall_time() + config.current()->settings.poll_interval;
+    log_info("serving " + home.root.string());
+    for (;;) {
+        const auto next = guarded([&] {
+            const Time wake_at = dispatcher.step();
+            log_history(dispatcher.board(), logged);
+            futimens(lock.get(), nullptr); // The heartbeat.
+            return wake_at;
+        });
+        if (!next) {
+            log_warning(next.error().message());
+        }
+        if (options.finished && options.finished()) {
+            return Served::finished;
+        }
+        const Events::Seen seen = events.wait_until(next ? std::min(*next, next_reload) : wall_time() + 3s);
+        if (seen.told_to_stop) {
+            log_info("stopping; live sandboxes go on, and the next daemon adopts them");
+            return Served::interrupted;
+        }
+        if (seen.queue_changed) {
+            dispatcher.queue_changed();
+        }
+        if (seen.config_changed || wall_time() >= next_reload) {
+            if (config.reload()) {
+                world.reconfigure(config.current());
+                dispatcher.reconfigure(config.current());
+            }
+            next_reload = wall_time() + config.current()->settings.poll_interval;
+        }
+    }
+}
+
+} // namespace
+
+bool daemon_is_running(const Home& home) {
+    const Fd file(open(home.daemon_lock().c_str(), O_RDONLY | O_CLOEXEC));
+    struct flock lock{};
+    return lock_call(file, F_OFD_GETLK, lock) && lock.l_type != F_UNLCK;
+}
+
+Served serve(const Home& home, const ServeOptions& options) {
+    home.make_folders();
+    const Fd file(open(home.daemon_lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0660));
+    if (!file) {
+        throw system_failure("cannot open " + home.daemon_lock().string());
+    }
+    if (struct flock lock{}; !lock_call(file, F_OFD_SETLK, lock)) {
+        return Served::already_running;
+    }
+    // An arena for each short-lived worker would only make the daemon's memory grow.
+    mallopt(M_ARENA_MAX, 2);
+    return dispatch(home, file, options);
+}
+
+} // namespace loops::dispatcher

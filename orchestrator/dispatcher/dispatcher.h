@@ -1,0 +1,49 @@
+#pragma once
+
+#include "dispatcher/errands.h"
+
+namespace loops::dispatcher {
+
+/// Joins the board, the decisions and the effects. It keeps nothing that a restart would miss, so
+/// recovery is the ordinary step. For one thread.
+class Dispatcher {
+public:
+    Dispatcher(Home home, std::shared_ptr<const Config> config, World& world);
+    ~Dispatcher();
+
+    /// Takes in what has happened, stores what is to happen next, and then sets that going. Gives
+    /// the time of the next step, unless something wakes it first. If it throws, nothing is lost.
+    Time step();
+
+    void reconfigure(std::shared_ptr<const Config> config);
+
+    /// Has the next step sweep queue/. It is swept at each `poll_interval` in any case.
+    void queue_changed() { next_sweep_ = {}; }
+
+    board::Board& board() { return board_; }
+
+private:
+    policy::Moment moment();
+    void save(const policy::Changes& changes);
+    void note(const Errands::Report& report);
+    void note_fault(const policy::Effect& effect, const Error& error);
+    policy::Decision settle();
+    void sweep_queue();
+    void write_page();
+
+    Home home_;
+    std::shared_ptr<const Config> config_;
+    World& world_;
+    board::Board board_;
+    Errands errands_;
+    OpenWork work_;
+    policy::Observations seen_;
+    std::vector<Errands::Report> unsaved_; // Kept until their transaction commits.
+    Time next_sweep_;
+    Time next_page_;
+    Time page_expires_; // The day's spend changes with the clock alone.
+    std::int64_t page_revision_ = -1;
+    bool job_moved_ = false;
+};
+
+} // namespace loops::dispatcher

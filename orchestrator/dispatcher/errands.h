@@ -1,0 +1,57 @@
+#pragma once
+
+#include "dispatcher/effects.h"
+
+#include <mutex>
+#include <set>
+
+namespace loops::dispatcher {
+
+/// Runs the effects that are wanted: one at a time for each subject, a bounded number at once, and
+/// not more often than is useful. All but the workers' mailbox is for the dispatcher's thread.
+class Errands {
+public:
+    struct Report {
+        policy::Effect effect;
+        Result<Conclusion> result;
+    };
+
+    Errands(const Home& home, World& world) : home_(home), world_(world) {}
+
+    /// Starts what is wanted and due, and asks what is no longer wanted to stop. Gives the time at
+    /// which the next one is due.
+    Time run(const std::vector<policy::Effect>& wanted, const std::shared_ptr<const Config>& config);
+
+    /// Of the effects that have ended since the last call, and were still wanted.
+    std::vector<Report> take_reports();
+
+    /// Keeps an effect from running again before `time`.
+    void delay(const policy::Effect& effect, Time time) { not_before_[effect] = time; }
+    void forget_delays() { not_before_.clear(); }
+
+    void stop_all();
+
+private:
+    struct Active {
+        policy::EffectKind kind;
+        std::stop_source stop;
+    };
+
+    /// Shared with workers and watches, which may outlive this object.
+    struct Mailbox {
+        std::mutex mutex;
+        std::vector<Report> reports;
+        std::set<AttemptId> to_look_at;
+    };
+
+    bool take_hint(const policy::Effect& effect);
+    void launch(const policy::Effect& effect, const std::shared_ptr<const Config>& config);
+
+    const Home& home_;
+    World& world_;
+    std::map<std::string, Active> active_;
+    std::map<policy::Effect, Time> not_before_;
+    std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+};
+
+} // namespace loops::dispatcher

@@ -1,0 +1,42 @@
+#include "dispatcher/live_world.h"
+
+#include "base/log.h"
+
+namespace loops::dispatcher {
+
+LiveWorld::LiveWorld(const Home& home, const std::shared_ptr<const Config>& config,
+                     std::function<void()> wake)
+    : home_(home), wake_(std::move(wake)), gateway_(home, config, wake_), settings_(config->settings) {}
+
+void LiveWorld::reconfigure(const std::shared_ptr<const Config>& config) {
+    gateway_.reconfigure(config);
+    const std::scoped_lock lock(mutex_);
+    if (config->settings.docker_host != settings_.docker_host) {
+        runtimes_.erase(RuntimeKind::docker);
+    }
+    settings_ = config->settings;
+}
+
+void LiveWorld::run_aside(std::function<void()> work) {
+    workers_.remove_if([](const Worker& worker) { return worker.ended.load(); });
+    Worker& worker = workers_.emplace_back();
+    worker.thread = std::jthread([this, &worker, work = std::move(work)] {
+        work();
+        wake();
+        worker.ended = true;
+    });
+}
+
+std::shared_ptr<sandbox::Runtime> LiveWorld::runtime(RuntimeKind kind) {
+    const std::scoped_lock lock(mutex_);
+    auto& runtime = runtimes_[kind];
+    if (!runtime) {
+        runtime = sandbox::make_runtime(kind, home_, settings_);
+        for (const std::string& shortcoming : runtime->shortcomings()) {
+            log_warning(shortcoming);
+        }
+    }
+    return runtime;
+}
+
+} // namespace loops::dispatcher

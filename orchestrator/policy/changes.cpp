@@ -1,0 +1,61 @@
+#include "policy/changes.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+
+const JobWork* Moment::job(const JobId& id) const {
+    const auto found =
+        std::ranges::find_if(work.jobs, [&](const JobWork& open) { return open.job.id == id; });
+    return found == work.jobs.end() ? nullptr : &*found;
+}
+
+const Attempt* Moment::attempt(const AttemptId& id) const {
+    const auto found = std::ranges::find(work.attempts, id, &Attempt::id);
+    return found == work.attempts.end() ? nullptr : &*found;
+}
+
+Task moved(Task task, TaskState state, Explanation why) {
+    task.state = state;
+    task.phase = state == TaskState::running ? Phase::agent : Phase::none;
+    task.hold = TaskHold::none;
+    task.why = std::move(why);
+    task.candidate.clear();
+    task.returned.clear();
+    task.failed_checks = 0;
+    task.not_before = {};
+    return task;
+}
+
+Task blocked(Task task, TaskHold hold, Explanation why) {
+    task = moved(std::move(task), TaskState::blocked, std::move(why));
+    task.hold = hold;
+    return task;
+}
+
+Job moved(Job job, JobState state) {
+    job.state = state;
+    job.hold = JobHold::none;
+    job.why = {};
+    job.strikes = 0;
+    job.not_before = {};
+    return job;
+}
+
+Job blocked(Job job, JobHold hold, Explanation why) {
+    job = moved(std::move(job), JobState::blocked);
+    job.hold = hold;
+    job.why = std::move(why);
+    return job;
+}
+
+Time retry_time(int failures, const Settings& settings, Time now) {
+    const Duration doubled = settings.retry_backoff * (1 << std::clamp(failures - 1, 0, 16));
+    return now + std::min(doubled, std::max<Duration>(settings.retry_backoff, 15min));
+}
+
+std::string command_for(std::string_view verb, const std::string& id) {
+    return fmt::format("loops {} {}", verb, id);
+}
+
+} // namespace loops::policy

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "model/config.h"
+#include "model/open_work.h"
+
+#include <functional>
+
+namespace loops::policy {
+
+/// All that a decision may read. Nothing in policy/ has a clock, randomness or I/O of its own.
+struct Moment {
+    const OpenWork& work;
+    const Config& config;
+    Time now;
+    std::function<std::string()> new_id;
+
+    /// Null once the job has finished.
+    [[nodiscard]] const JobWork* job(const JobId& id) const;
+    [[nodiscard]] const Attempt* attempt(const AttemptId& id) const;
+};
+
+/// A card as it is to be saved, with the words for its history if they are not its reason.
+template <typename Card> struct Saved {
+    Card card;
+    std::string note;
+};
+
+/// What to write to the board, in one transaction.
+struct Changes {
+    std::vector<Saved<Job>> jobs;
+    std::vector<Saved<Task>> tasks;
+    std::vector<Attempt> attempts;
+    std::vector<Comment> comments;
+    Strings ended_pauses;
+
+    void save(Job job, std::string note = "") { jobs.push_back({std::move(job), std::move(note)}); }
+    void save(Task task, std::string note = "") { tasks.push_back({std::move(task), std::move(note)}); }
+
+    [[nodiscard]] bool empty() const {
+        return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && ended_pauses.empty();
+    }
+};
+
+/// The card in another state, without what belonged to the old one.
+Task moved(Task task, TaskState state, Explanation why = {});
+Task blocked(Task task, TaskHold hold, Explanation why);
+Job moved(Job job, JobState state);
+Job blocked(Job job, JobHold hold, Explanation why);
+
+/// When to try again after `failures` in a row: the back-off doubles with each, up to a limit.
+Time retry_time(int failures, const Settings& settings, Time now);
+
+/// "loops VERB ID".
+std::string command_for(std::string_view verb, const std::string& id);
+
+/// An optional shell command, or "".
+inline std::string command_in(const std::optional<std::string>& option) {
+    return std::string(trim(option.value_or("")));
+}
+
+} // namespace loops::policy

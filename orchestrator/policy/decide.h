@@ -1,0 +1,56 @@
+#pragma once
+
+#include "policy/changes.h"
+
+namespace loops::policy {
+
+/// Work that takes time. Each is safe to repeat, and is asked for again until the board shows it done.
+enum class EffectKind : std::uint8_t {
+    open_job,
+    plan,
+    publish, // For a job.
+    merge,
+    advance, // For a task.
+    start,
+    look,
+    stop,
+    release, // For an attempt.
+    probe,   // For a runtime.
+    tidy,    // For the home.
+};
+constexpr auto enum_names(EffectKind) {
+    return names("open_job", "plan", "publish", "merge", "advance", "start", "look", "stop", "release",
+                 "probe", "tidy");
+}
+
+struct Effect {
+    EffectKind kind = EffectKind::tidy;
+    std::string subject; // An id, or a runtime's name. One effect at a time runs for each.
+
+    auto operator<=>(const Effect&) const = default;
+};
+
+/// What the dispatcher has seen of the world outside the board.
+struct Observations {
+    /// Why a runtime cannot start sandboxes, or "" if it can. One that is missing has to be probed.
+    std::map<RuntimeKind, std::string> runtimes;
+    /// Why the latest effect for a subject failed.
+    std::map<std::string, std::string> faults;
+    /// When each role's agents started in the past minute, oldest first.
+    std::map<std::string, std::vector<Time>> recent_starts;
+    Bytes free_space = std::numeric_limits<Bytes>::max();
+};
+
+struct Decision {
+    Changes changes;
+    std::vector<Effect> effects;
+    Time wake_at = Time::max();
+
+    void wake_by(Time time) { wake_at = std::min(wake_at, time); }
+};
+
+/// The next move of each card, one at most. Save the changes and decide again until there are none;
+/// the effects of that last decision are the ones to run.
+Decision decide(const Moment& moment, const Observations& seen);
+
+} // namespace loops::policy

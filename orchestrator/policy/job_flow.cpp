@@ -1,0 +1,194 @@
+#include "policy/job_flow.h"
+
+#include "policy/task_flow.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+bool all_finished(const JobWork& work) {
+    return std::ranges::all_of(work.tasks, [](const Task& task) { return is_finished(task); });
+}
+
+/// Asks for one of the job's own effects, and shows on its card why the last try failed.
+void want_effect(JobTurn& turn, EffectKind kind) {
+    const Job& job = turn.work.job;
+    turn.decision.effects.push_back({kind, job.id});
+    explain(job, fault_of(turn.seen, job.id), turn.decision);
+}
+
+void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
+    const Job& job = turn.work.job;
+    if (const Attempt* live = live_attempt(turn.moment.work, job.id, "")) {
+        explain(job, fault_of(turn.seen, live->id), turn.decision);
+    } else {
+        turn.claims.push_back({.work = &turn.work, .kind = kind, .command = std::move(command)});
+    }
+}
+
+void open_when_free(JobTurn& turn) {
+    for (const JobId& id : turn.work.job.after) {
+        if (const JobWork* earlier = turn.moment.job(id)) {
+            const bool stuck = earlier->job.state == JobState::blocked;
+            explain(turn.work.job,
+                    {fmt::format("waits for job {} ({}){}", id, one_line(earlier->job.title, 60),
+                                 stuck ? ", which is blocked" : ""),
+                     stuck ? earlier->job.why.command : ""},
+                    turn.decision);
+            return;
+        }
+    }
+    want_effect(turn, EffectKind::open_job);
+}
+
+void plan_when_free(JobTurn& turn) {
+    const Moment& moment = turn.moment;
+    if (const auto hold =
+            moment.work.paused ? pause_hold() : model_hold(moment, moment.config.settings.model)) {
+        explain(turn.work.job, *hold, turn.decision);
+    } else {
+        want_effect(turn, EffectKind::plan);
+    }
+}
+
+Task repair_task(const JobTurn& turn) {
+    const Job& job = turn.work.job;
+    return {.id = turn.moment.new_id(),
+            .job = job.id,
+            .origin = Origin::orchestrator,
+            .title = fmt::format("Make the goal check pass (repair {})", job.repairs + 1),
+            .body = "Every planned task has finished, but the job's goal check still fails:\n\n    " +
+                    replace_all(command_in(turn.options.until), "\n", "\n    ") +
+                    "\n\nFind the cause and mend it. Do not weaken the check or the tests that it runs.",
+            .role = turn.options.assignee.value_or(last_maker(turn.work, {}, turn.moment.config)),
+            .priority = job.priority};
+}
+
+/// What follows when no task is left.
+void close_out(JobTurn& turn) {
+    Job job = turn.work.job;
+    if (job.goal_checked != job.tip) {
+        want_check(turn, AttemptKind::goal_check, command_in(turn.options.until));
+    } else {
+        turn.decision.changes.save(repair_task(turn), "`until` fails");
+        ++job.repairs;
+        turn.decision.changes.save(job);
+    }
+}
+
+void work_on(JobTurn& turn) {
+    Job job = turn.work.job;
+    Changes& changes = turn.decision.changes;
+    if (!job.plan_approved) {
+        job.plan_approved = !turn.options.approve_plan.value_or(false);
+        changes.save(job.plan_approved
+                         ? job
+                         : blocked(job, JobHold::plan_approval,
+                                   {"its plan waits for approval", command_for("approve", job.id)}));
+        return;
+    }
+    const auto cancelled = [](const Task& task) { return task.state == TaskState::cancelled; };
+    if (std::ranges::all_of(turn.work.tasks, cancelled)) {
+        changes.save(moved(job, JobState::cancelled), "all of its tasks were cancelled");
+        return;
+    }
+    advance_tasks(turn);
+    if (resting_point(turn.work, turn.moment.config)) {
+        want_effect(turn, EffectKind::publish);
+    } else if (all_finished(turn.work)) {
+        close_out(turn);
+    } else {
+        explain(job, {}, turn.decision);
+    }
+}
+
+/// A job that waits for its tasks goes on by itself as soon as one of them can.
+void watch_blocked(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    const auto rest = resting_point(turn.work, turn.moment.config);
+    if (!rest || rest->hold != JobHold::tasks) {
+        turn.decision.changes.save(moved(job, JobState::running));
+    } else if (!job.why.reason.starts_with(rest->why.reason)) {
+        explain(job, rest->why, turn.decision);
+    }
+    explain_waiting_tasks(turn);
+}
+
+void hold_tasks_with_job(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    const Explanation why =
+        job.why.reason.empty() ? Explanation{} : Explanation{"waits for job " + job.id, job.why.command};
+    for (const Task& task : turn.work.tasks) {
+        if (task.state == TaskState::todo) {
+            explain(task, why, turn.decision);
+        }
+    }
+}
+
+/// The steps before any task may start. False once the job is past them.
+bool prepare_job(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    const std::string until = command_in(turn.options.until);
+    if (job.stage == Stage::fetching) {
+        open_when_free(turn);
+    } else if (job.stage == Stage::checking_base) {
+        want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
+    } else if (!until.empty() && job.goal_checked.empty()) {
+        want_check(turn, AttemptKind::goal_check, until);
+    } else if (job.stage == Stage::planning) {
+        plan_when_free(turn);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+Explanation stuck_tasks_reason(const JobWork& work) {
+    const auto count = std::ranges::count_if(work.tasks, needs_person);
+    const Task& first = *std::ranges::find_if(work.tasks, needs_person);
+    return {fmt::format("task {} {}: {}", first.id, predicament(first), one_line(first.why.reason)) +
+                (count > 1 ? fmt::format(" (and {} more)", count - 1) : ""),
+            first.why.command};
+}
+
+} // namespace
+
+void advance_job(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    if (job.hold == JobHold::tasks) {
+        watch_blocked(turn);
+        return;
+    }
+    const bool backing_off = turn.moment.now < job.not_before;
+    if (backing_off) {
+        turn.decision.wake_by(job.not_before);
+    }
+    if (job.state == JobState::blocked || backing_off || prepare_job(turn)) {
+        hold_tasks_with_job(turn);
+    } else {
+        work_on(turn);
+    }
+}
+
+std::optional<Rest> resting_point(const JobWork& work, const Config& config) {
+    const Job& job = work.job;
+    if (!all_finished(work)) {
+        return any_task_can_move(work, config)
+                   ? std::nullopt
+                   : std::optional(Rest{JobHold::tasks, stuck_tasks_reason(work)});
+    }
+    const std::string until = command_in(config.options_for(job).until);
+    if (until.empty() || (job.goal_checked == job.tip && job.goal_met)) {
+        return Rest{};
+    }
+    if (job.goal_checked != job.tip || job.repairs < config.settings.max_repairs) {
+        return std::nullopt;
+    }
+    return Rest{JobHold::goal,
+                {fmt::format("`until` ({}) still fails after {}", one_line(until, 80),
+                             count_of(static_cast<std::size_t>(job.repairs), "repair")),
+                 command_for("retry", job.id)}};
+}
+
+} // namespace loops::policy

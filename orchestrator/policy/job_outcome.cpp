@@ -1,0 +1,161 @@
+#include "policy/job_outcome.h"
+
+#include "policy/budget.h"
+#include "policy/graph.h"
+
+#include <cmath>
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+/// The job, if it is still at the stage that an effect was started for.
+const JobWork* job_at(const Moment& moment, const JobId& id, Stage stage) {
+    const JobWork* work = moment.job(id);
+    return work != nullptr && work->job.stage == stage && work->job.state != JobState::blocked ? work
+                                                                                               : nullptr;
+}
+
+/// Tries again after a back-off if that may help, until the strikes run out.
+Job after_failure(Job job, JobHold hold, const std::string& reason, bool may_pass, const Settings& settings,
+                  Time now) {
+    if (!may_pass || ++job.strikes >= settings.max_strikes) {
+        Explanation why{reason, command_for("retry", job.id)};
+        return blocked(std::move(job), hold, std::move(why));
+    }
+    job.why = {reason + " (it will be tried again)"};
+    job.not_before = retry_time(job.strikes, settings, now);
+    return job;
+}
+
+Job after_planning_failure(const Moment& moment, Job job, const Error& error) {
+    const Settings& settings = moment.config.settings;
+    if (error.kind() == ErrorKind::unavailable) {
+        job.why = {error.message()};
+        job.not_before = retry_time(1, settings, moment.now);
+        return job;
+    }
+    if (error.kind() == ErrorKind::bad_input) {
+        const Usd doubled = std::ceil(2 * std::max(job_cap(job, moment.config).usd.value_or(0), 0.5));
+        return blocked(job, JobHold::budget,
+                       {error.message(), fmt::format("loops budget {} {}", job.id, doubled)});
+    }
+    return after_failure(job, JobHold::planning, "planning failed: " + error.message(), true, settings,
+                         moment.now);
+}
+
+} // namespace
+
+Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched) {
+    Changes changes;
+    const JobWork* work = job_at(moment, id, Stage::fetching);
+    if (work == nullptr) {
+        return changes;
+    }
+    Job job = work->job;
+    if (!fetched) {
+        changes.save(after_failure(job, JobHold::fetch, fetched.error().message(),
+                                   fetched.error().kind() == ErrorKind::unavailable, moment.config.settings,
+                                   moment.now));
+        return changes;
+    }
+    job = moved(job, job.state);
+    job.base_branch = fetched->base_branch;
+    job.base = job.tip = fetched->base;
+    job.notes = fetched->notes;
+    job.stage = Stage::checking_base;
+    const JobOptions options = moment.config.options_for(job);
+    const bool has_check = !command_in(options.setup).empty() || !command_in(options.verify).empty();
+    changes.save(has_check ? job : past_base_check(job));
+    return changes;
+}
+
+Job past_base_check(Job job) {
+    job.stage = job.mode == Mode::automatic ? Stage::planning : Stage::working;
+    return moved(job, job.stage == Stage::planning ? JobState::triage : JobState::running);
+}
+
+Changes after_planning(const Moment& moment, const JobId& id, const Result<std::vector<TaskSpec>>& plan) {
+    Changes changes;
+    const JobWork* work = job_at(moment, id, Stage::planning);
+    if (work == nullptr) {
+        return changes;
+    }
+    if (!plan) {
+        changes.save(after_planning_failure(moment, work->job, plan.error()));
+        return changes;
+    }
+    Job job = moved(work->job, JobState::running);
+    job.stage = Stage::working;
+    changes.save(job, "planned as " + count_of(plan->size(), "task"));
+    for (const Task& earlier : work->tasks) {
+        if (!is_finished(earlier.state)) {
+            changes.save(moved(earlier, TaskState::cancelled, {"a new plan replaced it"}));
+        }
+    }
+    for (Task& task : make_tasks(*plan, job, nullptr, Origin::planner, moment.config, moment.new_id)) {
+        changes.save(std::move(task));
+    }
+    return changes;
+}
+
+Job published(Job job, const Rest& rest, const Publication& publication, const Settings& settings, Time now) {
+    job.pushed = publication.pushed ? job.tip : job.pushed;
+    if (!publication.pull_request_url.empty()) {
+        job.pull_request_url = publication.pull_request_url;
+    }
+    std::string obstacle = publication.failure ? publication.failure->message() : "";
+    if (!publication.protected_paths.empty()) {
+        obstacle = "the push waits for approval, because protected paths changed: " +
+                   one_line(join(publication.protected_paths, ", "));
+    }
+    if (rest.hold != JobHold::none) {
+        // So that a retry runs `until` again before it adds another repair.
+        job.goal_checked = rest.hold == JobHold::goal ? "" : job.goal_checked;
+        return blocked(job, rest.hold,
+                       {rest.why.reason + (obstacle.empty() ? "" : "; also, " + obstacle), rest.why.command});
+    }
+    if (!publication.protected_paths.empty()) {
+        return blocked(job, JobHold::protected_paths, {obstacle, command_for("approve", job.id)});
+    }
+    if (publication.failure) {
+        return after_failure(job, JobHold::push, obstacle,
+                             publication.failure->kind() == ErrorKind::unavailable, settings, now);
+    }
+    return moved(job, JobState::done);
+}
+
+Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& tip, JobHold expected,
+                         const Publication& publication) {
+    Changes changes;
+    const JobWork* work = job_at(moment, id, Stage::working);
+    const auto rest = work == nullptr ? std::nullopt : resting_point(*work, moment.config);
+    if (rest && rest->hold == expected && work->job.tip == tip) {
+        changes.save(published(work->job, *rest, publication, moment.config.settings, moment.now));
+    }
+    return changes;
+}
+
+Changes after_new_settings(const Moment& moment) {
+    Changes changes;
+    for (const Pause& pause : moment.work.pauses) {
+        changes.ended_pauses.push_back(pause.subject);
+    }
+    const auto hasten = [&](auto card) {
+        card.not_before = {};
+        changes.save(std::move(card));
+    };
+    for (const JobWork& work : moment.work.jobs) {
+        if (work.job.not_before > moment.now) {
+            hasten(work.job);
+        }
+        for (const Task& task : work.tasks) {
+            if (task.not_before > moment.now && task.state != TaskState::crashed) {
+                hasten(task);
+            }
+        }
+    }
+    return changes;
+}
+
+} // namespace loops::policy

@@ -1,0 +1,40 @@
+#pragma once
+
+// What follows a job's own effects: fetching, planning and publishing.
+
+#include "policy/job_flow.h"
+
+namespace loops::policy {
+
+struct Fetched {
+    std::string base_branch;
+    CommitId base;
+    Strings notes;
+};
+
+Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched);
+
+/// The job at the stage that follows the check of its base.
+Job past_base_check(Job job);
+
+/// An `unavailable` error is provider trouble, and a `bad_input` one is the job's cap.
+Changes after_planning(const Moment& moment, const JobId& id, const Result<std::vector<TaskSpec>>& plan);
+
+/// What came of publishing a job's tip.
+struct Publication {
+    Strings protected_paths; // If there are any, nothing was pushed.
+    bool pushed = false;
+    std::string pull_request_url;
+    std::optional<Error> failure;
+};
+
+/// The job as it is after that.
+Job published(Job job, const Rest& rest, const Publication& publication, const Settings& settings, Time now);
+
+Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& tip, JobHold expected,
+                         const Publication& publication);
+
+/// Lets whatever waited for a mended setting, key or role be tried at once.
+Changes after_new_settings(const Moment& moment);
+
+} // namespace loops::policy

@@ -1,0 +1,87 @@
+#include "policy/outcome.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+std::string ending_words(const Evidence& evidence) {
+    const Limits& limits = evidence.limits;
+    switch (evidence.end) {
+    case End::timeout: return "timed out after " + duration_text(limits.timeout);
+    case End::idle: return "was idle for " + duration_text(limits.idle);
+    case End::disk: return "passed the disk cap of " + size_text(limits.disk);
+    case End::unstorable: return "left files that could not be stored: " + evidence.detail;
+    case End::not_started: return "could not be started: " + evidence.detail;
+    default: break;
+    }
+    if (evidence.out_of_memory) {
+        return "ran out of memory (the limit is " + size_text(limits.memory) + ")";
+    }
+    if (evidence.end == End::lost) {
+        return "was interrupted from outside, by a reboot or the like";
+    }
+    const Strings last = last_lines(trim(evidence.output_tail), 1);
+    return fmt::format("{} with code {}{}",
+                       evidence.end == End::setup_failed ? "did not run: `setup` exited" : "exited",
+                       evidence.exit_code.value_or(0), last.empty() ? "" : ": " + one_line(last[0]));
+}
+
+} // namespace
+
+const Incident* Evidence::incident(IncidentKind kind) const {
+    const auto found = std::ranges::find(incidents, kind, &Incident::kind);
+    return found == incidents.end() ? nullptr : &*found;
+}
+
+std::string failure_reason(const std::string& subject, const Evidence& evidence) {
+    return subject + ' ' + ending_words(evidence);
+}
+
+Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidence) {
+    Changes changes;
+    const Attempt* live = moment.attempt(id);
+    if (live == nullptr || !live->is_live()) {
+        return changes;
+    }
+    Attempt attempt = *live;
+    attempt.state = AttemptState::collected;
+    attempt.finished_at = evidence.finished_at;
+    attempt.exit_code = evidence.exit_code;
+    attempt.output_tail = evidence.output_tail;
+    attempt.stored = evidence.stored;
+    attempt.unstored = evidence.end == End::unstorable;
+    attempt.outcome = Outcome::cancelled;
+
+    if (const JobWork* work = moment.job(attempt.job)) {
+        Trial trial{moment, *work, evidence, attempt, changes};
+        if (attempt.task.empty()) {
+            judge_job_check(trial);
+        } else if (attempt.kind == AttemptKind::agent) {
+            judge_agent(trial, *work->task(attempt.task));
+        } else {
+            judge_verify(trial, *work->task(attempt.task));
+        }
+    }
+    changes.attempts.push_back(std::move(attempt));
+    return changes;
+}
+
+void strike(Trial& trial, Task task, const std::string& reason) {
+    const Incident* refusal = trial.evidence.incident(IncidentKind::refused_host);
+    const Incident* refused_call = trial.evidence.incident(IncidentKind::refused_call);
+    Explanation why{reason, command_for("retry", task.id)};
+    if (refusal != nullptr) {
+        why = {reason + "; " + refusal->why.reason, refusal->why.command};
+    } else if (refused_call != nullptr) {
+        why.reason += "; " + refused_call->why.reason;
+    }
+    trial.attempt.outcome = Outcome::failed;
+    trial.attempt.reason = why.reason;
+    task = moved(std::move(task), TaskState::crashed, why);
+    task.hold = refusal != nullptr ? TaskHold::host : TaskHold::none;
+    task.not_before = retry_time(++task.strikes, trial.moment.config.settings, trial.moment.now);
+    trial.changes.save(std::move(task));
+}
+
+} // namespace loops::policy

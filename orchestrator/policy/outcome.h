@@ -1,0 +1,70 @@
+#pragma once
+
+#include "policy/changes.h"
+
+namespace loops::policy {
+
+/// How a sandbox ended.
+enum class End : std::uint8_t {
+    exited,
+    timeout,
+    idle,
+    lingered, // It wrote its result, and then had to be stopped.
+    disk,
+    setup_failed,
+    unstorable,  // Its files could not be committed.
+    not_started, // A fault of the set-up: an image, a variable, a program.
+    lost,        // It was ended from outside: a reboot, the engine, the daemon.
+};
+
+/// All that is known of a sandbox that has ended.
+struct Evidence {
+    End end = End::exited;
+    std::optional<int> exit_code;
+    bool out_of_memory = false;
+    std::string detail; // Why it was not started, or not stored.
+    std::string output_tail;
+    std::string last_words; // The end of stdout, which stands in for a missing summary.
+    Time finished_at;
+    Limits limits;
+    std::vector<Incident> incidents;
+
+    // Of an agent.
+    std::optional<AgentResult> result;
+    std::string result_fault; // Why its result file could not be read.
+    CommitId stored;
+    bool changed = false;
+    Strings left_out;
+    Strings missing_artifacts;
+    Strings markers;
+
+    [[nodiscard]] const Incident* incident(IncidentKind kind) const;
+    [[nodiscard]] bool was_interrupted() const {
+        return end == End::not_started || (end == End::lost && !out_of_memory);
+    }
+    [[nodiscard]] bool exited_well() const { return end == End::exited && exit_code == 0; }
+};
+
+/// Collects an attempt: gives it its outcome, and its card the next state.
+Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidence);
+
+/// Why the sandbox's command did not succeed, beginning with `subject`.
+std::string failure_reason(const std::string& subject, const Evidence& evidence);
+
+/// One attempt under judgement.
+struct Trial {
+    const Moment& moment;
+    const JobWork& work;
+    const Evidence& evidence;
+    Attempt& attempt;
+    Changes& changes;
+};
+
+void judge_agent(Trial& trial, Task task);
+void judge_verify(Trial& trial, Task task);
+void judge_job_check(Trial& trial);
+
+/// Records a failure by the task's own fault.
+void strike(Trial& trial, Task task, const std::string& reason);
+
+} // namespace loops::policy

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "policy/decide.h"
+
+namespace loops::policy {
+
+/// A wish for a sandbox.
+struct Claim {
+    const JobWork* work = nullptr;
+    const Task* task = nullptr; // Null for a check of the job itself.
+    AttemptKind kind = AttemptKind::agent;
+    std::string command; // Of a check.
+    int chain = 0;       // The longest chain of tasks that wait for it.
+};
+
+/// Gives the free slots to the best claims (invariant 1), and tells the others why they wait.
+void fill_slots(const Moment& moment, const Observations& seen, std::vector<Claim> claims,
+                Decision& decision);
+
+/// Why no new work may use this model now. After a pause has run out, one attempt may probe.
+std::optional<Explanation> model_hold(const Moment& moment, const std::string& model);
+
+std::optional<Explanation> pause_hold();
+
+const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task);
+
+/// Empty if the subject's latest effect went well.
+Explanation fault_of(const Observations& seen, const std::string& subject);
+
+/// Saves the card if its reason is to change.
+template <typename Card> void explain(const Card& card, const Explanation& why, Decision& decision) {
+    if (card.why != why) {
+        Card explained = card;
+        explained.why = why;
+        decision.changes.save(std::move(explained));
+    }
+}
+
+} // namespace loops::policy

@@ -1,0 +1,168 @@
+#include "policy/task_flow.h"
+
+#include "policy/task_graph.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+/// The task that met the job's cap, or null. Its siblings would only meet the same cap.
+const Task* stopped_at_job_cap(const JobWork& work) {
+    const auto found = std::ranges::find_if(
+        work.tasks, [](const Task& task) { return task.hold == TaskHold::budget && task.at_job_cap; });
+    return found == work.tasks.end() ? nullptr : &*found;
+}
+
+bool spends_money(const Task& task, const Config& config) {
+    const Role* role = config.role(task.role);
+    return role != nullptr && role->is_model_driven();
+}
+
+Explanation waiting_reason(TaskGraph& graph, const Task& task, const Task& awaited) {
+    if (const Task* holder = graph.holder(task)) {
+        return {fmt::format("waits for {} ({}), which {}", holder->id, one_line(holder->title, 60),
+                            predicament(*holder)),
+                holder->why.command};
+    }
+    return {fmt::format("waits for {} ({})", awaited.id, one_line(awaited.title, 60))};
+}
+
+void advance_todo(JobTurn& turn, TaskGraph& graph, const Task& task) {
+    if (const Task* dead = graph.dead_dependency(task)) {
+        turn.decision.changes.save(moved(
+            task, TaskState::cancelled, {fmt::format("it depends on {}, which will not be done", dead->id)}));
+    } else if (const Task* awaited = graph.awaited(task)) {
+        explain(task, waiting_reason(graph, task, *awaited), turn.decision);
+    } else {
+        turn.decision.changes.save(moved(task, TaskState::ready));
+    }
+}
+
+void advance_crashed(JobTurn& turn, const Task& task) {
+    Changes& changes = turn.decision.changes;
+    if (task.strikes < turn.moment.config.settings.max_strikes) {
+        if (turn.moment.now >= task.not_before) {
+            changes.save(moved(task, TaskState::ready));
+        } else {
+            turn.decision.wake_by(task.not_before);
+        }
+    } else if (task.hold == TaskHold::host) {
+        changes.save(blocked(task, TaskHold::host, task.why));
+    } else {
+        // A child that gave up is its parent's to deal with.
+        changes.save(moved(task, TaskState::gave_up,
+                           {task.why.reason, task.parent.empty() ? command_for("retry", task.id) : ""}));
+    }
+}
+
+void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task* at_cap) {
+    const Config& config = turn.moment.config;
+    if (config.role(task.role) == nullptr) {
+        turn.decision.changes.save(
+            blocked(task, TaskHold::limit,
+                    {fmt::format("its role {} no longer exists", task.role),
+                     fmt::format("loops assign {0} ROLE && loops retry {0}", task.id)}));
+    } else if (at_cap != nullptr && spends_money(task, config)) {
+        explain(task, {"waits because the job has reached its cap", at_cap->why.command}, turn.decision);
+    } else {
+        turn.claims.push_back({.work = &turn.work, .task = &task, .chain = graph.chain_behind(task)});
+    }
+}
+
+/// `lander` is the one task of the job that may land now: landing is serial.
+void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
+    Decision& decision = turn.decision;
+    if (const Attempt* live = live_attempt(turn.moment.work, task.job, task.id)) {
+        explain(task, fault_of(turn.seen, live->id), decision);
+    } else if (&task != lander) {
+        explain(task, {"waits for its turn to land"}, decision);
+    } else if (task.phase == Phase::verifying) {
+        turn.claims.push_back({.work = &turn.work,
+                               .task = &task,
+                               .kind = AttemptKind::verify,
+                               .command = command_in(turn.options.verify)});
+    } else {
+        decision.effects.push_back(
+            {task.phase == Phase::advancing ? EffectKind::advance : EffectKind::merge, task.id});
+        explain(task, fault_of(turn.seen, task.id), decision);
+    }
+}
+
+/// The task furthest on its way to landing. Among equals, the one that started first.
+const Task* next_to_land(const JobWork& work) {
+    const Task* lander = nullptr;
+    for (const Task& task : work.tasks) {
+        if (task.phase >= Phase::waiting_to_land &&
+            (lander == nullptr || task.phase > lander->phase ||
+             (task.phase == lander->phase && task.changed_at < lander->changed_at))) {
+            lander = &task;
+        }
+    }
+    return lander;
+}
+
+} // namespace
+
+void advance_tasks(JobTurn& turn) {
+    TaskGraph graph(turn.work.tasks);
+    const Task* lander = next_to_land(turn.work);
+    const Task* at_cap = stopped_at_job_cap(turn.work);
+    for (const Task& task : turn.work.tasks) {
+        if (task.state == TaskState::todo) {
+            advance_todo(turn, graph, task);
+        } else if (task.state == TaskState::crashed) {
+            advance_crashed(turn, task);
+        } else if (one_of(task.state, TaskState::ready, TaskState::running) &&
+                   turn.moment.now < task.not_before) {
+            turn.decision.wake_by(task.not_before);
+        } else if (task.state == TaskState::ready) {
+            advance_ready(turn, graph, task, at_cap);
+        } else if (task.state == TaskState::running) {
+            advance_running(turn, task, lander);
+        }
+    }
+}
+
+void explain_waiting_tasks(JobTurn& turn) {
+    TaskGraph graph(turn.work.tasks);
+    for (const Task& task : turn.work.tasks) {
+        if (const Task* awaited = task.state == TaskState::todo ? graph.awaited(task) : nullptr) {
+            explain(task, waiting_reason(graph, task, *awaited), turn.decision);
+        }
+    }
+}
+
+bool any_task_can_move(const JobWork& work, const Config& config) {
+    const bool at_cap = stopped_at_job_cap(work) != nullptr;
+    if (std::ranges::any_of(work.tasks, [&](const Task& task) {
+            return one_of(task.state, TaskState::running, TaskState::crashed) ||
+                   (task.state == TaskState::ready && !(at_cap && spends_money(task, config)));
+        })) {
+        return true;
+    }
+    const TaskGraph graph(work.tasks);
+    return std::ranges::any_of(work.tasks, [&](const Task& task) {
+        return task.state == TaskState::todo &&
+               (graph.awaited(task) == nullptr || graph.dead_dependency(task) != nullptr);
+    });
+}
+
+std::string_view predicament(const Task& task) {
+    if (task.state == TaskState::triage) {
+        return "has no role";
+    }
+    return task.state == TaskState::gave_up ? "gave up" : "is blocked";
+}
+
+std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config) {
+    const auto rank = [&](const Task& task) {
+        const Role* role = config.role(task.role);
+        const bool maker = role != nullptr && role->kind == RoleKind::maker;
+        return std::tuple(maker, has(preferred, task.id), !task.landed.empty(), task.changed_at, task.serial);
+    };
+    const auto best = std::ranges::max_element(work.tasks, {}, rank);
+    return best != work.tasks.end() && std::get<0>(rank(*best)) ? best->role : "backend";
+}
+
+} // namespace loops::policy
