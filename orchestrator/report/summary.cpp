@@ -191,7 +191,7 @@ std::string left_out_part(const JobWork& work) {
 
 std::string cost_part(const Evidence& evidence, const Config& config) {
     if (evidence.spend.calls == 0) {
-        return "No model was called.\n";
+        return "$0.00: no model was called.\n";
     }
     std::vector<Strings> rows{{"Model", "Calls", "Tokens", "Cost"}};
     for (const auto& [model, spend] : evidence.spend_by_model) {

@@ -1,0 +1,161 @@
+// One card, and the spend.
+
+#include "cli/screens.h"
+#include "report/facts.h"
+
+#include <fmt/core.h>
+
+namespace loops::cli {
+namespace {
+
+/// Names and values. Those with no value are left out.
+void print_facts(const std::vector<std::pair<std::string, std::string>>& facts) {
+    std::vector<Line> rows;
+    for (const auto& [name, value] : facts) {
+        if (!trim(value).empty()) {
+            rows.push_back({{name, Tone::faint}, {value}});
+        }
+    }
+    out().line();
+    for (const Line& row : aligned(rows)) {
+        out().line(row);
+    }
+}
+
+void print_passage(const std::string& title, const std::string& text) {
+    if (!trim(text).empty()) {
+        out().line();
+        out().say(title, Tone::strong);
+        out().indented(text, 2);
+    }
+}
+
+void print_items(const std::string& title, const Strings& items) {
+    print_passage(title, items.empty() ? "" : "- " + join(items, "\n- "));
+}
+
+void print_standing(const auto& card, const std::vector<Explanation>& refusals) {
+    print_heading(card.id, report::activity(card), card.title);
+    print_why(card.why, 2);
+    for (const Explanation& refusal : refusals) {
+        print_why(refusal, 2);
+    }
+}
+
+void print_task_card(const commands::TaskView& view, const commands::Detail& detail) {
+    const Task& task = view.task;
+    Strings commits;
+    std::ranges::transform(task.landed, std::back_inserter(commits), report::short_commit);
+    print_standing(task, view.refusals);
+    print_facts({{"job", task.job + " " + detail.job.job.title},
+                 {"parent", task.parent},
+                 {"role", task.role},
+                 {"priority", std::string(name_of(task.priority))},
+                 {"depends on", join(task.depends_on, ", ")},
+                 {"strikes", task.strikes > 0 ? std::to_string(task.strikes) : ""},
+                 {"branch", task.branch()},
+                 {"landed", join(commits, ", ")},
+                 {"cost", report::spend_text(view.spend, task.cap)},
+                 {"results", fs::exists(detail.results) ? detail.results.string() : ""}});
+    print_passage("Request", task.body);
+    print_items("Acceptance criteria", task.acceptance_criteria);
+    print_passage("Summary", task.summary);
+    print_items("Assumptions", task.assumptions);
+    print_items("Notes", task.notes);
+    std::vector<Line> conflicts;
+    conflicts.reserve(task.conflicts.size());
+    for (const Conflict& conflict : task.conflicts) {
+        conflicts.push_back({{conflict.path}, {conflict.detail}});
+    }
+    print_table("Conflicts", conflicts);
+}
+
+void print_job_card(const commands::JobView& view, const fs::path& results) {
+    const Job& job = view.job;
+    print_standing(job, view.refusals);
+    print_facts({{"name", job.name},
+                 {"repo", job.repo},
+                 {"after", join(job.after, ", ")},
+                 {"base", job.base_branch + " " + report::short_commit(job.base)},
+                 {"branch", job.branch + " " + report::short_commit(job.tip)},
+                 {"checks", view.unchecked ? "none: it has neither verify nor until" : ""},
+                 {"verified", report::short_commit(job.verified)},
+                 {"pull request", job.pull_request_url},
+                 {"cost", report::spend_text(view.spend, view.cap)},
+                 {"results", fs::exists(results) ? results.string() : ""}});
+    print_passage("Request", job.body);
+    print_items("Acceptance criteria", job.acceptance_criteria);
+    print_items("Notes", job.notes);
+    print_passage("Tasks", view.progress);
+    print_tasks(view.tasks);
+}
+
+Line attempt_row(const Attempt& attempt) {
+    const std::string state(attempt.outcome == Outcome::none ? name_of(attempt.state)
+                                                             : name_of(attempt.outcome));
+    return {{local_time(attempt.started_at), Tone::faint},
+            {attempt.label()},
+            {state, tone_of(state)},
+            {attempt.finished_at > attempt.started_at
+                 ? duration_text(attempt.finished_at - attempt.started_at)
+                 : ""},
+            {attempt.reason}};
+}
+
+std::vector<Line> spend_rows(const commands::SpendGroups& groups, const commands::Cost& cost) {
+    std::vector<Line> rows;
+    for (const auto& [name, spend] : groups) {
+        const auto title = cost.titles.find(name);
+        rows.push_back({{name.empty() ? "planning" : name},
+                        {report::spend_text(spend)},
+                        {count_of(static_cast<std::size_t>(spend.calls), "call"), Tone::faint},
+                        {count_of(static_cast<std::size_t>(spend.usage.total()), "token"), Tone::faint},
+                        {title == cost.titles.end() ? "" : one_line(title->second, 60)}});
+    }
+    return rows;
+}
+
+} // namespace
+
+void print_detail(const commands::Detail& detail) {
+    if (detail.task) {
+        print_task_card(*detail.task, detail);
+    } else {
+        print_job_card(detail.job, detail.results);
+    }
+    for (const Comment& comment : detail.comments) {
+        print_passage(fmt::format("Comment by {}, {}", comment.author, local_time(comment.at)), comment.body);
+    }
+    std::vector<Line> attempts;
+    std::ranges::transform(detail.attempts, std::back_inserter(attempts), attempt_row);
+    print_table("Attempts", attempts);
+    if (!detail.attempts.empty() && detail.attempts.back().outcome == Outcome::failed) {
+        print_passage("Last output", join(last_lines(detail.attempts.back().output_tail, 20), "\n"));
+    }
+    std::vector<Line> history;
+    history.reserve(detail.history.size());
+    for (const HistoryEntry& entry : detail.history) {
+        history.push_back(
+            {{local_time(entry.at), Tone::faint}, {entry.to, tone_of(entry.to)}, {entry.reason}});
+    }
+    print_table("History", history);
+}
+
+void print_cost(const commands::Cost& cost) {
+    const Usage& usage = cost.total.usage;
+    out().say(report::spend_text(cost.total) +
+                  (cost.since == Time{} ? " in all" : " since " + local_time(cost.since)),
+              Tone::strong);
+    out().say(fmt::format("Tokens: {} input, {} output, {} cache write, {} cache read", usage.input,
+                          usage.output, usage.cache_write + usage.cache_write_1h, usage.cache_read));
+    out().say(fmt::format("Today, all jobs: {} since {}",
+                          report::spend_text(cost.today.spend, cost.today.cap),
+                          local_time(cost.today.since)));
+    print_table("By job", spend_rows(cost.by_job, cost));
+    print_table("By task", spend_rows(cost.by_task, cost));
+    print_table("By role", spend_rows(cost.by_role, cost));
+    print_table("By model", spend_rows(cost.by_model, cost));
+    print_table("By day", spend_rows(cost.by_day, cost));
+}
+
+} // namespace loops::cli

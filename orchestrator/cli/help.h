@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/verbs.h"
+
+namespace loops::cli {
+
+/// "loops logs ID [options]".
+std::string usage_of(const Verb& verb);
+
+std::string help_of(const Verb& verb);
+std::string general_help();
+
+} // namespace loops::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/result.h"
+#include "cli/verbs.h"
+
+namespace loops::cli {
+
+/// A command to run, or else the `text` that --help or --version asked for.
+struct Parsed {
+    const Verb* verb = nullptr;
+    Arguments arguments;
+    std::string text;
+};
+
+/// Wrong usage is `bad_input`.
+Result<Parsed> parse(const Strings& words);
+
+} // namespace loops::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+// How the views of commands/ look in a terminal.
+
+#include "cli/terminal.h"
+#include "commands/views.h"
+
+namespace loops::cli {
+
+void print_status(const commands::Status& status, bool daemon_runs);
+void print_detail(const commands::Detail& detail);
+void print_cost(const commands::Cost& cost);
+
+/// What `run` and `wait` leave: the branch and the results, or what is needed.
+void print_ending(const commands::Detail& detail);
+
+/// On stderr.
+void say_no_daemon();
+
+// The parts that several screens share.
+void print_heading(const std::string& id, std::string_view state, const std::string& title);
+void print_why(const Explanation& why, std::size_t indent);
+void print_tasks(const std::vector<commands::TaskView>& tasks);
+/// Under a title, after a blank line. Nothing for no rows.
+void print_table(const std::string& title, const std::vector<Line>& rows);
+
+} // namespace loops::cli

@@ -1,0 +1,53 @@
+#include "base/json.h"
+#include "cli/handlers.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+#include "commands/documents.h"
+#include "commands/images.h"
+#include "dispatcher/daemon.h"
+
+#include <fmt/core.h>
+
+namespace loops::cli {
+
+Exit init_command(const Arguments& arguments) {
+    const std::string folder =
+        arguments.has("DIR") ? optional_value(arguments, "DIR") : named_home(arguments);
+    const auto made = commands::init_home(folder.empty() ? "." : folder).value();
+    if (arguments.has("--json")) {
+        out().json(commands::document(made));
+        return Exit::success;
+    }
+    out().say(fmt::format("{} is a home.", made.home.root.string()), Tone::strong);
+    for (const std::string& path : made.written) {
+        out().say("  wrote " + path);
+    }
+    for (const std::string& path : made.kept) {
+        out().say("  kept  " + path);
+    }
+    out().write(fmt::format("\nNext:\n  cd {}\n"
+                            "  install -m 600 config/.env.example config/.env  # then add a provider key\n"
+                            "  loops image build\n  loops serve\n",
+                            shell_word(made.home.root.string())));
+    return Exit::success;
+}
+
+Exit image_build_command(const Arguments& arguments) {
+    commands::build_images(home_of(arguments),
+                           {.name = optional_value(arguments, "NAME"),
+                            .bootstrap = arguments.has("--bootstrap"),
+                            .only_missing = arguments.has("--missing"),
+                            .say = [](std::string_view line) { err().say(std::string(line)); }})
+        .value();
+    return Exit::success;
+}
+
+Exit serve_command(const Arguments& arguments) {
+    const Home home = commands::Desk(home_of(arguments)).home();
+    if (dispatcher::serve(home) == dispatcher::Served::already_running) {
+        throw Error(fmt::format("a daemon is already running for {}", home.root.string()));
+    }
+    return Exit::success;
+}
+
+} // namespace loops::cli

@@ -1,0 +1,178 @@
+// The overview, and a job's ending.
+
+#include "cli/screens.h"
+#include "report/facts.h"
+
+#include <fmt/core.h>
+
+namespace loops::cli {
+namespace {
+
+std::string task_remark(const commands::TaskView& view) {
+    const Task& task = view.task;
+    Strings parts;
+    if (task.state == TaskState::running) {
+        parts.push_back(duration_text(std::max<Duration>(wall_time() - task.changed_at, 1s)));
+    }
+    if (task.strikes > 0) {
+        parts.push_back(count_of(static_cast<std::size_t>(task.strikes), "strike"));
+    }
+    if (view.spend.calls > 0) {
+        parts.push_back(usd_text(view.spend.usd));
+    }
+    return join(parts, ", ");
+}
+
+void print_open_job(const commands::JobView& view) {
+    const Job& job = view.job;
+    print_heading(job.id, report::activity(job), job.title);
+    out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch}, " · "), 2,
+                   Tone::faint);
+    // Its tasks say what a job that only they hold is waiting for.
+    if (job.hold != JobHold::tasks) {
+        print_why(job.why, 2);
+    }
+    for (const Explanation& refusal : view.refusals) {
+        print_why(refusal, 2);
+    }
+    print_tasks(view.tasks);
+    out().line();
+}
+
+Line finished_row(const commands::JobView& view) {
+    const Job& job = view.job;
+    const std::string state(name_of(job.state));
+    return {{job.id},
+            {state, tone_of(state)},
+            {one_line(job.title, 50)},
+            {local_time(job.changed_at), Tone::faint},
+            {usd_text(view.spend.usd), Tone::faint},
+            {job.tip == job.base ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")}};
+}
+
+} // namespace
+
+void say_no_daemon() {
+    err().say("No daemon is running, so nothing moves until `loops serve` is started.", Tone::uneasy);
+}
+
+void print_heading(const std::string& id, std::string_view state, const std::string& title) {
+    out().line({{id + "  ", Tone::strong},
+                {std::string(state), tone_of(state)},
+                {"  " + one_line(title), Tone::strong}});
+}
+
+void print_why(const Explanation& why, std::size_t indent) {
+    out().indented(why.reason, indent);
+    if (!why.command.empty()) {
+        out().indented("→ " + why.command, indent, Tone::strong);
+    }
+}
+
+void print_tasks(const std::vector<commands::TaskView>& tasks) {
+    std::vector<Line> rows;
+    for (const commands::TaskView& view : tasks) {
+        const Task& task = view.task;
+        const std::string state(report::activity(task));
+        rows.push_back({{task.id},
+                        {state, tone_of(state)},
+                        {task.role, Tone::faint},
+                        {(task.parent.empty() ? "" : "↳ ") + one_line(task.title, 60)},
+                        {task_remark(view), Tone::faint}});
+    }
+    rows = aligned(rows);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Task& task = tasks[i].task;
+        out().line(rows[i]);
+        if (needs_person(task)) {
+            print_why(task.why, 10);
+        } else if (!is_finished(task)) {
+            out().indented(one_line(task.why.reason, 300), 10, Tone::faint);
+            print_why({"", task.state == TaskState::todo ? "" : task.why.command}, 10);
+        }
+        for (const std::string& note : task.notes) {
+            out().indented(note, 10, Tone::faint);
+        }
+        for (const Explanation& refusal : tasks[i].refusals) {
+            if (refusal.command != task.why.command) {
+                print_why(refusal, 10);
+            }
+        }
+    }
+}
+
+void print_table(const std::string& title, const std::vector<Line>& rows) {
+    if (!rows.empty()) {
+        out().line();
+        out().say(title, Tone::strong);
+    }
+    for (const Line& row : aligned(rows)) {
+        out().line(row);
+    }
+}
+
+void print_status(const commands::Status& status, bool daemon_runs) {
+    std::vector<Line> finished;
+    for (const commands::JobView& view : status.jobs) {
+        if (is_finished(view.job.state)) {
+            finished.push_back(finished_row(view));
+        } else {
+            print_open_job(view);
+        }
+    }
+    if (finished.size() == status.jobs.size()) {
+        out().say("No open jobs. `loops submit SPEC` or `loops add TITLE` starts one.\n");
+    }
+    if (!finished.empty()) {
+        out().say("Finished", Tone::strong);
+        for (const Line& row : aligned(finished)) {
+            out().line(row);
+        }
+        out().line();
+    }
+    if (!status.settings_error.empty()) {
+        out().say("The settings cannot be read: " + status.settings_error, Tone::bad);
+    }
+    if (status.paused) {
+        print_why({"Paused: no new attempt starts.", "loops resume"}, 0);
+    }
+    for (const Pause& pause : status.pauses) {
+        print_why({fmt::format("On hold until {}: {}", local_time(pause.until), pause.why.reason),
+                   pause.why.command},
+                  0);
+    }
+    out().line({daemon_runs ? Span{"The daemon is running.", Tone::faint}
+                            : Span{"No daemon is running.", Tone::uneasy},
+                {fmt::format(" Spent {} since {}.", report::spend_text(status.today.spend, status.today.cap),
+                             local_time(status.today.since)),
+                 Tone::faint}});
+}
+
+void print_ending(const commands::Detail& detail) {
+    const commands::JobView& view = detail.job;
+    const Job& job = view.job;
+    print_heading(job.id, name_of(job.state), job.title);
+    print_why(job.why, 2);
+    if (job.state == JobState::blocked) {
+        auto tasks = view.tasks;
+        std::erase_if(tasks, [&](const commands::TaskView& entry) {
+            return job.hold != JobHold::plan_approval && !needs_person(entry.task);
+        });
+        print_tasks(tasks);
+    }
+    std::vector<Line> rows{
+        {{"tasks", Tone::faint}, {view.progress}},
+        {{"branch", Tone::faint}, {job.tip == job.base ? "no changes" : job.branch}},
+        {{"pull request", Tone::faint}, {job.pull_request_url}},
+        {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
+        {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
+    std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });
+    for (const Line& row : aligned(rows)) {
+        out().line(row);
+    }
+    if (view.unchecked && job.state == JobState::done) {
+        out().indented("Nothing checked this job: it has neither verify nor until.", 2, Tone::uneasy);
+    }
+}
+
+} // namespace loops::cli

@@ -1,0 +1,109 @@
+#include "cli/terminal.h"
+
+#include "base/enums.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "base/secrets.h"
+#include "report/markdown.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace loops::cli {
+namespace {
+
+constexpr auto colour_codes = names("0", "1", "2", "32", "36", "33", "31"); // By Tone.
+
+std::string safe_text(std::string_view text) { return masked(printable(text)); }
+
+bool wants_colour(int fd) {
+    const char* refusal = std::getenv("NO_COLOR");
+    const char* terminal = std::getenv("TERM");
+    return isatty(fd) != 0 && (refusal == nullptr || *refusal == 0) && terminal != nullptr &&
+           std::string_view(terminal) != "dumb";
+}
+
+} // namespace
+
+Tone tone_of(std::string_view state) {
+    if (one_of(state, "done", "no_change")) {
+        return Tone::good;
+    }
+    if (one_of(state, "blocked", "gave_up", "failed")) {
+        return Tone::bad;
+    }
+    if (one_of(state, "crashed", "triage", "conflict", "changes_requested", "interrupted")) {
+        return Tone::uneasy;
+    }
+    return one_of(state, "todo", "ready", "cancelled", "skipped") ? Tone::faint : Tone::busy;
+}
+
+Output::Output(int fd) : fd_(fd), coloured_(wants_colour(fd)) {}
+
+void Output::write(std::string_view text) const { send(safe_text(text)); }
+
+void Output::line(const Line& spans) const {
+    std::string bytes;
+    for (const auto& [text, tone] : spans) {
+        bytes += coloured_ && tone != Tone::plain
+                     ? fmt::format("\x1b[{}m{}\x1b[0m", colour_codes.at(static_cast<std::size_t>(tone)),
+                                   safe_text(text))
+                     : safe_text(text);
+    }
+    send(bytes + '\n');
+}
+
+void Output::indented(std::string_view text, std::size_t indent, Tone tone) const {
+    for (const std::string& part : split(safe_text(trim(text)), '\n')) {
+        say(part.empty() ? part : std::string(indent, ' ') + part, tone);
+    }
+}
+
+void Output::json(const Json& document, int indent) const { write(json_text(document, indent) + '\n'); }
+
+void Output::send(std::string_view bytes) const {
+    const auto written = write_all(fd_, bytes);
+    if (written || fd_ == STDERR_FILENO) {
+        return;
+    }
+    if (errno == EPIPE) {
+        throw ReaderGone();
+    }
+    written.value();
+}
+
+const Output& out() {
+    static const Output output(STDOUT_FILENO);
+    return output;
+}
+
+const Output& err() {
+    static const Output output(STDERR_FILENO);
+    return output;
+}
+
+std::vector<Line> aligned(std::vector<Line> rows, std::size_t indent) {
+    std::vector<Strings> cells;
+    for (Line& row : rows) {
+        while (!row.empty() && row.back().text.empty()) {
+            row.pop_back();
+        }
+        Strings& texts = cells.emplace_back();
+        for (Span& cell : row) {
+            cell.text = one_line(masked(cell.text), 300);
+            texts.push_back(cell.text);
+        }
+    }
+    report::pad_columns(cells);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (std::size_t column = 0; column + 1 < rows[i].size(); ++column) {
+            rows[i][column].text = cells[i][column].empty() ? "" : cells[i][column] + "  ";
+        }
+        rows[i].insert(rows[i].begin(), {std::string(indent, ' ')});
+    }
+    return rows;
+}
+
+} // namespace loops::cli

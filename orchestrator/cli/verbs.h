@@ -1,0 +1,58 @@
+#pragma once
+
+// The commands as data. The parser and the help are made from this table alone.
+
+#include "base/text.h"
+
+#include <cstdint>
+#include <map>
+
+namespace loops::cli {
+
+enum class Exit : std::uint8_t { success, failure, bad_input, needs_person };
+
+enum class Takes : std::uint8_t {
+    word,          // A positional argument.
+    optional_word, // One that may be left out.
+    nothing,       // A flag.
+    value,
+    values, // An option that may be repeated.
+};
+
+struct Parameter {
+    std::string name; // "ID" for a positional one, else "--follow".
+    Takes takes = Takes::word;
+    std::string help;
+    std::string value_name; // "TEXT".
+    std::string short_name; // "-f".
+};
+
+/// What was given, by the parameter's name.
+struct Arguments {
+    std::map<std::string, Strings> given;
+
+    [[nodiscard]] bool has(const std::string& name) const { return given.contains(name); }
+    [[nodiscard]] Strings all(const std::string& name) const {
+        return has(name) ? given.at(name) : Strings{};
+    }
+    /// The last value, or "".
+    [[nodiscard]] std::string text(const std::string& name) const {
+        return has(name) ? given.at(name).back() : "";
+    }
+};
+
+struct Verb {
+    std::string name; // One word, or two: "image build".
+    std::string group;
+    std::string summary;
+    std::vector<Parameter> parameters;
+    Exit (*run)(const Arguments&) = nullptr; // Throws an Error on failure.
+};
+
+/// In the order of the help.
+const std::vector<Verb>& verbs();
+
+/// Taken before or after any command.
+const std::vector<Parameter>& common_parameters();
+
+} // namespace loops::cli

@@ -1,0 +1,74 @@
+#include "cli/waiting.h"
+
+#include "base/log.h"
+#include "cli/screens.h"
+#include "commands/progress.h"
+#include "dispatcher/daemon.h"
+
+#include <fmt/core.h>
+#include <thread>
+
+namespace loops::cli {
+namespace {
+
+/// How long a stopped job's sandboxes get to be cleared away, before they are left to the next daemon.
+constexpr Duration clearing_grace = 20s;
+
+void show_news(commands::Progress& progress) {
+    for (const commands::Development& news : progress.poll()) {
+        err().line({{local_time(news.at, "%H:%M:%S  "), Tone::faint},
+                    {news.id + "  "},
+                    {fmt::format("{:<9}  ", news.state), tone_of(news.state)},
+                    {one_line(news.title, 80)},
+                    {news.why.reason.empty() ? "" : ": " + one_line(news.why.reason, 400), Tone::faint},
+                    {news.why.command.empty() ? "" : "  " + one_line(news.why.command, 400), Tone::strong}});
+    }
+}
+
+void dispatch_until_stopped(const Home& home, const JobId& id, commands::Progress& progress) {
+    silence_info();
+    Time last_moving = wall_time();
+    const auto finished = [&] {
+        show_news(progress);
+        if (!progress.has_stopped()) {
+            last_moving = wall_time();
+            return false;
+        }
+        return !progress.has_open_attempts() || wall_time() > last_moving + clearing_grace;
+    };
+    if (dispatcher::serve(home, {finished}) == dispatcher::Served::interrupted && !progress.has_stopped()) {
+        throw Error(
+            fmt::format("interrupted. Job {0} stays on the board and its agents carry on: `loops serve` "
+                        "takes it up again, and `loops cancel {0}` ends it",
+                        id));
+    }
+}
+
+} // namespace
+
+commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon choice) {
+    commands::Progress progress(desk, id);
+    bool had_daemon = true;
+    for (;; std::this_thread::sleep_for(100ms)) {
+        show_news(progress);
+        if (!progress.has_stopped()) {
+            const bool has_daemon = dispatcher::daemon_is_running(desk.home());
+            if (!has_daemon && choice == WithoutDaemon::dispatch) {
+                dispatch_until_stopped(desk.home(), id, progress);
+            } else if (!has_daemon && had_daemon) {
+                say_no_daemon();
+            }
+            had_daemon = has_daemon;
+        }
+        if (progress.has_stopped()) {
+            auto detail = commands::show(desk, id).value();
+            // Someone may have freed it in between.
+            if (const JobState state = detail.job.job.state;
+                is_finished(state) || state == JobState::blocked) {
+                return detail;
+            }
+        }
+    }
+}
+
+} // namespace loops::cli

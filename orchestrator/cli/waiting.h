@@ -1,0 +1,13 @@
+#pragma once
+
+#include "commands/views.h"
+
+namespace loops::cli {
+
+enum class WithoutDaemon : std::uint8_t { keep_waiting, dispatch };
+
+/// Shows a job's progress on stderr until it has finished or is blocked, and gives it as it was then.
+/// Throws if dispatching is interrupted.
+commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon choice);
+
+} // namespace loops::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "commands/desk.h"
+
+#include <set>
+
+namespace loops::commands {
+
+enum class LogStream : std::uint8_t { setup, out, err };
+constexpr auto enum_names(LogStream) { return names("setup", "stdout", "stderr"); }
+
+struct LogChunk {
+    AttemptId attempt;
+    std::string card;  // The id of its task, or of the job for one of its own checks.
+    std::string label; // "agent-2".
+    LogStream stream = LogStream::out;
+    std::string text; // As the sandbox wrote it: not yet printable.
+};
+
+/// Reads the logs of a task's attempts, or of all of a job's, a little further at each call.
+class LogReader {
+public:
+    LogReader(Desk& desk, CardId card) : desk_(desk), card_(std::move(card)) {}
+
+    /// Hands over what is new, oldest attempt first. While `more_to_come`, an unfinished line is kept
+    /// for the next call, so that no character or secret is cut in two.
+    void read(bool more_to_come, const std::function<void(const LogChunk&)>& take);
+
+    /// Whether the card has finished or waits for a person.
+    bool card_has_stopped();
+
+private:
+    std::string next_text(const Attempt& attempt, LogStream stream, bool whole_lines);
+
+    Desk& desk_;
+    CardId card_;
+    std::map<std::pair<AttemptId, LogStream>, Bytes> positions_;
+    std::set<AttemptId> exhausted_;
+};
+
+} // namespace loops::commands

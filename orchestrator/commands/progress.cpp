@@ -1,0 +1,83 @@
+#include "commands/progress.h"
+
+#include "report/facts.h"
+
+namespace loops::commands {
+
+Progress::Progress(Desk& desk, JobId job)
+    : desk_(desk), job_(std::move(job)), history_serial_(desk.board().latest_history_serial()) {}
+
+std::vector<Development> Progress::poll() {
+    std::vector<Development> news;
+    desk_.board().read([&] {
+        const std::int64_t before = work_.revision;
+        desk_.board().refresh(work_);
+        if (work_.revision != before) {
+            add_moves(news);
+            add_standings(news);
+        }
+    });
+    return news;
+}
+
+bool Progress::has_stopped() const {
+    return open_job() == nullptr || open_job()->job.state == JobState::blocked;
+}
+
+bool Progress::has_open_attempts() const {
+    return std::ranges::find(work_.attempts, job_, &Attempt::job) != work_.attempts.end();
+}
+
+const JobWork* Progress::open_job() const {
+    const auto found =
+        std::ranges::find_if(work_.jobs, [&](const JobWork& work) { return work.job.id == job_; });
+    return found == work_.jobs.end() ? nullptr : &*found;
+}
+
+void Progress::add_moves(std::vector<Development>& news) {
+    board::Board& board = desk_.board();
+    for (const HistoryEntry& entry : board.history_after(history_serial_, -1)) {
+        history_serial_ = entry.serial;
+        const bool routine = entry.from == name_of(TaskState::todo) && entry.to == name_of(TaskState::ready);
+        if (entry.job != job_ || routine) {
+            continue;
+        }
+        const bool of_job = entry.task.empty();
+        tell(news, {entry.at,
+                    of_job ? job_ : entry.task,
+                    of_job ? board.job(job_)->title : board.task(entry.task).value_or(Task{}).title,
+                    entry.to,
+                    {entry.reason, ""}});
+    }
+}
+
+void Progress::add_standings(std::vector<Development>& news) {
+    const JobWork* work = open_job();
+    if (work == nullptr) {
+        return;
+    }
+    const auto tell_of = [&](const auto& card) {
+        const std::string state(report::activity(card));
+        // With no reason of its own, it adds nothing to the move that was told.
+        if (!card.why.reason.empty() || told_[card.id].first != state) {
+            tell(news, {wall_time(), card.id, card.title, state, card.why});
+        }
+    };
+    tell_of(work->job);
+    for (const Task& task : work->tasks) {
+        // A task in `todo` only waits for others, which speak for themselves.
+        const bool held = task.state != TaskState::todo && !is_finished(task) && !task.why.reason.empty();
+        if (held || task.state == TaskState::running) {
+            tell_of(task);
+        }
+    }
+}
+
+void Progress::tell(std::vector<Development>& news, Development development) {
+    std::pair standing(development.state, development.why.reason);
+    if (std::exchange(told_[development.id], standing) != standing) {
+        news.push_back(std::move(development));
+    }
+}
+
+} // namespace loops::commands

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "commands/desk.h"
+
+namespace loops::commands {
+
+/// A card has moved, or has a new reason not to.
+struct Development {
+    Time at;
+    std::string id;
+    std::string title;
+    std::string state;
+    Explanation why;
+};
+
+/// Follows one job from now on.
+class Progress {
+public:
+    Progress(Desk& desk, JobId job);
+
+    /// What has happened since the last call. The first call also tells what is under way or held.
+    std::vector<Development> poll();
+
+    /// Whether the job had finished or was blocked, at the last `poll`.
+    [[nodiscard]] bool has_stopped() const;
+    [[nodiscard]] bool has_open_attempts() const;
+
+private:
+    [[nodiscard]] const JobWork* open_job() const;
+    void add_moves(std::vector<Development>& news);
+    void add_standings(std::vector<Development>& news);
+    /// Unless it is what was last told of that card.
+    void tell(std::vector<Development>& news, Development development);
+
+    Desk& desk_;
+    JobId job_;
+    std::int64_t history_serial_;
+    OpenWork work_;
+    std::map<std::string, std::pair<std::string, std::string>> told_; // State and reason, by card.
+};
+
+} // namespace loops::commands

@@ -1,0 +1,149 @@
+#include "commands/views.h"
+
+#include "board/ledger.h"
+#include "git/changes.h"
+#include "landing/candidate.h"
+#include "policy/budget.h"
+#include "report/facts.h"
+
+namespace loops::commands {
+namespace {
+
+constexpr int latest_finished_jobs = 20;
+
+/// Fills a `View` from one consistent board.
+template <typename View> Result<View> read_view(Desk& desk, const std::function<void(View&)>& fill) {
+    return guarded([&] {
+        View view;
+        desk.board().read([&] { fill(view); });
+        return view;
+    });
+}
+
+JobView view_of(Desk& desk, const JobId& id) {
+    board::Board& board = desk.board();
+    board::Ledger ledger(board);
+    JobWork work = desk.work(id);
+    JobView view{.job = work.job,
+                 .progress = report::progress_text(work.tasks),
+                 .spend = ledger.settled({.job = id}),
+                 .cap = desk.config() ? policy::job_cap(work.job, *desk.config()) : work.job.cap,
+                 .refusals = report::refusals(board, id, ""),
+                 .unchecked = desk.config() && report::is_unchecked(desk.config()->options_for(work.job))};
+    auto spends = ledger.settled_by(board::Grouping::task, {.job = id});
+    for (const Task& task : work.tasks) {
+        view.tasks.push_back({task, spends[task.id], report::refusals(board, id, task.id)});
+    }
+    return view;
+}
+
+Today today_of(Desk& desk) {
+    const Budget& budget = desk.lenient_config().settings.budget;
+    const Time since = policy::day_start(wall_time(), budget);
+    return {since, board::Ledger(desk.board()).settled({.since = since}), desk.config() ? budget.day : Cap{}};
+}
+
+void add_call(Spend& spend, const Call& call) {
+    spend.usd += call.usd.value_or(0);
+    spend.usage.input += call.usage.input;
+    spend.usage.output += call.usage.output;
+    spend.usage.cache_write += call.usage.cache_write;
+    spend.usage.cache_write_1h += call.usage.cache_write_1h;
+    spend.usage.cache_read += call.usage.cache_read;
+    spend.calls += 1;
+    spend.estimated += call.charge == Charge::estimated ? 1 : 0;
+    spend.unpriced += call.usd ? 0 : 1;
+}
+
+SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
+    SpendGroups days;
+    for (const Call& call : calls) {
+        if (call.charge != Charge::reserved) {
+            add_call(days[local_time(policy::day_start(call.at, budget), "%Y-%m-%d")], call);
+        }
+    }
+    return days;
+}
+
+} // namespace
+
+Result<Status> status(Desk& desk, bool all) {
+    return read_view<Status>(desk, [&](Status& view) {
+        board::Board& board = desk.board();
+        for (const auto& jobs : {board.open_jobs(), board.finished_jobs(all ? -1 : latest_finished_jobs)}) {
+            for (const Job& job : jobs) {
+                view.jobs.push_back(view_of(desk, job.id));
+            }
+        }
+        view.paused = board.paused();
+        view.pauses = board.pauses();
+        view.today = today_of(desk);
+        view.settings_error = desk.config() ? "" : desk.config().error().message();
+    });
+}
+
+Result<Detail> show(Desk& desk, std::string_view card) {
+    return read_view<Detail>(desk, [&](Detail& view) {
+        const CardId found = desk.find(card).value();
+        view.job = view_of(desk, found.job);
+        view.results = desk.home().results(found.job);
+        for (const TaskView& entry : view.job.tasks) {
+            if (entry.task.id == found.task) {
+                view.task = entry;
+                view.results /= fs::path("tasks") / found.task;
+            }
+        }
+        view.history = desk.board().history(found.job, found.task);
+        view.comments = desk.board().comments(found.job, found.task);
+        view.attempts = desk.board().attempts(found.job, found.task);
+        for (Attempt& attempt : view.attempts) {
+            attempt.token.clear();
+        }
+    });
+}
+
+Result<std::string> diff(Desk& desk, std::string_view card) {
+    return guarded([&] {
+        const CardId found = desk.find(card).value();
+        const JobWork work = desk.work(found.job);
+        const Job& job = work.job;
+        const fs::path mirror = desk.home().mirror(job);
+        const Task* task = work.task(found.task);
+        if (task == nullptr) {
+            return job.tip.empty() || job.tip == job.base ? "" : git::patch(mirror, job.base, job.tip);
+        }
+        std::string patch;
+        for (const CommitId& commit : task->landed) {
+            patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
+        }
+        return task->work.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+    });
+}
+
+Result<Cost> cost(Desk& desk, std::string_view card, std::optional<Duration> period) {
+    return read_view<Cost>(desk, [&](Cost& view) {
+        const CardId found = card.empty() ? CardId{} : desk.find(card).value();
+        if (period || card.empty()) {
+            view.since = std::max(wall_time() - period.value_or(30 * 24h), Time{});
+        }
+        board::Ledger ledger(desk.board());
+        const board::Scope scope{.job = found.job, .task = found.task, .since = view.since};
+        view.total = ledger.settled(scope);
+        view.today = today_of(desk);
+        view.by_job = ledger.settled_by(board::Grouping::job, scope);
+        view.by_role = ledger.settled_by(board::Grouping::role, scope);
+        view.by_model = ledger.settled_by(board::Grouping::model, scope);
+        view.by_day = spend_by_day(ledger.calls(scope), desk.lenient_config().settings.budget);
+        for (const auto& [id, spend] : view.by_job) {
+            view.titles[id] = desk.board().job(id).value_or(Job{}).title;
+        }
+        if (!card.empty()) {
+            view.by_task = ledger.settled_by(board::Grouping::task, scope);
+            for (const Task& task : desk.board().tasks(found.job)) {
+                view.titles[task.id] = task.title;
+            }
+        }
+    });
+}
+
+} // namespace loops::commands

@@ -1,0 +1,74 @@
+#pragma once
+
+// The commands that read cards. Each sees one consistent board. commands/documents.h gives their JSON.
+
+#include "commands/desk.h"
+
+namespace loops::commands {
+
+struct TaskView {
+    Task task;
+    Spend spend;
+    std::vector<Explanation> refusals; // Of hosts.
+};
+
+struct JobView {
+    Job job;
+    std::vector<TaskView> tasks;
+    std::string progress; // "2 of 5 tasks done".
+    Spend spend;
+    Cap cap;
+    std::vector<Explanation> refusals;
+    bool unchecked = false; // It is known to have neither `verify` nor `until`.
+};
+
+/// The budget day that is under way.
+struct Today {
+    Time since;
+    Spend spend;
+    Cap cap;
+};
+
+struct Status {
+    std::vector<JobView> jobs; // The open ones, oldest first; then the finished, latest first.
+    bool paused = false;
+    std::vector<Pause> pauses;
+    Today today;
+    std::string settings_error;
+};
+
+/// With the latest finished jobs, or `all` of them.
+Result<Status> status(Desk& desk, bool all);
+
+struct Detail {
+    JobView job;
+    std::optional<TaskView> task; // Empty if it is about the job.
+    std::vector<HistoryEntry> history;
+    std::vector<Comment> comments;
+    std::vector<Attempt> attempts; // Without their tokens.
+    fs::path results;
+};
+
+Result<Detail> show(Desk& desk, std::string_view card);
+
+/// A job's changes from its base to its tip; a task's landed commits, then its unlanded work.
+Result<std::string> diff(Desk& desk, std::string_view card);
+
+using SpendGroups = std::map<std::string, Spend>;
+
+struct Cost {
+    Time since; // Unset for all time.
+    Spend total;
+    Today today;
+    SpendGroups by_job;
+    SpendGroups by_task; // Only for one card.
+    SpendGroups by_role;
+    SpendGroups by_model;
+    SpendGroups by_day;                        // By the date on which the budget day began.
+    std::map<std::string, std::string> titles; // Of those jobs and tasks.
+};
+
+/// Of one card, or with an empty `card` of all. `period` defaults to all time for one, 30 days for all.
+Result<Cost> cost(Desk& desk, std::string_view card, std::optional<Duration> period);
+
+} // namespace loops::commands

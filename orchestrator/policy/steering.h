@@ -1,0 +1,43 @@
+#pragma once
+
+// What a person's command does to the cards. The dispatcher does the rest: it stops the sandbox of a
+// task that is no longer running, and starts what has become free.
+
+#include "base/result.h"
+#include "model/open_work.h"
+
+namespace loops::policy {
+
+/// The cards that a command changes, as they are to be saved.
+struct Steered {
+    std::optional<Job> job;
+    std::vector<Task> tasks;
+};
+
+// `id` names the job or one of its tasks. A command that does not fit the card's state is
+// `bad_input`, and says what to do instead.
+
+/// A task with its unfinished children and all that depends on it, or a job with all of its tasks.
+Result<Steered> cancel(const JobWork& work, const std::string& id);
+
+/// Cancels the task's unfinished children. What depends on it goes ahead.
+Result<Steered> skip(const JobWork& work, const std::string& id);
+
+/// `retry` and `unblock`.
+Result<Steered> retry(const JobWork& work, const std::string& id);
+
+Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role);
+
+Result<Steered> approve(const JobWork& work, const std::string& id);
+
+/// A comment on an `auto` job whose plan waits for approval has it planned again.
+Steered after_comment(const JobWork& work, const std::string& id);
+
+/// Lays `cap` over the card's own, and frees what a budget stopped.
+Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
+                        std::int64_t spent_tokens);
+
+/// Frees those of `ids` that a refused host may have stopped.
+Steered after_allow(const JobWork& work, const Strings& ids);
+
+} // namespace loops::policy

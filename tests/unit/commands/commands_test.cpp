@@ -1,0 +1,132 @@
+#include "base/json.h"
+#include "board/ledger.h"
+#include "commands/documents.h"
+#include "commands/progress.h"
+#include "sandbox/launch.h"
+#include "scratch.h"
+
+using namespace loops;
+using namespace loops::commands;
+
+namespace {
+
+/// A home with one job, which its one task holds.
+struct HeldHome {
+    Scratch scratch;
+    Home home = init_home(scratch.path)->home;
+    Desk desk{home};
+    Job job{.id = "abc234",
+            .name = "night",
+            .state = JobState::blocked,
+            .stage = Stage::working,
+            .hold = JobHold::tasks};
+    Task task{.id = "abd567",
+              .job = job.id,
+              .state = TaskState::blocked,
+              .hold = TaskHold::host,
+              .why = {"refused"}};
+    Attempt attempt{.id = "run1", .job = job.id, .task = task.id, .token = "the-attempts-token"};
+
+    HeldHome() {
+        desk.board().save(job, wall_time());
+        desk.board().save(task, wall_time());
+        desk.board().save(attempt);
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(HeldHome, "a card is found by any unique prefix, or by its job's name") {
+    CHECK(desk.find("ABD")->task == task.id);
+    CHECK(desk.find("night")->id() == job.id);
+    CHECK(contains(desk.find("ab").error().message(), "abc234, abd567"));
+    CHECK(desk.find("").error().kind() == ErrorKind::bad_input);
+    CHECK(desk.find("zz").error().kind() == ErrorKind::bad_input);
+}
+
+TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop only what needs them") {
+    write_file(home.config() / "loops.yaml", "max_paralel: [");
+    CHECK(init_home(home.root)->written.empty());
+    Desk broken(home);
+    CHECK_FALSE(status(broken, false)->settings_error.empty());
+    CHECK_FALSE(submit(broken, {spec_of({.title = "Anything"}), home.root}));
+    CHECK(cancel(broken, "night")->changed.size() == 2);
+}
+
+TEST_CASE_FIXTURE(HeldHome, "an answer is kept only if it frees the card, and no token is shown") {
+    REQUIRE(retry(desk, "abd", "Port 80.\n"));
+    CHECK(fs::exists(home.wake_file()));
+    CHECK_FALSE(retry(desk, "abd", "Again"));
+    const auto detail = show(desk, "abd");
+    CHECK(detail->job.job.state == JobState::running);
+    const Json json = document(*detail);
+    CHECK(json["state"] == "ready");
+    CHECK(json["parent"].is_null());
+    REQUIRE(json["comments"].size() == 1);
+    CHECK(json["comments"][0]["body"] == "Port 80.");
+    CHECK(detail->attempts.at(0).token.empty());
+}
+
+TEST_CASE_FIXTURE(HeldHome, "allow resumes only what the new entry covers") {
+    desk.board().add(Incident{.attempt = attempt.id, .subject = "files.example.org"});
+    CHECK_FALSE(allow(desk, "https://files.example.org/x", ""));
+    CHECK(allow(desk, "example.org", "")->changed.empty());
+    CHECK(allow(desk, "*.Example.org", "night")->changed.size() == 2);
+    CHECK(desk.board().allowed_hosts("other") == Strings{"example.org"});
+}
+
+TEST_CASE_FIXTURE(HeldHome, "cost sums settled calls, and a budget is read as people type it") {
+    board::Ledger ledger(desk.board());
+    ledger.save({.job = job.id, .role = "qa", .charge = Charge::metered, .usd = 2, .at = wall_time()});
+    ledger.save({.job = job.id, .role = "qa", .charge = Charge::reserved, .usd = 9, .at = wall_time()});
+    const Cost spent = cost(desk, "", {}).value();
+    CHECK(spent.by_role.at("qa").usd == 2);
+    REQUIRE(spent.by_day.size() == 1);
+    CHECK(spent.by_day.begin()->second.usd == 2);
+    CHECK_FALSE(budget(desk, "night", {.usd = 2}));
+    CHECK(parse_cap("$12.50", false)->usd == 12.5);
+    CHECK(parse_cap("1.5M", true)->tokens == 1'500'000);
+    for (const char* wrong : {"", "12,50", "-1", "0", "nan", "inf", "5k"}) {
+        CHECK_FALSE(parse_cap(wrong, false));
+    }
+}
+
+TEST_CASE_FIXTURE(HeldHome, "logs are followed from the sandbox into the results, through no link") {
+    const sandbox::Folder folder{home.attempts() / attempt.id};
+    LogReader reader(desk, {job.id, task.id});
+    const auto news = [&] {
+        std::string text;
+        reader.read(true, [&](const LogChunk& chunk) { text += chunk.text; });
+        return text;
+    };
+    write_file(folder.stdout_log(), "one\ntw");
+    fs::create_symlink(home.config() / "loops.yaml", folder.stderr_log());
+    CHECK(news() == "one\n");
+    CHECK(news().empty());
+    write_file(home.results(attempt) / "stdout.log", "one\ntwo");
+    attempt.state = AttemptState::closed;
+    desk.board().save(attempt);
+    CHECK(news() == "two");
+}
+
+TEST_CASE_FIXTURE(HeldHome, "progress tells a hold once, and then each move") {
+    Progress progress(desk, job.id);
+    CHECK(progress.poll().back().why.reason == "refused");
+    CHECK(progress.has_stopped());
+    desk.board().set_paused(true);
+    CHECK(progress.poll().empty());
+    REQUIRE(retry(desk, "night", ""));
+    CHECK(progress.poll().size() == 2);
+    CHECK_FALSE(progress.has_stopped());
+}
+
+TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
+    const auto added = [&](const Request& request) {
+        return desk.work(submit(desk, {spec_of(request), home.root}).value());
+    };
+    CHECK(added({.title = "Plan \"it\"", .after = {"night"}}).job.after == Strings{job.id});
+    const JobWork direct = added({.title = "Do it", .body = "Well", .role = "QA", .priority = "high"});
+    REQUIRE(direct.tasks.size() == 1);
+    CHECK(direct.tasks[0].role == "qa");
+    CHECK(direct.tasks[0].priority == Priority::high);
+}

@@ -1,0 +1,132 @@
+#include "model/transitions.h"
+#include "policy/steering.h"
+
+#include <doctest/doctest.h>
+#include <random>
+
+using namespace loops;
+
+namespace {
+
+/// `a` has a child, `b` needs `a`, `c` needs `b`, and `d` stands apart.
+struct SteeredJob {
+    JobWork work{{.id = "j", .state = JobState::blocked, .stage = Stage::working, .hold = JobHold::tasks},
+                 {{.id = "a", .state = TaskState::blocked, .hold = TaskHold::question, .strikes = 2},
+                  {.id = "kid", .parent = "a"},
+                  {.id = "b", .depends_on = {"a"}},
+                  {.id = "c", .depends_on = {"b"}},
+                  {.id = "d", .state = TaskState::gave_up, .strikes = 3}}};
+
+    static std::string moves(const Result<policy::Steered>& steered) {
+        Strings parts;
+        const auto add = [&](const auto& card) {
+            parts.push_back(card.id + ':' + std::string(name_of(card.state)));
+        };
+        std::ranges::for_each(steered->tasks, add);
+        if (steered->job) {
+            add(*steered->job);
+        }
+        return join(parts, " ");
+    }
+
+    static bool refused(const Result<policy::Steered>& steered, std::string_view advice) {
+        return !steered && steered.error().kind() == ErrorKind::bad_input &&
+               contains(steered.error().message(), advice);
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(SteeredJob, "cancel takes children and dependents, and skip only the children") {
+    CHECK(moves(policy::cancel(work, "a")) == "a:cancelled kid:cancelled b:cancelled c:cancelled j:running");
+    CHECK(moves(policy::skip(work, "a")) == "a:skipped kid:cancelled j:running");
+    CHECK(policy::cancel(work, "j")->tasks.size() == 5);
+    CHECK(refused(policy::skip(work, "j"), "is a job"));
+    work.tasks[2].state = TaskState::skipped;
+    CHECK(moves(policy::cancel(work, "a")) == "a:cancelled kid:cancelled j:running");
+    work.tasks[1].phase = Phase::advancing;
+    CHECK(refused(policy::cancel(work, "a"), "landing"));
+}
+
+TEST_CASE_FIXTURE(SteeredJob, "retry frees what has stopped, and resets its counters") {
+    CHECK(moves(policy::retry(work, "j")) == "a:todo d:ready j:running");
+    CHECK(policy::retry(work, "d")->tasks[0].strikes == 0);
+    CHECK(refused(policy::retry(work, "b"), "loops comment b"));
+    work.tasks[4] = {.id = "d", .state = TaskState::crashed, .strikes = 1, .not_before = Time(1h)};
+    const Task hurried = policy::retry(work, "d")->tasks[0];
+    CHECK(hurried.not_before == Time{});
+    CHECK(hurried.strikes == 1);
+}
+
+TEST_CASE_FIXTURE(SteeredJob, "a held job goes on from its stage") {
+    work.job.hold = JobHold::base_check;
+    work.job.stage = Stage::checking_base;
+    CHECK(moves(policy::retry(work, "j")) == "j:triage");
+    CHECK(moves(policy::after_allow(work, {"j", "a"})) == "j:triage");
+    work.job.mode = Mode::pre;
+    CHECK(moves(policy::retry(work, "j")) == "j:running");
+    CHECK(policy::retry(work, "j")->job->stage == Stage::checking_base);
+}
+
+TEST_CASE_FIXTURE(SteeredJob, "only approve lifts an approval, and a comment has the plan made again") {
+    CHECK(refused(policy::approve(work, "j"), "no approval"));
+    work.job.hold = JobHold::plan_approval;
+    CHECK(refused(policy::retry(work, "j"), "loops approve j"));
+    CHECK(policy::approve(work, "j")->job->plan_approved);
+    CHECK(moves(policy::after_comment(work, "j")) == "j:triage");
+    CHECK(policy::after_comment(work, "j").job->stage == Stage::planning);
+    CHECK(moves(policy::after_comment(work, "a")).empty());
+    work.job.hold = JobHold::protected_paths;
+    work.job.tip = "c0ffee";
+    CHECK(policy::approve(work, "j")->job->approved == "c0ffee");
+}
+
+TEST_CASE_FIXTURE(SteeredJob, "a budget must be above the spend, and frees only what it stopped") {
+    CHECK(refused(policy::set_cap(work, "j", {.usd = 5}, 5, 0), "$5.00"));
+    CHECK(moves(policy::set_cap(work, "j", {.usd = 6}, 5, 0)) == "j:blocked");
+    work.tasks[0].hold = TaskHold::budget;
+    work.job.cap.tokens = 100;
+    const auto raised = policy::set_cap(work, "j", {.usd = 6}, 5, 0);
+    CHECK(moves(raised) == "a:todo j:running");
+    CHECK(raised->job->cap.usd == 6);
+    CHECK(raised->job->cap.tokens == 100);
+}
+
+TEST_CASE_FIXTURE(SteeredJob, "whatever the states, steering makes only legal moves") {
+    std::mt19937 random(7);
+    const auto draw = [&]<typename E>(E& value) {
+        value = static_cast<E>(random() % enum_names(value).size());
+    };
+    int illegal = 0;
+    int accepted = 0;
+    for (int round = 0; round < 2000; ++round) {
+        draw(work.job.state);
+        draw(work.job.hold);
+        draw(work.job.stage);
+        draw(work.job.mode);
+        for (Task& task : work.tasks) {
+            draw(task.state);
+            draw(task.hold);
+        }
+        const std::string id = round % 3 == 0 ? "j" : work.tasks[random() % work.tasks.size()].id;
+        for (const Result<policy::Steered>& steered : std::vector<Result<policy::Steered>>{
+                 policy::cancel(work, id), policy::skip(work, id), policy::retry(work, id),
+                 policy::approve(work, id), policy::assign(work, id, "qa"),
+                 policy::set_cap(work, id, {.usd = 1}, 0, 0), policy::after_comment(work, id),
+                 policy::after_allow(work, {id})}) {
+            if (!steered) {
+                continue;
+            }
+            ++accepted;
+            const auto judge = [&](auto from, auto to) {
+                illegal += from != to && !may_move(from, to) ? 1 : 0;
+            };
+            judge(work.job.state, steered->job.value_or(work.job).state);
+            for (const Task& task : steered->tasks) {
+                judge(work.task(task.id)->state, task.state);
+            }
+        }
+    }
+    CHECK(accepted > 5000);
+    CHECK(illegal == 0);
+}
