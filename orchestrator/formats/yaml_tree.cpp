@@ -26,6 +26,10 @@ void merge_keys(Node& object) {
     std::ranges::move(inherited, std::back_inserter(object.items));
 }
 
+/// yaml-cpp lets a quote that is never closed swallow the rest of the file. Each text is given a last
+/// line, a comment, which can then only turn up inside such a value.
+constexpr std::string_view yaml_end_mark = "# the end of the file\x7f";
+
 class YamlEvents : public YAML::EventHandler {
 public:
     void OnDocumentStart(const YAML::Mark&) override {}
@@ -43,6 +47,9 @@ public:
 
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
+        if (contains(text, yaml_end_mark)) {
+            throw fault_at(mark.line + 1, "the quote that opens here is never closed");
+        }
         if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
             throw fault_at(mark.line + 1, "YAML does not take curly (smart) quotes; use straight ones: \"");
         }
@@ -116,7 +123,8 @@ Error yaml_fault(const YAML::Exception& error, std::string_view text) {
 
 Node yaml_tree(std::string_view text) {
     const std::string source = source_text(text);
-    std::istringstream input(source);
+    std::istringstream input(source + (source.ends_with('\n') ? "" : "\n") + std::string(yaml_end_mark) +
+                             '\n');
     try {
         YAML::Parser parser(input);
         YamlEvents first;

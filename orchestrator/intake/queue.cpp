@@ -17,14 +17,14 @@ bool is_spec_name(const std::string& name) {
     return lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~');
 }
 
-/// A copy may bring a time in the future with it, which must not make it wait for ever.
+/// A time in the future was set by a copy that has finished, and must not make the file wait.
 Time written_at(const fs::path& file) {
     struct stat status{};
     lstat(file.c_str(), &status);
     const auto time_of = [](const timespec& time) {
         return Time(time.tv_sec * 1s + time.tv_nsec / 1'000'000 * 1ms);
     };
-    return std::min(time_of(status.st_mtim), time_of(status.st_ctim));
+    return time_of(status.st_mtim) > time_of(status.st_ctim) ? Time{} : time_of(status.st_mtim);
 }
 
 Result<std::string> queued_text(const fs::path& file) {
