@@ -27,3 +27,7 @@ foreach(folder IN LISTS entries)
         add_test(NAME ${folder} COMMAND test_${folder})
     endif()
 endforeach()
+
+# The runtimes look for the guest beside the running program.
+add_dependencies(test_sandbox loops-guest)
+file(CREATE_LINK ../loops-guest ${CMAKE_CURRENT_BINARY_DIR}/loops-guest SYMBOLIC)

@@ -4,7 +4,8 @@ file(GLOB guest_base CONFIGURE_DEPENDS base/*.cpp)
 list(FILTER guest_base EXCLUDE REGEX "/http\\.cpp$")
 file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
 file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
-file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp sandbox/launch*.cpp)
+file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp
+    sandbox/launch.cpp sandbox/processes.cpp sandbox/tree.cpp)
 
 add_executable(loops-guest ${guest_base} ${guest_llm} ${guest_agent} ${guest_supervisor})
 foreach(group base llm agent supervisor)

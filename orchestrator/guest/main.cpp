@@ -1,3 +1,82 @@
-#include "base/text.h"
+#include "guest/agent/agent.h"
+#include "guest/environment.h"
+#include "guest/keeper.h"
+#include "guest/supervisor.h"
+#include "sandbox/guest_side.h"
 
-int main() { return 0; }
+#include <grp.h>
+#include <unistd.h>
+
+namespace loops::guest {
+namespace {
+
+constexpr std::string_view guest_usage = R"(Usage: loops-guest VERB TEXT
+
+Records the result of this task. A TEXT of - is read from stdin.
+
+  done TEXT                The work is finished; TEXT says what was done
+  no-change TEXT           Nothing needed changing; TEXT says why
+  blocked TEXT             A person is needed; TEXT is the question
+  failed TEXT              The work cannot be done; TEXT says what is wrong
+  changes-requested TEXT   The checked work needs fixing; TEXT says how
+)";
+
+void report_result(const std::string& status, const Strings& words) {
+    const std::string text = words == Strings{"-"} ? read_up_to(STDIN_FILENO, 512 * kib) : join(words, " ");
+    if (trim(text).empty() && status != "done") {
+        throw bad_input("say why, as in: loops-guest " + replace_all(status, "_", "-") + " \"TEXT\"");
+    }
+    const char* place = std::getenv("LOOPS_RESULT");
+    sandbox::write_result(place != nullptr ? place : sandbox::Places().out / "result.json", status,
+                          trim(text));
+}
+
+/// For a runtime that has to start the guest as root.
+void become_user(const std::string& number) {
+    const auto id = static_cast<uid_t>(std::stoul(number));
+    if (setgroups(0, nullptr) != 0 || setgid(id) != 0 || setuid(id) != 0) {
+        throw system_failure("cannot become user " + number);
+    }
+}
+
+int run_verb(const std::string& verb, const Strings& words) {
+    if (verb == "agent") {
+        return run_agent();
+    }
+    if (verb == "supervise" && !words.empty()) {
+        if (words.size() > 1) {
+            become_user(words[1]);
+        }
+        return supervise(words[0]);
+    }
+    const std::string status = replace_all(verb, "-", "_");
+    if (one_of(verb, "--help", "-h") || words == Strings{"--help"}) {
+        write_all(STDOUT_FILENO, guest_usage).value();
+    } else if (one_of(status, "done", "no_change", "blocked", "failed", "changes_requested")) {
+        report_result(status, words);
+    } else if (verb == "keep" && words.size() > 2) {
+        keep(words[0], words[1], {words.begin() + 2, words.end()});
+    } else if (verb == "save-env" && words.size() == 1) {
+        save_environment(words[0]);
+    } else if (verb == "--version") {
+        write_all(STDOUT_FILENO, "loops-guest " LOOPS_VERSION "\n").value();
+    } else {
+        (void)write_all(STDERR_FILENO, guest_usage);
+        return 2;
+    }
+    return 0;
+}
+
+} // namespace
+} // namespace loops::guest
+
+int main(int argc, char** argv) {
+    using namespace loops;
+    const auto code = guarded(
+        [&] { return guest::run_verb(argc > 1 ? argv[1] : "", {argv + std::min(argc, 2), argv + argc}); });
+    if (code) {
+        return *code;
+    }
+    (void)write_all(STDERR_FILENO, "loops-guest: " + code.error().message() + '\n');
+    return code.error().kind() == ErrorKind::bad_input ? 2 : 125;
+}

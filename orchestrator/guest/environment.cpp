@@ -1,0 +1,84 @@
+#include "guest/environment.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace loops::guest {
+namespace {
+
+fs::path saved_environment_file(const sandbox::Launch& launch) { return launch.places.run / "setup.env"; }
+
+Environment placed(Environment env, const sandbox::Places& places) {
+    std::string folder = places.guest.parent_path();
+    if (contains(folder, ":")) {
+        // PATH cannot hold a colon, so the way leads through the supervisor's working directory.
+        folder = fmt::format("/proc/{}/cwd/{}", getpid(),
+                             fs::path(folder).lexically_relative(places.control).string());
+    }
+    std::string& path = env["PATH"];
+    if (path.empty()) {
+        path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+    }
+    if (!has(split(path, ':'), folder)) {
+        path = folder + ':' + path;
+    }
+    env["PWD"] = places.workspace;
+    return env;
+}
+
+} // namespace
+
+Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
+    const std::string gateway = fmt::format("http://127.0.0.1:{}", gateway_port);
+    const std::string loopback = "localhost,127.0.0.1,::1";
+    Environment env = launch.env;
+    env.insert({
+        {"HOME", launch.places.home},
+        {"LOOPS_TASK_DIR", launch.places.task},
+        {"LOOPS_RESULT", launch.places.out / "result.json"},
+        {"ANTHROPIC_BASE_URL", gateway},
+        {"OPENAI_BASE_URL", gateway + "/v1"},
+        {"HTTP_PROXY", gateway},
+        {"http_proxy", gateway},
+        {"HTTPS_PROXY", gateway},
+        {"https_proxy", gateway},
+        {"NO_PROXY", loopback},
+        {"no_proxy", loopback},
+    });
+    env.merge(own_environment());
+    return placed(std::move(env), launch.places);
+}
+
+Strings setup_command(const sandbox::Launch& launch) {
+    const std::string save = fmt::format("{} save-env {}", shell_word(launch.places.guest.string()),
+                                         shell_word(saved_environment_file(launch).string()));
+    // The trap covers `exit` and `set -e`; the second call covers a script with a trap of its own.
+    const std::string script = fmt::format("trap {} EXIT; eval {}; set -- $?; {}; exit $1", shell_word(save),
+                                           shell_word(launch.setup), save);
+    // People write `source .venv/bin/activate`, which plain sh does not know.
+    return {access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh", "-c", script, "setup"};
+}
+
+void save_environment(const fs::path& file) {
+    write_file(file, join(assignments(own_environment()), std::string(1, '\0')));
+}
+
+Environment environment_after_setup(const sandbox::Launch& launch, Environment env) {
+    const fs::path file = saved_environment_file(launch);
+    const auto saved = read_file(file, 8 * mib);
+    if (!saved) {
+        return env;
+    }
+    fs::remove(file);
+    env.clear();
+    for (const std::string& entry : split(*saved, '\0')) {
+        const auto equals = entry.find('=');
+        const std::string name = entry.substr(0, equals);
+        if (equals != std::string::npos && !one_of(name, "_", "SHLVL", "OLDPWD")) {
+            env[name] = entry.substr(equals + 1);
+        }
+    }
+    return placed(std::move(env), launch.places);
+}
+
+} // namespace loops::guest

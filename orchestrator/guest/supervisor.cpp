@@ -1,0 +1,238 @@
+#include "guest/supervisor.h"
+
+#include "guest/capped_log.h"
+#include "guest/children.h"
+#include "guest/environment.h"
+#include "guest/file_stamps.h"
+#include "guest/forwarder.h"
+#include "sandbox/guest_side.h"
+#include "sandbox/tree.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace loops::guest {
+namespace {
+
+using sandbox::Ending;
+using Steady = std::chrono::steady_clock;
+
+constexpr int exit_not_started = 127;
+constexpr int exit_killed = 137;
+
+Duration since(Steady::time_point then) { return std::chrono::duration_cast<Duration>(Steady::now() - then); }
+
+Fd memory_file(std::string_view content) {
+    Fd file(memfd_create("stdin", MFD_CLOEXEC));
+    write_all(file.get(), content).value();
+    lseek(file.get(), 0, SEEK_SET);
+    return file;
+}
+
+class Supervisor {
+public:
+    explicit Supervisor(const sandbox::Launch& launch)
+        : launch_(launch), places_(launch.places), env_(first_environment(launch, forwarder_.port())),
+          out_(places_.run / "stdout.log", launch.limits.log),
+          err_(places_.run / "stderr.log", launch.limits.log) {}
+
+    sandbox::ExitRecord run() {
+        const auto ending = guarded([&] {
+            const Ending setup = trim(launch_.setup).empty() ? Ending::exited : run_setup();
+            return setup == Ending::exited ? run_command() : setup;
+        });
+        children_.end_all(2s, [&] { pump(10ms); });
+        for (CappedLog* log : logs()) {
+            log->finish();
+        }
+        record_.ending = ending ? *ending : Ending::not_started;
+        record_.exit_code = ending ? children_.exit_code().value_or(exit_killed) : exit_not_started;
+        record_.detail = ending ? "" : masked(ending.error().message());
+        if (before_setup_) {
+            (void)guarded([&] { record_setup_paths(); });
+        }
+        rusage usage{};
+        getrusage(RUSAGE_CHILDREN, &usage);
+        record_.peak_memory = static_cast<Bytes>(usage.ru_maxrss) * kib;
+        return record_;
+    }
+
+private:
+    /// `exited` if the command is to run.
+    Ending run_setup() {
+        before_setup_ = stamp_files(places_.workspace);
+        const int log = setup_.emplace(places_.run / "setup.log", launch_.limits.log).writer();
+        children_.start(setup_command(launch_), env_, places_.workspace, {memory_file("").get(), log, log})
+            .value();
+        const Ending ending = wait_for_child();
+        record_.setup_took = since(started_);
+        if (ending != Ending::exited) {
+            return ending;
+        }
+        const int code = *children_.exit_code();
+        if (code != 0 && launch_.setup_failure == sandbox::SetupFailure::ends_the_run) {
+            return Ending::setup_failed;
+        }
+        setup_->drain();
+        env_ = environment_after_setup(launch_, env_);
+        if (code != 0) {
+            tell_of_failed_setup(code);
+        }
+        after_setup_ = stamp_files(places_.workspace);
+        return Ending::exited;
+    }
+
+    void tell_of_failed_setup(int code) {
+        const std::string log = places_.run / "setup.log";
+        env_["LOOPS_SETUP_FAILED"] = std::to_string(code);
+        env_["LOOPS_SETUP_LOG"] = log;
+        // Prose ahead of a JSON document would spoil it.
+        if (!launch_.stdin_file.ends_with(".json")) {
+            note_ =
+                fmt::format("Note: the project's setup command failed with exit code {}, perhaps because of "
+                            "earlier changes to this tree. Its output is in {}, and ends:\n\n    {}\n\n",
+                            code, log, join(last_lines(printable(read_tail(log, 4 * kib)), 40), "\n    "));
+        }
+    }
+
+    Ending run_command() {
+        const Fd input =
+            memory_file(launch_.stdin_file.empty() ? "" : note_ + read_file(launch_.stdin_file).value());
+        children_.start(launch_.command, env_, places_.workspace, {input.get(), out_.writer(), err_.writer()})
+            .value();
+        in_command_ = true;
+        return wait_for_child();
+    }
+
+    Ending wait_for_child() {
+        last_life_ = Steady::now();
+        while (true) {
+            pump(100ms);
+            children_.attend();
+            if (children_.told_to_stop()) {
+                return Ending::signalled;
+            }
+            if (children_.exit_code()) {
+                return Ending::exited;
+            }
+            if (has_lingered()) {
+                return Ending::lingered;
+            }
+            if (launch_.limits.timeout > 0s && since(started_) >= launch_.limits.timeout) {
+                return Ending::timeout;
+            }
+            if (is_idle()) {
+                return Ending::idle;
+            }
+        }
+    }
+
+    std::vector<CappedLog*> logs() {
+        return setup_ ? std::vector{&out_, &err_, &*setup_} : std::vector{&out_, &err_};
+    }
+
+    void pump(Duration longest) {
+        std::vector<pollfd> waits{{children_.signals(), POLLIN, 0}};
+        for (const CappedLog* log : logs()) {
+            waits.push_back({log->reader(), POLLIN, 0});
+        }
+        forwarder_.wants(waits);
+        poll(waits.data(), waits.size(), static_cast<int>(longest.count()));
+        bool alive = forwarder_.pump();
+        for (CappedLog* log : logs()) {
+            // A server that setup left running may chatter beside an agent that hangs.
+            const bool counts = !in_command_ || log == &out_ || log == &err_;
+            alive = (log->drain() && counts) || alive;
+        }
+        if (alive) {
+            last_life_ = Steady::now();
+        }
+    }
+
+    bool has_lingered() {
+        if (!in_command_ || access((places_.out / "result.json").c_str(), F_OK) != 0) {
+            result_seen_.reset();
+            return false;
+        }
+        result_seen_ = result_seen_.value_or(Steady::now());
+        return since(*result_seen_) >= launch_.limits.grace;
+    }
+
+    /// The files are looked at only once all else has been quiet for the whole limit.
+    bool is_idle() {
+        const Duration limit = launch_.limits.idle;
+        if (limit <= 0s || result_seen_ || since(last_life_) < limit) {
+            return false;
+        }
+        const Duration quiet = wall_time() - std::max({last_change(places_.workspace),
+                                                       last_change(places_.home), last_change(places_.out)});
+        last_life_ = Steady::now() - std::clamp<Duration>(quiet, 0s, limit);
+        return quiet >= limit;
+    }
+
+    void record_setup_paths() {
+        const FileStamps now = stamp_files(places_.workspace);
+        sandbox::write_setup_paths(
+            places_.run, changed_only_at_first(*before_setup_, after_setup_ ? *after_setup_ : now, now));
+    }
+
+    const sandbox::Launch& launch_;
+    const sandbox::Places& places_;
+    Children children_;
+    Forwarder forwarder_{sandbox::Folder{}.gateway_socket().filename()};
+    Environment env_;
+    CappedLog out_;
+    CappedLog err_;
+    std::optional<CappedLog> setup_;
+    std::optional<FileStamps> before_setup_;
+    std::optional<FileStamps> after_setup_;
+    std::string note_;
+    bool in_command_ = false;
+    Steady::time_point started_ = Steady::now();
+    Steady::time_point last_life_;
+    std::optional<Steady::time_point> result_seen_;
+    sandbox::ExitRecord record_;
+};
+
+/// Where no runtime has mounted the guest. The link outlasts an upgrade that replaces the program.
+void offer_self_at(const fs::path& place) {
+    if (!fs::exists(place)) {
+        fs::create_directories(place.parent_path());
+        fs::create_symlink(fmt::format("/proc/{}/exe", getpid()), place);
+    }
+}
+
+} // namespace
+
+int supervise(const fs::path& control) {
+    umask(022);
+    const sandbox::Launch launch = sandbox::read_launch(control);
+    const sandbox::Places& places = launch.places;
+    const fs::path started = places.run / sandbox::started_file;
+    if (!Fd(open(started.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644))) {
+        throw errno == EEXIST ? Error("this attempt has run before")
+                              : system_failure("cannot write " + started.string());
+    }
+    std::ranges::for_each(launch.secrets, remember_secret);
+    const auto outcome = guarded([&] {
+        // The socket is dialled by its bare name, as its whole path may not fit an address.
+        fs::current_path(control);
+        offer_self_at(places.guest);
+        return Supervisor(launch).run();
+    });
+    sandbox::ExitRecord record =
+        outcome ? *outcome
+                : sandbox::ExitRecord{Ending::not_started, exit_not_started, outcome.error().message()};
+    for (const fs::path& tree : {places.workspace, places.out, places.run}) {
+        sandbox::open_up(tree);
+    }
+    record.finished_at = wall_time();
+    // On a full disk there is no record, but the exit code still tells.
+    (void)guarded([&] { sandbox::write_exit_record(places.run, record); });
+    return record.exit_code;
+}
+
+} // namespace loops::guest

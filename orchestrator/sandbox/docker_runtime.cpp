@@ -1,0 +1,155 @@
+#include "base/json.h"
+#include "sandbox/container.h"
+#include "sandbox/images.h"
+#include "sandbox/runtimes.h"
+#include "sandbox/watchers.h"
+
+#include <fmt/core.h>
+
+namespace loops::sandbox {
+namespace {
+
+constexpr int not_modified = 304;
+constexpr int not_found = 404;
+constexpr int conflict = 409;
+
+class DockerRuntime final : public Runtime {
+public:
+    DockerRuntime(const Home& home, const Settings& settings) : home_(home), engine_(settings.docker_host) {}
+
+    [[nodiscard]] Places places(const Sandbox& /*sandbox*/) const override { return {}; }
+    [[nodiscard]] Strings shortcomings() const override { return {}; }
+
+    Result<void> probe() override {
+        return guarded([&] {
+            engine_.negotiate();
+            guest_program();
+        });
+    }
+
+    Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
+        return guarded([&] {
+            if (has_started(sandbox.folder) || !create(sandbox, stop)) {
+                return;
+            }
+            hand_over(sandbox.folder);
+            const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/start"});
+            if (!reply.ok() && reply.status != not_modified) {
+                throw Error("Docker cannot start the sandbox: " + refusal_of(reply));
+            }
+        });
+    }
+
+    Result<Observation> observe(const Sandbox& sandbox) override {
+        return guarded([&] {
+            const Json state = member(inspect(sandbox.attempt), "State");
+            const std::string status = text_member(state, "Status");
+            if (one_of(status, "", "created")) {
+                return Observation{};
+            }
+            const bool out_of_memory = member(state, "OOMKilled") == true;
+            if (member(state, "Running") == true) {
+                return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
+            }
+            mend_modes(sandbox.folder);
+            return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory};
+        });
+    }
+
+    Result<Bytes> disk_used(const Sandbox& sandbox) override {
+        return guarded([&] {
+            const Json layer = member(inspect(sandbox.attempt, "?size=1"), "SizeRw");
+            return disk_usage(sandbox.folder.root) + (layer.is_number_unsigned() ? layer.get<Bytes>() : 0);
+        });
+    }
+
+    void watch(const Sandbox& sandbox, std::function<void()> on_end) override {
+        const auto wait = [this, url = path(sandbox.attempt) + "/wait"](const std::stop_token& stop) {
+            engine_.send({.method = "POST", .url = url, .timeout = 0s, .stop = stop});
+        };
+        watchers_.add(sandbox.attempt, wait, std::move(on_end));
+    }
+
+    Result<void> stop(const Sandbox& sandbox) override {
+        return guarded([&] {
+            const HttpReply reply =
+                engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/stop?t=6"});
+            if (!reply.ok() && !one_of(reply.status, not_modified, not_found)) {
+                throw Error("Docker cannot stop the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+            }
+            mend_modes(sandbox.folder);
+        });
+    }
+
+    Result<void> remove(const AttemptId& attempt) override {
+        return guarded([&] {
+            HttpReply reply = engine_.send({.method = "DELETE", .url = path(attempt) + "?force=1&v=1"});
+            if (reply.status == conflict) { // An earlier call is still removing it.
+                reply = engine_.send({.method = "POST", .url = path(attempt) + "/wait?condition=removed"});
+            }
+            if (!reply.ok() && reply.status != not_found) {
+                throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+            }
+        });
+    }
+
+    Result<std::vector<AttemptId>> list() override {
+        return guarded([&] {
+            const std::string filter = fmt::format(R"({{"label":["{}={}"]}})", home_label, home_.id());
+            std::vector<AttemptId> attempts;
+            for (const Json& container :
+                 document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
+                attempts.push_back(text_member(member(container, "Labels"), attempt_label));
+            }
+            return attempts;
+        });
+    }
+
+private:
+    [[nodiscard]] std::string name(const AttemptId& attempt) const {
+        return url_encode(fmt::format("loops-{}-{}", home_.id(), attempt));
+    }
+    [[nodiscard]] std::string path(const AttemptId& attempt) const { return "/containers/" + name(attempt); }
+
+    /// Null if there is no such container.
+    Json inspect(const AttemptId& attempt, const std::string& query = "") {
+        const HttpReply reply = engine_.send({.url = path(attempt) + "/json" + query});
+        return reply.status == not_found ? Json() : document_of(reply);
+    }
+
+    /// Whether the container, new or adopted, has yet to be started.
+    bool create(const Sandbox& sandbox, const std::stop_token& stop) {
+        const Image image = Images(engine_, home_, {}, stop).ready(sandbox.limits.image, sandbox.layer);
+        const HttpReply reply = engine_.send({
+            .method = "POST",
+            .url = "/containers/create?name=" + name(sandbox.attempt),
+            .body = container_document(sandbox, home_.id(), image.name, lay_out(sandbox, image.volumes)),
+        });
+        if (reply.status == conflict) {
+            const std::string status = text_member(member(inspect(sandbox.attempt), "State"), "Status");
+            if (status.empty()) {
+                throw Error("Docker is still creating the sandbox", ErrorKind::unavailable);
+            }
+            return status == "created";
+        }
+        if (!reply.ok()) {
+            throw Error(fmt::format("Docker refuses a sandbox with image {}, cpus {} and memory {}: {}",
+                                    image.name, sandbox.limits.cpus, size_text(sandbox.limits.memory),
+                                    refusal_of(reply)),
+                        reply.status < 500 ? ErrorKind::bad_input : ErrorKind::failed);
+        }
+        return true;
+    }
+
+    Home home_;
+    Engine engine_;
+    Watchers watchers_;
+};
+
+} // namespace
+
+std::unique_ptr<Runtime> make_docker_runtime(const Home& home, const Settings& settings) {
+    return std::make_unique<DockerRuntime>(home, settings);
+}
+
+} // namespace loops::sandbox

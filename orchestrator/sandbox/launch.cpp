@@ -1,0 +1,140 @@
+#include "base/json.h"
+#include "sandbox/guest_side.h"
+
+namespace loops::sandbox {
+namespace {
+
+constexpr const char* launch_file = "launch.json";
+constexpr const char* exit_file = "exit.json";
+constexpr const char* setup_paths_file = "setup-paths";
+
+constexpr std::array<std::pair<const char*, fs::path Places::*>, 9> place_keys{{
+    {"workspace", &Places::workspace},
+    {"task", &Places::task},
+    {"out", &Places::out},
+    {"home", &Places::home},
+    {"agent", &Places::agent},
+    {"objects", &Places::objects},
+    {"control", &Places::control},
+    {"run", &Places::run},
+    {"guest", &Places::guest},
+}};
+
+/// A whole number from zero to `most`, else nothing.
+std::optional<std::int64_t> count_member(const Json& object, std::string_view key, std::uint64_t most) {
+    const Json& value = member(object, key);
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > most) {
+        return std::nullopt;
+    }
+    return value.get<std::int64_t>();
+}
+
+bool stays_inside(const std::string& path) {
+    return std::ranges::none_of(split(path, '/'),
+                                [](const std::string& part) { return one_of(part, "", ".", ".."); });
+}
+
+} // namespace
+
+void write_launch(const Folder& folder, const Launch& launch) {
+    // task/out is the mount point for out/, which cannot be made once task/ is read-only.
+    for (const fs::path& part : {folder.workspace(), folder.home(), folder.task() / "out", folder.out(),
+                                 folder.control(), folder.run()}) {
+        fs::create_directories(part);
+    }
+    Json json;
+    json["setup"] = launch.setup;
+    json["setup_failure_is_told"] = launch.setup_failure == SetupFailure::is_told_to_the_agent;
+    json["command"] = launch.command;
+    json["stdin"] = launch.stdin_file;
+    json["env"] = launch.env;
+    json["secrets"] = launch.secrets;
+    json["timeout_ms"] = launch.limits.timeout.count();
+    json["idle_ms"] = launch.limits.idle.count();
+    json["grace_ms"] = launch.limits.grace.count();
+    json["log_bytes"] = launch.limits.log;
+    for (const auto& [key, place] : place_keys) {
+        json["places"][key] = (launch.places.*place).string();
+    }
+    write_file(folder.control() / launch_file, json_text(json));
+}
+
+bool has_launch(const Folder& folder) { return fs::exists(folder.control() / launch_file); }
+
+Launch read_launch(const fs::path& control) {
+    const Json json = parse_json(read_file(control / launch_file).value()).value();
+    Launch launch;
+    launch.setup = text_member(json, "setup");
+    if (json.at("setup_failure_is_told").get<bool>()) {
+        launch.setup_failure = SetupFailure::is_told_to_the_agent;
+    }
+    json.at("command").get_to(launch.command);
+    launch.stdin_file = text_member(json, "stdin");
+    json.at("env").get_to(launch.env);
+    json.at("secrets").get_to(launch.secrets);
+    launch.limits.timeout = Duration(json.at("timeout_ms").get<std::int64_t>());
+    launch.limits.idle = Duration(json.at("idle_ms").get<std::int64_t>());
+    launch.limits.grace = Duration(json.at("grace_ms").get<std::int64_t>());
+    json.at("log_bytes").get_to(launch.limits.log);
+    for (const auto& [key, place] : place_keys) {
+        launch.places.*place = text_member(json.at("places"), key);
+    }
+    return launch;
+}
+
+void write_exit_record(const fs::path& run, const ExitRecord& record) {
+    Json json;
+    json["ending"] = name_of(record.ending);
+    json["exit_code"] = record.exit_code;
+    json["detail"] = record.detail;
+    json["finished_at_ms"] = record.finished_at.time_since_epoch().count();
+    json["setup_took_ms"] = record.setup_took.count();
+    json["peak_memory"] = record.peak_memory;
+    write_file(run / exit_file, json_text(json));
+}
+
+std::optional<ExitRecord> read_exit_record(const Folder& folder) {
+    const auto text = read_file(folder.run() / exit_file, 64 * kib, Links::refuse);
+    const auto json = parse_json(text ? *text : "");
+    if (!json) {
+        return std::nullopt;
+    }
+    constexpr std::uint64_t most = 1ULL << 43; // As milliseconds, it still fits the clock's nanoseconds.
+    const auto ending = enum_named<Ending>(text_member(*json, "ending"));
+    const auto exit_code = count_member(*json, "exit_code", 255);
+    const auto finished_at = count_member(*json, "finished_at_ms", most);
+    if (!ending || !exit_code || !finished_at) {
+        return std::nullopt;
+    }
+    return ExitRecord{
+        .ending = *ending,
+        .exit_code = static_cast<int>(*exit_code),
+        .detail = one_line(text_member(*json, "detail"), 500),
+        .finished_at = Time(Duration(*finished_at)),
+        .setup_took = Duration(count_member(*json, "setup_took_ms", most).value_or(0)),
+        .peak_memory = static_cast<Bytes>(count_member(*json, "peak_memory", most).value_or(0)),
+    };
+}
+
+void write_setup_paths(const fs::path& run, const Strings& paths) {
+    write_file(run / setup_paths_file, join(paths, std::string(1, '\0')));
+}
+
+Strings read_setup_paths(const Folder& folder) {
+    const auto text = read_file(folder.run() / setup_paths_file, 64 * mib, Links::refuse);
+    if (!text || text->empty() || std::ranges::count(*text, '\0') > 2'000'000) {
+        return {};
+    }
+    Strings paths = split(*text, '\0');
+    std::erase_if(paths, [](const std::string& path) { return path.empty() || !stays_inside(path); });
+    return paths;
+}
+
+void write_result(const fs::path& path, std::string_view status, std::string_view summary) {
+    Json json;
+    json["status"] = status;
+    json["summary"] = summary;
+    write_file(path, json_text(json) + '\n');
+}
+
+} // namespace loops::sandbox

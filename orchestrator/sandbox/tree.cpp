@@ -1,0 +1,32 @@
+#include "sandbox/tree.h"
+
+#include "base/enums.h"
+
+#include <fts.h>
+#include <memory>
+
+namespace loops::sandbox {
+
+void walk_tree(const fs::path& root, const std::function<void(const char* path, const struct stat&)>& visit) {
+    std::string start = root.string();
+    const std::array<char*, 2> roots{start.data(), nullptr};
+    const auto close_walk = [](FTS* walk) { fts_close(walk); };
+    const std::unique_ptr<FTS, decltype(close_walk)> walk(
+        fts_open(roots.data(), FTS_PHYSICAL | FTS_NOCHDIR, nullptr));
+    while (const FTSENT* entry = walk ? fts_read(walk.get()) : nullptr) {
+        if (one_of(entry->fts_info, FTS_D, FTS_F, FTS_SL, FTS_DEFAULT)) {
+            visit(entry->fts_path, *entry->fts_statp);
+        }
+    }
+}
+
+void open_up(const fs::path& root) {
+    walk_tree(root, [](const char* path, const struct stat& status) {
+        const mode_t needed = S_ISDIR(status.st_mode) ? S_IRWXU : S_ISREG(status.st_mode) ? S_IRUSR : 0;
+        if ((status.st_mode & needed) != needed) {
+            chmod(path, (status.st_mode & ACCESSPERMS) | needed);
+        }
+    });
+}
+
+} // namespace loops::sandbox

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/files.h"
+
+#include <functional>
+#include <sys/stat.h>
+
+namespace loops::sandbox {
+
+/// Visits `root` and all that can be reached under it, following no link. A folder is visited
+/// before it is opened.
+void walk_tree(const fs::path& root, const std::function<void(const char* path, const struct stat&)>& visit);
+
+/// Lets the owner read every file and use every folder. Nothing may be running in the tree.
+void open_up(const fs::path& root);
+
+} // namespace loops::sandbox
