@@ -10,11 +10,8 @@ engine_answers() {
     local host
     host=$(setting docker_host)
     host=${host:-${DOCKER_HOST:-unix:///var/run/docker.sock}}
-    local ping=(curl --silent --fail --max-time 10 --noproxy '*' --output /dev/null)
-    case $host in
-    tcp://*) "${ping[@]}" "http://${host#tcp://}/_ping" ;;
-    *) "${ping[@]}" --unix-socket "${host#unix://}" http://localhost/_ping ;;
-    esac
+    curl --silent --fail --max-time 10 --noproxy '*' --output /dev/null \
+        --unix-socket "${host#unix://}" http://localhost/_ping
 }
 
 # Sets `runtime` to the user's own choice, else to the best that works here, else to "".

@@ -142,6 +142,13 @@ Result<Config> load_config(const Home& home) {
                 config.variables[name] = value;
             }
         }
+        if (const std::string name = config.variable("LOOPS_RUNTIME"); !name.empty()) {
+            const auto runtime = enum_named<RuntimeKind>(name);
+            if (!runtime) {
+                throw bad_input("LOOPS_RUNTIME must be docker, local or host, not " + one_line(name));
+            }
+            config.settings.runtime = *runtime;
+        }
         remember_secrets(config, dotenv);
         for (const auto& entry : config.roles) {
             add_role_warnings(entry.second, config);
