@@ -14,8 +14,8 @@ namespace {
 /// How long a stopped job's sandboxes get to be cleared away, before they are left to the next daemon.
 constexpr Duration clearing_grace = 20s;
 
-void show_news(commands::Progress& progress) {
-    for (const commands::Development& news : progress.poll()) {
+void show_news(const std::vector<commands::Development>& developments) {
+    for (const commands::Development& news : developments) {
         err().line({{local_time(news.at, "%H:%M:%S  "), Tone::faint},
                     {news.id + "  "},
                     {fmt::format("{:<9}  ", news.state), tone_of(news.state)},
@@ -29,7 +29,7 @@ void dispatch_until_stopped(const Home& home, const JobId& id, commands::Progres
     silence_info();
     Time last_moving = wall_time();
     const auto finished = [&] {
-        show_news(progress);
+        show_news(progress.poll());
         if (!progress.has_stopped()) {
             last_moving = wall_time();
             return false;
@@ -50,24 +50,26 @@ commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon 
     commands::Progress progress(desk, id);
     bool had_daemon = true;
     for (;; std::this_thread::sleep_for(100ms)) {
-        show_news(progress);
-        if (!progress.has_stopped()) {
-            const bool has_daemon = dispatcher::daemon_is_running(desk.home());
-            if (!has_daemon && choice == WithoutDaemon::dispatch) {
-                dispatch_until_stopped(desk.home(), id, progress);
-            } else if (!has_daemon && had_daemon) {
-                say_no_daemon();
+        std::vector<commands::Development> news;
+        std::optional<commands::Detail> ending;
+        // One view for both, so that the job is given as it was when it stopped.
+        desk.board().read([&] {
+            news = progress.poll();
+            if (progress.has_stopped()) {
+                ending = commands::show(desk, id).value();
             }
-            had_daemon = has_daemon;
+        });
+        show_news(news);
+        if (ending) {
+            return *ending;
         }
-        if (progress.has_stopped()) {
-            auto detail = commands::show(desk, id).value();
-            // Someone may have freed it in between.
-            if (const JobState state = detail.job.job.state;
-                is_finished(state) || state == JobState::blocked) {
-                return detail;
-            }
+        const bool has_daemon = dispatcher::daemon_is_running(desk.home());
+        if (!has_daemon && choice == WithoutDaemon::dispatch) {
+            dispatch_until_stopped(desk.home(), id, progress);
+        } else if (!has_daemon && had_daemon) {
+            say_no_daemon();
         }
+        had_daemon = has_daemon;
     }
 }
 

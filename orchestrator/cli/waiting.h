@@ -6,7 +6,7 @@ namespace loops::cli {
 
 enum class WithoutDaemon : std::uint8_t { keep_waiting, dispatch };
 
-/// Shows a job's progress on stderr until it has finished or is blocked, and gives it as it was then.
+/// Shows a job's progress on stderr until it has finished or needs a person, and gives it as it was then.
 /// Throws if dispatching is interrupted.
 commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon choice);
 

@@ -39,9 +39,10 @@ Exit await_and_print(const Arguments& arguments, commands::Desk& desk, const Job
         }
     } catch (const ReaderGone&) { // NOLINT(bugprone-empty-catch): the exit code must still tell the ending.
     }
-    return state == JobState::done      ? Exit::success
-           : state == JobState::blocked ? Exit::needs_person
-                                        : Exit::failure;
+    if (!is_finished(state)) {
+        return Exit::needs_person;
+    }
+    return state == JobState::done ? Exit::success : Exit::failure;
 }
 
 } // namespace

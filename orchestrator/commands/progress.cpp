@@ -3,6 +3,29 @@
 #include "report/facts.h"
 
 namespace loops::commands {
+namespace {
+
+const JobWork* open_job(const OpenWork& open, const JobId& id) {
+    const auto found =
+        std::ranges::find_if(open.jobs, [&](const JobWork& work) { return work.job.id == id; });
+    return found == open.jobs.end() ? nullptr : &*found;
+}
+
+bool comes_after_blocked(const OpenWork& open, const Job& job) {
+    // A job comes only after older ones, so one pass from the oldest finds every chain.
+    Strings stuck;
+    const auto follows_stuck = [&](const Job& later) {
+        return std::ranges::any_of(later.after, [&](const JobId& id) { return has(stuck, id); });
+    };
+    for (const JobWork& work : open.jobs) {
+        if (work.job.state == JobState::blocked || follows_stuck(work.job)) {
+            stuck.push_back(work.job.id);
+        }
+    }
+    return follows_stuck(job);
+}
+
+} // namespace
 
 Progress::Progress(Desk& desk, JobId job)
     : desk_(desk), job_(std::move(job)), history_serial_(desk.board().latest_history_serial()) {}
@@ -21,17 +44,13 @@ std::vector<Development> Progress::poll() {
 }
 
 bool Progress::has_stopped() const {
-    return open_job() == nullptr || open_job()->job.state == JobState::blocked;
+    const JobWork* work = open_job(work_, job_);
+    return work == nullptr || work->job.state == JobState::blocked ||
+           (!work->job.why.reason.empty() && comes_after_blocked(work_, work->job));
 }
 
 bool Progress::has_open_attempts() const {
     return std::ranges::find(work_.attempts, job_, &Attempt::job) != work_.attempts.end();
-}
-
-const JobWork* Progress::open_job() const {
-    const auto found =
-        std::ranges::find_if(work_.jobs, [&](const JobWork& work) { return work.job.id == job_; });
-    return found == work_.jobs.end() ? nullptr : &*found;
 }
 
 void Progress::add_moves(std::vector<Development>& news) {
@@ -52,7 +71,7 @@ void Progress::add_moves(std::vector<Development>& news) {
 }
 
 void Progress::add_standings(std::vector<Development>& news) {
-    const JobWork* work = open_job();
+    const JobWork* work = open_job(work_, job_);
     if (work == nullptr) {
         return;
     }

@@ -21,12 +21,11 @@ public:
     /// What has happened since the last call. The first call also tells what is under way or held.
     std::vector<Development> poll();
 
-    /// Whether the job had finished or was blocked, at the last `poll`.
+    /// Whether the job had finished, was blocked or waited for a blocked job, at the last `poll`.
     [[nodiscard]] bool has_stopped() const;
     [[nodiscard]] bool has_open_attempts() const;
 
 private:
-    [[nodiscard]] const JobWork* open_job() const;
     void add_moves(std::vector<Development>& news);
     void add_standings(std::vector<Development>& news);
     /// Unless it is what was last told of that card.

@@ -120,6 +120,17 @@ TEST_CASE_FIXTURE(HeldHome, "progress tells a hold once, and then each move") {
     CHECK_FALSE(progress.has_stopped());
 }
 
+TEST_CASE_FIXTURE(HeldHome, "waiting ends for a job that comes after a blocked one") {
+    desk.board().save(Job{.id = "second", .after = {job.id}, .why = {"waits"}}, wall_time());
+    desk.board().save(Job{.id = "third", .after = {"second"}, .why = {"waits"}}, wall_time());
+    Progress progress(desk, "third");
+    progress.poll();
+    CHECK(progress.has_stopped());
+    REQUIRE(retry(desk, "night", ""));
+    progress.poll();
+    CHECK_FALSE(progress.has_stopped());
+}
+
 TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
     const auto added = [&](const Request& request) {
         return desk.work(submit(desk, {spec_of(request), home.root}).value());
