@@ -13,6 +13,9 @@ void read_shell_command(Keys& keys, const std::string& key, std::optional<std::s
         throw field->fault("expected one shell command, but found a list; join the commands with &&");
     }
     command = field->text();
+    if (contains(*command, "\u00A0")) {
+        throw field->fault("the command holds a no-break space, which a shell takes for a letter; retype it");
+    }
 }
 
 void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {

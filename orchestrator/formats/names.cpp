@@ -44,7 +44,7 @@ Error not_a(std::string_view what, std::string_view text, std::string_view fix) 
 } // namespace
 
 Result<std::string> allow_pattern(std::string_view text) {
-    const std::string pattern = lower(trim(text));
+    std::string pattern = lower(trim(text));
     if (contains(pattern, "://")) {
         return not_a("a host", text, "write the host alone: " + one_line(RepoUrl(pattern).host, 80));
     }
@@ -100,7 +100,7 @@ Result<std::string> model_name(std::string_view text) {
 }
 
 Result<std::string> workspace_path(std::string_view text) {
-    const std::string path = fs::path(head(text, 4096)).lexically_normal().string();
+    std::string path = fs::path(head(text, 4096)).lexically_normal().string();
     if (text.size() > 4096 || !is_one_line(text) || path.starts_with('/') || path == "." ||
         (path + '/').starts_with("../")) {
         return not_a("a path inside the repository", text, "write it from the top, like docs/report.md");

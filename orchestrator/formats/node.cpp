@@ -32,6 +32,17 @@ void require_utf8(std::string_view text) {
                    cut ? ErrorKind::incomplete : ErrorKind::bad_input);
 }
 
+/// Text that was copied from a chat keeps its Markdown fence. Its lines keep their numbers.
+std::string unfenced(std::string text) {
+    const std::string_view fence = "```";
+    if (trim(text).starts_with(fence)) {
+        const auto start = text.find(fence);
+        text.erase(start, text.find('\n', start) - start);
+        text.resize(trim(text).ends_with(fence) ? text.rfind(fence) : text.size());
+    }
+    return text;
+}
+
 void require_unique_keys(const Node& object) {
     std::map<std::string_view, int> lines;
     for (const Node& item : object.items) {
@@ -85,7 +96,7 @@ std::string source_text(std::string_view text) {
     }
     std::string clean = replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n");
     require_utf8(clean);
-    return clean;
+    return unfenced(std::move(clean));
 }
 
 void TreeBuilder::open(Node container) {

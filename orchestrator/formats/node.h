@@ -22,7 +22,7 @@ Error fault_at(int line, const std::string& message, ErrorKind kind = ErrorKind:
 /// The line on which the byte at `offset` stands.
 int line_at(std::string_view text, std::size_t offset);
 
-/// `text` without a byte order mark or CRLF. Throws if it is too large, or is not UTF-8 text.
+/// `text` without a byte order mark, CRLF or a Markdown fence. Throws if it is too large or not UTF-8.
 std::string source_text(std::string_view text);
 
 enum class Rest : std::uint8_t { refuse, ignore };

@@ -13,7 +13,7 @@ Result<std::string> title_text(std::string_view text) {
         return bad_input(
             fmt::format("this is longer than the limit of {} bytes; put detail in \"body\"", limit));
     }
-    return one_line(text, limit * 3);
+    return one_line(replace_all(std::string(text), "\u00A0", " "), limit * 3);
 }
 
 TaskSpec read_task(const Field& field) {

@@ -107,16 +107,23 @@ private:
     std::map<YAML::anchor_t, Node> anchored_;
 };
 
+std::string yaml_advice(std::string_view line, std::string_view text) {
+    if (contains(line.substr(0, line.find_first_not_of(" \t")), "\t")) {
+        return "indent with spaces, not tabs";
+    }
+    if (const auto at = text.find("\u00A0"); at != std::string_view::npos) {
+        return "line " + std::to_string(line_at(text, at)) + " has a no-break space; use an ordinary one";
+    }
+    return "check the indentation and brackets, and put quotes around a value that holds \": \" or begins "
+           "with *, & or @";
+}
+
 Error yaml_fault(const YAML::Exception& error, std::string_view text) {
     const Strings lines = split(text, '\n');
     const int line = std::clamp(error.mark.line + 1, 1, std::max(1, static_cast<int>(lines.size())));
     const std::string_view source = lines.empty() ? "" : std::string_view(lines[line - 1]);
-    const bool has_tab = contains(source.substr(0, source.find_first_not_of(" \t")), "\t");
     return fault_at(line,
-                    "this is not valid YAML (" + one_line(error.msg) + "); " +
-                        (has_tab ? "indent with spaces, not tabs"
-                                 : "check the indentation and brackets, and put quotes around a value that "
-                                   "holds \": \" or begins with *, & or @"));
+                    "this is not valid YAML (" + one_line(error.msg) + "); " + yaml_advice(source, text));
 }
 
 } // namespace

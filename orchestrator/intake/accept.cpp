@@ -75,8 +75,7 @@ void require_free_branch(board::Board& board, const Job& job) {
 
 void require_free_name(board::Board& board, const std::string& name) {
     const auto other = board.job_named(name);
-    if (other && other->state != JobState::cancelled &&
-        !(other->state == JobState::done && other->archived)) {
+    if (other && (!is_finished(other->state) || (other->state == JobState::done && !other->archived))) {
         throw bad_input(
             fmt::format("name: \"{}\" belongs to job {}; choose another, or free it with: loops {} {}", name,
                         other->id, other->state == JobState::done ? "archive" : "cancel", other->id));

@@ -118,7 +118,7 @@ Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Confi
 }
 
 std::string role_of_new_task(const TaskSpec& spec, const Job& job, Origin origin, const Config& config) {
-    const std::string wanted = config.options_for(job).assignee.value_or("");
+    std::string wanted = config.options_for(job).assignee.value_or("");
     if (origin == Origin::planner && !wanted.empty()) {
         return wanted; // A person's choice stands over the decomposer's.
     }

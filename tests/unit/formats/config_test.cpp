@@ -112,6 +112,7 @@ TEST_CASE("wrong settings give the file, the line, the cause and the fix") {
         {"sandbox:\n\tmemory: 1g", "line 2: this is not valid YAML"},
         {"sandbox: [a", "not valid YAML"},
         {"docker_host: \"unix:///x\nmax_parallel: 1\n", "line 1: the quote"},
+        {"runtime:\u00A0host\nmax_parallel: 1", "line 1 has a no-break space"},
         {"model: claude", "PROVIDER/MODEL"},
         {"model: acme/x", "no provider \"acme\""},
         {"model: “openai/x”", "curly"},

@@ -59,6 +59,12 @@ TEST_CASE("a spec as people save it means the same as a clean one") {
     CHECK(spec.tasks.at(0).files == Strings{"x,]"});
 }
 
+TEST_CASE("a spec that was copied from a chat or a web page") {
+    CHECK(parse_spec("```json\n{\"title\": \"A\u00A0B\"}\n```\n")->title == "A B");
+    check_says(parse_spec("```json\n{\"titel\": 1}\n```"), "line 2: titel");
+    check_says(spec_with("\"verify\": \"make\u00A0test\""), "no-break space");
+}
+
 TEST_CASE("every option of a job is read") {
     const Spec spec =
         spec_with(R"("name": "n", "after": "a", "branch": "feat/x", "setup": "make deps", "verify": "",

@@ -17,7 +17,8 @@ int steps_until_crash = -1;
 std::string unmovable;
 
 void step_towards_crash() {
-    if (steps_until_crash > 0 && --steps_until_crash == 0) {
+    --steps_until_crash;
+    if (steps_until_crash == 0) {
         _exit(crash_exit_code);
     }
 }
