@@ -25,10 +25,10 @@ Exit init_command(const Arguments& arguments) {
     for (const std::string& path : made.kept) {
         out().say("  kept  " + path);
     }
-    out().write(fmt::format("\nNext:\n  cd {}\n"
-                            "  install -m 600 config/.env.example config/.env  # then add a provider key\n"
-                            "  loops image build\n  loops serve\n",
-                            shell_word(made.home.root.string())));
+    const bool has_keys = fs::exists(made.home.config() / ".env");
+    out().write(fmt::format(
+        "\nNext:\n  cd {}\n{}  loops image build\n  loops serve\n", shell_word(made.home.root.string()),
+        has_keys ? "" : "  install -m 600 config/.env.example config/.env  # then add a provider key\n"));
     return Exit::success;
 }
 

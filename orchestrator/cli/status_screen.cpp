@@ -23,15 +23,19 @@ std::string task_remark(const commands::TaskView& view) {
     return join(parts, ", ");
 }
 
+/// Its tasks say what a job that only they hold is waiting for.
+void print_job_why(const commands::JobView& view) {
+    if (view.job.hold != JobHold::tasks) {
+        print_why(view.job.why, 2);
+    }
+}
+
 void print_open_job(const commands::JobView& view) {
     const Job& job = view.job;
     print_heading(job.id, report::activity(job), job.title);
     out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch}, " · "), 2,
                    Tone::faint);
-    // Its tasks say what a job that only they hold is waiting for.
-    if (job.hold != JobHold::tasks) {
-        print_why(job.why, 2);
-    }
+    print_job_why(view);
     for (const Explanation& refusal : view.refusals) {
         print_why(refusal, 2);
     }
@@ -152,7 +156,7 @@ void print_ending(const commands::Detail& detail) {
     const commands::JobView& view = detail.job;
     const Job& job = view.job;
     print_heading(job.id, name_of(job.state), job.title);
-    print_why(job.why, 2);
+    print_job_why(view);
     if (job.state == JobState::blocked) {
         auto tasks = view.tasks;
         std::erase_if(tasks, [&](const commands::TaskView& entry) {
@@ -161,7 +165,7 @@ void print_ending(const commands::Detail& detail) {
         print_tasks(tasks);
     }
     std::vector<Line> rows{
-        {{"tasks", Tone::faint}, {view.progress}},
+        {{"progress", Tone::faint}, {view.progress}},
         {{"branch", Tone::faint}, {job.tip == job.base ? "no changes" : job.branch}},
         {{"pull request", Tone::faint}, {job.pull_request_url}},
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},

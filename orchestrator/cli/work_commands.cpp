@@ -12,9 +12,7 @@
 namespace loops::cli {
 namespace {
 
-Exit submit_and_print(const Arguments& arguments, const commands::SpecText& spec) {
-    commands::Desk desk(home_of(arguments));
-    const JobId id = commands::submit(desk, spec).value();
+Exit print_new_job(const Arguments& arguments, const commands::Desk& desk, const JobId& id) {
     if (arguments.has("--json")) {
         out().json(Json{{"id", id}});
     } else {
@@ -64,7 +62,8 @@ Exit check_command(const Arguments& arguments) {
 }
 
 Exit submit_command(const Arguments& arguments) {
-    return submit_and_print(arguments, spec_text_of(arguments));
+    commands::Desk desk(home_of(arguments));
+    return print_new_job(arguments, desk, commands::submit(desk, spec_text_of(arguments)).value());
 }
 
 Exit add_command(const Arguments& arguments) {
@@ -82,7 +81,8 @@ Exit add_command(const Arguments& arguments) {
                                     .verify = optional_value(arguments, "--verify"),
                                     .until = optional_value(arguments, "--until"),
                                     .after = arguments.all("--after")};
-    return submit_and_print(arguments, {commands::spec_of(request), fs::current_path()});
+    commands::Desk desk(home_of(arguments));
+    return print_new_job(arguments, desk, commands::add(desk, request, fs::current_path()).value());
 }
 
 Exit run_spec_command(const Arguments& arguments) {

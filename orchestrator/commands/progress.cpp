@@ -86,7 +86,7 @@ void Progress::add_standings(std::vector<Development>& news) {
     for (const Task& task : work->tasks) {
         // A task in `todo` only waits for others, which speak for themselves.
         const bool held = task.state != TaskState::todo && !is_finished(task) && !task.why.reason.empty();
-        if (held || task.state == TaskState::running) {
+        if (held || one_of(task.phase, Phase::agent, Phase::verifying)) {
             tell_of(task);
         }
     }

@@ -5,24 +5,7 @@
 #include "intake/accept.h"
 
 namespace loops::commands {
-
-Result<Checked> check(const Home& home, const SpecText& spec) {
-    return guarded([&] {
-        const Config config = formats::load_config(home).value();
-        return Checked{intake::check_spec(spec.text, config, spec.folder).value(), config.warnings};
-    });
-}
-
-Result<JobId> submit(Desk& desk, const SpecText& spec) {
-    return guarded([&] {
-        const Config& config = desk.config().value();
-        const Spec checked = intake::check_spec(spec.text, config, spec.folder).value();
-        JobId id = desk.board().new_id();
-        intake::accept_spec(desk.board(), desk.home(), config, checked, id, wall_time()).value();
-        desk.wake();
-        return id;
-    });
-}
+namespace {
 
 std::string spec_of(const Request& request) {
     const bool planned = request.role.empty();
@@ -50,6 +33,35 @@ std::string spec_of(const Request& request) {
         spec["tasks"].push_back(std::move(task));
     }
     return json_text(spec);
+}
+
+} // namespace
+
+Result<Checked> check(const Home& home, const SpecText& spec) {
+    return guarded([&] {
+        const Config config = formats::load_config(home).value();
+        return Checked{intake::check_spec(spec.text, config, spec.folder).value(), config.warnings};
+    });
+}
+
+Result<JobId> submit(Desk& desk, const SpecText& spec) {
+    return guarded([&] {
+        const Config& config = desk.config().value();
+        const Spec checked = intake::check_spec(spec.text, config, spec.folder).value();
+        JobId id = desk.board().new_id();
+        intake::accept_spec(desk.board(), desk.home(), config, checked, id, wall_time()).value();
+        desk.wake();
+        return id;
+    });
+}
+
+Result<JobId> add(Desk& desk, const Request& request, const fs::path& folder) {
+    auto id = submit(desk, {spec_of(request), folder});
+    // Nobody wrote that spec, so its one line is no place to look.
+    if (const std::string place = "line 1: "; !id && id.error().message().starts_with(place)) {
+        return Error(id.error().message().substr(place.size()), id.error().kind());
+    }
+    return id;
 }
 
 } // namespace loops::commands

@@ -36,7 +36,7 @@ struct Request {
     Strings after;
 };
 
-/// The spec that says the same, so that both pass one validation.
-std::string spec_of(const Request& request);
+/// Submits the spec that says the same, so that both pass one validation.
+Result<JobId> add(Desk& desk, const Request& request, const fs::path& folder);
 
 } // namespace loops::commands

@@ -80,7 +80,9 @@ std::string cards_of(board::Board& board, const JobWork& work) {
         rows.push_back({md_code(task->id), std::string(activity(*task)), md_text(task->role, 30),
                         md_text(task->title, 60), task->strikes > 0 ? std::to_string(task->strikes) : "",
                         usd_text(costs[task->id].usd)});
-        add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : task->why, task->notes,
+        // What frees a task in `todo` is the command of the card that it waits for.
+        const Explanation why{task->why.reason, task->state == TaskState::todo ? "" : task->why.command};
+        add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : why, task->notes,
                     refusals(board, job.id, task->id));
     }
     std::string text = work.tasks.empty() ? "" : md_table(rows);

@@ -43,7 +43,7 @@ std::string_view activity(const Job& job) {
     if (!one_of(job.state, JobState::triage, JobState::running) || job.stage == Stage::working) {
         return name_of(job.state);
     }
-    return job.stage == Stage::checking_base ? "checking the base" : name_of(job.stage);
+    return job.stage == Stage::checking_base ? "checking" : name_of(job.stage);
 }
 
 std::string progress_text(const std::vector<Task>& tasks) {

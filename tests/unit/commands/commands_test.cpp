@@ -49,7 +49,7 @@ TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop o
     CHECK(init_home(home.root)->written.empty());
     Desk broken(home);
     CHECK_FALSE(status(broken, false)->settings_error.empty());
-    CHECK_FALSE(submit(broken, {spec_of({.title = "Anything"}), home.root}));
+    CHECK_FALSE(add(broken, {.title = "Anything"}, home.root));
     CHECK(cancel(broken, "night")->changed.size() == 2);
 }
 
@@ -133,9 +133,10 @@ TEST_CASE_FIXTURE(HeldHome, "waiting ends for a job that comes after a blocked o
 
 TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
     const auto added = [&](const Request& request) {
-        return desk.work(submit(desk, {spec_of(request), home.root}).value());
+        return desk.work(add(desk, request, home.root).value());
     };
     CHECK(added({.title = "Plan \"it\"", .after = {"night"}}).job.after == Strings{job.id});
+    CHECK_FALSE(contains(add(desk, {}, home.root).error().message(), "line"));
     const JobWork direct = added({.title = "Do it", .body = "Well", .role = "QA", .priority = "high"});
     REQUIRE(direct.tasks.size() == 1);
     CHECK(direct.tasks[0].role == "qa");
