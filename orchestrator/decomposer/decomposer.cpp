@@ -40,6 +40,11 @@ Result<std::vector<TaskSpec>> plan_in(const llm::ChatReply& reply, const Request
     if (plan->empty()) {
         return Error("the plan has no task");
     }
+    if (plan->size() == 1) {
+        // Small models put a role here, and again in each repair. A lone task has nothing to wait for.
+        std::erase_if(plan->front().depends_on,
+                      [&](const std::string& name) { return request.config.role(name) != nullptr; });
+    }
     if (request.config.options_for(request.job).assignee) {
         for (TaskSpec& task : *plan) {
             task.assignee.clear(); // It then takes the job's, which a person chose.

@@ -46,7 +46,6 @@ Json closed_object(const Json& properties) {
 std::string plan_schema(const Strings& roles) {
     const Json text{{"type", "string"}};
     const Json texts{{"type", "array"}, {"items", text}};
-    // Models write the keys in this order. Asked for `depends_on` first, small ones put the role there.
     Json task{{"title", text}};
     if (!roles.empty()) {
         task["assignee"] = {{"type", "string"}, {"enum", roles}};

@@ -64,6 +64,12 @@ TEST_CASE_FIXTURE(Planning, "a faulty plan goes back with its fault") {
     CHECK(contains(sent.at(2), "cut off"));
 }
 
+TEST_CASE_FIXTURE(Planning, "a role among the dependencies is dropped only from a lone task") {
+    const std::string task = R"({"title": "A", "depends_on": ["backend"]})";
+    CHECK(plan({model_answers(R"({"tasks": [)" + task + "]}")})->at(0).depends_on.empty());
+    CHECK(!plan({model_answers(R"({"tasks": [{"title": "B"}, )" + task + "]}")}));
+}
+
 TEST_CASE_FIXTURE(Planning, "planning fails after two repairs") {
     for (const char* faulty :
          {"Sure!", "", R"({"tasks": []})", R"({"tasks": [{"title": "A", "assignee": "deployer"}]})"}) {
