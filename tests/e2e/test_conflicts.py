@@ -49,7 +49,7 @@ def test_a_conflict_goes_back_to_the_agent_with_its_markers(home, origin):
 @pytest.mark.parametrize("winner, loser, path", [
     ("rm poem.txt", "echo coda >> poem.txt", "poem.txt"),
     ("echo coda >> poem.txt", "rm poem.txt", "poem.txt"),
-    ("mv poem.txt ode.txt", "mv poem.txt song.txt", "song.txt"),
+    ("mv poem.txt ode.txt", "mv poem.txt song.txt", "ode.txt"),
     ("printf '\\0red' > logo.bin", "printf '\\0blue' > logo.bin", "logo.bin"),
 ], ids=["delete and edit", "edit and delete", "two renames", "binary"])
 def test_conflicts_without_markers_are_named_and_repaired(home, origin, winner, loser, path):

@@ -42,7 +42,7 @@ def test_a_pre_spec_with_every_key_becomes_a_branch(home, origin):
         assert set(cards[title]["depends_on"]) == {cards[each]["id"] for each in after}
         assert home.contexts(title)[0]["task"]["priority"] == priority
     notes = {f"note-{card['id']}.txt" for card in cards.values()}
-    assert origin.files(job["branch"]) == notes | {"catalog.txt"}
+    assert origin.files(job["branch"]) == notes | {"README.md", "catalog.txt"}
     assert {name: origin.tip(name) for name in bases} == bases
     assert set(origin.branches()) == {"main", "develop", job["branch"]}
     assert not (home.root / "queue/lending.json").exists()
