@@ -57,10 +57,7 @@ public:
     }
 
     Result<Bytes> disk_used(const Sandbox& sandbox) override {
-        return guarded([&] {
-            const Json layer = member(inspect(sandbox.attempt, "?size=1"), "SizeRw");
-            return disk_usage(sandbox.folder.root) + (layer.is_number_unsigned() ? layer.get<Bytes>() : 0);
-        });
+        return guarded([&] { return disk_usage(sandbox.folder.root) + layer_size(sandbox.attempt); });
     }
 
     void watch(const Sandbox& sandbox, std::function<void()> on_end) override {
@@ -90,6 +87,8 @@ public:
             if (!reply.ok() && reply.status != not_found) {
                 throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
             }
+            const std::scoped_lock lock(mutex_);
+            layers_.erase(attempt);
         });
     }
 
@@ -106,6 +105,12 @@ public:
     }
 
 private:
+    using Steady = std::chrono::steady_clock;
+    struct Layer {
+        Bytes size = 0;
+        Steady::time_point measured;
+    };
+
     [[nodiscard]] std::string name(const AttemptId& attempt) const {
         return url_encode(fmt::format("loops-{}-{}", home_.id(), attempt));
     }
@@ -115,6 +120,24 @@ private:
     Json inspect(const AttemptId& attempt, const std::string& query = "") {
         const HttpReply reply = engine_.send({.url = path(attempt) + "/json" + query});
         return reply.status == not_found ? Json() : document_of(reply);
+    }
+
+    /// Some storage drivers walk the whole image to answer, so the engine is asked less often the longer
+    /// it takes.
+    Bytes layer_size(const AttemptId& attempt) {
+        const auto asked = Steady::now();
+        std::unique_lock lock(mutex_);
+        const Layer known = layers_.try_emplace(attempt, Layer{.measured = asked}).first->second;
+        if (asked < known.measured + layer_pause_) {
+            return known.size;
+        }
+        lock.unlock();
+        const Json reported = member(inspect(attempt, "?size=1"), "SizeRw");
+        const Layer layer{reported.is_number_unsigned() ? reported.get<Bytes>() : 0, Steady::now()};
+        lock.lock();
+        layer_pause_ = std::min<Steady::duration>(30 * (layer.measured - asked), 1min);
+        layers_[attempt] = layer;
+        return layer.size;
     }
 
     /// Whether the container, new or adopted, has yet to be started.
@@ -143,6 +166,9 @@ private:
 
     Home home_;
     Engine engine_;
+    std::mutex mutex_;
+    std::map<AttemptId, Layer> layers_;
+    Steady::duration layer_pause_{};
     Watchers watchers_;
 };
 

@@ -115,6 +115,7 @@ TEST_CASE("the guest enforces its limits by itself") {
 TEST_CASE("a missing program is named") {
     Bench bench(RuntimeKind::host);
     bench.launch.command = {"no-such-agent"};
+    bench.launch.env = {{"PATH", "/usr/bin"}};
     const ExitRecord record = bench.run("");
     CHECK(record.ending == Ending::not_started);
     CHECK(record.detail == "cannot run no-such-agent: No such file or directory");
