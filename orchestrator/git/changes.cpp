@@ -11,10 +11,9 @@ DiffPtr diff_commits(const Repository& repository, const CommitId& from, const C
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = flags;
     options.id_abbrev = 40; // `git apply` takes a binary patch only with whole names.
-    auto diff = acquire<DiffPtr>("compare commits", git_diff_tree_to_tree, raw(repository),
-                                 load_tree(repository, repository.commit(from).tree).get(),
-                                 load_tree(repository, repository.commit(to).tree).get(), &options);
-    return diff;
+    return acquire<DiffPtr>("compare commits", git_diff_tree_to_tree, raw(repository),
+                            load_tree(repository, repository.commit(from).tree).get(),
+                            load_tree(repository, repository.commit(to).tree).get(), &options);
 }
 
 ChangeKind kind_of(git_delta_t status) {
@@ -31,6 +30,35 @@ void find_renames(const DiffPtr& diff) {
     git_diff_find_options_init(&options, GIT_DIFF_FIND_OPTIONS_VERSION);
     options.flags = GIT_DIFF_FIND_RENAMES;
     check(git_diff_find_similar(diff.get(), &options), "find renames");
+}
+
+/// A file that became a link must be written as deleted and added, and the search for renames
+/// would join the two into something that `git apply` refuses.
+bool has_change_of_type(const DiffPtr& diff) {
+    const auto path = [&](std::size_t i) {
+        return std::string_view(git_diff_get_delta(diff.get(), i)->new_file.path);
+    };
+    for (std::size_t i = 1; i < git_diff_num_deltas(diff.get()); ++i) {
+        if (path(i) == path(i - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string patch_of_file(const DiffPtr& diff, std::size_t i) {
+    Buffer buffer;
+    if (const auto lines = acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
+        check(git_patch_to_buf(&buffer, lines.get()), "write a patch");
+    }
+    std::string text = buffer.text();
+    // libgit2 says that a binary file differs when only its name or mode does, and `git apply` then fails.
+    const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
+    const auto claim = text.find("\nBinary files ");
+    if (claim != std::string::npos && git_oid_equal(&delta.old_file.id, &delta.new_file.id) != 0) {
+        text.resize(claim + 1);
+    }
+    return text;
 }
 
 } // namespace
@@ -57,10 +85,14 @@ std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const 
 std::string patch(const fs::path& mirror, const CommitId& from, const CommitId& to) {
     const Repository repository(mirror);
     const DiffPtr diff = diff_commits(repository, from, to, GIT_DIFF_SHOW_BINARY);
-    find_renames(diff);
-    Buffer text;
-    check(git_diff_to_buf(&text, diff.get(), GIT_DIFF_FORMAT_PATCH), "write a patch");
-    return text.text();
+    if (!has_change_of_type(diff)) {
+        find_renames(diff);
+    }
+    std::string text;
+    for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
+        text += patch_of_file(diff, i);
+    }
+    return text;
 }
 
 CommitId first_parent(const fs::path& mirror, const CommitId& commit) {

@@ -88,6 +88,10 @@ bool IgnoreRules::ignores(const std::string& path, bool is_folder) const {
     return false;
 }
 
+bool names_path(const std::string& pattern, const std::string& path) {
+    return matched_parts(path_parts(pattern), path_parts(path), Brackets::also_literal).back();
+}
+
 bool covers(const std::string& pattern, const std::string& path) {
     const auto reached = matched_with_contents(pattern, path);
     return reached.size() > 2 && (reached.back() || reached[reached.size() - 2]);

@@ -25,7 +25,10 @@ private:
     std::vector<Rule> rules_;
 };
 
-/// Whether a path or pattern, taken from the tree's top, names `path` or a folder above it.
+/// Whether a path or pattern, taken from the tree's top, names this very path.
+bool names_path(const std::string& pattern, const std::string& path);
+
+/// Whether it names `path` or a folder above it.
 bool covers(const std::string& pattern, const std::string& path);
 
 /// Whether it could name anything inside `folder`.

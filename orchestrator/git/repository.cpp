@@ -3,6 +3,8 @@
 #include "git/handles.h"
 #include "git/mirror.h"
 
+#include <malloc.h>
+
 namespace loops::git {
 namespace {
 
@@ -28,7 +30,11 @@ Repository::Repository(const fs::path& mirror) : mirror_(mirror), handle_(std::m
         acquire<RepositoryPtr>("open the mirror", git_repository_open_bare, mirror.c_str()).release());
 }
 
-Repository::~Repository() = default;
+Repository::~Repository() {
+    handle_.reset();
+    // A large tree takes tens of MiB for a moment, which the allocator would otherwise keep.
+    malloc_trim(0);
+}
 
 std::optional<CommitId> Repository::branch(const std::string& name) const {
     git_oid oid{};

@@ -22,8 +22,8 @@ Result<Opened> open_job(const Site& site, const std::stop_token& stop);
 /// from the tip that a person last approved, or else the base, to `commit`.
 Strings protected_changes(const Site& site, const CommitId& commit);
 
-/// Pushes one branch of the mirror under the same name, never by force. A fault of the network is
-/// `unavailable`.
+/// Pushes the job's branch or a task's, never by force. With no repository there is nothing to do. A
+/// fault of the network is `unavailable`.
 Result<void> push_branch(const Site& site, const std::string& branch, const std::stop_token& stop);
 
 /// Opens the job's pull request or updates the open one, and gives its URL.

@@ -40,6 +40,9 @@ git::FileMode mode_of(const struct stat& status) {
     return (status.st_mode & S_IXUSR) != 0 ? git::FileMode::executable : git::FileMode::plain;
 }
 
+/// Which of a folder's untracked files are taken, besides those that an artifact names.
+enum class Take : std::uint8_t { none, unignored, all };
+
 class Snapshot {
 public:
     Snapshot(const git::Repository& repository, git::Index& index, const fs::path& root,
@@ -59,7 +62,7 @@ public:
         if (lstat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || !make_readable(root_, status)) {
             throw Error("cannot read the workspace " + root_.string());
         }
-        walk("", names_in(root_), {}, false);
+        walk("", names_in(root_), {}, Take::unignored);
         const auto modules = read_file(root_ / ".gitmodules", 1 * mib, Links::refuse);
         for (std::size_t i = 0; i < tracked_.size(); ++i) {
             const git::Entry& entry = tracked_[i];
@@ -82,13 +85,21 @@ public:
     }
 
 private:
-    /// `folder` is "" or ends in a slash. In a `shut` one, only tracked files and artifacts count.
-    void walk(const std::string& folder, const Strings& children, const git::IgnoreRules& outer, bool shut) {
+    /// `folder` is "" or ends in a slash.
+    void walk(const std::string& folder, const Strings& children, const git::IgnoreRules& outer, Take take) {
         std::optional<git::IgnoreRules> own;
         if (const auto text = read_file(root_ / folder / ".gitignore", 1 * mib, Links::refuse)) {
             own = outer.with(folder, *text);
         }
         const git::IgnoreRules& ignore = own ? *own : outer;
+        // An artifact such as dist/ is taken whole. One such as src/ still leaves its ignored files behind.
+        if (!folder.empty() && any_artifact(git::names_path, folder) &&
+            (take == Take::none || ignore.ignores(folder + "any name", false))) {
+            take = Take::all;
+        }
+        const auto take_for = [&](const std::string& path, bool is_folder) {
+            return take == Take::unignored && ignore.ignores(path, is_folder) ? Take::none : take;
+        };
         for (const std::string& name : children) {
             const std::string path = folder + name;
             struct stat status{};
@@ -102,22 +113,20 @@ private:
             if (S_ISDIR(status.st_mode) && before != nullptr && before->mode == git::FileMode::gitlink) {
                 keep(*before);
             } else if (S_ISDIR(status.st_mode)) {
-                visit_folder(path, status, ignore, shut || ignore.ignores(path, true));
+                visit_folder(path, status, ignore, take_for(path, true));
             } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
-                       (before != nullptr || is_artifact(path) || !(shut || ignore.ignores(path, false)))) {
+                       (before != nullptr || take_for(path, false) != Take::none ||
+                        any_artifact(git::names_path, path))) {
                 visit_file(path, status, before);
             }
         }
     }
 
     void visit_folder(const std::string& path, const struct stat& status, const git::IgnoreRules& ignore,
-                      bool shut) {
+                      Take take) {
         const auto inside = tracked_inside(path);
-        const bool needed =
-            !inside.empty() || std::ranges::any_of(rules_.artifacts, [&](const std::string& artifact) {
-                return git::may_cover_inside(artifact, path);
-            });
-        if (!needed && (shut || is_from_setup(path))) {
+        const bool needed = !inside.empty() || any_artifact(git::may_cover_inside, path);
+        if (!needed && (take == Take::none || is_from_setup(path))) {
             return;
         }
         const bool too_long = inside.empty() && path.size() > longest_path;
@@ -127,14 +136,14 @@ private:
             return;
         }
         const Strings children = names_in(root_ / path);
-        if (!shut && inside.empty() && !is_artifact(path)) {
+        if (take != Take::none && inside.empty() && !any_artifact(git::names_path, path)) {
             if (const auto why = screen_folder(fs::path(path).filename().string(), children)) {
                 leave_out(path + '/', *why);
-                shut = true;
+                take = Take::none;
             }
         }
-        if (needed || !shut) {
-            walk(path + '/', children, ignore, shut);
+        if (needed || take != Take::none) {
+            walk(path + '/', children, ignore, take);
         }
     }
 
@@ -167,10 +176,12 @@ private:
         if (!is_link && !make_readable(file, status)) {
             return Error("cannot be read");
         }
-        if (const auto same = is_link ? std::nullopt : known_blob(file, status)) {
-            return *same;
+        const auto known = is_link ? std::nullopt : known_blob(file, status);
+        const bool huge = !is_link && std::cmp_greater(status.st_size, rules_.max_file_size);
+        if (known && (huge || (before != nullptr && before->id == *known))) {
+            return *known;
         }
-        if (!is_link && std::cmp_greater(status.st_size, rules_.max_file_size)) {
+        if (huge) {
             return Error(size_text(status.st_size) + " is over the limit of " +
                          size_text(rules_.max_file_size) + " (git.max_file_size)");
         }
@@ -178,7 +189,7 @@ private:
             is_link ? fs::read_symlink(file).string()
                     : index_.for_mirror(path, read_file(file, rules_.max_file_size, Links::refuse).value());
         // The tip's version is read only for the rare file that looks suspect.
-        if (screen_content(content, "", rules_.secrets)) {
+        if (!known && screen_content(content, "", rules_.secrets)) {
             if (const auto why = screen_content(content, repository_.file(rules_.tip, path).value_or(""),
                                                 rules_.secrets)) {
                 return Error(*why);
@@ -209,16 +220,17 @@ private:
                    std::pair(until.tv_sec, until.tv_nsec);
     }
 
-    [[nodiscard]] bool is_artifact(const std::string& path) const {
+    [[nodiscard]] bool any_artifact(bool (*test)(const std::string&, const std::string&),
+                                    const std::string& path) const {
         return std::ranges::any_of(rules_.artifacts,
-                                   [&](const std::string& artifact) { return git::covers(artifact, path); });
+                                   [&](const std::string& artifact) { return test(artifact, path); });
     }
 
     [[nodiscard]] bool is_from_setup(const std::string& path) const {
         for (auto end = path.size(); !setup_.empty() && end != std::string::npos;
              end = path.rfind('/', end - 1)) {
             if (setup_.contains(path.substr(0, end))) {
-                return !is_artifact(path);
+                return !any_artifact(git::covers, path);
             }
         }
         return false;

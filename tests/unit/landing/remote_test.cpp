@@ -1,0 +1,140 @@
+#include "base/secrets.h"
+#include "bench.h"
+#include "landing/login.h"
+
+#include <sys/stat.h>
+#include <thread>
+
+namespace loops::landing {
+
+TEST_CASE("a job starts from the default branch or the one it names") {
+    Bench bench("echo 1 > a");
+    const CommitId develop =
+        sh(bench.origin, "git checkout -qb develop; git commit -qm d --allow-empty; git rev-parse HEAD");
+    CHECK(bench.open()->base == develop);
+    bench.job.options.base_branch = "mian";
+    CHECK(contains(complaint(bench.open()), "Did you mean 'main'?"));
+    bench.job.options.base_branch = "main";
+    CHECK(bench.open()->base_branch == "main");
+
+    const auto with_branch = [&](const std::string& branch) {
+        bench.job.branch = branch;
+        return complaint(bench.open());
+    };
+    CHECK(contains(with_branch("main"), "never written"));
+    CHECK(contains(with_branch("develop"), "commits that are not in 'main'"));
+    CHECK(contains(with_branch("develop/x"), "beside"));
+    CHECK(contains(with_branch("a..b"), "name of a branch"));
+    sh(bench.origin, "git branch -f main develop");
+    CHECK(with_branch("develop").empty());
+}
+
+TEST_CASE("a job with no repository or an empty one gets an empty first commit") {
+    Bench bench("");
+    sh(bench.scratch.path, "git init -q --bare empty.git");
+    for (const std::string& repo : Strings{"", bench.scratch.path / "empty.git"}) {
+        remove_tree(bench.mirror);
+        bench.job.repo = repo;
+        const CommitId base = bench.open()->base;
+        CHECK(bench.open()->base == base);
+        CHECK(bench.files(base).empty());
+        CHECK_FALSE(bench.job.base_branch.empty());
+    }
+    bench.land_script("echo 1 > a");
+    CHECK(push_branch(bench.site(), bench.job.branch, {}));
+}
+
+TEST_CASE("jobs share a mirror that a crash left half made or locked") {
+    Bench bench("echo 1 > a");
+    sh(bench.origin, "git commit -qm next --allow-empty");
+    sh(bench.mirror,
+       "rm config HEAD; touch refs/remotes/origin/main.lock packed-refs.lock objects/pack/tmp_pack_1");
+    std::array<std::string, 4> bases;
+    {
+        std::vector<std::jthread> threads;
+        threads.reserve(bases.size());
+        for (std::string& base : bases) {
+            threads.emplace_back([&] {
+                const Job job{.id = random_id(), .repo = bench.job.repo, .branch = "shared"};
+                const auto opened = open_job({bench.mirror, bench.config, job, bench.now}, {});
+                base = opened ? opened->base : opened.error().message();
+            });
+        }
+    }
+    for (const std::string& base : bases) {
+        CHECK(base == sh(bench.origin, "git rev-parse HEAD"));
+    }
+    CHECK(fs::is_empty(bench.mirror / "objects/pack"));
+}
+
+TEST_CASE("any user can read the objects, whatever the umask") {
+    const mode_t usual = umask(077);
+    Bench bench("echo 1 > a");
+    bench.land_script("echo 1 > b");
+    check_out(bench.site(), bench.job.tip, bench.paths);
+    umask(usual);
+    CHECK(sh(bench.mirror, "find objects ! -perm -004").empty());
+}
+
+TEST_CASE("a push is never forced, and its refusal has the server's words") {
+    Bench bench("echo 1 > a");
+    bench.job.branch = "feature/x";
+    bench.land_script("echo 1 > b");
+    sh(bench.origin,
+       R"(mkdir -p .git/hooks; printf '#!/bin/sh\necho not on Fridays; exit 1\n' > .git/hooks/pre-receive
+                        chmod +x .git/hooks/pre-receive)");
+    const auto refused = push_branch(bench.site(), "feature/x", {});
+    CHECK(contains(complaint(refused), "not on Fridays"));
+    CHECK(refused.error().kind() == ErrorKind::failed);
+    fs::remove(bench.origin / ".git/hooks/pre-receive");
+    CHECK(push_branch(bench.site(), "feature/x", {}));
+    CHECK(sh(bench.origin, "git rev-parse feature/x") == bench.job.tip);
+
+    sh(bench.origin, "git commit -qm theirs --allow-empty; git branch -f feature/x");
+    CHECK(contains(complaint(push_branch(bench.site(), "feature/x", {})), "[rejected]"));
+    CHECK(contains(complaint(push_branch(bench.site(), "main", {})), "never written"));
+}
+
+TEST_CASE("a repository that cannot be fetched is named, and its URL is never an option") {
+    Bench bench("echo 1 > a; git add a; git commit -qm first");
+    bench.job.repo = "--upload-pack=touch " + (bench.scratch.path / "ran").string();
+    CHECK(contains(complaint(bench.open()), "cannot fetch"));
+    CHECK_FALSE(fs::exists(bench.scratch.path / "ran"));
+
+    sh(bench.scratch.path, "git clone -q --depth 1 file://$PWD/origin shallow");
+    remove_tree(bench.mirror);
+    bench.job.repo = bench.scratch.path / "shallow";
+    CHECK(contains(complaint(bench.open()), "--unshallow"));
+}
+
+TEST_CASE("protected paths count from the last approval, and under both names of a rename") {
+    Bench bench("mkdir -p .github/workflows; seq 9 > .github/workflows/ci.yml");
+    bench.land_script("mv .github/workflows/ci.yml off.yml; echo 1 > a");
+    CHECK(protected_changes(bench.site(), bench.job.tip) == Strings{".github/workflows/ci.yml"});
+    bench.job.approved = bench.job.tip;
+    bench.land_script("mkdir db; echo 1 > db/x.sql");
+    CHECK(protected_changes(bench.site(), bench.job.tip).empty());
+    bench.job.options.protected_paths = Strings{"*.sql"};
+    CHECK(protected_changes(bench.site(), bench.job.tip) == Strings{"db/x.sql"});
+}
+
+TEST_CASE("a login is bound to its own host") {
+    Bench bench("");
+    bench.config.variables["GITHUB_TOKEN"] = "the-forge-token";
+    const auto login_for = [&](const std::string& repo) {
+        bench.job.repo = repo;
+        return remote_of(bench.site(), {}).login;
+    };
+    CHECK(login_for("http://github.com/o/r")->origin == "https://github.com");
+    CHECK_FALSE(login_for("https://github.com.example.org/o/r"));
+    CHECK(contains(complaint(publish_pull_request(bench.site(), "", {})), "forges: {"));
+
+    keep_url_credentials(bench.mirror, "https://me:p%40ss-word@example.org/o/r");
+    CHECK(login_for("https://example.org/o/r")->password == "p@ss-word");
+    CHECK(masked("p@ss-word") == "[secret]");
+    CHECK(sh(bench.mirror, "find private -perm /007").empty());
+    keep_url_credentials(bench.mirror, "https://me@example.org/o/r");
+    CHECK_FALSE(login_for("https://example.org/o/r")->password);
+}
+
+} // namespace loops::landing
