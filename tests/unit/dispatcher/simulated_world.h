@@ -1,0 +1,78 @@
+#pragma once
+
+#include "dispatcher/world.h"
+
+#include <random>
+
+namespace loops::simulation {
+
+/// The daemon dies. Not a std::exception, so nothing in the product can catch it and carry on.
+struct Crash {};
+
+/// Seeded choices that are the same with every standard library.
+struct Dice {
+    std::mt19937 source;
+
+    std::size_t below(std::size_t count) { return source() % count; }
+    bool percent(std::size_t chance) { return below(100) < chance; }
+};
+
+struct FakeSandbox {
+    sandbox::Sandbox sandbox;
+    bool live = true;
+    bool ended_by_itself = false;
+    bool cut_off = false; // By a reboot.
+    std::function<void()> on_end;
+};
+
+/// A clock, a runtime and a model that do only what the simulation tells them, and fail as it allows.
+class SimulatedWorld final : public dispatcher::World, public sandbox::Runtime {
+public:
+    explicit SimulatedWorld(Dice& dice) : dice_(dice) {}
+
+    Time clock{24h * 20'000};
+    bool stormy = true;
+    bool engine_down = false;
+    bool woken = true;
+    int crashes = 0;
+    std::vector<std::function<void()>> workers;
+    std::vector<FakeSandbox> sandboxes; // Those that exist.
+    Strings ever_started;
+    std::function<void(const FakeSandbox&)> on_start;
+    std::function<void(const FakeSandbox&)> on_remove;
+    std::function<std::string()> plan;
+
+    /// Ends a live sandbox. Its watcher may never hear of it.
+    void end(FakeSandbox& box, std::optional<sandbox::ExitRecord> record);
+    void maybe_crash(std::size_t per_thousand);
+
+    Time now() override;
+    Bytes free_space() override;
+    void run_aside(std::function<void()> work) override { workers.push_back(std::move(work)); }
+    void wake() override { woken = true; }
+    std::shared_ptr<sandbox::Runtime> runtime(RuntimeKind /*kind*/) override;
+    void open_gateway(const gateway::Grant& /*grant*/) override { maybe_crash(15); }
+    void close_gateway(const AttemptId& /*attempt*/) override { maybe_crash(15); }
+    Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model, const std::string& body,
+                                 const std::stop_token& stop) override;
+
+    [[nodiscard]] sandbox::Places places(const sandbox::Sandbox& /*box*/) const override { return {}; }
+    Result<void> probe() override;
+    Result<void> start(const sandbox::Sandbox& box, const std::stop_token& stop) override;
+    Result<sandbox::Observation> observe(const sandbox::Sandbox& box) override;
+    Result<Bytes> disk_used(const sandbox::Sandbox& box) override;
+    void watch(const sandbox::Sandbox& box, std::function<void()> on_end) override;
+    Result<void> stop(const sandbox::Sandbox& box) override;
+    Result<void> remove(const AttemptId& attempt) override;
+    Result<std::vector<AttemptId>> list() override;
+    [[nodiscard]] Strings shortcomings() const override { return {}; }
+
+private:
+    FakeSandbox* find(const AttemptId& attempt);
+    /// One call to the engine: the daemon may die before or after it, and its reply may be lost.
+    template <typename Call> auto engine_call(const Call& call) -> decltype(call());
+
+    Dice& dice_;
+};
+
+} // namespace loops::simulation
