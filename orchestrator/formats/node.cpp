@@ -10,6 +10,7 @@ namespace {
 
 /// What a tree may take in memory. It stops YAML aliases that multiply one another.
 constexpr Bytes max_tree_weight = 8 * max_spec_size;
+constexpr std::size_t max_object_keys = 10'000;
 
 bool is_utf8(std::string_view text) {
     const std::string_view replacement = "\uFFFD";
@@ -137,6 +138,9 @@ void TreeBuilder::add(Node value) {
 }
 
 void TreeBuilder::set_key(std::string key, int line) {
+    if (levels_.back().container.items.size() >= max_object_keys) {
+        throw fault_at(line, fmt::format("an object has more keys than the limit of {}", max_object_keys));
+    }
     levels_.back().key = std::move(key);
     levels_.back().key_line = line;
 }

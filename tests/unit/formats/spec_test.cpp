@@ -169,7 +169,7 @@ TEST_CASE("the limits of a spec") {
     check_says(spec_with(tasks(max_spec_tasks + 1)), "limit of 1000");
     check_says(parse_spec(std::string(max_spec_size + 1, ' ')), "limit of 4 MB");
     check_says(parse_spec(std::string(100'000, '[')), "limit of 64 levels");
-    check_says(spec_with(repeated(20'000, "\"k", "\": 1,")), "k0: unknown key");
+    check_says(spec_with(repeated(20'000, "\"k", "\": 1,")), "more keys than the limit of 10000");
 }
 
 TEST_CASE("a plan is found amid prose, and half of one is never taken") {
