@@ -6,15 +6,16 @@ namespace loops::report {
 
 std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const TaskId& task) {
     std::vector<Incident> refused;
-    const auto attempts = board.attempts(job, task);
-    for (auto attempt = attempts.rbegin(); attempt != attempts.rend(); ++attempt) {
-        for (Incident& incident : board.incidents(attempt->id)) {
+    auto attempts = board.attempts(job, task);
+    std::ranges::reverse(attempts);
+    for (const Attempt& attempt : attempts) {
+        for (Incident& incident : board.incidents(attempt.id)) {
             if (incident.kind == IncidentKind::refused_host &&
                 std::ranges::find(refused, incident.subject, &Incident::subject) == refused.end()) {
                 refused.push_back(std::move(incident));
             }
         }
-        if (attempt->kind != AttemptKind::verify) {
+        if (attempt.kind != AttemptKind::verify) {
             break;
         }
     }

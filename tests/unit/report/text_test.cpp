@@ -44,8 +44,8 @@ TEST_CASE("a huge graph is bounded, and keeps the task that is stopped") {
 TEST_CASE("deleted, removed, skipped and singled-out tests are noticed") {
     const auto warned = [](const std::string& path, const std::string& rest) {
         Strings found;
-        for (const TestWarning& warning :
-             test_warnings("diff --git a/" + path + " b/" + path + "\n" + rest)) {
+        const std::string patch = "diff --git a/" + path + " b/" + path + "\n" + rest;
+        for (const TestWarning& warning : test_warnings(patch)) {
             CHECK(warning.path == path);
             found.push_back(warning.what);
         }
