@@ -59,6 +59,11 @@ const Role* Config::role(const std::string& name) const {
     return found == roles.end() ? nullptr : &found->second;
 }
 
+const Preset* Config::preset_of(const Role* role) const {
+    const auto found = role == nullptr ? presets.end() : presets.find(role->preset);
+    return found == presets.end() ? nullptr : &found->second;
+}
+
 const std::string& Config::model_of(const Role& role) const {
     return role.model.empty() ? settings.model : role.model;
 }

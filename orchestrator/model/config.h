@@ -2,6 +2,7 @@
 
 #include "base/result.h"
 #include "model/job.h"
+#include "model/preset.h"
 #include "model/role.h"
 #include "model/settings.h"
 #include "model/spend.h"
@@ -23,6 +24,7 @@ struct Config {
     std::map<std::string, Price> prices; // By PROVIDER/MODEL.
     Variables variables;                 // config/.env, under the process's own environment.
     Strings warnings;
+    std::map<std::string, Preset> presets;
 
     /// The value of a variable, or "".
     [[nodiscard]] std::string variable(const std::string& name) const;
@@ -35,6 +37,8 @@ struct Config {
     [[nodiscard]] JobOptions options_for(const Job& job) const;
 
     [[nodiscard]] const Role* role(const std::string& name) const;
+    /// Null unless there is a role, and its agent is a preset.
+    [[nodiscard]] const Preset* preset_of(const Role* role) const;
     [[nodiscard]] const std::string& model_of(const Role& role) const;
     [[nodiscard]] RuntimeKind runtime_of(const Role& role) const;
 

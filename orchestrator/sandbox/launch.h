@@ -53,6 +53,10 @@ struct Launch {
     Strings secrets;        // Values that the guest masks in the logs.
     Limits limits;          // The guest enforces timeout, idle, grace and log.
     Places places;
+    /// After its result it still asks its model for a last word, which the grace should not cut.
+    bool winds_down = false;
+    /// JSON events on stdout that count as a result, as patterns for `event_matches`.
+    std::vector<std::map<std::string, std::string>> final_events;
 };
 
 enum class Ending : std::uint8_t {

@@ -76,6 +76,7 @@ struct ImageBuild {
     bool bootstrap = false; // Make the base from this machine's package sources, with no registry.
     bool only_missing = false;
     std::function<void(std::string_view)> say;
+    std::vector<std::pair<std::string, std::string>> layers; // Each an image, and a layer to build onto it.
 };
 Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build);
 
