@@ -66,9 +66,10 @@ std::size_t on_header_line(char* data, std::size_t /*one*/, std::size_t size, vo
 }
 
 std::size_t on_body_chunk(char* data, std::size_t /*one*/, std::size_t size, void* context) noexcept {
-    auto& [request, reply, upload, refusal] = *static_cast<Exchange*>(context);
+    Exchange& exchange = *static_cast<Exchange*>(context);
+    auto& [request, reply, upload, refusal] = exchange;
     if (request.on_body) {
-        const auto taken = guarded([&] { return request.on_body(reply, {data, size}); });
+        const auto taken = guarded([&] { return exchange.request.on_body(exchange.reply, {data, size}); });
         if (!taken || !*taken) {
             refusal = taken ? "the reply was cut off by its reader" : taken.error().message();
         }

@@ -20,10 +20,8 @@ Time day_boundary(Time now, const Budget& budget, int days_on) {
     return Time(std::chrono::seconds(std::mktime(&local)));
 }
 
-Cap cap_over(Cap cap, const Cap& over) {
-    lay_over(cap.usd, over.usd);
-    lay_over(cap.tokens, over.tokens);
-    return cap;
+Cap cap_over(const Cap& cap, const Cap& over) {
+    return {over.usd ? over.usd : cap.usd, over.tokens ? over.tokens : cap.tokens};
 }
 
 /// The greatest output limit that fits in each part of a cap. Negative if the input alone does not.
