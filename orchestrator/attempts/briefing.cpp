@@ -2,6 +2,7 @@
 
 #include "git/changes.h"
 #include "landing/candidate.h"
+#include "report/facts.h"
 
 namespace loops::attempts {
 namespace {
@@ -18,7 +19,10 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
                 fine ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
             runs.push_back(
                 {earlier, earlier.reason.empty() ? fallback : earlier.reason, earlier.output_tail});
-        } else if (earlier.outcome == Outcome::failed && !runs.empty()) {
+        } else if (earlier.outcome == Outcome::failed) {
+            if (runs.empty()) {
+                runs.push_back({earlier}); // A merge meets the gate before any agent has run.
+            }
             runs.back().reason = earlier.reason;
             runs.back().output = earlier.output_tail;
         }
@@ -30,7 +34,9 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
 
 Briefing::Briefing(const Assignment& assignment)
     : assignment(assignment), parent(assignment.board.task(assignment.task.parent)),
-      children(assignment.board.children(assignment.task)), prior_attempts(prior_runs(assignment)),
+      children(assignment.board.children(assignment.task)),
+      earlier_jobs(report::earlier_jobs(assignment.board, assignment.job)),
+      prior_attempts(prior_runs(assignment)),
       comments(assignment.board.comments(assignment.job.id, assignment.task.id)),
       deadline(assignment.now + assignment.sandbox.limits.timeout) {
     board::Board& board = assignment.board;
@@ -39,7 +45,7 @@ Briefing::Briefing(const Assignment& assignment)
     for (const TaskId& id : assignment.task.depends_on) {
         dependencies.push_back(board.task(id).value());
     }
-    if (assignment.task.origin == Origin::orchestrator) {
+    if (assignment.task.origin == Origin::repair) {
         for (const Attempt& check : board.attempts(job.id, "")) {
             goal_output = check.kind == AttemptKind::goal_check ? check.output_tail : goal_output;
         }

@@ -19,6 +19,7 @@ struct Briefing {
     std::optional<Task> parent;
     std::vector<Task> dependencies;
     std::vector<Task> children;
+    Strings earlier_jobs; // What the jobs in `after` did.
     std::vector<PriorAttempt> prior_attempts;
     std::vector<Comment> comments;
     std::string goal_output;  // Of the failing `until`, for a repair task.

@@ -77,6 +77,9 @@ std::string context_document(const Briefing& briefing) {
             {{"author", comment.author}, {"body", comment.body}, {"at", iso_time(comment.at)}});
     }
     context["workspace"] = {{"repo", job.repo}, {"branch", task.branch()}, {"base_branch", job.base_branch}};
+    if (!briefing.earlier_jobs.empty()) {
+        context["earlier_jobs"] = briefing.earlier_jobs;
+    }
     context["dependencies"] = related_tasks(briefing.dependencies);
     context["children"] = related_tasks(briefing.children);
     context["conflicts"] = Json::array();

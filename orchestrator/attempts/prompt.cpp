@@ -95,6 +95,11 @@ std::string reporting_text(const Assignment& assignment) {
     if (assignment.role->kind == RoleKind::checker) {
         text += "- `loops-guest changes-requested \"what must be fixed, and where\"`\n";
     }
+    if (assignment.options.questions == Questions::assume) {
+        return text +
+               "\nNobody can answer questions. Make the most reasonable choice, and give each one in that "
+               "text on a line that begins with \"Assumption:\".\n";
+    }
     return text + "- `loops-guest blocked \"your question\"`, only if you cannot go on without a person\n";
 }
 
@@ -135,6 +140,7 @@ std::string prompt_text(const Briefing& briefing, const sandbox::Places& places)
            section("The job that this task is part of",
                    fmt::format("{}\n\n{}\n{}", job.title, trim(job.body),
                                bullets("Acceptance criteria of the job", job.acceptance_criteria))) +
+           section("Jobs that came before it", join(briefing.earlier_jobs, "\n")) +
            section("Who asked for this task", handover_text(briefing, places)) +
            section("Work that yours builds on", reports_of(briefing.dependencies)) +
            section("The tasks that you handed out have finished", reports_of(briefing.children)) +

@@ -101,6 +101,7 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("goal_met", job.goal_met);
     field("approved", job.approved);
     field("pushed", job.pushed);
+    field("stacked", job.stacked);
     field("pull_request_url", job.pull_request_url);
     field("notes", job.notes);
     field("created_at", job.created_at);
@@ -128,6 +129,8 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("interruptions", task.interruptions);
     field("at_job_cap", task.at_job_cap);
     field("work", task.work);
+    field("incoming", task.incoming);
+    field("moves_base", task.moves_base);
     field("candidate", task.candidate);
     field("landed", task.landed);
     field("conflicts", task.conflicts);

@@ -28,6 +28,8 @@ Exit cost_command(const Arguments& arguments);
 // steer_commands.cpp
 Exit retry_command(const Arguments& arguments);
 Exit comment_command(const Arguments& arguments);
+Exit sync_command(const Arguments& arguments);
+Exit archive_command(const Arguments& arguments);
 Exit skip_command(const Arguments& arguments);
 Exit cancel_command(const Arguments& arguments);
 Exit assign_command(const Arguments& arguments);

@@ -34,7 +34,16 @@ Exit retry_command(const Arguments& arguments) {
 }
 
 Exit comment_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::comment, arguments.text("ID"), text_of(arguments, "TEXT"));
+    return steer_with(arguments, arguments.has("--reopen") ? commands::reopen : commands::comment,
+                      arguments.text("ID"), text_of(arguments, "TEXT"));
+}
+
+Exit sync_command(const Arguments& arguments) {
+    return steer_with(arguments, commands::sync, arguments.text("JOB"));
+}
+
+Exit archive_command(const Arguments& arguments) {
+    return steer_with(arguments, commands::archive, arguments.text("JOB"));
 }
 
 Exit skip_command(const Arguments& arguments) {

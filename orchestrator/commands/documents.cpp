@@ -57,8 +57,8 @@ Json job_json(const JobView& view) {
             {"name", job.name},
             {"repo", job.repo},
             {"phase", name_of(job.stage)},
-            {"verified",
-             !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip))},
+            {"verified", is_verified(job)},
+            {"ready_for_review", job.state == JobState::done && !job.archived},
             {"pull_request", text_or_null(job.pull_request_url)},
             {"created_at", time_or_null(job.created_at)},
             {"changed_at", time_or_null(job.changed_at)}};

@@ -53,6 +53,10 @@ void add_comment(Desk& desk, const CardId& card, const std::string& text) {
 
 std::string who_reads(const JobWork& work, const CardId& card) {
     const Task* task = work.task(card.task);
+    if (work.job.state == JobState::done && task == nullptr) {
+        return fmt::format(
+            "Noted, but {} has finished, so no agent will read it. --reopen makes it more work.", card.id());
+    }
     if (is_finished(work.job.state) || (task != nullptr && is_finished(*task))) {
         return fmt::format("Noted, but {} has finished, so no agent will read it.", card.id());
     }
@@ -108,6 +112,32 @@ Result<Reply> comment(Desk& desk, std::string_view card, const std::string& text
             reply.message = steered.job ? "Noted. The job will be planned again." : who_reads(work, found);
             return steered;
         });
+}
+
+Result<Reply> reopen(Desk& desk, std::string_view card, const std::string& text) {
+    if (trim(text).empty()) {
+        return bad_input("the comment is empty");
+    }
+    return steer(desk, card, "reopened by a person", [&](const JobWork& work, const CardId& found, Reply&) {
+        add_comment(desk, found, text);
+        return policy::sync(work, found.id(),
+                            Task{.id = desk.board().new_id(), .body = std::string(trim(text))},
+                            desk.config().value());
+    });
+}
+
+Result<Reply> sync(Desk& desk, std::string_view card) {
+    return steer(desk, card, "to be synced", [&](const JobWork& work, const CardId& found, Reply& reply) {
+        reply.message = fmt::format("`loops wait {}` follows it.", found.job);
+        return policy::sync(work, found.id(), std::nullopt, desk.lenient_config());
+    });
+}
+
+Result<Reply> archive(Desk& desk, std::string_view card) {
+    return steer(desk, card, "", [](const JobWork& work, const CardId& found, Reply& reply) {
+        reply.message = "Archived.";
+        return policy::archive(work, found.id());
+    });
 }
 
 Result<Reply> skip(Desk& desk, std::string_view card) {

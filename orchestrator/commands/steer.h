@@ -21,6 +21,10 @@ struct Reply {
 /// Also `unblock`. An `answer` is kept as a comment.
 Result<Reply> retry(Desk& desk, std::string_view card, const std::string& answer);
 Result<Reply> comment(Desk& desk, std::string_view card, const std::string& text);
+/// Syncs a job that has stopped, and makes a task of the text.
+Result<Reply> reopen(Desk& desk, std::string_view card, const std::string& text);
+Result<Reply> sync(Desk& desk, std::string_view card);
+Result<Reply> archive(Desk& desk, std::string_view card);
 Result<Reply> skip(Desk& desk, std::string_view card);
 Result<Reply> cancel(Desk& desk, std::string_view card);
 Result<Reply> assign(Desk& desk, std::string_view card, std::string_view role);

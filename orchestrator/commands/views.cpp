@@ -70,7 +70,13 @@ SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
 Result<Status> status(Desk& desk, bool all) {
     return read_view<Status>(desk, [&](Status& view) {
         board::Board& board = desk.board();
-        for (const auto& jobs : {board.open_jobs(), board.finished_jobs(all ? -1 : latest_finished_jobs)}) {
+        std::vector<Job> finished = board.finished_jobs(all ? -1 : latest_finished_jobs);
+        for (Job& job : all ? std::vector<Job>{} : board.unreviewed_jobs(report::max_reviews)) {
+            if (std::ranges::find(finished, job.id, &Job::id) == finished.end()) {
+                finished.push_back(std::move(job));
+            }
+        }
+        for (const auto& jobs : {board.open_jobs(), finished}) {
             for (const Job& job : jobs) {
                 view.jobs.push_back(view_of(desk, job.id));
             }

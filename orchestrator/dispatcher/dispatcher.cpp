@@ -154,6 +154,8 @@ void Dispatcher::note(const Errands::Report& report) {
         errands_.delay(report.effect, world_.now() + std::min(look_interval, sweep));
     } else if (kind == EffectKind::tidy) {
         errands_.delay(report.effect, world_.now() + sweep);
+    } else if (kind == EffectKind::check_merged) {
+        errands_.delay(report.effect, world_.now() + config_->settings.check_merged);
     }
 }
 

@@ -6,6 +6,8 @@ Conclusion perform(policy::EffectKind kind, const Errand& errand) {
     using policy::EffectKind;
     switch (kind) {
     case EffectKind::open_job: return open_job(errand);
+    case EffectKind::sync_job: return sync_job(errand);
+    case EffectKind::check_merged: return archive_merged_jobs(errand);
     case EffectKind::plan: return plan_job(errand);
     case EffectKind::publish: return publish_job(errand);
     case EffectKind::merge: return merge_task(errand);

@@ -4,6 +4,7 @@
 
 #include "board/board.h"
 #include "dispatcher/world.h"
+#include "landing/workspace.h"
 #include "policy/decide.h"
 
 namespace loops::dispatcher {
@@ -17,6 +18,10 @@ struct Errand {
     World& world;
     std::stop_token stop;            // Requested once the effect is no longer wanted.
     std::function<void()> look_soon; // May outlive the errand.
+
+    [[nodiscard]] landing::Site site(const Job& job) const {
+        return {home.mirror(job), config, job, world.now()};
+    }
 };
 
 /// What an effect found, as a decision that the dispatcher's thread makes on the board as it is then.
@@ -26,6 +31,8 @@ using Conclusion = std::function<policy::Changes(const policy::Moment&)>;
 Conclusion perform(policy::EffectKind kind, const Errand& errand);
 
 Conclusion open_job(const Errand& errand);
+Conclusion sync_job(const Errand& errand);
+Conclusion archive_merged_jobs(const Errand& errand);
 Conclusion plan_job(const Errand& errand);
 Conclusion publish_job(const Errand& errand);
 Conclusion merge_task(const Errand& errand);

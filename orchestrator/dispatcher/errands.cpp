@@ -8,6 +8,8 @@ using policy::EffectKind;
 /// Of each kind. Those for attempts are bounded by the slots instead, so nothing slow can delay them.
 constexpr std::ptrdiff_t most_at_once = 6;
 
+constexpr std::size_t idle_boards_kept = 2;
+
 bool is_for_attempt(EffectKind kind) {
     return one_of(kind, EffectKind::start, EffectKind::look, EffectKind::stop, EffectKind::release);
 }
@@ -43,6 +45,18 @@ Time Errands::run(const std::vector<policy::Effect>& wanted, const std::shared_p
     return next;
 }
 
+std::unique_ptr<board::Board> Errands::Mailbox::take_board(const Home& home) {
+    {
+        const std::scoped_lock lock(mutex);
+        if (!idle_boards.empty()) {
+            auto board = std::move(idle_boards.back());
+            idle_boards.pop_back();
+            return board;
+        }
+    }
+    return std::make_unique<board::Board>(home.database());
+}
+
 bool Errands::take_hint(const policy::Effect& effect) {
     const std::scoped_lock lock(mailbox_->mutex);
     return mailbox_->to_look_at.erase(effect.subject) > 0;
@@ -59,11 +73,15 @@ void Errands::launch(const policy::Effect& effect, const std::shared_ptr<const C
     };
     world_.run_aside([effect, config, look_soon, stop = stop.get_token(), mailbox = mailbox_, home = home_,
                       &world = world_] {
+        std::unique_ptr<board::Board> board;
         auto result = guarded([&] {
-            board::Board board(home.database());
-            return perform(effect.kind, {effect.subject, board, home, *config, world, stop, look_soon});
+            board = mailbox->take_board(home);
+            return perform(effect.kind, {effect.subject, *board, home, *config, world, stop, look_soon});
         });
         const std::scoped_lock lock(mailbox->mutex);
+        if (result && mailbox->idle_boards.size() < idle_boards_kept) {
+            mailbox->idle_boards.push_back(std::move(board));
+        }
         mailbox->reports.push_back({effect, std::move(result)});
     });
     active_.emplace(effect.subject, Active{effect.kind, stop});

@@ -42,6 +42,9 @@ private:
         std::mutex mutex;
         std::vector<Report> reports;
         std::set<AttemptId> to_look_at;
+        std::vector<std::unique_ptr<board::Board>> idle_boards; // Opening one costs more than most effects.
+
+        std::unique_ptr<board::Board> take_board(const Home& home);
     };
 
     bool take_hint(const policy::Effect& effect);

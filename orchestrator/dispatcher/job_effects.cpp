@@ -1,29 +1,30 @@
 #include "decomposer/decomposer.h"
 #include "dispatcher/effects.h"
-#include "landing/remote.h"
+#include "landing/upstream.h"
 #include "policy/job_outcome.h"
+#include "report/facts.h"
 
 namespace loops::dispatcher {
 namespace {
 
 Result<policy::Fetched> fetch_base(const Errand& errand, const Job& job) {
+    std::vector<Job> earlier_jobs;
     for (const JobId& id : job.after) {
-        if (const auto earlier = errand.board.job(id); earlier && earlier->state == JobState::cancelled) {
+        const auto earlier = errand.board.job(id);
+        if (earlier && earlier->state == JobState::cancelled) {
             return Error("it was to follow job " + id + ", which was cancelled");
         }
+        if (earlier && errand.home.mirror(*earlier) == errand.home.mirror(job)) {
+            earlier_jobs.push_back(*earlier);
+        }
     }
-    const auto opened =
-        landing::open_job({errand.home.mirror(job), errand.config, job, errand.world.now()}, errand.stop);
-    if (!opened) {
-        return opened.error();
-    }
-    return policy::Fetched{opened->base_branch, opened->base, opened->notes};
+    return landing::open_job(errand.site(job), earlier_jobs, errand.stop);
 }
 
 std::vector<TaskSpec> standing_plan(const std::vector<Task>& tasks) {
     std::vector<TaskSpec> plan;
     for (const Task& task : tasks) {
-        if (is_finished(task)) {
+        if (is_finished(task) || task.origin != Origin::planner) {
             continue;
         }
         Strings titles;
@@ -45,11 +46,45 @@ Conclusion open_job(const Errand& errand) {
     };
 }
 
+Conclusion sync_job(const Errand& errand) {
+    const Job job = errand.board.job(errand.subject).value();
+    return [id = job.id, fetched = landing::sync_job(errand.site(job), errand.stop)](
+               const policy::Moment& moment) { return policy::after_sync(moment, id, fetched); };
+}
+
+Conclusion archive_merged_jobs(const Errand& errand) {
+    std::map<fs::path, std::vector<Job>> by_mirror;
+    for (Job& job : errand.board.unreviewed_jobs(-1)) {
+        if (!job.pushed.empty()) {
+            by_mirror[errand.home.mirror(job)].push_back(std::move(job));
+        }
+    }
+    for (const auto& [mirror, jobs] : by_mirror) {
+        // A server that is away now is asked again next time.
+        const auto reviewed = landing::reviewed_jobs(errand.site(jobs.front()), jobs, errand.stop);
+        for (const Job& before : jobs) {
+            if (!reviewed || !has(*reviewed, before.id)) {
+                continue;
+            }
+            errand.board.write([&] {
+                if (auto job = errand.board.job(before.id); job && job->changed_at == before.changed_at) {
+                    job->archived = true;
+                    errand.board.save(*job, errand.world.now());
+                }
+            });
+        }
+    }
+    return {};
+}
+
 Conclusion plan_job(const Errand& errand) {
     const Job job = errand.board.job(errand.subject).value();
-    const decomposer::Request request{errand.config, job, errand.home.mirror(job),
+    const decomposer::Request request{errand.config,
+                                      job,
+                                      errand.home.mirror(job),
                                       errand.board.comments(job.id, ""),
-                                      standing_plan(errand.board.tasks(job.id))};
+                                      standing_plan(errand.board.tasks(job.id)),
+                                      report::earlier_jobs(errand.board, job)};
     const auto send = [&](const std::string& body) {
         return errand.world.call_model({.job = job.id, .role = "decomposer"}, errand.config.settings.model,
                                        body, errand.stop);

@@ -10,8 +10,7 @@ Conclusion merge_task(const Errand& errand) {
     if (task.phase != Phase::waiting_to_land) {
         return {};
     }
-    auto candidate =
-        landing::make_candidate({errand.home.mirror(job), errand.config, job, errand.world.now()}, task);
+    auto candidate = landing::make_candidate(errand.site(job), task);
     const policy::Merged merged{job.tip, std::move(candidate.commit), std::move(candidate.conflicts)};
     return [job = job.id, id = task.id, merged](const policy::Moment& moment) {
         return policy::after_merge(moment, job, id, merged);
@@ -24,8 +23,7 @@ Conclusion advance_branch(const Errand& errand) {
     if (task.phase != Phase::advancing) {
         return {};
     }
-    landing::advance_branch({errand.home.mirror(job), errand.config, job, errand.world.now()}, task.candidate)
-        .value();
+    landing::advance_branch(errand.site(job), task.candidate).value();
     return [job = job.id, id = task.id](const policy::Moment& moment) {
         return policy::after_advance(moment, job, id);
     };

@@ -70,7 +70,7 @@ Conclusion publish_job(const Errand& errand) {
     if (!rest) {
         return {};
     }
-    const landing::Site site{errand.home.mirror(job), errand.config, job, errand.world.now()};
+    const landing::Site site = errand.site(job);
     policy::Publication publication = push_job(errand, site, work);
     const auto summary = [&] {
         return report::job_summary(

@@ -150,6 +150,7 @@ void read_git(Keys keys, Settings& settings) {
         settings.author = read_author(*author, settings.author);
     }
     keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
+    keys.read("check_merged", settings.check_merged, &Field::duration, 0ms);
     keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
     keys.read("max_file_size", settings.max_file_size, &Field::size, Bytes{1});
     keys.refuse_others();

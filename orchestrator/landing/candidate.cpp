@@ -13,15 +13,23 @@ Candidate make_candidate(const Site& site, const Task& task) {
         return {tip};
     }
     const git::Repository repository(site.mirror);
+    if (task.work == task.incoming && repository.reaches(tip, task.incoming)) {
+        return {tip};
+    }
+    if (task.work == task.incoming && repository.reaches(task.incoming, tip)) {
+        return {task.incoming};
+    }
     Merged merged = merge_work(repository, tip, task.work);
     if (!merged.conflicts.empty()) {
         return {.conflicts = std::move(merged.conflicts)};
     }
-    if (merged.tree == repository.commit(tip).tree) {
+    git::Commit commit{merged.tree, {tip}, landing_message(task)};
+    if (!task.incoming.empty()) {
+        commit.parents.push_back(task.incoming);
+    } else if (merged.tree == repository.commit(tip).tree) {
         return {tip};
     }
-    return {repository.write_commit({merged.tree, {tip}, landing_message(task)}, site.config.settings.author,
-                                    site.now)};
+    return {repository.write_commit(commit, site.config.settings.author, site.now)};
 }
 
 Result<void> advance_branch(const Site& site, const CommitId& candidate) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// A job's dealings with its repository's server. Errors carry the server's words.
+// What a job sends to its repository's server. Errors carry the server's words.
 
 #include "landing/workspace.h"
 
@@ -8,18 +8,8 @@
 
 namespace loops::landing {
 
-struct Opened {
-    std::string base_branch;
-    CommitId base;
-    Strings notes; // What is not checked out: submodules, LFS files.
-};
-
-/// Fetches, and puts the job's branch at the base. A job with no repository, or with an empty one,
-/// gets an empty first commit. Safe to repeat. A fault of the network is `unavailable`.
-Result<Opened> open_job(const Site& site, const std::stop_token& stop);
-
 /// The changed paths that match the job's `protected` patterns (by default the forges' CI files),
-/// from the tip that a person last approved, or else the base, to `commit`.
+/// in `commit`. What a person has approved, and what the server already has, do not count.
 Strings protected_changes(const Site& site, const CommitId& commit);
 
 /// Pushes the job's branch or a task's, never by force. With no repository there is nothing to do. A

@@ -8,8 +8,10 @@ enum class JobState : std::uint8_t { triage, running, blocked, done, cancelled }
 constexpr auto enum_names(JobState) { return names("triage", "running", "blocked", "done", "cancelled"); }
 
 /// Where a job is on its way. It stays there while it is blocked, and goes on from there.
-enum class Stage : std::uint8_t { fetching, checking_base, planning, working };
-constexpr auto enum_names(Stage) { return names("fetching", "checking_base", "planning", "working"); }
+enum class Stage : std::uint8_t { fetching, checking_base, planning, working, syncing };
+constexpr auto enum_names(Stage) {
+    return names("fetching", "checking_base", "planning", "working", "syncing");
+}
 
 /// What a blocked job waits for, which decides the command that frees it.
 enum class JobHold : std::uint8_t {
@@ -28,6 +30,13 @@ constexpr auto enum_names(JobHold) {
     return names("none", "fetch", "base_check", "planning", "plan_approval", "tasks", "goal",
                  "protected_paths", "push", "budget");
 }
+
+/// Commits from outside a job that are to be merged into its branch.
+struct Incoming {
+    CommitId commit;
+    std::string title;
+    bool is_base = false; // Once it has landed, it is the job's base.
+};
 
 /// One accepted spec.
 struct Job {
@@ -60,8 +69,9 @@ struct Job {
     CommitId verified;     // The latest tip on which `verify` passed.
     CommitId goal_checked; // The latest tip on which `until` ran.
     bool goal_met = false;
-    CommitId approved; // The tip whose protected changes a person approved.
-    CommitId pushed;
+    CommitId approved;    // The tip whose protected changes a person approved.
+    CommitId pushed;      // Where the branch was last seen on the server.
+    bool stacked = false; // `base_branch` is the branch of a job in `after`.
     std::string pull_request_url;
     Strings notes; // What a reviewer should know.
     bool archived = false;
@@ -70,6 +80,11 @@ struct Job {
     Time changed_at; // Of its state.
     Time not_before;
 };
+
+/// Whether a check has passed on the tip as it is now.
+inline bool is_verified(const Job& job) {
+    return !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip));
+}
 
 constexpr bool is_finished(JobState state) { return one_of(state, JobState::done, JobState::cancelled); }
 

@@ -69,7 +69,8 @@ struct Settings {
 
     // The `git` keys.
     Author author;
-    Duration git_timeout = 10min; // git.timeout
+    Duration git_timeout = 10min;  // git.timeout
+    Duration check_merged = 15min; // How often to ask whether finished jobs were merged. Zero for never.
     bool push_task_branches = false;
     Bytes max_file_size = 10 * mib;
 

@@ -40,8 +40,18 @@ constexpr auto enum_names(TaskHold) {
 }
 
 /// Who made the task.
-enum class Origin : std::uint8_t { spec, planner, agent, orchestrator };
-constexpr auto enum_names(Origin) { return names("spec", "planner", "agent", "orchestrator"); }
+enum class Origin : std::uint8_t {
+    spec,
+    planner,
+    agent,
+    repair, // Added because `until` fails.
+    merge,  // Added to bring in commits from outside the job.
+    review, // A person's feedback on a finished job.
+    lead,   // The one top-level task of a goal loop.
+};
+constexpr auto enum_names(Origin) {
+    return names("spec", "planner", "agent", "repair", "merge", "review", "lead");
+}
 
 struct Conflict {
     std::string path;
@@ -83,7 +93,9 @@ struct Task {
     int interruptions = 0;   // In a row, through no fault of its own.
     bool at_job_cap = false; // While it is held for `budget`: the cap is the job's, not its own.
 
-    CommitId work; // The head of its branch, while that holds work that has not landed.
+    CommitId work;     // The head of its branch, while that holds work that has not landed.
+    CommitId incoming; // Of a `merge` task, until it lands as a second parent.
+    bool moves_base = false;
     CommitId candidate;
     std::vector<CommitId> landed;
     std::vector<Conflict> conflicts; // Since it last landed.

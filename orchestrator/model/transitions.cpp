@@ -28,7 +28,7 @@ bool may_move(JobState from, JobState to) {
     case triage: return one_of(to, running, blocked, cancelled);
     case running: return one_of(to, blocked, done, cancelled);
     case blocked: return one_of(to, triage, running, cancelled);
-    case done:
+    case done: return to == running; // `loops sync`, or a comment that reopens it.
     case cancelled: return false;
     }
     return false;

@@ -50,7 +50,7 @@ void land(Trial& trial, Task task) {
         trial.changes.save(after_conflict(task, trial.attempt.reason, trial.moment.config.settings));
     } else if (!delegates && lacks_artifacts(trial, task)) {
         return;
-    } else if (evidence.changed && evidence.markers.empty()) {
+    } else if ((evidence.changed || !task.incoming.empty()) && evidence.markers.empty()) {
         task.phase = Phase::waiting_to_land;
         trial.changes.save(std::move(task));
     } else if (!delegates && must_change_something(trial, task)) {
@@ -117,21 +117,49 @@ void delegate(Trial& trial, Task task, const AgentResult& result) {
     }
 }
 
+constexpr std::string_view decided_alone = "Decided without a person: ";
+
+/// Under `questions: assume`. An agent that asks a third time is truly stuck.
+bool must_decide_alone(const Trial& trial, const Task& task) {
+    const auto asked = [](const std::string& assumption) { return assumption.starts_with(decided_alone); };
+    return trial.moment.config.options_for(trial.work.job).questions == Questions::assume &&
+           std::ranges::count_if(task.assumptions, asked) < 2;
+}
+
+void send_back_to_decide(Trial& trial, Task task, const std::string& question) {
+    trial.attempt.outcome = Outcome::blocked;
+    trial.attempt.reason = question;
+    task.assumptions.push_back(std::string(decided_alone) + one_line(question, 400));
+    trial.changes.comments.push_back(
+        {.job = task.job,
+         .task = task.id,
+         .author = "loops",
+         .body =
+             "Nobody can answer that now. Make the most reasonable choice and go on. In your summary, give "
+             "each such choice on a line that begins with \"Assumption:\".",
+         .at = trial.moment.now});
+    trial.changes.save(moved(std::move(task), TaskState::ready),
+                       "it asked, and was told to choose for itself");
+}
+
 /// True if the result decides the outcome.
 bool follow_result(Trial& trial, Task& task, const AgentResult& result) {
-    if (result.status == ResultStatus::blocked) {
+    if (result.status == ResultStatus::blocked && must_decide_alone(trial, task)) {
+        send_back_to_decide(trial, task, result.summary);
+    } else if (result.status == ResultStatus::blocked) {
         stop_for_person(
             trial, task, TaskHold::question,
             {result.summary.empty() ? "the agent asks for a person, without saying why" : result.summary,
              unblock_command(task)});
     } else if (result.status == ResultStatus::changes_requested || !result.tasks.empty()) {
         delegate(trial, task, result);
-    } else if (result.status == ResultStatus::no_change && !result.summary.empty()) {
+    } else if (result.status == ResultStatus::no_change && !result.summary.empty() && task.incoming.empty()) {
         if (!lacks_artifacts(trial, task)) {
             trial.attempt.outcome = Outcome::no_change;
             trial.changes.save(moved(task, TaskState::done), "no change was needed");
         }
-    } else if (result.status == ResultStatus::done) {
+    } else if (result.status == ResultStatus::done ||
+               (result.status == ResultStatus::no_change && !task.incoming.empty())) {
         land(trial, task);
     } else {
         return false;
@@ -175,7 +203,8 @@ bool excuse(Trial& trial, Task& task, bool model_driven) {
 void keep_evidence(Trial& trial, Task& task) {
     const Evidence& evidence = trial.evidence;
     if (!evidence.stored.empty()) {
-        task.work = evidence.changed ? evidence.stored : "";
+        // A merge has to land even if it is resolved to what the job already had.
+        task.work = evidence.changed || !task.incoming.empty() ? evidence.stored : "";
     }
     for (const std::string& entry : evidence.left_out) {
         if (const std::string note = "left out " + entry; !has(task.notes, note) && task.notes.size() < 40) {
@@ -190,7 +219,13 @@ void keep_words(Trial& trial, Task& task) {
     if (evidence.result || evidence.exited_well()) {
         task.summary = evidence.result ? evidence.result->summary : evidence.last_words;
     }
-    for (const std::string& assumption : evidence.result ? evidence.result->assumptions : Strings{}) {
+    Strings assumptions = evidence.result ? evidence.result->assumptions : Strings{};
+    for (const std::string& line : split(task.summary, '\n')) {
+        if (constexpr std::string_view label = "assumption:"; lower(trim(line)).starts_with(label)) {
+            assumptions.emplace_back(trim(trim(line).substr(label.size())));
+        }
+    }
+    for (const std::string& assumption : assumptions) {
         if (!has(task.assumptions, assumption)) {
             task.assumptions.push_back(assumption);
         }

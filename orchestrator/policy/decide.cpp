@@ -63,6 +63,9 @@ Decision decide(const Moment& moment, const Observations& seen) {
         fill_slots(moment, seen, std::move(claims), decision);
     }
     decision.effects.push_back({EffectKind::tidy, "home"});
+    if (moment.config.settings.check_merged > 0s) {
+        decision.effects.push_back({EffectKind::check_merged, "inbox"});
+    }
     return decision;
 }
 

@@ -7,6 +7,7 @@ namespace loops::policy {
 /// Work that takes time. Each is safe to repeat, and is asked for again until the board shows it done.
 enum class EffectKind : std::uint8_t {
     open_job,
+    sync_job,
     plan,
     publish, // For a job.
     merge,
@@ -16,11 +17,12 @@ enum class EffectKind : std::uint8_t {
     stop,
     release, // For an attempt.
     probe,   // For a runtime.
-    tidy,    // For the home.
+    check_merged,
+    tidy, // For the home.
 };
 constexpr auto enum_names(EffectKind) {
-    return names("open_job", "plan", "publish", "merge", "advance", "start", "look", "stop", "release",
-                 "probe", "tidy");
+    return names("open_job", "sync_job", "plan", "publish", "merge", "advance", "start", "look", "stop",
+                 "release", "probe", "check_merged", "tidy");
 }
 
 struct Effect {

@@ -56,12 +56,12 @@ Task repair_task(const JobTurn& turn) {
     const Job& job = turn.work.job;
     return {.id = turn.moment.new_id(),
             .job = job.id,
-            .origin = Origin::orchestrator,
+            .origin = Origin::repair,
             .title = fmt::format("Make the goal check pass (repair {})", job.repairs + 1),
             .body = "Every planned task has finished, but the job's goal check still fails:\n\n    " +
                     replace_all(command_in(turn.options.until), "\n", "\n    ") +
                     "\n\nFind the cause and mend it. Do not weaken the check or the tests that it runs.",
-            .role = turn.options.assignee.value_or(last_maker(turn.work, {}, turn.moment.config)),
+            .role = mending_role(turn.work, turn.moment.config),
             .priority = job.priority};
 }
 
@@ -132,6 +132,8 @@ bool prepare_job(JobTurn& turn) {
     const std::string until = command_in(turn.options.until);
     if (job.stage == Stage::fetching) {
         open_when_free(turn);
+    } else if (job.stage == Stage::syncing) {
+        want_effect(turn, EffectKind::sync_job);
     } else if (job.stage == Stage::checking_base) {
         want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
     } else if (!until.empty() && job.goal_checked.empty()) {

@@ -2,6 +2,7 @@
 
 #include "policy/budget.h"
 #include "policy/graph.h"
+#include "policy/task_flow.h"
 
 #include <cmath>
 #include <fmt/core.h>
@@ -44,24 +45,67 @@ Job after_planning_failure(const Moment& moment, Job job, const Error& error) {
                          moment.now);
 }
 
+Task merge_task(const Moment& moment, const JobWork& work, const Incoming& incoming) {
+    return {.id = moment.new_id(),
+            .job = work.job.id,
+            .origin = Origin::merge,
+            .title = incoming.title,
+            .body =
+                "Commits from outside this job have been merged into the workspace, and the merge conflicts "
+                "or fails the check. Mend it so that the work of both sides survives. Add nothing else.",
+            .role = mending_role(work, moment.config),
+            .priority = work.job.priority,
+            .work = incoming.commit,
+            .incoming = incoming.commit,
+            .moves_base = incoming.is_base};
+}
+
+/// What fetching and syncing share. Gives the job to go on with, unless it is elsewhere or the fetch failed.
+std::optional<Job> take_in(const Moment& moment, const JobWork* work, const Result<Fetched>& fetched,
+                           Changes& changes) {
+    if (work == nullptr) {
+        return std::nullopt;
+    }
+    if (!fetched) {
+        changes.save(after_failure(work->job, JobHold::fetch, fetched.error().message(),
+                                   fetched.error().kind() == ErrorKind::unavailable, moment.config.settings,
+                                   moment.now));
+        return std::nullopt;
+    }
+    for (const Incoming& incoming : fetched->incoming) {
+        if (std::ranges::none_of(work->tasks, [&](const Task& task) {
+                return !is_finished(task) && task.incoming == incoming.commit;
+            })) {
+            changes.save(merge_task(moment, *work, incoming));
+        }
+    }
+    Job job = moved(work->job, work->job.state);
+    job.base_branch = fetched->base_branch;
+    job.stacked = fetched->stacked;
+    job.base = fetched->base;
+    job.pushed = fetched->pushed;
+    return job;
+}
+
 } // namespace
+
+Changes after_sync(const Moment& moment, const JobId& id, const Result<Fetched>& fetched) {
+    Changes changes;
+    if (auto job = take_in(moment, job_at(moment, id, Stage::syncing), fetched, changes)) {
+        job->stage = Stage::working;
+        changes.save(*job);
+    }
+    return changes;
+}
 
 Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched) {
     Changes changes;
-    const JobWork* work = job_at(moment, id, Stage::fetching);
-    if (work == nullptr) {
+    const auto opened = take_in(moment, job_at(moment, id, Stage::fetching), fetched, changes);
+    if (!opened) {
         return changes;
     }
-    Job job = work->job;
-    if (!fetched) {
-        changes.save(after_failure(job, JobHold::fetch, fetched.error().message(),
-                                   fetched.error().kind() == ErrorKind::unavailable, moment.config.settings,
-                                   moment.now));
-        return changes;
-    }
-    job = moved(job, job.state);
-    job.base_branch = fetched->base_branch;
-    job.base = job.tip = fetched->base;
+    Job job = *opened;
+    job.tip = job.base;
     job.notes = fetched->notes;
     job.stage = Stage::checking_base;
     const JobOptions options = moment.config.options_for(job);
@@ -89,7 +133,7 @@ Changes after_planning(const Moment& moment, const JobId& id, const Result<std::
     job.stage = Stage::working;
     changes.save(job, "planned as " + count_of(plan->size(), "task"));
     for (const Task& earlier : work->tasks) {
-        if (!is_finished(earlier.state)) {
+        if (!is_finished(earlier.state) && earlier.origin == Origin::planner) {
             changes.save(moved(earlier, TaskState::cancelled, {"a new plan replaced it"}));
         }
     }
@@ -122,6 +166,8 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
         return after_failure(job, JobHold::push, obstacle,
                              publication.failure->kind() == ErrorKind::unavailable, settings, now);
     }
+    // With no change there is nothing to review, and its `name` is free for the next run of a chore.
+    job.archived = !job.repo.empty() && job.tip == job.base;
     return moved(job, JobState::done);
 }
 

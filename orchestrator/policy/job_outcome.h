@@ -6,13 +6,18 @@
 
 namespace loops::policy {
 
+/// Where a job stands against its repository's server.
 struct Fetched {
     std::string base_branch;
+    bool stacked = false;
     CommitId base;
+    CommitId pushed;
+    std::vector<Incoming> incoming;
     Strings notes;
 };
 
 Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched);
+Changes after_sync(const Moment& moment, const JobId& id, const Result<Fetched>& fetched);
 
 /// The job at the stage that follows the check of its base.
 Job past_base_check(Job job);

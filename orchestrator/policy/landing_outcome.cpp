@@ -15,6 +15,7 @@ const Task* task_in_phase(const JobWork* work, const TaskId& id, Phase phase) {
 
 void finish_landed(const Moment& moment, const JobWork& work, Task task, Changes& changes) {
     task.work.clear();
+    task.incoming.clear();
     task.conflicts.clear();
     task.conflict_count = 0;
     finish_run(moment, work, std::move(task), changes);
@@ -40,6 +41,11 @@ Changes after_merge(const Moment& moment, const JobId& job, const TaskId& id, co
             after_conflict(task, "its work conflicts with the job's branch in " + one_line(join(paths, ", ")),
                            moment.config.settings));
     } else if (merged.candidate == merged.onto) {
+        if (task.moves_base && !task.incoming.empty()) {
+            Job updated = work->job;
+            updated.base = task.incoming;
+            changes.save(updated);
+        }
         finish_landed(moment, *work, task, changes);
     } else {
         const bool gated = !command_in(moment.config.options_for(work->job).verify).empty();
@@ -57,6 +63,7 @@ Changes after_advance(const Moment& moment, const JobId& job_id, const TaskId& i
         Job job = work->job;
         Task task = *advancing;
         job.tip = task.candidate;
+        job.base = task.moves_base && !task.incoming.empty() ? task.incoming : job.base;
         task.landed.push_back(task.candidate);
         changes.save(job);
         finish_landed(moment, *work, task, changes);

@@ -1,5 +1,7 @@
 #include "policy/steering.h"
 
+#include "policy/task_flow.h"
+
 #include <fmt/core.h>
 #include <set>
 
@@ -238,6 +240,46 @@ Steered after_comment(const JobWork& work, const std::string& id) {
     }
     job.stage = Stage::planning;
     return {freed_job(job), {}};
+}
+
+Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<Task> feedback,
+                     const Config& config) {
+    Job job = work.job;
+    if (id != job.id) {
+        return bad_input(fmt::format("{} is a task: this takes its job, {}", id, job.id));
+    }
+    if (job.state == JobState::cancelled) {
+        return finished_job(job);
+    }
+    if (!one_of(job.state, JobState::done, JobState::blocked) || job.stage < Stage::working ||
+        !job.plan_approved) {
+        return misfit(job, fmt::format("it must first finish or stop; see `loops wait {}`", job.id));
+    }
+    if (job.repo.empty() && !feedback) {
+        return bad_input(fmt::format("{} has no `repo` to sync with", job.id));
+    }
+    job = freed_job(job);
+    job.stage = job.repo.empty() ? Stage::working : Stage::syncing;
+    job.archived = false;
+    Steered steered{job, {}};
+    if (feedback) {
+        feedback->job = job.id;
+        feedback->origin = Origin::review;
+        feedback->title = "Review feedback: " + one_line(feedback->body, 60);
+        feedback->role = mending_role(work, config);
+        feedback->priority = job.priority;
+        steered.tasks.push_back(std::move(*feedback));
+    }
+    return steered;
+}
+
+Result<Steered> archive(const JobWork& work, const std::string& id) {
+    Job job = work.job;
+    if (id != job.id || !is_finished(job.state)) {
+        return bad_input(fmt::format("{} is not a finished job; `loops cancel {}` ends one", id, job.id));
+    }
+    job.archived = true;
+    return Steered{job, {}};
 }
 
 Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,

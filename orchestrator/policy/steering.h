@@ -3,7 +3,7 @@
 // What a person's command does to the cards. The dispatcher does the rest: it stops the sandbox of a
 // task that is no longer running, and starts what has become free.
 
-#include "base/result.h"
+#include "model/config.h"
 #include "model/open_work.h"
 
 namespace loops::policy {
@@ -32,6 +32,13 @@ Result<Steered> approve(const JobWork& work, const std::string& id);
 
 /// A comment on an `auto` job whose plan waits for approval has it planned again.
 Steered after_comment(const JobWork& work, const std::string& id);
+
+/// Has a job that has stopped merge in what has moved on the server. With `feedback`, a task follows.
+Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<Task> feedback,
+                     const Config& config);
+
+/// Takes a finished job off the list of those to review.
+Result<Steered> archive(const JobWork& work, const std::string& id);
 
 /// Lays `cap` over the card's own, and frees what a budget stopped.
 Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,

@@ -58,7 +58,12 @@ void advance_crashed(JobTurn& turn, const Task& task) {
 
 void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task* at_cap) {
     const Config& config = turn.moment.config;
-    if (config.role(task.role) == nullptr) {
+    if (!task.incoming.empty() && task.work == task.incoming && task.conflicts.empty() && task.strikes == 0) {
+        // A merge needs an agent only once it has conflicted or failed the gate.
+        Task merging = moved(task, TaskState::running);
+        merging.phase = Phase::waiting_to_land;
+        turn.decision.changes.save(std::move(merging));
+    } else if (config.role(task.role) == nullptr) {
         turn.decision.changes.save(
             blocked(task, TaskHold::limit,
                     {fmt::format("its role {} no longer exists", task.role),
@@ -163,6 +168,11 @@ std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred
     };
     const auto best = std::ranges::max_element(work.tasks, {}, rank);
     return best != work.tasks.end() && std::get<0>(rank(*best)) ? best->role : "backend";
+}
+
+std::string mending_role(const JobWork& work, const Config& config) {
+    const auto assignee = config.options_for(work.job).assignee;
+    return assignee && work.job.mode != Mode::loop ? *assignee : last_maker(work, {}, config);
 }
 
 } // namespace loops::policy

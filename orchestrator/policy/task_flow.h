@@ -19,4 +19,7 @@ std::string_view predicament(const Task& task);
 /// The role of the latest maker among `preferred`, else among all whose work has landed, else `backend`.
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config);
 
+/// The role for work that the orchestrator adds: the job's assignee, else the last maker.
+std::string mending_role(const JobWork& work, const Config& config);
+
 } // namespace loops::policy

@@ -13,9 +13,20 @@ TaskGraph::TaskGraph(const std::vector<Task>& tasks) : first_(tasks.data()), nod
         nodes_[place_of(waiter)].waits_for.push_back(&awaited);
         nodes_[place_of(awaited)].awaited_by.push_back(&waiter);
     };
+    std::vector<const Task*> merges;
+    for (const Task& task : tasks) {
+        if (task.origin == Origin::merge && !is_finished(task)) {
+            merges.push_back(&task);
+        }
+    }
     for (const Task& task : tasks) {
         if (is_finished(task)) {
             continue;
+        }
+        for (const Task* merge : merges) {
+            if (task.parent.empty() && (task.origin != Origin::merge || merge < &task)) {
+                link(task, *merge);
+            }
         }
         for (const TaskId& id : task.depends_on) {
             link(task, *by_id.at(id));

@@ -5,6 +5,7 @@
 namespace loops::policy {
 
 /// Who waits for whom among a job's tasks: a task waits for its dependencies and for its children.
+/// Merges of outside commits go first, one after another.
 class TaskGraph {
 public:
     explicit TaskGraph(const std::vector<Task>& tasks);

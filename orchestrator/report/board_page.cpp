@@ -13,7 +13,6 @@ namespace loops::report {
 namespace {
 
 constexpr std::size_t max_cards = 100; // Of one job.
-constexpr int max_reviews = 50;
 
 std::string explained(const Explanation& why) {
     return md_text(why.reason, 600) + (why.command.empty() ? "" : "  \n  " + md_code(why.command));
@@ -108,7 +107,7 @@ std::string open_job_part(board::Board& board, const Config& config, const JobWo
                        cards_of(board, work), task_diagram(work.tasks));
 }
 
-Strings review_items(board::Board& board, const Config& config) {
+Strings review_items(board::Board& board) {
     Strings items;
     const auto jobs = board.unreviewed_jobs(max_reviews);
     for (const Job& job : jobs) {
@@ -118,13 +117,14 @@ Strings review_items(board::Board& board, const Config& config) {
         Strings lines{fmt::format("{0} **{1}**: {2}, done {3}, {4}", md_code(job.id), md_text(job.title, 120),
                                   md_code(job.branch), local_time(job.changed_at),
                                   spend_text(board::Ledger(board).settled({.job = job.id})))};
-        if (is_unchecked(config.options_for(job))) {
-            lines.emplace_back("Nothing checked this job: it has neither `verify` nor `until`.");
-        }
+        lines.emplace_back(is_verified(job)
+                               ? "Verified at " + md_code(short_commit(job.tip)) + '.'
+                               : "Nothing checked this job: it has neither `verify` nor `until`.");
         if (!job.pull_request_url.empty()) {
             lines.push_back(md_text(job.pull_request_url));
         }
-        lines.push_back(fmt::format("[Summary](results/{0}/SUMMARY.md) · `loops diff {0}`", job.id));
+        lines.push_back(fmt::format(
+            "[Summary](results/{0}/SUMMARY.md) · `loops diff {0}` · `loops archive {0}`", job.id));
         items.push_back(join(lines, "  \n  "));
     }
     if (std::ssize(jobs) == max_reviews) {
@@ -153,7 +153,7 @@ std::string board_page(board::Board& board, const Config& config, Time now) {
         page += md_section("Needs you", md_list(calls_for_a_person(open), 200));
         page += md_section("On hold", md_list(pause_items(board)));
         page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
-        page += md_section("Ready for review", md_list(review_items(board, config)));
+        page += md_section("Ready for review", md_list(review_items(board)));
         page += md_section("Spend", day_spend_part(board, config, now));
     });
     return page;

@@ -75,4 +75,22 @@ bool is_unchecked(const JobOptions& options) {
     return options.verify.value_or("").empty() && options.until.value_or("").empty();
 }
 
+Strings earlier_jobs(board::Board& board, const Job& job) {
+    Strings summaries;
+    for (const JobId& id : job.after) {
+        const auto earlier = board.job(id);
+        if (!earlier) {
+            continue;
+        }
+        std::string text = fmt::format("{} (job {}, branch {})\n", earlier->title, id, earlier->branch);
+        for (const Task& task : board.tasks(id)) {
+            if (task.state == TaskState::done && text.size() < 16 * kib) {
+                text += fmt::format("- {}: {}\n", task.title, head(task.summary, 2 * kib));
+            }
+        }
+        summaries.push_back(std::move(text));
+    }
+    return summaries;
+}
+
 } // namespace loops::report

@@ -7,6 +7,9 @@
 
 namespace loops::report {
 
+/// How many jobs that are ready for review are listed.
+constexpr int max_reviews = 50;
+
 /// The hosts that the gateway refused to a task's latest run (its agent and the checks since), or with
 /// an empty `task` to the job's latest check.
 std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const TaskId& task);
@@ -25,6 +28,9 @@ std::string progress_text(const std::vector<Task>& tasks);
 
 /// "$1.20 of $20.00", with the tokens if they have a cap, and with what the figure leaves out.
 std::string spend_text(const Spend& spend, const Cap& cap = {});
+
+/// What each job in `after` was asked, and what its tasks say they did.
+Strings earlier_jobs(board::Board& board, const Job& job);
 
 /// Whether neither `verify` nor `until` is set.
 bool is_unchecked(const JobOptions& options);

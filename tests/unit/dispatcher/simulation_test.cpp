@@ -2,6 +2,7 @@
 // chooses the seeds.
 
 #include "base/json.h"
+#include "base/log.h"
 #include "base/process.h"
 #include "commands/steer.h"
 #include "dispatcher/dispatcher.h"
@@ -80,7 +81,8 @@ private:
         }
         if (dice_.percent(10)) {
             const fs::path origin = scratch_.path / fmt::format("origin-{}.git", specs_);
-            REQUIRE(run_command({.argv = {"git", "init", "--quiet", "--bare", "--template=", origin}})->succeeded());
+            REQUIRE(run_command({.argv = {"git", "init", "--quiet", "--bare", "--template=", origin}})
+                        ->succeeded());
             spec["repo"] = origin.string();
         }
         write_file(home_.queue() / fmt::format("{}.json", ++specs_), json_text(spec));
@@ -94,7 +96,8 @@ private:
         }
         const auto live = std::ranges::find(world_.sandboxes, true, &FakeSandbox::live);
         if (!world_.workers.empty() && dice_.percent(60)) {
-            const auto chosen = world_.workers.begin() + static_cast<std::ptrdiff_t>(dice_.below(world_.workers.size()));
+            const auto chosen =
+                world_.workers.begin() + static_cast<std::ptrdiff_t>(dice_.below(world_.workers.size()));
             const auto work = std::move(*chosen);
             world_.workers.erase(chosen);
             world_.maybe_crash(15);
@@ -131,7 +134,8 @@ private:
 
     void steer() {
         const std::vector<Job> jobs = board().open_jobs();
-        const std::vector<Task> tasks = jobs.empty() ? std::vector<Task>{} : board().tasks(jobs[dice_.below(jobs.size())].id);
+        const std::vector<Task> tasks =
+            jobs.empty() ? std::vector<Task>{} : board().tasks(jobs[dice_.below(jobs.size())].id);
         if (tasks.empty()) {
             return;
         }
@@ -148,12 +152,14 @@ private:
     bool is_at_rest() {
         const auto is_blocked = [](const Job& job) { return job.state == JobState::blocked; };
         const std::size_t jobs = board().open_jobs().size() + board().finished_jobs(-1).size();
-        return jobs >= specs_ && board().open_attempts().empty() && std::ranges::all_of(board().open_jobs(), is_blocked);
+        return jobs >= specs_ && board().open_attempts().empty() &&
+               std::ranges::all_of(board().open_jobs(), is_blocked);
     }
 
     void settle() {
         for (int round = 0; round == 0 || !is_at_rest(); ++round) {
-            REQUIRE_MESSAGE(round < 1000, "invariant 8: it never settles\n", read_file(home_.board_page()).value());
+            REQUIRE_MESSAGE(round < 1000, "invariant 8: it never settles\n",
+                            read_file(home_.board_page()).value());
             for (int turn = 0; turn < 12; ++turn) {
                 progress();
             }
@@ -164,11 +170,15 @@ private:
         const sandbox::Sandbox& started = box.sandbox;
         CHECK_MESSAGE(std::ssize(world_.sandboxes) <= config_->settings.max_parallel, "invariant 1");
         CHECK_MESSAGE(!has(world_.ever_started, started.attempt), "invariant 2: an attempt ran twice");
-        CHECK_MESSAGE(std::ranges::count_if(world_.sandboxes, [&](const FakeSandbox& other) {
-            return other.live && other.sandbox.task == started.task; }) == 1, "invariant 2: two live attempts");
+        CHECK_MESSAGE(std::ranges::count_if(world_.sandboxes,
+                                            [&](const FakeSandbox& other) {
+                                                return other.live && other.sandbox.task == started.task;
+                                            }) == 1,
+                      "invariant 2: two live attempts");
         for (const TaskId& id : board().task(started.task).value_or(Task{}).depends_on) {
             const TaskState state = board().task(id)->state;
-            CHECK_MESSAGE((state != TaskState::done || fs::exists(started.folder.workspace() / id)), "invariant 3");
+            CHECK_MESSAGE((state != TaskState::done || fs::exists(started.folder.workspace() / id)),
+                          "invariant 3");
             CHECK_MESSAGE(is_finished(state), "invariant 3: it started too early");
         }
     }
@@ -176,16 +186,20 @@ private:
     void check_removal(const FakeSandbox& box) {
         const Attempt attempt = board().attempt(box.sandbox.attempt).value();
         CHECK_MESSAGE(!box.live, "a live sandbox was removed");
-        CHECK_MESSAGE((attempt.kind != AttemptKind::agent || !attempt.stored.empty()), "invariant 4: work was not stored");
-        CHECK_MESSAGE((!box.ended_by_itself || attempt.outcome != Outcome::interrupted), "invariant 2: a result was lost");
-        CHECK_MESSAGE((!box.cut_off || attempt.stop != StopCause::none || attempt.outcome != Outcome::failed), "a reboot cost a strike");
+        CHECK_MESSAGE((attempt.kind != AttemptKind::agent || !attempt.stored.empty()),
+                      "invariant 4: work was not stored");
+        CHECK_MESSAGE((!box.ended_by_itself || attempt.outcome != Outcome::interrupted),
+                      "invariant 2: a result was lost");
+        CHECK_MESSAGE((!box.cut_off || attempt.stop != StopCause::none || attempt.outcome != Outcome::failed),
+                      "a reboot cost a strike");
     }
 
     void check_all_stopped_for_a_reason() {
         for (const Job& job : board().open_jobs()) {
             CHECK_MESSAGE(job.why.command.starts_with("loops "), "invariant 8: ", job.why.reason);
             for (const Task& task : board().tasks(job.id)) {
-                CHECK_MESSAGE((is_finished(task) || !task.why.reason.empty()), "invariant 8: a card has no reason");
+                CHECK_MESSAGE((is_finished(task) || !task.why.reason.empty()),
+                              "invariant 8: a card has no reason");
             }
         }
     }
@@ -196,13 +210,17 @@ private:
         std::vector<CommitId> landed;
         for (const Task& task : board().tasks(job.id)) {
             const auto runs = board().attempts(job.id, task.id);
-            CHECK_MESSAGE(std::ssize(task.landed) <= std::ranges::count(runs, AttemptKind::agent, &Attempt::kind), "invariant 4");
-            CHECK_MESSAGE((task.state != TaskState::done || has(files, task.id)), "done work is not on the branch");
+            CHECK_MESSAGE(std::ssize(task.landed) <=
+                              std::ranges::count(runs, AttemptKind::agent, &Attempt::kind),
+                          "invariant 4");
+            CHECK_MESSAGE((task.state != TaskState::done || has(files, task.id)),
+                          "done work is not on the branch");
             landed.insert(landed.end(), task.landed.begin(), task.landed.end());
         }
         for (CommitId commit = job.tip; commit != job.base; commit = git::first_parent(mirror, commit)) {
             REQUIRE_MESSAGE(std::erase(landed, commit) == 1, "invariant 4: a commit that no task landed");
-            CHECK_MESSAGE((job.options.verify.value_or("").empty() || !git::file_at(mirror, commit, "bad")), "the gate let one by");
+            CHECK_MESSAGE((job.options.verify.value_or("").empty() || !git::file_at(mirror, commit, "bad")),
+                          "the gate let one by");
             CHECK_FALSE(contains(git::file_at(mirror, commit, "shared").value_or(""), "<<<"));
         }
         CHECK_MESSAGE(landed.empty(), "invariant 4: landed work is not on the branch");
@@ -244,6 +262,7 @@ private:
 } // namespace
 
 TEST_CASE("the invariants hold under crashes, outages, lost replies and late results") {
+    silence_info();
     const char* chosen = std::getenv("LOOPS_SEEDS");
     const Strings range = split(chosen == nullptr ? "1-40" : chosen, '-');
     std::size_t sandboxes = 0;

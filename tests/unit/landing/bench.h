@@ -3,6 +3,7 @@
 #include "git/changes.h"
 #include "landing/candidate.h"
 #include "landing/remote.h"
+#include "landing/upstream.h"
 #include "run_git.h"
 #include "scratch.h"
 
@@ -26,8 +27,8 @@ struct Bench {
 
     Site site() { return {mirror, config, job, now += 1s}; }
 
-    Result<Opened> open() {
-        auto opened = open_job(site(), {});
+    Result<policy::Fetched> open() {
+        auto opened = open_job(site(), {}, {});
         if (opened) {
             job.base_branch = opened->base_branch;
             job.tip = job.base = opened->base;

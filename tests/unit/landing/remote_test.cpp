@@ -56,7 +56,7 @@ TEST_CASE("jobs share a mirror that a crash left half made or locked") {
         for (std::string& base : bases) {
             threads.emplace_back([&] {
                 const Job job{.id = random_id(), .repo = bench.job.repo, .branch = "shared"};
-                const auto opened = open_job({bench.mirror, bench.config, job, bench.now}, {});
+                const auto opened = open_job({bench.mirror, bench.config, job, bench.now}, {}, {});
                 base = opened ? opened->base : opened.error().message();
             });
         }
