@@ -293,8 +293,8 @@ Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& c
                         cap.usd ? usd_text(spent_usd) : fmt::format("{} tokens", spent_tokens)));
     }
     const auto capped = [&](auto card) {
-        lay_over(card.cap.usd, cap.usd);
-        lay_over(card.cap.tokens, cap.tokens);
+        card.cap.usd = cap.usd ? cap.usd : card.cap.usd;
+        card.cap.tokens = cap.tokens ? cap.tokens : card.cap.tokens;
         return card;
     };
     if (id != work.job.id) {
