@@ -31,7 +31,7 @@ std::string forge_key(const std::map<std::string, Forge>& forges, const RepoUrl&
     if (forges.contains(url.host)) {
         return url.host;
     }
-    const std::string name = without_port(url.host);
+    std::string name = without_port(url.host);
     if (url.is_http()) {
         const bool usual_port = url.host.ends_with(url.scheme == "https" ? ":443" : ":80");
         return usual_port && forges.contains(name) ? name : "";

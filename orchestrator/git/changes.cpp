@@ -7,7 +7,7 @@ namespace {
 
 DiffPtr diff_commits(const Repository& repository, const CommitId& from, const CommitId& to,
                      std::uint32_t flags) {
-    git_diff_options options{};
+    git_diff_options options;
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags = flags;
     options.id_abbrev = 40; // `git apply` takes a binary patch only with whole names.

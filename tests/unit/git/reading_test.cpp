@@ -52,8 +52,8 @@ TEST_CASE("git applies the patch of any one change") {
           "chmod +x 'a b'", "rm link; seq 50 > link", "mv link l", "mv a t; mkdir a; mv t a/a",
           "printf 'x\\r\\n' >> a", ": > bin"}) {
         CAPTURE(script);
-        const CommitId to = sh(repo, "git reset -q --hard " + from + "; " + script +
-                                         "; git add -A; git commit -qm x; git rev-parse HEAD");
+        sh(repo, "git reset -q --hard " + from);
+        const CommitId to = sh(repo, script + "; git add -A; git commit -qm x; git rev-parse HEAD");
         write_file(repo / ".git/the.patch", patch(repo / ".git", from, to));
         const auto rest = guarded([&] {
             return sh(repo,

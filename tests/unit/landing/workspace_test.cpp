@@ -142,8 +142,8 @@ TEST_CASE("keys and tokens are told from code that only speaks of them") {
         noise += static_cast<char>((i % 2 == 0 ? 'a' : 'A') + i * 7 % 26);
     }
     const std::string first_line = std::string("-----BEGIN RSA ") + "PRIVATE KEY-----";
-    for (const std::string& leak :
-         {first_line + '\n' + noise, first_line + "\\n" + noise, "t=ghp_" + noise.substr(0, 36)}) {
+    for (const std::string& leak : {join({first_line, noise}, "\n"), join({first_line, noise}, "\\n"),
+                                    "t=ghp_" + noise.substr(0, 36)}) {
         CHECK(screen_content(leak, "", {}));
         CHECK_FALSE(screen_content(leak + "\nmore", leak, {}));
     }
