@@ -7,6 +7,9 @@ loops=$build/loops
 
 say() { printf '==> %s\n' "$*" >&2; }
 
+# A path as the user would type it from where they are.
+typed() { printf %q "${1/#"$PWD"\//./}"; }
+
 die() {
     say "$*"
     exit 1

@@ -85,10 +85,10 @@ echo
 cat "$LOOPS_HOME/BOARD.md"
 echo
 if ((status == 0)); then
-    say "The branch job/$job is pushed to $origin:"
+    say "The branch job/$job is pushed to $(typed "$origin"):"
     git --no-pager --git-dir="$origin" log --reverse --stat --format='%n%h %s' "main..job/$job"
     echo
-    say "Read the summary:  less ${LOOPS_HOME@Q}/results/$job/SUMMARY.md"
+    say "Read the summary:  less $(typed "$LOOPS_HOME")/results/$job/SUMMARY.md"
 fi
-say "Look at the board: ${loops@Q} --home ${LOOPS_HOME@Q} status"
+say "Look at the board: $(typed "$loops") --home $(typed "$LOOPS_HOME") status"
 exit "$status"

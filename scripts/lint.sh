@@ -15,7 +15,7 @@ check() {
         shift
     done
     shift
-    local name=$1 spread=()
+    local name=${1##*/} spread=()
     [[ $name != clang-tidy* ]] || spread=(--max-args=1 --max-procs="$(parallel_jobs)")
     say "$name"
     git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" |

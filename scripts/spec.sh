@@ -19,6 +19,7 @@ echo
 "$loops" status
 say "The board is $root/BOARD.md, and the work is in $root/results/."
 if ((status == 3)); then
-    say "The job needs you. After its command, go on with: LOOPS_RUNTIME=$runtime ${loops@Q} --home ${root@Q} serve"
+    say "The job needs you. Run the command that it names, and then start the daemon:"
+    say "LOOPS_RUNTIME=$runtime $(typed "$loops") --home $(typed "$root") serve"
 fi
 exit "$status"
