@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh GROUP...: installs the missing packages of the groups build, run, test and lint.
+# install.sh GROUP...: installs the missing packages of the groups build, run, test, agents and lint.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -8,6 +8,7 @@ declare -A packages=(
              libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev"
     [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
     [test]="doctest-dev busybox-static python3-pytest python3-pytest-xdist"
+    [agents]="python3-pip"
     [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint"
 )
 

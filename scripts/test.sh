@@ -10,6 +10,12 @@ cmake -S "$root" -B "$build" "${preset[@]}" -DLOOPS_TESTS=ON -DLOOPS_WERROR=ON -
 jobs=$(parallel_jobs)
 cmake --build "$build" --parallel "$jobs"
 
+if [[ " $* " == *" --agents "* ]]; then
+    # One at a time: they share their downloads and their images.
+    "$root/scripts/install.sh" agents
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1
 # Debian's pytest belongs to Debian's Python, which need not be the first on PATH.

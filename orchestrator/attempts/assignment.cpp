@@ -6,11 +6,12 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
                        Time now)
     : board(board), home(home), config(config), now(now), attempt(board.attempt(id).value()),
       job(board.job(attempt.job).value()), task(board.task(attempt.task).value_or(Task{})),
-      options(config.options_for(job)), role(config.role(attempt.role)),
+      options(config.options_for(job)), role(config.role(attempt.role)), preset(config.preset_of(role)),
       sandbox{.attempt = id,
               .task = task.id.empty() ? job.id : task.id,
               .folder = {home.attempts() / id},
               .limits = config.limits_for(options, role),
+              .layer = preset != nullptr ? preset->layer : "",
               .objects = home.mirror(job) / "objects",
               .agent_dir = role != nullptr ? role->dir : ""} {}
 

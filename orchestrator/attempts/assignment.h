@@ -24,6 +24,7 @@ struct Assignment {
     Task task; // Has no id for a check of the job itself.
     JobOptions options;
     const Role* role = nullptr; // Null for a check, or if the role has been removed.
+    const Preset* preset = nullptr;
     sandbox::Sandbox sandbox;
 };
 

@@ -1,5 +1,6 @@
 #include "attempts/collect.h"
 
+#include "attempts/preset_result.h"
 #include "base/secrets.h"
 #include "formats/spec_file.h"
 
@@ -30,9 +31,18 @@ End end_of(const std::optional<sandbox::ExitRecord>& record, StopCause stop) {
     return stop == StopCause::disk ? End::disk : End::lost;
 }
 
+std::string masked_tail(std::string_view text, Bytes size) {
+    return std::string(trim(tail(masked(printable(text)), size)));
+}
+
 std::string log_tail(const fs::path& log, Bytes size) {
     // Masked with a margin, so that the cut cannot leave half of a secret.
-    return std::string(trim(tail(masked(printable(read_tail(log, 2 * size))), size)));
+    return masked_tail(read_tail(log, 2 * size), size);
+}
+
+std::string stdout_tail(const Assignment& assignment, Bytes size) {
+    return assignment.preset != nullptr ? masked_tail(transcript_tail(assignment), size)
+                                        : log_tail(assignment.sandbox.folder.stdout_log(), size);
 }
 
 std::string output_tail(const Assignment& assignment, End end) {
@@ -41,11 +51,11 @@ std::string output_tail(const Assignment& assignment, End end) {
         return log_tail(folder.setup_log(), tail_size);
     }
     const std::string errors = log_tail(folder.stderr_log(), tail_size / 2);
-    if (assignment.is_agent() && !errors.empty()) {
+    if (assignment.is_agent() && assignment.preset == nullptr && !errors.empty()) {
         return errors;
     }
     // Test runners report on either stream.
-    return std::string(trim(log_tail(folder.stdout_log(), tail_size - errors.size()) + '\n' + errors));
+    return std::string(trim(stdout_tail(assignment, tail_size - errors.size()) + '\n' + errors));
 }
 
 void read_result(const sandbox::Folder& folder, Evidence& evidence) {
@@ -139,8 +149,11 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     }
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
-        evidence.last_words = join(last_lines(log_tail(folder.stdout_log(), kib), 3), "\n");
+        evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
         read_result(folder, evidence);
+        if (assignment.preset != nullptr && !evidence.result && evidence.result_fault.empty()) {
+            follow_preset_rules(assignment, evidence);
+        }
         store_files(assignment, places, evidence);
     }
     keep_records(assignment);

@@ -1,6 +1,8 @@
 #include "attempts/prepare.h"
 
 #include "attempts/briefing.h"
+#include "attempts/preset_launch.h"
+#include "base/events.h"
 #include "base/secrets.h"
 #include "policy/landing_outcome.h"
 
@@ -52,18 +54,22 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     launch.env["TASK_ID"] = assignment.sandbox.task;
     for (const auto& [key, text] : named) {
         for (const std::string& name : referenced_variables(text)) {
-            launch.secrets.push_back(assignment.config.variable(name));
+            const std::string secret = assignment.config.variable(name);
+            launch.secrets.insert(launch.secrets.end(), {secret, as_in_event(secret)});
         }
     }
     if (!assignment.is_agent()) {
         return launch;
     }
     const Role* role = assignment.role;
-    if (role == nullptr || !one_of(role->agent, AgentKind::builtin, AgentKind::command)) {
+    if (role == nullptr || role->agent == AgentKind::littleclip) {
         return Error("the role " + attempt.role + " has no agent that this release can run");
     }
     launch.env.merge(agent_variables(assignment));
     launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
+    if (assignment.preset != nullptr) {
+        launch_preset(assignment, named, launch);
+    }
     launch.stdin_file = role->is_model_driven() ? places.task / "prompt.md" : fs::path();
     if (attempt.commit != assignment.job.base || !assignment.task.work.empty()) {
         // Agents may have broken `setup`, and only an agent can mend that.

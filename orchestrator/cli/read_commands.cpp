@@ -55,7 +55,9 @@ Exit show_command(const Arguments& arguments) {
 
 Exit logs_command(const Arguments& arguments) {
     commands::Desk desk(home_of(arguments));
-    commands::LogReader reader(desk, desk.find(arguments.text("ID")).value());
+    commands::LogReader reader(desk, desk.find(arguments.text("ID")).value(),
+                               arguments.has("--raw") ? commands::LogForm::raw
+                                                      : commands::LogForm::transcript);
     const bool follow = arguments.has("--follow");
     const bool as_json = arguments.has("--json");
     LogPrinter printer;

@@ -3,6 +3,8 @@
 #include "formats/config_files.h"
 #include "sandbox/runtime.h"
 
+#include <set>
+
 namespace loops::commands {
 namespace {
 
@@ -26,6 +28,22 @@ Strings own_images_in_use(const Config& config) {
     return images;
 }
 
+/// Each preset's layer, on each image that a job can get without naming one.
+std::vector<std::pair<std::string, std::string>> layers_in_use(const Config& config) {
+    std::set<std::pair<std::string, std::string>> layers;
+    for (const auto& [name, role] : config.roles) {
+        const Preset* preset = config.preset_of(&role);
+        if (preset == nullptr || preset->layer.empty() || config.runtime_of(role) != RuntimeKind::docker) {
+            continue;
+        }
+        layers.emplace(config.limits_for({}, &role).image, preset->layer);
+        for (const auto& [repo, options] : config.settings.repos) {
+            layers.emplace(config.limits_for(options, &role).image, preset->layer);
+        }
+    }
+    return {layers.begin(), layers.end()};
+}
+
 } // namespace
 
 Result<void> build_images(const Home& home, const ImageRequest& request) {
@@ -35,12 +53,13 @@ Result<void> build_images(const Home& home, const ImageRequest& request) {
         const Strings images = name.empty()
                                    ? own_images_in_use(config)
                                    : Strings{name.starts_with(own_images) ? name : own_images + name};
-        if (images.empty()) {
+        const auto layers = name.empty() ? layers_in_use(config) : decltype(layers_in_use(config))();
+        if (images.empty() && layers.empty()) {
             request.say("The settings and roles use no image that is built here.");
             return;
         }
         sandbox::build_images(home, config.settings,
-                              {images, request.bootstrap, request.only_missing, request.say})
+                              {images, request.bootstrap, request.only_missing, request.say, layers})
             .value();
     });
 }

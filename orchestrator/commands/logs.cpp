@@ -1,5 +1,7 @@
 #include "commands/logs.h"
 
+#include "base/secrets.h"
+#include "formats/agent_output.h"
 #include "sandbox/launch.h"
 
 #include <unistd.h>
@@ -33,6 +35,11 @@ std::string LogReader::next_text(const Attempt& attempt, LogStream stream, bool 
         text.resize(lines);
     }
     position += text.size();
+    const Config& config = desk_.lenient_config();
+    const Preset* preset = config.preset_of(config.role(attempt.role));
+    if (preset != nullptr && stream == LogStream::out && form_ == LogForm::transcript) {
+        return masked(formats::transcript_of(*preset, text));
+    }
     return text;
 }
 

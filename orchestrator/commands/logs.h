@@ -9,6 +9,9 @@ namespace loops::commands {
 enum class LogStream : std::uint8_t { setup, out, err };
 constexpr auto enum_names(LogStream) { return names("setup", "stdout", "stderr"); }
 
+/// How a preset's event stream is given.
+enum class LogForm : std::uint8_t { transcript, raw };
+
 struct LogChunk {
     AttemptId attempt;
     std::string card;  // The id of its task, or of the job for one of its own checks.
@@ -20,7 +23,8 @@ struct LogChunk {
 /// Reads the logs of a task's attempts, or of all of a job's, a little further at each call.
 class LogReader {
 public:
-    LogReader(Desk& desk, CardId card) : desk_(desk), card_(std::move(card)) {}
+    LogReader(Desk& desk, CardId card, LogForm form = LogForm::transcript)
+        : desk_(desk), card_(std::move(card)), form_(form) {}
 
     /// Hands over what is new, oldest attempt first. While `more_to_come`, an unfinished line is kept
     /// for the next call, so that no character or secret is cut in two.
@@ -34,6 +38,7 @@ private:
 
     Desk& desk_;
     CardId card_;
+    LogForm form_;
     std::map<std::pair<AttemptId, LogStream>, Bytes> positions_;
     std::set<AttemptId> exhausted_;
 };

@@ -4,9 +4,11 @@
 #include "base/secrets.h"
 #include "base/shipped.h"
 #include "formats/config_parts.h"
+#include "formats/preset_file.h"
 
 #include <fmt/core.h>
 #include <functional>
+#include <set>
 #include <unistd.h>
 
 namespace loops::formats {
@@ -47,22 +49,43 @@ void read_layers(const std::string& folder, const std::string& name,
     }
 }
 
-void load_roles(const Home& home, Config& config) {
+/// The names of what is in a folder, shipped or in the home's `files`.
+std::set<std::string> names_in(const std::string& folder, const std::map<std::string, fs::path>& files) {
+    std::set<std::string> found;
     for (const ShippedFile& file : shipped_files()) {
-        if (file.path.starts_with("roles/")) {
-            config.roles.try_emplace(fs::path(file.path).stem());
+        if (file.path.starts_with(folder + '/')) {
+            found.insert(fs::path(file.path).stem());
         }
     }
-    const auto files = yaml_files(home.roles());
     for (const auto& file : files) {
-        const auto name = checked("roles/" + file.second.filename().string(),
-                                  [&] { return role_name(file.first).value(); });
-        config.roles.try_emplace(name.value());
+        found.insert(checked(folder + '/' + file.second.filename().string(), [&] {
+                         return role_name(file.first).value();
+                     }).value());
     }
-    for (auto& entry : config.roles) {
-        entry.second.name = entry.first;
-        read_layers("roles", entry.first, files,
-                    [&](const Field& top) { read_role(top, home, config.settings, entry.second); });
+    return found;
+}
+
+void load_presets(const Home& home, Config& config) {
+    const auto files = yaml_files(home.config() / "agents");
+    for (const std::string& name : names_in("config/agents", files)) {
+        if (enum_named<AgentKind>(name).value_or(AgentKind::preset) != AgentKind::preset) {
+            throw bad_input(
+                fmt::format("config/agents: {} is a kind of agent; give the preset another name", name));
+        }
+        read_layers("config/agents", name, files,
+                    [&](const Field& top) { read_preset(top, config.presets[name]); });
+    }
+}
+
+void load_roles(const Home& home, Config& config) {
+    const auto files = yaml_files(home.roles());
+    for (const std::string& name : names_in("roles", files)) {
+        Role& role = config.roles[name];
+        role.name = name;
+        read_layers("roles", name, files, [&](const Field& top) {
+            read_role(top, home, config.settings, role);
+            check_preset_of(top, role, config);
+        });
     }
 }
 
@@ -108,9 +131,6 @@ void add_role_warnings(const Role& role, Config& config) {
     const auto warn = [&](const std::string& text) {
         config.warnings.push_back(fmt::format("role {}: {}", role.name, text));
     };
-    if (role.agent == AgentKind::preset) {
-        warn(fmt::format("agent presets such as \"{}\" do not run yet; use builtin or command", role.preset));
-    }
     if (role.agent == AgentKind::littleclip) {
         warn("littleclip agents do not run yet; use builtin or command");
     }
@@ -133,6 +153,7 @@ Result<Config> load_config(const Home& home) {
         PriceList prices;
         read_layers("config", "prices", files, [&](const Field& top) { prices.read(top); });
         config.prices = prices.prices();
+        load_presets(home, config);
         load_roles(home, config);
 
         const Variables dotenv = load_dotenv(home, config.warnings);

@@ -4,6 +4,7 @@
 #include "guest/children.h"
 #include "guest/environment.h"
 #include "guest/file_stamps.h"
+#include "guest/final_event.h"
 #include "guest/forwarder.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
@@ -22,6 +23,7 @@ using Steady = std::chrono::steady_clock;
 
 constexpr int exit_not_started = 127;
 constexpr int exit_killed = 137;
+constexpr int graces_to_wind_down = 8;
 
 Duration since(Steady::time_point then) { return std::chrono::duration_cast<Duration>(Steady::now() - then); }
 
@@ -155,10 +157,19 @@ private:
     bool has_lingered() {
         if (!in_command_ || access((places_.out / "result.json").c_str(), F_OK) != 0) {
             result_seen_.reset();
-            return false;
+            return in_command_ && is_silent_after_final_event();
         }
         result_seen_ = result_seen_.value_or(Steady::now());
-        return since(*result_seen_) >= launch_.limits.grace;
+        const Duration grace = launch_.limits.grace;
+        const bool busy = launch_.winds_down && since(last_life_) < grace;
+        return since(*result_seen_) >= (busy ? graces_to_wind_down * grace : grace);
+    }
+
+    /// The log is read once in each silence.
+    bool is_silent_after_final_event() {
+        return !launch_.final_events.empty() && since(last_life_) >= launch_.limits.grace &&
+               std::exchange(silence_read_, last_life_) != last_life_ &&
+               ends_in_final_event(places_.run / "stdout.log", launch_);
     }
 
     /// The files are looked at only once all else has been quiet for the whole limit.
@@ -193,6 +204,7 @@ private:
     bool in_command_ = false;
     Steady::time_point started_ = Steady::now();
     Steady::time_point last_life_;
+    Steady::time_point silence_read_;
     std::optional<Steady::time_point> result_seen_;
     sandbox::ExitRecord record_;
 };

@@ -52,6 +52,7 @@ constexpr auto special_ranges = std::to_array<AddressRange>({
 
 bool is_host_name(std::string_view host) {
     return !host.empty() && host.size() <= 253 && !one_of(host.front(), '-', '.') && !contains(host, "..") &&
+           !host.ends_with('.') &&
            host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") == std::string_view::npos;
 }
 
@@ -67,11 +68,12 @@ std::optional<Endpoint> split_authority(std::string_view text) {
         }
         text = text.substr(0, colon);
     }
+    text.remove_suffix(text.ends_with('.') ? 1 : 0);
     const bool bracketed = text.starts_with('[') && text.ends_with(']');
     if (const auto address = parse_address(std::string(bracketed ? text.substr(1, text.size() - 2) : text))) {
         endpoint.host = address_text(*address);
     } else {
-        endpoint.host = lower(text.ends_with('.') ? text.substr(0, text.size() - 1) : text);
+        endpoint.host = lower(text);
     }
     return endpoint;
 }

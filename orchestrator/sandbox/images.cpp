@@ -261,6 +261,9 @@ Result<void> build_images(const Home& home, const Settings& settings, const Imag
                 images.renew(name);
             }
         }
+        for (const auto& [image, layer] : build.layers) {
+            images.ready(image, layer);
+        }
     });
 }
 

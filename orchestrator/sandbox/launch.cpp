@@ -49,6 +49,8 @@ void write_launch(const Folder& folder, const Launch& launch) {
     json["stdin"] = launch.stdin_file;
     json["env"] = launch.env;
     json["secrets"] = launch.secrets;
+    json["winds_down"] = launch.winds_down;
+    json["final_events"] = launch.final_events;
     json["timeout_ms"] = launch.limits.timeout.count();
     json["idle_ms"] = launch.limits.idle.count();
     json["grace_ms"] = launch.limits.grace.count();
@@ -72,6 +74,8 @@ Launch read_launch(const fs::path& control) {
     launch.stdin_file = text_member(json, "stdin");
     json.at("env").get_to(launch.env);
     json.at("secrets").get_to(launch.secrets);
+    launch.winds_down = json.value("winds_down", false);
+    launch.final_events = json.value("final_events", launch.final_events);
     launch.limits.timeout = Duration(json.at("timeout_ms").get<std::int64_t>());
     launch.limits.idle = Duration(json.at("idle_ms").get<std::int64_t>());
     launch.limits.grace = Duration(json.at("grace_ms").get<std::int64_t>());

@@ -16,6 +16,14 @@ from harness.model_server import ModelServer  # noqa: E402
 from harness.origin import Origin  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--agents", action="store_true", help="run the real agent programs, and nothing else")
+
+
+def pytest_collection_modifyitems(config, items):
+    items[:] = [item for item in items if bool(item.get_closest_marker("agents")) == config.option.agents]
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("docker") and engine.runtime() != "docker":
         pytest.skip("no Docker engine answers")

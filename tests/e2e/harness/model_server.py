@@ -15,6 +15,8 @@ class Reply:
     calls: list = field(default_factory=list)  # Of (tool name, arguments).
     input_tokens: int = 100
     output_tokens: int = 20
+    cache_write_tokens: int = 0  # These two for Messages only.
+    cache_read_tokens: int = 0
     cut_short: bool = False  # By the limit on output.
     status: int = 200  # With any other, `text` is the error's message.
     error_type: str = "invalid_request_error"

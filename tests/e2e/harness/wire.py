@@ -24,7 +24,9 @@ class Messages:
         stop = "max_tokens" if reply.cut_short else "tool_use" if reply.calls else "end_turn"
         return {"id": new_id("msg"), "type": "message", "role": "assistant", "model": asked["model"],
                 "content": content, "stop_reason": stop, "stop_sequence": None,
-                "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}}
+                "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens,
+                          "cache_creation_input_tokens": reply.cache_write_tokens,
+                          "cache_read_input_tokens": reply.cache_read_tokens}}
 
     def events(self, asked, reply):
         message = self.whole(asked, reply)

@@ -169,7 +169,7 @@ TEST_CASE("roles are laid over the shipped ones") {
     CHECK(config.roles.at("clip").command == Strings{"run", "1"});
     CHECK(config.roles.at("clip").max_runs_per_minute == 10);
     CHECK(config.roles.at("cc").preset == "claude-code");
-    CHECK(config.warnings.size() == 2);
+    CHECK(config.warnings.size() == 1);
 
     check_says(home_with({{"roles/x.yaml", "agent: command"}}),
                "roles/x.yaml: line 1: agent: this agent needs");

@@ -60,8 +60,8 @@ TEST_CASE("an entry admits its host, on the web's ports unless it names one") {
 }
 
 TEST_CASE("the entry that a refusal offers admits what was refused") {
-    for (const char* authority :
-         {"example.org", "example.org:8443", "10.0.0.5:80", "[FD00::0:1]:443", "cafe:81"}) {
+    for (const char* authority : {"example.org", "example.org:8443", "10.0.0.5:80", "[FD00::0:1]:443",
+                                  "cafe:81", "a.b.", "[0::1].", "0::1."}) {
         CHECK(list_admits({policy::parse_endpoint(authority, 443)->entry()}, authority));
     }
     CHECK(policy::parse_endpoint("example.org:80", 443)->entry() == "example.org");
@@ -71,7 +71,7 @@ TEST_CASE("the entry that a refusal offers admits what was refused") {
 TEST_CASE("a host is a plain name or an address, and nothing else") {
     for (const std::string text :
          {"", ":80", "a:", "a:0", "a:65536", "a:8x", "a b", "a;b", "$(a)", "u@a", "*", "*.a", "-a", "a..b",
-          "[a]", "[fe80::1%eth0]:80", "a\n", "\xc3\xa9.org"}) {
+          "a..", "[a]", "[fe80::1%eth0]:80", "a\n", "\xc3\xa9.org"}) {
         CAPTURE(text);
         CHECK_FALSE(policy::parse_endpoint(text, 80));
     }
