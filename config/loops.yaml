@@ -39,6 +39,7 @@
 # git:
 #   author: Agent Loops <agent-loops@localhost>
 #   timeout: 10m
+#   check_merged: 15m
 #   push_task_branches: false
 #   max_file_size: 10m
 
