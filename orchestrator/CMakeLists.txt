@@ -4,7 +4,7 @@ set(LOOPS_LAYERS
     "model"
     "policy"
     "formats board git sandbox llm forge"
-    "gateway landing report decomposer"
+    "gateway landing report decomposer notify"
     "intake attempts"
     "commands"
     "dispatcher"

@@ -4,6 +4,7 @@
 
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/Transaction.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -54,15 +55,18 @@ Database::Database(const fs::path& file) {
 
 Database::~Database() = default;
 
-void Database::migrate(const fs::path& file) {
-    const std::int64_t latest = std::ssize(migrations());
-    if (integer("PRAGMA user_version") == latest) {
+void Database::migrate(const fs::path& file) { upgrade(*connection_, file, migrations()); }
+
+void upgrade(SQLite::Database& connection, const fs::path& file, std::span<const char* const> steps) {
+    const std::int64_t latest = std::ssize(steps);
+    const auto stored_format = [&] { return connection.execAndGet("PRAGMA user_version").getInt64(); };
+    if (stored_format() == latest) {
         return;
     }
     // Switching to WAL does not wait for other connections, so take turns.
     const Fd turn(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     flock(turn.get(), LOCK_EX);
-    const std::int64_t found = integer("PRAGMA user_version");
+    const std::int64_t found = stored_format();
     if (found > latest) {
         throw Error(fmt::format("{} has format {}, and this release reads up to {}: upgrade Agent Loops",
                                 file.string(), found, latest));
@@ -70,15 +74,17 @@ void Database::migrate(const fs::path& file) {
     if (found > 0 && found < latest) {
         const fs::path backup = fmt::format("{}.format-{}", file.string(), found);
         fs::remove(backup);
-        copy_to(backup);
+        SQLite::Statement copy(connection, "VACUUM INTO ?");
+        copy.bind(1, backup.string());
+        copy.exec();
     }
-    run("PRAGMA journal_mode = WAL");
-    write([&] {
-        for (const char* step : migrations().subspan(static_cast<std::size_t>(found))) {
-            connection_->exec(step);
-        }
-        connection_->exec(fmt::format("PRAGMA user_version = {}", latest));
-    });
+    connection.exec("PRAGMA journal_mode = WAL");
+    SQLite::Transaction transaction(connection, SQLite::TransactionBehavior::IMMEDIATE);
+    for (const char* step : steps.subspan(static_cast<std::size_t>(found))) {
+        connection.exec(step);
+    }
+    connection.exec(fmt::format("PRAGMA user_version = {}", latest));
+    transaction.commit();
 }
 
 std::vector<Row> Database::run(const std::string& sql, const Row& parameters) {

@@ -75,6 +75,23 @@ CREATE TABLE calls (
 CREATE INDEX calls_by_owner ON calls (job, task);
 CREATE INDEX calls_by_time ON calls (at);
 CREATE INDEX reserved_calls ON calls (serial) WHERE charge = 'reserved';
+
+-- `receiver` is a hash, because a webhook's URL is a secret.
+CREATE TABLE outbox (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT, receiver TEXT NOT NULL, kind TEXT NOT NULL,
+    job TEXT NOT NULL, task TEXT NOT NULL, title TEXT NOT NULL, reason TEXT NOT NULL,
+    command TEXT NOT NULL, at INTEGER NOT NULL, failure TEXT NOT NULL DEFAULT '');
+CREATE INDEX outbox_by_receiver ON outbox (receiver);
+
+CREATE TABLE standings (
+    key TEXT PRIMARY KEY, kind TEXT NOT NULL, reason TEXT NOT NULL, command TEXT NOT NULL,
+    since INTEGER NOT NULL, gone_at INTEGER NOT NULL, told INTEGER NOT NULL) WITHOUT ROWID;
+
+-- One row for each card of a pruned job, and the paths that such jobs still have on the disk.
+CREATE TABLE pruned (
+    id TEXT PRIMARY KEY, job TEXT NOT NULL, name TEXT NOT NULL, title TEXT NOT NULL,
+    branch TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE litter (path TEXT PRIMARY KEY) WITHOUT ROWID;
 )sql";
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "commands/desk.h"
 
+#include "board/pruned.h"
 #include "formats/config_files.h"
 
 #include <fcntl.h>
@@ -40,6 +41,11 @@ Result<CardId> Desk::find(std::string_view word) {
     const bool exact = has(ids, lower(given));
     if (const auto named = exact ? std::nullopt : board_.job_named(given)) {
         return CardId{named->id, ""};
+    }
+    if (const auto gone = ids.empty() ? board::Pruned(board_).find(given) : std::nullopt) {
+        return bad_input(fmt::format("job {} ({}) was pruned at {}, with its tasks and results{}", gone->id,
+                                     one_line(gone->title, 60), local_time(gone->at),
+                                     gone->branch.empty() ? "" : "; its work was pushed to " + gone->branch));
     }
     if (ids.empty()) {
         return bad_input(fmt::format("no job or task is called \"{}\": `loops status --all` lists them",

@@ -1,6 +1,7 @@
 #include "commands/steer.h"
 
 #include "board/ledger.h"
+#include "board/pruned.h"
 #include "formats/names.h"
 #include "policy/network.h"
 #include "policy/role_choice.h"
@@ -134,7 +135,8 @@ Result<Reply> sync(Desk& desk, std::string_view card) {
 }
 
 Result<Reply> archive(Desk& desk, std::string_view card) {
-    return steer(desk, card, "", [](const JobWork& work, const CardId& found, Reply& reply) {
+    return steer(desk, card, "", [&](const JobWork& work, const CardId& found, Reply& reply) {
+        board::Pruned(desk.board()).note_archived_by_person(found.job, wall_time());
         reply.message = "Archived.";
         return policy::archive(work, found.id());
     });

@@ -5,6 +5,9 @@
 #include "dispatcher/events.h"
 #include "dispatcher/live_config.h"
 #include "dispatcher/live_world.h"
+#include "dispatcher/retention.h"
+#include "dispatcher/service_manager.h"
+#include "notify/notifier.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -13,6 +16,8 @@
 
 namespace loops::dispatcher {
 namespace {
+
+constexpr Duration heartbeat_interval = 5s;
 
 /// A lock on the open file, unlike `flock`, can be asked about without being taken.
 bool lock_call(const Fd& file, int operation, struct flock& lock) {
@@ -30,29 +35,40 @@ void log_history(board::Board& board, std::int64_t& logged) {
 }
 
 Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
+    const ServiceManager manager;
     Events events(home);
     LiveConfig config(home);
     LiveWorld world(home, config.current(), [&events] { events.wake(); });
     Dispatcher dispatcher(home, config.current(), world);
+    notify::Notifier notifier(home, config.current());
+    std::jthread retention = start_retention(home, config.current()->settings);
     std::int64_t logged = dispatcher.board().latest_history_serial();
     Time next_reload = wall_time() + config.current()->settings.poll_interval;
     log_info("serving " + home.root.string());
-    for (;;) {
+    for (bool is_ready = false;;) {
         const auto next = guarded([&] {
             const Time wake_at = dispatcher.step();
             log_history(dispatcher.board(), logged);
+            const bool page_is_stale = notifier.post_news(dispatcher.board(), config.fault(), wall_time());
             futimens(lock.get(), nullptr); // The heartbeat.
-            return wake_at;
+            return std::min(wake_at, wall_time() + (page_is_stale ? 0s : heartbeat_interval));
         });
         if (!next) {
             log_warning(next.error().message());
         }
+        // Also after a step that failed: a restart would not mend a full disk.
+        manager.tell(std::exchange(is_ready, true) ? "WATCHDOG=1" : "READY=1");
         if (options.finished && options.finished()) {
+            // A command may have ended the job since the step.
+            (void)guarded([&] { notifier.post_news(dispatcher.board(), config.fault(), wall_time()); });
+            notifier.flush(wall_time() + 10s);
             return Served::finished;
         }
         const Events::Seen seen = events.wait_until(next ? std::min(*next, next_reload) : wall_time() + 3s);
         if (seen.told_to_stop) {
             log_info("stopping; live sandboxes go on, and the next daemon adopts them");
+            manager.tell("STOPPING=1");
+            notifier.flush(wall_time() + 2s);
             return Served::interrupted;
         }
         if (seen.queue_changed) {
@@ -62,6 +78,8 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
             if (config.reload()) {
                 world.reconfigure(config.current());
                 dispatcher.reconfigure(config.current());
+                notifier.reconfigure(config.current());
+                retention = start_retention(home, config.current()->settings);
             }
             next_reload = wall_time() + config.current()->settings.poll_interval;
         }

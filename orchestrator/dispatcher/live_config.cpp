@@ -41,6 +41,7 @@ bool LiveConfig::reload() {
         return false;
     }
     const auto loaded = guarded([this] { load(); });
+    fault_ = loaded ? "" : loaded.error().message();
     if (loaded) {
         log_info("new settings are in force");
     } else {

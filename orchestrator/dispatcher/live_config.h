@@ -18,11 +18,15 @@ public:
     /// Reads the files again if any has changed. True if there are new settings in force.
     bool reload();
 
+    /// Why the files as they are now are not in force, or "".
+    [[nodiscard]] const std::string& fault() const { return fault_; }
+
 private:
     void load();
 
     const Home& home_;
     std::string stamp_;
+    std::string fault_;
     std::shared_ptr<const Config> config_;
 };
 

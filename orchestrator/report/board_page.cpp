@@ -1,6 +1,7 @@
 // BOARD.md.
 
 #include "board/ledger.h"
+#include "board/outbox.h"
 #include "policy/budget.h"
 #include "report/diagram.h"
 #include "report/facts.h"
@@ -23,8 +24,19 @@ std::string stopped_card(const auto& card) {
                        card.why == Explanation{} ? "" : ": ", explained(card.why));
 }
 
-Strings calls_for_a_person(const std::vector<JobWork>& open) {
+Strings standing_items(board::Board& board, board::NoticeKind kind, const std::string& lead = "") {
     Strings items;
+    for (const board::Standing& standing : board::Outbox(board).standings()) {
+        if (standing.kind == kind && standing.gone_at == Time{}) {
+            items.push_back(lead + explained(standing.why));
+        }
+    }
+    return items;
+}
+
+Strings calls_for_a_person(board::Board& board, const std::vector<JobWork>& open) {
+    Strings items = standing_items(board, board::NoticeKind::broken_edit,
+                                   "**An edit is broken**, so the last good settings stay in force: ");
     for (const auto& [job, tasks] : open) {
         const std::size_t before = items.size();
         for (const Task& task : tasks) {
@@ -41,7 +53,7 @@ Strings calls_for_a_person(const std::vector<JobWork>& open) {
 }
 
 Strings pause_items(board::Board& board) {
-    Strings items;
+    Strings items = standing_items(board, board::NoticeKind::held);
     if (board.paused()) {
         items.push_back(explained({"Paused: no new attempt starts.", "loops resume"}));
     }
@@ -150,7 +162,7 @@ std::string board_page(board::Board& board, const Config& config, Time now) {
         for (const Job& job : board.open_jobs()) {
             parts += open_job_part(board, config, open.emplace_back(JobWork{job, board.tasks(job.id)}));
         }
-        page += md_section("Needs you", md_list(calls_for_a_person(open), 200));
+        page += md_section("Needs you", md_list(calls_for_a_person(board, open), 200));
         page += md_section("On hold", md_list(pause_items(board)));
         page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
         page += md_section("Ready for review", md_list(review_items(board)));

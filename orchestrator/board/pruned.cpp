@@ -1,0 +1,57 @@
+#include "board/pruned.h"
+
+#include "board/values.h"
+
+namespace loops::board {
+namespace {
+
+std::string archive_mark(const JobId& job) { return "archived " + job; }
+
+} // namespace
+
+void Pruned::note_archived_by_person(const JobId& job, Time now) {
+    board_.set_counter(archive_mark(job), now.time_since_epoch().count());
+}
+
+bool Pruned::is_archived_by_person(const Job& job) {
+    // A mark from before the job was reopened does not cover the newer work.
+    const Time marked{Duration(board_.counter(archive_mark(job.id)))};
+    return marked != Time{} && marked >= job.changed_at;
+}
+
+void Pruned::prune(const JobWork& work, const Strings& litter, Time now) {
+    const Job& job = work.job;
+    Database& database = board_.database();
+    const auto remember = [&](const std::string& card) {
+        database.run("REPLACE INTO pruned VALUES (?, ?, ?, ?, ?, ?)",
+                     row_of(card, job.id, job.name, job.title, job.pushed.empty() ? "" : job.branch, now));
+    };
+    board_.write([&] {
+        remember(job.id);
+        std::ranges::for_each(work.tasks, remember, &Task::id);
+        for (const std::string& path : litter) {
+            database.run("REPLACE INTO litter VALUES (?)", {path});
+        }
+        database.run("DELETE FROM counters WHERE name = ?", {archive_mark(job.id)});
+        board_.remove_job(job.id);
+    });
+}
+
+std::optional<PrunedJob> Pruned::find(const std::string& word) {
+    return first_of(load_all<PrunedJob>(
+        board_.database().run("SELECT job, title, branch, at FROM pruned WHERE ?1 != '' AND"
+                              " (name = ?1 OR instr(id, lower(?1)) = 1) ORDER BY at DESC LIMIT 1",
+                              {word}),
+        [](const Row& row, PrunedJob& job) { load_row(row, job.id, job.title, job.branch, job.at); }));
+}
+
+Strings Pruned::litter() {
+    return load_all<std::string>(board_.database().run("SELECT path FROM litter"),
+                                 [](const Row& row, std::string& path) { load_row(row, path); });
+}
+
+void Pruned::forget_litter(const std::string& path) {
+    board_.database().run("DELETE FROM litter WHERE path = ?", {path});
+}
+
+} // namespace loops::board

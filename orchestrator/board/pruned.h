@@ -1,0 +1,38 @@
+#pragma once
+
+#include "board/board.h"
+
+namespace loops::board {
+
+/// What is still known of a job that has been pruned.
+struct PrunedJob {
+    JobId id;
+    std::string title;
+    std::string branch; // On the server; "" if it was never pushed.
+    Time at;
+};
+
+/// The board's side of retention.
+class Pruned {
+public:
+    explicit Pruned(Board& board) : board_(board) {}
+
+    /// A merged branch archives its job too, but only a person may give up work that was never pushed.
+    void note_archived_by_person(const JobId& job, Time now);
+    bool is_archived_by_person(const Job& job);
+
+    /// Takes the job off the board. `litter` is what it leaves on the disk, relative to the home.
+    void prune(const JobWork& work, const Strings& litter, Time now);
+
+    /// By its name, or the beginning of its id or of a task's.
+    std::optional<PrunedJob> find(const std::string& word);
+
+    /// What is yet to be removed, so that a crash leaves nothing behind for good.
+    Strings litter();
+    void forget_litter(const std::string& path);
+
+private:
+    Board& board_;
+};
+
+} // namespace loops::board

@@ -1,0 +1,227 @@
+#include "commands/gc.h"
+
+#include "base/ids.h"
+#include "board/pruned.h"
+#include "git/mirror.h"
+#include "landing/branches.h"
+
+#include <fmt/core.h>
+#include <set>
+#include <sys/stat.h>
+
+namespace loops::commands {
+namespace {
+
+/// Whether an attempt left work that never landed.
+bool left_work(const Attempt& attempt, const JobWork& work) {
+    const Task* task = work.task(attempt.task);
+    return task != nullptr && task->state != TaskState::done && (attempt.unstored || !attempt.stored.empty());
+}
+
+std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
+                                           const std::vector<Job>& open_jobs, bool archived_by_person) {
+    const Job& job = work.job;
+    const std::string archive = "loops archive " + job.id;
+    if (std::ranges::any_of(attempts, [](const Attempt& one) { return one.state != AttemptState::closed; })) {
+        return Explanation{"one of its sandboxes is still there"};
+    }
+    for (const Job& open : open_jobs) {
+        if (has(open.after, job.id)) {
+            return Explanation{fmt::format("job {} comes after it", open.id)};
+        }
+    }
+    if (job.state == JobState::done && !job.archived) {
+        return Explanation{"it has not been reviewed", archive};
+    }
+    const bool unpushed =
+        (job.tip != job.base && job.tip != job.pushed) ||
+        std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
+        std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
+    if (unpushed && !archived_by_person) {
+        return Explanation{"it has work that exists nowhere else", archive};
+    }
+    return std::nullopt;
+}
+
+std::vector<fs::path> entries_in(const fs::path& folder) {
+    std::error_code missing;
+    return {fs::directory_iterator(folder, missing), fs::directory_iterator()};
+}
+
+class Collector {
+public:
+    Collector(const Home& home, board::Board& board, const GcRequest& request)
+        : home_(home), board_(board), pruned_(board), request_(request) {}
+
+    Collected run() {
+        for (const Job& job : board_.finished_jobs(-1)) {
+            if (job.changed_at <= request_.cutoff) {
+                attempt([&] { collect_job(job.id); });
+            }
+        }
+        for (const std::string& path : request_.dry_run ? Strings{} : pruned_.litter()) {
+            attempt([&] {
+                remove_tree(home_.root / path);
+                pruned_.forget_litter(path);
+            });
+        }
+        for (const fs::path& folder : entries_in(home_.state() / "unstored")) {
+            attempt([&] { collect_unstored(folder); });
+        }
+        for (const fs::path& file : entries_in(home_.queue() / "accepted")) {
+            attempt([&] { collect_if(is_old(file), file); });
+        }
+        for (const fs::path& mirror : entries_in(home_.state() / "mirrors")) {
+            attempt([&] { collect_mirror(mirror); });
+        }
+        for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {
+            attempt([&] { remove_tree(folder); });
+        }
+        return std::move(collected_);
+    }
+
+private:
+    /// One thing that cannot be removed must not keep the others.
+    void attempt(const std::function<void()>& work) {
+        if (request_.stop.stop_requested()) {
+            return;
+        }
+        if (const auto done = guarded(work); !done) {
+            collected_.failures.push_back(done.error().message());
+        }
+    }
+
+    [[nodiscard]] fs::path trash() const { return home_.state() / "trash"; }
+    [[nodiscard]] std::string in_home(const fs::path& path) const {
+        return path.lexically_relative(home_.root);
+    }
+
+    /// By when it was put there: a moved file keeps the time of its content.
+    [[nodiscard]] bool is_old(const fs::path& path) const {
+        struct stat status{};
+        return lstat(path.c_str(), &status) == 0 && Time(status.st_ctim.tv_sec * 1s) <= request_.cutoff;
+    }
+
+    [[nodiscard]] Strings litter_of(const JobWork& work, const std::vector<Attempt>& attempts) const {
+        // A mirror's own branches are never packed, so each is one file.
+        const fs::path branches = home_.mirror(work.job) / "refs/heads";
+        Strings litter{in_home(home_.results(work.job.id)),
+                       in_home(branches / landing::mirror_branch(work.job))};
+        for (const Task& task : work.tasks) {
+            litter.push_back(in_home(branches / task.branch()));
+        }
+        for (const Attempt& one : attempts) {
+            if (one.unstored) {
+                litter.push_back(in_home(home_.state() / "unstored" / one.id));
+            }
+        }
+        return litter;
+    }
+
+    void collect_job(const JobId& id) {
+        Strings litter;
+        std::string title;
+        // In one transaction, because `sync` may reopen the job at any time.
+        board_.write([&] {
+            const auto job = board_.job(id);
+            if (!job || !is_finished(job->state) || job->changed_at > request_.cutoff) {
+                return;
+            }
+            const JobWork work{*job, board_.tasks(id)};
+            const auto attempts = board_.all_attempts(id);
+            if (const auto why = reason_to_spare(work, attempts, board_.open_jobs(),
+                                                 pruned_.is_archived_by_person(*job))) {
+                collected_.spared.push_back({id, *why});
+                return;
+            }
+            title = one_line(job->title, 60);
+            litter = litter_of(work, attempts);
+            if (!request_.dry_run) {
+                pruned_.prune(work, litter, wall_time());
+            }
+        });
+        if (litter.empty()) {
+            return;
+        }
+        Removal removal{fmt::format("job {} ({})", id, title)};
+        for (const std::string& path : litter) {
+            gone_.insert(home_.root / path);
+            removal.size += fs::exists(home_.root / path) ? disk_usage(home_.root / path) : 0;
+        }
+        collected_.removed.push_back(std::move(removal));
+    }
+
+    void collect_if(bool unwanted, const fs::path& path) {
+        if (unwanted && !gone_.contains(path)) {
+            const Bytes size = disk_usage(path);
+            if (!request_.dry_run) {
+                remove_tree(path);
+            }
+            collected_.removed.push_back({in_home(path), size});
+        }
+    }
+
+    /// The files of an attempt that could not be committed are of no use once a later one has landed.
+    void collect_unstored(const fs::path& folder) {
+        const auto left_by = board_.attempt(folder.filename());
+        const auto task = left_by ? board_.task(left_by->task) : std::nullopt;
+        collect_if(task && task->state == TaskState::done && task->changed_at <= request_.cutoff, folder);
+    }
+
+    [[nodiscard]] bool has_branches(const fs::path& folder) const {
+        return std::ranges::any_of(entries_in(folder), [&](const fs::path& path) {
+            return fs::is_directory(path) ? has_branches(path) : !gone_.contains(path);
+        });
+    }
+
+    [[nodiscard]] bool is_borrowed(const fs::path& mirror) const {
+        return std::ranges::any_of(entries_in(home_.results()), [&](const fs::path& results) {
+            const std::string lenders =
+                read_tail(results / "workspace/.git/objects/info/alternates", 64 * kib);
+            return !gone_.contains(results) && contains(lenders, mirror.filename().string());
+        });
+    }
+
+    bool has_jobs(const fs::path& mirror) {
+        const auto uses_it = [&](const Job& job) {
+            return home_.mirror(job) == mirror && !gone_.contains(home_.results(job.id));
+        };
+        return std::ranges::any_of(board_.open_jobs(), uses_it) ||
+               std::ranges::any_of(board_.finished_jobs(-1), uses_it);
+    }
+
+    void collect_mirror(const fs::path& mirror) {
+        if (!is_old(mirror) || has_branches(mirror / "refs/heads") || is_borrowed(mirror) ||
+            has_jobs(mirror)) {
+            return;
+        }
+        const Fd no_fetch = git::lock_folder(mirror, request_.stop);
+        const Bytes size = disk_usage(mirror);
+        // No job can be accepted between the last look and the move.
+        board_.write([&] {
+            if (has_jobs(mirror)) {
+                return;
+            }
+            if (!request_.dry_run) {
+                fs::create_directories(trash());
+                fs::rename(mirror, trash() / random_id());
+            }
+            collected_.removed.push_back({in_home(mirror), size});
+        });
+    }
+
+    const Home& home_;
+    board::Board& board_;
+    board::Pruned pruned_;
+    const GcRequest& request_;
+    std::set<fs::path> gone_; // With the pruned jobs; in a dry run they are still there.
+    Collected collected_;
+};
+
+} // namespace
+
+Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request) {
+    return Collector(home, board, request).run();
+}
+
+} // namespace loops::commands

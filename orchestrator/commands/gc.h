@@ -1,0 +1,37 @@
+#pragma once
+
+#include "board/board.h"
+#include "model/home.h"
+
+#include <stop_token>
+
+namespace loops::commands {
+
+struct GcRequest {
+    Time cutoff; // Only what had ended by then may go.
+    bool dry_run = false;
+    std::stop_token stop;
+};
+
+struct Removal {
+    std::string what; // "job ID (TITLE)", or a path in the home.
+    Bytes size = 0;
+};
+
+/// A job that is old enough, and stays.
+struct Spared {
+    JobId job;
+    Explanation why;
+};
+
+struct Collected {
+    std::vector<Removal> removed;
+    std::vector<Spared> spared;
+    Strings failures;
+};
+
+/// Prunes old jobs with their results and branches, and old files that nothing needs. Safe beside a
+/// daemon. What the board does not know, as after restoring a backup, stays if it may hold work.
+Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request);
+
+} // namespace loops::commands

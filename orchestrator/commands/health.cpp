@@ -1,0 +1,144 @@
+#include "board/outbox.h"
+#include "commands/checkup.h"
+#include "commands/desk.h"
+#include "formats/config_files.h"
+#include "notify/receivers.h"
+#include "sandbox/runtime.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace loops::commands {
+namespace {
+
+constexpr Duration stalled_after = 60s; // A daemon that is well beats every few seconds.
+
+void check_daemon(Findings& found, const Home& home, bool is_running, Time now) {
+    struct stat lock{};
+    if (!is_running) {
+        found.push_back({Severity::critical, "daemon", "no daemon is running", "loops serve"});
+    } else if (stat(home.daemon_lock().c_str(), &lock) == 0 &&
+               now - Time(lock.st_mtim.tv_sec * 1s) > stalled_after) {
+        found.push_back({Severity::critical, "daemon",
+                         "the daemon has stalled: its last good step was at " +
+                             local_time(Time(lock.st_mtim.tv_sec * 1s)),
+                         "read its log, and restart it"});
+    }
+}
+
+void check_queue(Findings& found, const Home& home, const Settings& settings, Time now) {
+    std::error_code missing;
+    for (const fs::path& file : fs::directory_iterator(home.queue(), missing)) {
+        const std::string name = file.filename();
+        struct stat status{};
+        if (lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~') &&
+            lstat(file.c_str(), &status) == 0 &&
+            now - Time(status.st_ctim.tv_sec * 1s) > 2 * settings.poll_interval + 10s) {
+            found.push_back({Severity::warning, "queue", fmt::format("queue/{} has not been taken", name),
+                             "loops check " + shell_word(file.string())});
+        }
+    }
+}
+
+void check_cards(Findings& found, board::Board& board, const Settings& settings, Time now) {
+    const auto check = [&](std::string_view noun, const auto& card, bool gave_up) {
+        if (gave_up || (now - card.changed_at >= settings.blocked_reminder)) {
+            found.push_back({Severity::warning, gave_up ? "gave_up" : "blocked",
+                             fmt::format("{} {} ({}) {} {}: {}", noun, card.id, one_line(card.title, 60),
+                                         gave_up ? "gave up at" : "has needed you since",
+                                         local_time(card.changed_at), one_line(card.why.reason)),
+                             card.why.command});
+        }
+    };
+    for (const Job& job : board.open_jobs()) {
+        if (job.state == JobState::blocked && job.hold != JobHold::tasks) {
+            check("job", job, false);
+        }
+        for (const Task& task : board.tasks(job.id)) {
+            if (needs_person(task)) {
+                check("task", task, task.state == TaskState::gave_up);
+            }
+        }
+    }
+}
+
+void check_holds(Findings& found, board::Board& board, const Settings& settings) {
+    for (const Pause& pause : board.pauses()) {
+        found.push_back({Severity::warning, "provider",
+                         fmt::format("{} is paused: {}",
+                                     pause.subject.empty() ? "every model" : pause.subject, pause.why.reason),
+                         pause.why.command});
+    }
+    board::Outbox outbox(board);
+    for (const board::Standing& standing : outbox.standings()) {
+        if (standing.kind == board::NoticeKind::held && standing.told && standing.gone_at == Time{}) {
+            found.push_back({Severity::warning, "held", standing.why.reason, standing.why.command});
+        }
+    }
+    for (const std::string& key : outbox.receivers()) {
+        if (const auto letter = outbox.next(key); letter && !letter->failure.empty()) {
+            found.push_back({Severity::warning, "notify",
+                             fmt::format("notices since {} wait for {}: {}", local_time(letter->notice.at),
+                                         notify::receiver_name(key, settings), letter->failure),
+                             "check `notify` in config/loops.yaml"});
+        }
+    }
+}
+
+} // namespace
+
+std::set<RuntimeKind> runtimes_in_use(const Config& config) {
+    std::set<RuntimeKind> kinds{config.settings.runtime};
+    for (const auto& entry : config.roles) {
+        kinds.insert(config.runtime_of(entry.second));
+    }
+    return kinds;
+}
+
+Finding runtime_finding(RuntimeKind kind, const Home& home, const Settings& settings) {
+    // The probe's own words say how to mend it.
+    const auto probed = guarded([&] { sandbox::make_runtime(kind, home, settings)->probe().value(); });
+    return probed ? Finding{Severity::ok, "runtime", fmt::format("{} can start sandboxes", name_of(kind))}
+                  : Finding{Severity::critical, "runtime", probed.error().message()};
+}
+
+Finding disk_finding(const Home& home, const Settings& settings) {
+    const Bytes free = fs::space(fs::exists(home.state()) ? home.state() : home.root).available;
+    if (free >= settings.min_free_space) {
+        return {Severity::ok, "disk", size_text(free) + " free"};
+    }
+    return {Severity::critical, "disk",
+            fmt::format("{} is free, and nothing starts under min_free_space, {}", size_text(free),
+                        size_text(settings.min_free_space)),
+            "loops gc"};
+}
+
+Findings health(const Home& home, bool daemon_is_running, Time now) {
+    Findings found;
+    check_daemon(found, home, daemon_is_running, now);
+    const auto config = guarded([&] { return formats::load_config(home).value(); });
+    const Settings settings = config ? config->settings : Settings{};
+    if (!config) {
+        found.push_back({Severity::warning, "settings", config.error().message(), "loops doctor"});
+    } else if (fs::is_directory(home.root)) {
+        for (const RuntimeKind kind : runtimes_in_use(*config)) {
+            found.push_back(runtime_finding(kind, home, settings));
+        }
+        found.push_back(disk_finding(home, settings));
+    }
+    const auto read = guarded([&] {
+        Desk desk(home);
+        desk.board().read([&] {
+            check_cards(found, desk.board(), settings, now);
+            check_holds(found, desk.board(), settings);
+        });
+    });
+    if (!read) {
+        found.push_back({Severity::critical, "board", read.error().message(), "loops doctor"});
+    }
+    check_queue(found, home, settings, now);
+    std::erase_if(found, [](const Finding& finding) { return finding.severity == Severity::ok; });
+    return found;
+}
+
+} // namespace loops::commands

@@ -1,0 +1,44 @@
+#include "dispatcher/retention.h"
+
+#include "base/log.h"
+#include "commands/gc.h"
+
+#include <condition_variable>
+
+namespace loops::dispatcher {
+namespace {
+
+constexpr int polls_between_collections = 20;
+
+void apply_retention(const Home& home, Duration keep, const std::stop_token& stop) {
+    board::Board board(home.database());
+    const auto collected = commands::collect_garbage(home, board, {wall_time() - keep, false, stop});
+    for (const auto& removal : collected.removed) {
+        log_info("pruned " + removal.what);
+    }
+    for (const std::string& failure : collected.failures) {
+        log_warning("keep_results: " + failure);
+    }
+}
+
+} // namespace
+
+std::jthread start_retention(const Home& home, const Settings& settings) {
+    if (settings.keep_results == 0s) {
+        return {};
+    }
+    return std::jthread(
+        [home, keep = settings.keep_results,
+         interval = polls_between_collections * settings.poll_interval](const std::stop_token& stop) {
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any timer;
+            while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+                if (const auto applied = guarded([&] { apply_retention(home, keep, stop); }); !applied) {
+                    log_warning("keep_results: " + applied.error().message());
+                }
+            }
+        });
+}
+
+} // namespace loops::dispatcher

@@ -1,0 +1,70 @@
+#include "notify/courier.h"
+
+#include "base/log.h"
+#include "notify/receivers.h"
+#include "policy/changes.h"
+
+#include <fmt/core.h>
+
+namespace loops::notify {
+
+Courier::Courier(Home home, std::string key, std::shared_ptr<const Config> config)
+    : home_(std::move(home)), key_(std::move(key)), config_(std::move(config)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Courier::wake() {
+    const std::scoped_lock lock(mutex_);
+    has_news_ = has_news_ || retry_at_ == Time{};
+    changed_.notify_all();
+}
+
+void Courier::reconfigure(std::shared_ptr<const Config> config) {
+    const std::scoped_lock lock(mutex_);
+    config_ = std::move(config);
+    has_news_ = true;
+    changed_.notify_all();
+}
+
+void Courier::wait_for_rest(Time deadline) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, deadline, [this] { return retry_at_ != Time{} || (resting_ && !has_news_); });
+}
+
+void Courier::run(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (!stop.stop_requested()) {
+        has_news_ = resting_ = false;
+        const auto config = config_;
+        lock.unlock();
+        const auto delivered = guarded([&] { deliver_all(*config, stop).value(); });
+        if (!delivered && !stop.stop_requested() && ++failures_ == 1) {
+            log_warning(fmt::format("notices wait for {}: {}", receiver_name(key_, config->settings),
+                                    delivered.error().message()));
+        }
+        lock.lock();
+        resting_ = true;
+        retry_at_ = delivered ? Time{} : policy::retry_time(failures_, config->settings, wall_time() + 50ms);
+        changed_.notify_all();
+        changed_.wait_until(lock, stop, delivered ? wall_time() + 1h : retry_at_,
+                            [this] { return has_news_; });
+        retry_at_ = {};
+    }
+}
+
+Result<void> Courier::deliver_all(const Config& config, const std::stop_token& stop) {
+    board::Outbox outbox(board_ ? *board_ : board_.emplace(home_.database()));
+    const Receiver& receiver = *std::ranges::find(config.settings.notify, key_, receiver_key);
+    for (auto letter = outbox.next(key_); letter && !stop.stop_requested(); letter = outbox.next(key_)) {
+        if (auto sent = deliver(receiver, *letter, home_, config, stop); !sent) {
+            if (!stop.stop_requested()) {
+                outbox.note_failure(letter->serial, sent.error().message());
+            }
+            return sent;
+        }
+        outbox.remove(letter->serial);
+        failures_ = 0;
+    }
+    return {};
+}
+
+} // namespace loops::notify

@@ -1,0 +1,98 @@
+#include "notify/notifier.h"
+
+#include "base/log.h"
+#include "notify/occasions.h"
+#include "notify/receivers.h"
+
+namespace loops::notify {
+namespace {
+
+constexpr const char* cursor_name = "notified";
+
+std::vector<Notice> take_moves(board::Board& board) {
+    std::vector<Notice> notices;
+    const auto moves = board.history_after(board.counter(cursor_name), -1);
+    for (const HistoryEntry& move : moves) {
+        const auto task = move.task.empty() ? std::nullopt : board.task(move.task);
+        if (auto notice = notice_of(move, board.job(move.job).value(), task)) {
+            notices.push_back(std::move(*notice));
+        }
+    }
+    if (!moves.empty()) {
+        board.set_counter(cursor_name, moves.back().serial);
+    }
+    return notices;
+}
+
+} // namespace
+
+Notifier::Notifier(Home home, const std::shared_ptr<const Config>& config) : home_(std::move(home)) {
+    reconfigure(config);
+}
+
+void Notifier::reconfigure(const std::shared_ptr<const Config>& config) {
+    config_ = config;
+    receivers_changed_ = true;
+    Strings keys;
+    for (const Receiver& receiver : config->settings.notify) {
+        keys.push_back(receiver_key(receiver));
+        if (const auto url = receiver_address(receiver, *config); !url && !receiver.url.empty()) {
+            log_warning(receiver_name(keys.back(), config->settings) + ": " + url.error().message());
+        }
+        if (const auto [entry, is_new] = couriers_.try_emplace(keys.back(), home_, keys.back(), config);
+            !is_new) {
+            entry->second.reconfigure(config);
+        }
+    }
+    std::erase_if(couriers_, [&](const auto& entry) { return !has(keys, entry.first); });
+}
+
+void Notifier::drop_unclaimed(board::Outbox& outbox) {
+    for (const std::string& key : outbox.receivers()) {
+        if (!couriers_.contains(key)) {
+            outbox.drop_receiver(key);
+        }
+    }
+}
+
+bool Notifier::post_news(board::Board& board, const std::string& broken_edit, Time now) {
+    board::Outbox outbox(board);
+    std::vector<Notice> notices;
+    bool standings_changed = false;
+    board.read([&] { board.refresh(work_); });
+    board.write([&] {
+        if (receivers_changed_) {
+            drop_unclaimed(outbox);
+        }
+        notices = take_moves(board);
+        const auto known = outbox.standings();
+        const Settings& settings = config_->settings;
+        const Reckoning reckoning =
+            reckon(known, troubles_of(work_, settings, broken_edit, now), settings, now);
+        standings_changed = reckoning.standings != known;
+        if (standings_changed) {
+            outbox.replace_standings(reckoning.standings);
+        }
+        notices.insert(notices.end(), reckoning.notices.begin(), reckoning.notices.end());
+        for (const Notice& notice : notices) {
+            for (const auto& entry : couriers_) {
+                outbox.post(entry.first, notice);
+            }
+        }
+    });
+    receivers_changed_ = false;
+    if (!notices.empty()) {
+        for (auto& entry : couriers_) {
+            entry.second.wake();
+        }
+    }
+    return standings_changed;
+}
+
+void Notifier::flush(Time deadline) {
+    for (auto& entry : couriers_) {
+        entry.second.wait_for_rest(deadline);
+    }
+}
+
+} // namespace loops::notify

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "notify/courier.h"
+
+namespace loops::notify {
+
+/// Turns what happens on the board into letters, and keeps a courier for each receiver. For one thread.
+class Notifier {
+public:
+    Notifier(Home home, const std::shared_ptr<const Config>& config);
+
+    void reconfigure(const std::shared_ptr<const Config>& config);
+
+    /// Posts what is new, in the transaction that marks it as told. True if the board's page is to change.
+    /// `broken_edit` is why the settings on the disk are not in force, or "".
+    bool post_news(board::Board& board, const std::string& broken_edit, Time now);
+
+    /// Gives the couriers until `deadline` to deliver what they can.
+    void flush(Time deadline);
+
+private:
+    void drop_unclaimed(board::Outbox& outbox);
+
+    Home home_;
+    std::shared_ptr<const Config> config_;
+    OpenWork work_;
+    std::map<std::string, Courier> couriers_;
+    bool receivers_changed_ = true;
+};
+
+} // namespace loops::notify

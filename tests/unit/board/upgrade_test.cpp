@@ -1,0 +1,30 @@
+#include "board/migrations.h"
+#include "scratch.h"
+
+#include <SQLiteCpp/Database.h>
+#include <array>
+
+using namespace loops;
+
+TEST_CASE("a migration takes a backup first, and a failed one changes nothing") {
+    const Scratch scratch;
+    const fs::path file = scratch.path / "board.db";
+    const fs::path backup = scratch.path / "board.db.format-1";
+    SQLite::Database connection(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    const std::array steps{"CREATE TABLE notes (text); INSERT INTO notes VALUES ('old')",
+                           "UPDATE notes SET text = 'new'", "not SQL"};
+    const auto content = [](SQLite::Database& database) {
+        return database.execAndGet("SELECT user_version || text FROM notes, pragma_user_version").getString();
+    };
+    board::upgrade(connection, file, std::span(steps).first(1));
+    CHECK_FALSE(fs::exists(backup));
+
+    CHECK_THROWS(board::upgrade(connection, file, steps));
+    CHECK(content(connection) == "1old");
+    CHECK(fs::exists(backup));
+
+    board::upgrade(connection, file, std::span(steps).first(2));
+    SQLite::Database copy(backup.string());
+    CHECK(content(connection) == "2new");
+    CHECK(content(copy) == "1old");
+}

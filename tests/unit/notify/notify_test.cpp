@@ -1,0 +1,87 @@
+#include "base/json.h"
+#include "notify/occasions.h"
+#include "notify/receivers.h"
+#include "scratch.h"
+
+using namespace loops;
+using notify::NoticeKind;
+
+namespace {
+
+struct Watch {
+    OpenWork work{.jobs = {{{.id = "j", .state = JobState::running}, {{.id = "t", .job = "j"}}}}};
+    Job& job = work.jobs[0].job;
+    Task& task = work.jobs[0].tasks[0];
+    Settings settings;
+    std::vector<notify::Standing> known;
+    Time now{1000h};
+
+    std::size_t told_after(Duration wait) {
+        now += wait;
+        auto reckoning = notify::reckon(known, notify::troubles_of(work, settings, "", now), settings, now);
+        known = reckoning.standings;
+        return reckoning.notices.size();
+    }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(Watch, "a child that gives up, and a job that waits for its tasks, send nothing") {
+    task.state = TaskState::gave_up;
+    CHECK(notify::notice_of({.to = "gave_up"}, job, task).has_value());
+    task.parent = "p";
+    CHECK_FALSE(notify::notice_of({.to = "gave_up"}, job, task).has_value());
+
+    job.state = JobState::blocked;
+    job.hold = JobHold::tasks;
+    CHECK_FALSE(notify::notice_of({.to = "blocked"}, job, {}).has_value());
+    job.hold = JobHold::budget;
+    CHECK(notify::notice_of({.to = "blocked"}, job, {}).value_or(notify::Notice{}).kind ==
+          NoticeKind::cap_reached);
+}
+
+TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and again in a later outage") {
+    const Pause pause{.subject = "anthropic", .trouble = Trouble::overloaded};
+    work.pauses = {pause};
+    CHECK(told_after(0s) == 1);
+    work.pauses[0].trouble = Trouble::rate_limit;
+    CHECK(told_after(1min) == 0);
+    work.pauses.clear();
+    CHECK(told_after(48h) == 0);
+    work.pauses = {pause};
+    CHECK(told_after(1min) == 0);
+    work.pauses.clear();
+    CHECK(told_after(1min) + told_after(2h) == 0);
+    work.pauses = {pause};
+    CHECK(told_after(1min) == 1);
+}
+
+TEST_CASE_FIXTURE(Watch, "held work is told only once it has lasted, and never for `loops pause`") {
+    task.why = {"held: dispatch is paused", "loops resume"};
+    CHECK(told_after(0s) + told_after(1h) == 0);
+    task.why = {"held: no engine", "loops doctor"};
+    CHECK(told_after(0s) + told_after(4min) == 0);
+    CHECK(told_after(1min) == 1);
+    CHECK(told_after(5h) == 0);
+}
+
+TEST_CASE_FIXTURE(Watch, "each block has one reminder") {
+    task.state = TaskState::blocked;
+    for (int block = 0; block < 2; ++block) {
+        task.changed_at = now;
+        CHECK(told_after(23h) == 0);
+        CHECK(told_after(1h) == 1);
+        CHECK(told_after(48h) == 0);
+    }
+}
+
+TEST_CASE("the longest notice fits each service, and keeps its command") {
+    const std::string flood(100'000, '`');
+    const board::Letter letter{.notice = {.title = flood, .why = {flood, "loops retry t " + flood}}};
+    const std::string discord = text_member(
+        parse_json(notify::webhook_request(NoticeFormat::discord, letter).body).value(), "content");
+    CHECK(discord.size() <= 2000);
+    CHECK(std::ranges::count(discord, '`') == 6);
+    CHECK(contains(discord, "loops retry t"));
+    CHECK(notify::webhook_request(NoticeFormat::ntfy, letter).body.size() <= 4096);
+}
