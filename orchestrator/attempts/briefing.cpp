@@ -1,8 +1,10 @@
 #include "attempts/briefing.h"
 
+#include "attempts/handover.h"
 #include "git/changes.h"
 #include "landing/candidate.h"
 #include "report/facts.h"
+#include "report/loop_log.h"
 
 namespace loops::attempts {
 namespace {
@@ -14,9 +16,9 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
             continue;
         }
         if (earlier.kind == AttemptKind::agent) {
-            const bool fine = earlier.outcome == Outcome::done;
+            const bool unmerged = earlier.outcome == Outcome::done && !assignment.task.conflicts.empty();
             const std::string fallback =
-                fine ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
+                unmerged ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
             runs.push_back(
                 {earlier, earlier.reason.empty() ? fallback : earlier.reason, earlier.output_tail});
         } else if (earlier.outcome == Outcome::failed) {
@@ -45,7 +47,14 @@ Briefing::Briefing(const Assignment& assignment)
     for (const TaskId& id : assignment.task.depends_on) {
         dependencies.push_back(board.task(id).value());
     }
-    if (assignment.task.origin == Origin::repair) {
+    if (assignment.task.origin == Origin::lead) {
+        loop_log = report::loop_log(board, job);
+        // The log has the earlier ones.
+        const int latest = children.empty() ? 0 : children.back().batch;
+        std::erase_if(children, [&](const Task& child) { return child.batch != latest; });
+    }
+    artifacts = handed_artifacts(assignment);
+    if (one_of(assignment.task.origin, Origin::repair, Origin::lead) && !job.goal_met) {
         for (const Attempt& check : board.attempts(job.id, "")) {
             goal_output = check.kind == AttemptKind::goal_check ? check.output_tail : goal_output;
         }
@@ -53,7 +62,7 @@ Briefing::Briefing(const Assignment& assignment)
     if (assignment.role->kind == RoleKind::checker) {
         judged_patch = git::patch(mirror, job.base, assignment.attempt.commit);
     }
-    if (parent && !parent->work.empty()) {
+    if (parent && parent->lands && !parent->work.empty()) {
         handed_patch = landing::unlanded_patch(mirror, *parent);
     }
 }

@@ -1,5 +1,6 @@
 #include "attempts/briefing.h"
 #include "base/json.h"
+#include "policy/role_choice.h"
 
 namespace loops::attempts {
 namespace {
@@ -88,6 +89,16 @@ std::string context_document(const Briefing& briefing) {
     }
     if (!briefing.goal_output.empty()) {
         context["until_last_lines"] = last_lines(briefing.goal_output, 60);
+    }
+    if (task.origin == Origin::lead) {
+        context["loop"] = {{"iteration", briefing.assignment.attempt.number},
+                           {"completion_promise", job.loop.completion_promise},
+                           {"feedback", task.feedback},
+                           {"log", briefing.loop_log}};
+    }
+    for (const Role* role : policy::assignable_roles(briefing.assignment.config)) {
+        context["roles"].push_back(
+            {{"name", role->name}, {"kind", name_of(role->kind)}, {"description", role->description}});
     }
     context["deadline"] = iso_time(briefing.deadline);
     return json_text(context, 2) + '\n';

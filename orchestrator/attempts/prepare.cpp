@@ -18,6 +18,14 @@ Variables users_variables(const Assignment& assignment) {
     return env;
 }
 
+/// The board has it masked, and so perhaps not as it is to be run.
+std::string check_command(const Assignment& assignment) {
+    const bool is_goal = assignment.attempt.kind == AttemptKind::goal_check;
+    const std::string current =
+        policy::command_in(is_goal ? assignment.options.until : assignment.options.verify);
+    return contains(assignment.attempt.command, "[secret]") ? current : assignment.attempt.command;
+}
+
 Variables agent_variables(const Assignment& assignment) {
     const Config& config = assignment.config;
     const Role& role = *assignment.role;
@@ -28,7 +36,7 @@ Variables agent_variables(const Assignment& assignment) {
         {"OPENAI_API_KEY", assignment.attempt.token},
         {"LOOPS_MODEL", model.model},
         {"LOOPS_ROLE_KIND", std::string(name_of(role.kind))},
-        {"LOOPS_VERIFY", policy::command_in(assignment.options.verify)},
+        {"LOOPS_VERIFY", assignment.task.lands ? policy::command_in(assignment.options.verify) : ""},
         {"LOOPS_QUESTIONS", std::string(name_of(assignment.options.questions.value_or(Questions::ask)))}};
     if (const auto found = config.settings.providers.find(model.provider);
         found != config.settings.providers.end()) {
@@ -47,7 +55,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         return env.error();
     }
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
-                           .command = {"sh", "-c", attempt.command},
+                           .command = {"sh", "-c", check_command(assignment)},
                            .env = *env,
                            .limits = assignment.sandbox.limits,
                            .places = places};
@@ -101,6 +109,9 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
     if (assignment.role->kind == RoleKind::checker) {
         write_file(folder / "in/changes.patch", briefing.judged_patch);
+    }
+    for (const auto& [path, content] : briefing.artifacts) {
+        write_file(folder / "in" / path, content);
     }
     if (!briefing.handed_patch.empty()) {
         write_file(folder / "in" / (assignment.task.parent + ".patch"), briefing.handed_patch);

@@ -1,5 +1,6 @@
 #include "attempts/briefing.h"
 #include "policy/changes.h"
+#include "policy/role_choice.h"
 
 #include <fmt/core.h>
 
@@ -83,6 +84,59 @@ std::string handover_text(const Briefing& briefing, const sandbox::Places& place
     return text;
 }
 
+std::string artifacts_text(const Briefing& briefing, const sandbox::Places& places) {
+    Strings paths;
+    for (const auto& [path, content] : briefing.artifacts) {
+        paths.push_back(places.task / "in" / path);
+    }
+    return bullets("Read these first", paths);
+}
+
+std::string loop_text(const Briefing& briefing) {
+    const Assignment& assignment = briefing.assignment;
+    const LoopOptions& loop = assignment.job.loop;
+    const auto profile = assignment.config.profiles.find(loop.profile);
+    if (assignment.task.origin != Origin::lead || profile == assignment.config.profiles.end()) {
+        return "";
+    }
+    const int iteration = assignment.attempt.number;
+    std::string text = fmt::format("{}\n\nThis is iteration {}.", trim(profile->second.prompt), iteration);
+    if (profile->second.plan.empty()) {
+        text += fmt::format(
+            " The loop ends when you return no tasks and your summary holds <promise>{}</promise>. "
+            "Write that only when it is true.",
+            loop.completion_promise);
+    }
+    if (iteration < loop.min_iterations) {
+        text += fmt::format(" It cannot end before iteration {}.", loop.min_iterations);
+    }
+    if (loop.soft_budget > 0 && iteration % loop.soft_budget == 0) {
+        text +=
+            "\n\nThe loop has reached its soft budget. Before you hand out more, reflect in your summary: is "
+            "the work converging, what has been tried more than once, and would another approach or a "
+            "question to a person do better?";
+    }
+    if (!assignment.task.feedback.empty()) {
+        text += "\n\nYour last iteration did not end the loop: " + assignment.task.feedback + '.';
+    }
+    return text;
+}
+
+std::string delegating_text(const Assignment& assignment, const sandbox::Places& places) {
+    Strings roles;
+    for (const Role* role : policy::assignable_roles(assignment.config)) {
+        roles.push_back(fmt::format("{} ({}): {}", role->name, name_of(role->kind), role->description));
+    }
+    std::string text = "You may return tasks for other agents. You are run again with their results.\n";
+    if (assignment.role->agent != AgentKind::builtin) {
+        text +=
+            fmt::format("To do so, end by writing {} yourself:\n", (places.out / "result.json").string()) +
+            fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
+                   R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");
+    }
+    return text + bullets("The roles", roles);
+}
+
 /// The built-in agent has tools for these.
 std::string reporting_text(const Assignment& assignment) {
     if (assignment.role->agent == AgentKind::builtin) {
@@ -112,7 +166,9 @@ std::string rules_text(const Briefing& briefing) {
                     "few allowed hosts "
                     "through the proxy that is already set.\n",
                     iso_time(briefing.deadline), duration_text(assignment.sandbox.limits.timeout));
-    if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
+    if (!assignment.task.lands) {
+        text += "\nThis is planning. No code lands: only the files that must exist are handed on.\n";
+    } else if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
         text += "\nYour work lands only if this passes on it:\n" + fenced(verify);
     }
     if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
@@ -141,6 +197,9 @@ std::string prompt_text(const Briefing& briefing, const sandbox::Places& places)
                    fmt::format("{}\n\n{}\n{}", job.title, trim(job.body),
                                bullets("Acceptance criteria of the job", job.acceptance_criteria))) +
            section("Jobs that came before it", join(briefing.earlier_jobs, "\n")) +
+           section("The loop that you lead", loop_text(briefing)) +
+           section("The loop's log", tail(briefing.loop_log, patch_shown)) +
+           section("Files that other tasks handed on", artifacts_text(briefing, places)) +
            section("Who asked for this task", handover_text(briefing, places)) +
            section("Work that yours builds on", reports_of(briefing.dependencies)) +
            section("The tasks that you handed out have finished", reports_of(briefing.children)) +
@@ -149,6 +208,7 @@ std::string prompt_text(const Briefing& briefing, const sandbox::Places& places)
                    briefing.goal_output.empty() ? "" : fenced(briefing.goal_output)) +
            section("Earlier attempts", history_text(briefing.prior_attempts)) +
            section("Merge conflicts", conflicts_text(task)) + section("Guidance", comments) +
+           section("Handing out work", delegating_text(assignment, places)) +
            section("How this run works", rules_text(briefing));
 }
 

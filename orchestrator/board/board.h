@@ -60,6 +60,8 @@ public:
     /// The job's own, and those of `task`. Oldest first.
     std::vector<Comment> comments(const JobId& job, const TaskId& task);
 
+    std::int64_t latest_comment_serial();
+
     /// Of a task, or with an empty `task` the job's own.
     std::vector<HistoryEntry> history(const JobId& job, const TaskId& task);
     /// The next `limit` entries of any card.

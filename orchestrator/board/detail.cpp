@@ -13,11 +13,11 @@ template <typename T> constexpr bool is_list = false;
 template <typename T> constexpr bool is_list<std::vector<T>> = true;
 
 /// Null for an empty optional, which is then left out.
-template <typename T> Json encoded(const T& value) {
+template <typename T> Json encoded(const T& value, bool mask = true) {
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables>) {
         return value;
     } else if constexpr (std::is_same_v<T, std::string>) {
-        return masked(value);
+        return mask ? masked(value) : value;
     } else if constexpr (NamedEnum<T>) {
         return std::string(name_of(value));
     } else if constexpr (std::is_same_v<T, Duration>) {
@@ -25,17 +25,19 @@ template <typename T> Json encoded(const T& value) {
     } else if constexpr (std::is_same_v<T, Time>) {
         return value.time_since_epoch().count();
     } else if constexpr (is_optional<T>) {
-        return value ? encoded(*value) : Json();
+        return value ? encoded(*value, mask) : Json();
     } else if constexpr (is_list<T>) {
         Json list = Json::array();
         for (const auto& item : value) {
-            list.push_back(encoded(item));
+            list.push_back(encoded(item, mask));
         }
         return list;
     } else {
         Json object = Json::object();
+        // Masking a job's commands would make them other commands. Intake refuses any that hold a secret.
+        mask = mask && !std::is_same_v<T, JobOptions>;
         fields(value, [&](const char* name, const auto& field) {
-            if (Json held = encoded(field); !held.is_null()) {
+            if (Json held = encoded(field, mask); !held.is_null()) {
                 object[name] = std::move(held);
             }
         });

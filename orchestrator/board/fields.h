@@ -48,6 +48,7 @@ void fields(Is<TaskSpec> auto& spec, const auto& field) {
     field("acceptance_criteria", spec.acceptance_criteria);
     field("files", spec.files);
     field("artifacts", spec.artifacts);
+    field("loose", spec.loose);
 }
 
 void fields(Is<JobOptions> auto& options, const auto& field) {
@@ -101,6 +102,7 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("goal_met", job.goal_met);
     field("approved", job.approved);
     field("pushed", job.pushed);
+    field("merged", job.merged);
     field("stacked", job.stacked);
     field("pull_request_url", job.pull_request_url);
     field("notes", job.notes);
@@ -121,6 +123,12 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("notes", task.notes);
     field("assumptions", task.assumptions);
     field("cap", task.cap);
+    field("refusals", task.refusals);
+    field("lands", task.lands);
+    field("iteration", task.iteration);
+    field("batch", task.batch);
+    field("progress", task.progress);
+    field("feedback", task.feedback);
     field("strikes", task.strikes);
     field("conflict_count", task.conflict_count);
     field("rounds", task.rounds);
@@ -134,6 +142,7 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("candidate", task.candidate);
     field("landed", task.landed);
     field("conflicts", task.conflicts);
+    field("run_again", task.run_again);
     field("returned", task.returned);
     field("created_at", task.created_at);
     field("changed_at", task.changed_at);
@@ -154,6 +163,10 @@ void fields(Is<Attempt> auto& attempt, const auto& field) {
     field("reason", attempt.reason);
     field("summary", attempt.summary);
     field("output_tail", attempt.output_tail);
+    field("message", attempt.message);
+    field("spawned", attempt.spawned);
+    field("heard", attempt.heard);
+    field("notes_passed", attempt.notes_passed);
     field("unstored", attempt.unstored);
     field("stored", attempt.stored);
 }

@@ -61,6 +61,8 @@ std::vector<Comment> Board::comments(const JobId& job, const TaskId& task) {
                              });
 }
 
+std::int64_t Board::latest_comment_serial() { return database_.integer("SELECT max(serial) FROM comments"); }
+
 std::vector<HistoryEntry> Board::history(const JobId& job, const TaskId& task) {
     return select_history(database_, "WHERE job = ? AND task = ? ORDER BY serial", {job, task});
 }

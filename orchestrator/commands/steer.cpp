@@ -7,6 +7,7 @@
 #include "policy/role_choice.h"
 #include "policy/steering.h"
 #include "report/facts.h"
+#include "report/pages.h"
 
 #include <charconv>
 #include <fmt/core.h>
@@ -64,7 +65,7 @@ std::string who_reads(const JobWork& work, const CardId& card) {
     if (task != nullptr && one_of(task->state, TaskState::blocked, TaskState::gave_up)) {
         return fmt::format("Noted. {0} stays stopped until `loops unblock {0}`.", task->id);
     }
-    return "Noted. Agents that start from now on will read it.";
+    return "Noted. A built-in agent reads it before its next turn, and any other at its next run.";
 }
 
 /// The stopped cards of a job to which a host was refused that `rule` covers.
@@ -149,9 +150,19 @@ Result<Reply> skip(Desk& desk, std::string_view card) {
 }
 
 Result<Reply> cancel(Desk& desk, std::string_view card) {
-    return steer(desk, card, "a task was cancelled", [](const JobWork& work, const CardId& found, Reply&) {
-        return policy::cancel(work, found.id());
+    auto reply =
+        steer(desk, card, "a task was cancelled", [](const JobWork& work, const CardId& found, Reply&) {
+            return policy::cancel(work, found.id());
+        });
+    // A summary from when it stopped would still ask for an answer. The cancel stands even if this fails.
+    (void)guarded([&] {
+        const Job job = desk.board().job(desk.find(card)->job).value();
+        if (const fs::path page = desk.home().results(job.id) / "SUMMARY.md";
+            job.state == JobState::cancelled && fs::exists(page)) {
+            write_file(page, report::job_summary(desk.board(), desk.home(), desk.lenient_config(), job));
+        }
     });
+    return reply;
 }
 
 Result<Reply> assign(Desk& desk, std::string_view card, std::string_view role) {

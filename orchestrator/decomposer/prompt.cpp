@@ -25,9 +25,9 @@ Answer with one JSON object and nothing else, in this form:
 /// The roles that the plan may name: none if the job has already chosen.
 Strings assignable_roles(const Config& config, const JobOptions& options) {
     Strings assignable;
-    for (const auto& [name, role] : config.roles) {
-        if (!options.assignee && !policy::only_people_assign(role)) {
-            assignable.push_back(name);
+    for (const Role* role : policy::assignable_roles(config)) {
+        if (!options.assignee) {
+            assignable.push_back(role->name);
         }
     }
     return assignable;

@@ -1,6 +1,8 @@
 #include "attempts/collect.h"
+#include "attempts/handover.h"
 #include "attempts/prepare.h"
 #include "dispatcher/effects.h"
+#include "report/loop_log.h"
 
 namespace loops::dispatcher {
 namespace {
@@ -10,7 +12,8 @@ using attempts::Assignment;
 /// An attempt together with the runtime that it was started on.
 struct Running : Assignment {
     explicit Running(const Errand& errand)
-        : Assignment(errand.board, errand.home, errand.config, errand.subject, errand.world.now()),
+        : Assignment(errand.board, errand.home, errand.config,
+                     errand.subject.substr(0, errand.subject.find(policy::disk_suffix)), errand.world.now()),
           runtime(errand.world.runtime(attempt.runtime)) {}
 
     [[nodiscard]] gateway::Grant grant() const {
@@ -40,8 +43,11 @@ Conclusion judging(const AttemptId& id, policy::Evidence evidence) {
 Conclusion collecting(const Errand& errand, Running& running, const sandbox::Observation& observed) {
     errand.world.close_gateway(running.attempt.id);
     running.now = errand.world.now();
-    return judging(running.attempt.id,
-                   attempts::collect(running, running.runtime->places(running.sandbox), observed));
+    attempts::pass_notes(running);
+    policy::Evidence evidence =
+        attempts::collect(running, running.runtime->places(running.sandbox), observed);
+    attempts::collect_artifacts(running, evidence);
+    return judging(running.attempt.id, std::move(evidence));
 }
 
 } // namespace
@@ -78,10 +84,15 @@ Conclusion look_at_attempt(const Errand& errand) {
     if (observed.presence != sandbox::Presence::live) {
         return collecting(errand, running, observed);
     }
+    attempts::pass_notes(running);
+    attempts::deliver_comments(running);
     running.runtime->watch(running.sandbox, errand.look_soon);
-    // Measuring a workspace is the costly part, and would only delay collecting a short run.
-    const bool just_started = running.now < running.attempt.deadline - running.sandbox.limits.timeout + 1s;
-    if (just_started || running.runtime->disk_used(running.sandbox).value() <= running.sandbox.limits.disk) {
+    return {};
+}
+
+Conclusion measure_attempt(const Errand& errand) {
+    const Running running(errand);
+    if (running.runtime->disk_used(running.sandbox).value() <= running.sandbox.limits.disk) {
         return {};
     }
     return amending(running.attempt, [](Attempt& attempt, Time /*now*/) { attempt.stop = StopCause::disk; });
@@ -98,6 +109,7 @@ Conclusion release_attempt(const Errand& errand) {
     const sandbox::Folder folder{errand.home.attempts() / attempt.id};
     errand.world.close_gateway(attempt.id);
     errand.world.runtime(attempt.runtime)->remove(attempt.id).value();
+    report::write_loop_log(errand.board, errand.home, errand.board.job(attempt.job).value());
     if (attempt.unstored && fs::exists(folder.workspace())) {
         fs::create_directories(errand.home.state() / "unstored");
         fs::rename(folder.workspace(), errand.home.state() / "unstored" / attempt.id);

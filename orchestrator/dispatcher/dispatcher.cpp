@@ -15,6 +15,7 @@ namespace {
 using policy::EffectKind;
 
 constexpr Duration look_interval = 3s; // Bounds how far a sandbox can pass its disk cap.
+constexpr int most_passes = 10'000;    // Far above the longest chain of moves in one step.
 constexpr Duration fault_interval = 3s;
 constexpr Duration page_interval = 250ms;
 
@@ -32,7 +33,7 @@ Dispatcher::Dispatcher(Home home, std::shared_ptr<const Config> config, World& w
     : home_(std::move(home)), config_(std::move(config)), world_(world), board_(home_.database()),
       errands_(home_, world) {
     // The settings may have been mended while no daemon ran.
-    unsaved_.push_back({{}, policy::after_new_settings});
+    reconfigure(config_);
 }
 
 Dispatcher::~Dispatcher() { errands_.stop_all(); }
@@ -40,6 +41,12 @@ Dispatcher::~Dispatcher() { errands_.stop_all(); }
 void Dispatcher::reconfigure(std::shared_ptr<const Config> config) {
     config_ = std::move(config);
     unsaved_.push_back({{}, policy::after_new_settings});
+    for (const Job& job : board_.open_jobs()) {
+        // An adopted agent holds these, so they must be known as secrets before it is collected.
+        for (const auto& variable : job.options.env) {
+            (void)config_->expand({variable});
+        }
+    }
     errands_.forget_delays();
     seen_.runtimes.clear();
     next_sweep_ = {};
@@ -69,6 +76,13 @@ Time Dispatcher::step() {
         return std::ranges::find(decision.effects, fault.first, &policy::Effect::subject) ==
                decision.effects.end();
     });
+    if (const auto latest = board_.latest_comment_serial();
+        std::exchange(latest_comment_, latest) != latest) {
+        // A look hands comments to a running agent.
+        for (const Attempt& attempt : work_.attempts) {
+            errands_.look_soon(attempt.id);
+        }
+    }
     decision.wake_by(errands_.run(decision.effects, config_));
     decision.wake_by(next_sweep_);
     if (world_.now() >= next_page_) {
@@ -97,7 +111,7 @@ policy::Decision Dispatcher::settle() {
     }
     const bool rate_limited = std::ranges::any_of(
         config_->roles, [](const auto& entry) { return entry.second.max_runs_per_minute > 0; });
-    for (;;) {
+    for (int pass = 0; pass < most_passes; ++pass) {
         const policy::Moment now = moment();
         seen_.recent_starts.clear();
         for (const Attempt& attempt :
@@ -114,6 +128,7 @@ policy::Decision Dispatcher::settle() {
         }
         save(decision.changes);
     }
+    throw Error("the decisions do not settle, which is a fault in Agent Loops");
 }
 
 void Dispatcher::save(const policy::Changes& changes) {
@@ -128,6 +143,7 @@ void Dispatcher::save(const policy::Changes& changes) {
     for (Attempt attempt : changes.attempts) {
         if (attempt.serial == 0) {
             attempt.number = next_number(board_, attempt);
+            attempt.heard = board_.latest_comment_serial();
             attempt.token = "loops-" + random_token();
         }
         board_.save(attempt);
@@ -150,7 +166,7 @@ void Dispatcher::note(const Errands::Report& report) {
     const Duration sweep = config_->settings.poll_interval;
     if (kind == EffectKind::probe) {
         seen_.runtimes[enum_named<RuntimeKind>(subject).value()] = "";
-    } else if (kind == EffectKind::look) {
+    } else if (one_of(kind, EffectKind::look, EffectKind::measure)) {
         errands_.delay(report.effect, world_.now() + std::min(look_interval, sweep));
     } else if (kind == EffectKind::tidy) {
         errands_.delay(report.effect, world_.now() + sweep);

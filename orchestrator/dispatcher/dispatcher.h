@@ -43,6 +43,7 @@ private:
     Time next_page_;
     Time page_expires_; // The day's spend changes with the clock alone.
     std::int64_t page_revision_ = -1;
+    std::int64_t latest_comment_ = 0;
     bool job_moved_ = false;
 };
 

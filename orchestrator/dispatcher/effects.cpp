@@ -14,6 +14,7 @@ Conclusion perform(policy::EffectKind kind, const Errand& errand) {
     case EffectKind::advance: return advance_branch(errand);
     case EffectKind::start: return start_attempt(errand);
     case EffectKind::look: return look_at_attempt(errand);
+    case EffectKind::measure: return measure_attempt(errand);
     case EffectKind::stop: return stop_attempt(errand);
     case EffectKind::release: return release_attempt(errand);
     case EffectKind::tidy: return tidy_home(errand);

@@ -39,6 +39,7 @@ Conclusion merge_task(const Errand& errand);
 Conclusion advance_branch(const Errand& errand);
 Conclusion start_attempt(const Errand& errand);
 Conclusion look_at_attempt(const Errand& errand);
+Conclusion measure_attempt(const Errand& errand);
 Conclusion stop_attempt(const Errand& errand);
 Conclusion release_attempt(const Errand& errand);
 Conclusion tidy_home(const Errand& errand);

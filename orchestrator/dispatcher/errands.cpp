@@ -11,7 +11,8 @@ constexpr std::ptrdiff_t most_at_once = 6;
 constexpr std::size_t idle_boards_kept = 2;
 
 bool is_for_attempt(EffectKind kind) {
-    return one_of(kind, EffectKind::start, EffectKind::look, EffectKind::stop, EffectKind::release);
+    return one_of(kind, EffectKind::start, EffectKind::look, EffectKind::measure, EffectKind::stop,
+                  EffectKind::release);
 }
 
 } // namespace
@@ -65,10 +66,7 @@ bool Errands::take_hint(const policy::Effect& effect) {
 void Errands::launch(const policy::Effect& effect, const std::shared_ptr<const Config>& config) {
     const std::stop_source stop;
     const auto look_soon = [mailbox = mailbox_, id = effect.subject, &world = world_] {
-        {
-            const std::scoped_lock lock(mailbox->mutex);
-            mailbox->to_look_at.insert(id);
-        }
+        mailbox->hint(id);
         world.wake();
     };
     world_.run_aside([effect, config, look_soon, stop = stop.get_token(), mailbox = mailbox_, home = home_,

@@ -29,6 +29,8 @@ public:
     void delay(const policy::Effect& effect, Time time) { not_before_[effect] = time; }
     void forget_delays() { not_before_.clear(); }
 
+    void look_soon(const AttemptId& attempt) { mailbox_->hint(attempt); }
+
     void stop_all();
 
 private:
@@ -44,6 +46,10 @@ private:
         std::set<AttemptId> to_look_at;
         std::vector<std::unique_ptr<board::Board>> idle_boards; // Opening one costs more than most effects.
 
+        void hint(const AttemptId& attempt) {
+            const std::scoped_lock lock(mutex);
+            to_look_at.insert(attempt);
+        }
         std::unique_ptr<board::Board> take_board(const Home& home);
     };
 

@@ -12,7 +12,7 @@ Result<policy::Fetched> fetch_base(const Errand& errand, const Job& job) {
     for (const JobId& id : job.after) {
         const auto earlier = errand.board.job(id);
         if (earlier && earlier->state == JobState::cancelled) {
-            return Error("it was to follow job " + id + ", which was cancelled");
+            return bad_input("it was to follow job " + id + ", which was cancelled");
         }
         if (earlier && errand.home.mirror(*earlier) == errand.home.mirror(job)) {
             earlier_jobs.push_back(*earlier);
@@ -63,12 +63,13 @@ Conclusion archive_merged_jobs(const Errand& errand) {
         // A server that is away now is asked again next time.
         const auto reviewed = landing::reviewed_jobs(errand.site(jobs.front()), jobs, errand.stop);
         for (const Job& before : jobs) {
-            if (!reviewed || !has(*reviewed, before.id)) {
+            if (!reviewed || !reviewed->contains(before.id)) {
                 continue;
             }
             errand.board.write([&] {
                 if (auto job = errand.board.job(before.id); job && job->changed_at == before.changed_at) {
                     job->archived = true;
+                    job->merged = reviewed->at(before.id) == landing::Review::merged;
                     errand.board.save(*job, errand.world.now());
                 }
             });

@@ -2,6 +2,7 @@
 #include "git/changes.h"
 #include "landing/remote.h"
 #include "policy/job_outcome.h"
+#include "report/loop_log.h"
 #include "report/pages.h"
 
 namespace loops::dispatcher {
@@ -11,7 +12,8 @@ namespace {
 Result<void> push_task_branches(const Errand& errand, const landing::Site& site, const JobWork& work) {
     std::map<TaskId, CommitId> heads;
     for (const Attempt& attempt : errand.board.all_attempts(work.job.id)) {
-        if (!attempt.stored.empty()) {
+        if (!attempt.stored.empty() &&
+            !one_of(work.task(attempt.task)->state, TaskState::cancelled, TaskState::skipped)) {
             heads[attempt.task] = attempt.stored;
         }
     }
@@ -29,7 +31,9 @@ Result<void> push_task_branches(const Errand& errand, const landing::Site& site,
 policy::Publication push_job(const Errand& errand, const landing::Site& site, const JobWork& work) {
     const Job& job = work.job;
     policy::Publication publication;
-    if (job.repo.empty() || job.tip == job.base) {
+    publication.unchanged =
+        !job.repo.empty() && job.pushed.empty() && git::changes(site.mirror, job.base, job.tip).empty();
+    if (job.repo.empty() || publication.unchanged) {
         return publication;
     }
     publication.protected_paths = landing::protected_changes(site, job.tip);
@@ -56,6 +60,7 @@ void write_results(const Errand& errand, const landing::Site& site, const std::s
     remove_tree(books);
     landing::check_out(site, site.job.tip, {folder / "workspace", books, site.mirror / "objects"});
     remove_tree(books);
+    report::write_loop_log(errand.board, errand.home, site.job);
     write_file(folder / "SUMMARY.md", summary);
 }
 

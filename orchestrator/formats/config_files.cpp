@@ -89,6 +89,22 @@ void load_roles(const Home& home, Config& config) {
     }
 }
 
+void load_profiles(const Home& home, Config& config) {
+    const std::string folder = "config/profiles";
+    const auto files = yaml_files(home.root / folder);
+    for (const ShippedFile& file : shipped_files()) {
+        if (file.path.starts_with(folder)) {
+            config.profiles.try_emplace(fs::path(file.path).stem());
+        }
+    }
+    for (const auto& file : files) {
+        config.profiles.try_emplace(file.first);
+    }
+    for (auto& entry : config.profiles) {
+        read_layers(folder, entry.first, files, [&](const Field& top) { read_profile(top, entry.second); });
+    }
+}
+
 Variables load_dotenv(const Home& home, Strings& warnings) {
     const fs::path path = home.config() / ".env";
     if (!fs::exists(path)) {
@@ -155,6 +171,7 @@ Result<Config> load_config(const Home& home) {
         config.prices = prices.prices();
         load_presets(home, config);
         load_roles(home, config);
+        load_profiles(home, config);
 
         const Variables dotenv = load_dotenv(home, config.warnings);
         config.variables = dotenv;

@@ -11,6 +11,8 @@ namespace loops::formats {
 void read_settings(const Field& top, const Home& home, Settings& settings);
 void read_role(const Field& top, const Home& home, const Settings& settings, Role& role);
 
+void read_profile(const Field& top, Profile& profile);
+
 /// A PROVIDER/MODEL whose provider is in the settings.
 std::string read_model(const Field& field, const Settings& settings);
 

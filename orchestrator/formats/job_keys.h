@@ -7,6 +7,9 @@
 
 namespace loops::formats {
 
+/// None if `field` is null.
+std::vector<TaskSpec> read_tasks(const Field* field);
+
 void read_sandbox(Keys& owner, LimitOverrides& limits);
 void read_env(Keys& owner, Variables& env);
 void read_job_options(Keys& keys, JobOptions& options);

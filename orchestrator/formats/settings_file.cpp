@@ -228,12 +228,18 @@ void read_settings(const Field& top, const Home& home, Settings& settings) {
     keys.read("verify_reruns", settings.verify_reruns, &Field::count, 0, 100);
     keys.read("min_free_space", settings.min_free_space, &Field::size, Bytes{0});
     keys.read("keep_results", settings.keep_results, &Field::duration, 0ms);
+    keys.text("system_prompt", settings.system_prompt);
+    keys.read("safe_mode", settings.safe_mode, &Field::flag);
     LimitOverrides sandbox;
     read_sandbox(keys, sandbox);
     settings.sandbox = overlaid(settings.sandbox, sandbox);
     read_sections(keys, home, settings);
     const Field* model = keys.given("model");
+    const Field* safe_mode_model = keys.given("safe_mode_model");
     keys.refuse_others();
+    if (safe_mode_model != nullptr) {
+        settings.safe_mode_model = read_model(*safe_mode_model, settings);
+    }
     if (model != nullptr) {
         settings.model = read_model(*model, settings);
     }

@@ -33,6 +33,8 @@ TaskSpec read_task(const Field& field) {
     return task;
 }
 
+} // namespace
+
 std::vector<TaskSpec> read_tasks(const Field* field) {
     std::vector<TaskSpec> tasks;
     if (field == nullptr) {
@@ -46,13 +48,7 @@ std::vector<TaskSpec> read_tasks(const Field* field) {
     return tasks;
 }
 
-Result<std::string> profile_name(std::string_view text) {
-    const Strings profiles{"default", "leanswarm", "deepplan", "async"};
-    if (!has(profiles, lower(text))) {
-        return bad_input("expected one of " + join(profiles, ", "));
-    }
-    return lower(text);
-}
+namespace {
 
 void read_loop_options(Keys& keys, Spec& spec) {
     for (const char* key :
@@ -62,7 +58,7 @@ void read_loop_options(Keys& keys, Spec& spec) {
         }
     }
     keys.text("completion_promise", spec.loop.completion_promise);
-    keys.text("profile", spec.loop.profile, profile_name);
+    keys.text("profile", spec.loop.profile, role_name);
     keys.read("min_iterations", spec.loop.min_iterations, &Field::count, 0, 1'000'000);
     keys.read("max_iterations", spec.loop.max_iterations, &Field::count, 0, 1'000'000);
     keys.read("soft_budget", spec.loop.soft_budget, &Field::count, 0, 1'000'000);

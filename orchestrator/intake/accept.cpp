@@ -5,6 +5,7 @@
 #include "formats/spec_file.h"
 #include "landing/remote.h"
 #include "model/repo_url.h"
+#include "policy/goal_loop.h"
 #include "policy/graph.h"
 #include "policy/role_choice.h"
 
@@ -57,6 +58,28 @@ void require_own_branch(const Job& job) {
     if (job.branch == "job" || (job.branch + '/').starts_with("task/")) {
         throw bad_input(fmt::format(
             "branch: \"{}\" would clash with the branches job/ID and task/ID; choose another", job.branch));
+    }
+}
+
+/// These are used as they are written, so they cannot be stored masked (invariant 7).
+void require_no_secret(const Job& job) {
+    const JobOptions& own = job.options;
+    std::vector<std::pair<std::string, std::string>> texts{{"setup", own.setup.value_or("")},
+                                                           {"verify", own.verify.value_or("")},
+                                                           {"until", own.until.value_or("")},
+                                                           {"repo", job.repo},
+                                                           {"branch", job.branch},
+                                                           {"base_branch", job.base_branch}};
+    for (const auto& [name, value] : own.env) {
+        texts.emplace_back("env." + name, value);
+    }
+    for (const auto& [key, text] : texts) {
+        if (masked(text) != text) {
+            throw bad_input(fmt::format(
+                "{}: this holds the value of a secret (\"{}\"). Pass a secret through `env` as "
+                "${{NAME}}; write a value that is no secret straight into `env`, not into config/.env",
+                key, one_line(masked(text), 80)));
+        }
     }
 }
 
@@ -116,7 +139,7 @@ Result<Spec> check_spec(std::string_view text, const Config& config, const fs::p
         Spec spec = formats::parse_spec(text).value();
         remember_url_token(spec.repo);
         if (spec.mode == Mode::loop) {
-            throw bad_input(R"(mode: "loop" is not available yet; use "auto" with an "until" command)");
+            policy::validate_loop(spec.loop, config).value();
         }
         spec.repo = formats::absolute_repo(spec.repo, folder);
         const Job job = job_of(spec, "new", config);
@@ -128,6 +151,7 @@ Result<Spec> check_spec(std::string_view text, const Config& config, const fs::p
             throw bad_input("assignee: " + role.error().message());
         }
         config.expand(options.env).value();
+        require_no_secret(job);
         policy::validate_graph(spec.tasks, Origin::spec, config).value();
         return spec;
     });

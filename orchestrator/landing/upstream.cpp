@@ -123,7 +123,13 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
         const std::string& branch =
             earlier.pushed.empty() && earlier.stacked ? earlier.base_branch : earlier.branch;
         const CommitId head = server.head(branch);
-        if (!server.is_ahead(branch, trunk) || server.repository.reaches(opened.base, head)) {
+        if (!earlier.merged && !earlier.pushed.empty() && head.empty() &&
+            !server.has_merged(trunk, earlier.tip)) {
+            opened.notes.push_back(fmt::format(
+                "the branch of job {} is gone, and its work may not be in this job's base", earlier.id));
+        }
+        if (earlier.merged || !server.is_ahead(branch, trunk) ||
+            server.repository.reaches(opened.base, head)) {
             continue;
         }
         if (!opened.stacked || server.repository.reaches(head, opened.base)) {
@@ -144,8 +150,14 @@ Fetched branch_off(const Site& site, const std::vector<Job>& earlier_jobs, const
     Fetched opened{.base_branch = job.base_branch, .base = job.base};
     // Once work has landed, the branch stays where it is.
     if (job.tip == job.base) {
-        opened.base_branch = choose_base(site, server.branches, stop);
-        opened.base = server.branches.empty()
+        // In a repository that began empty, other jobs' branches are no base.
+        const bool is_empty =
+            site.config.options_for(job).base_branch.value_or("").empty() &&
+            std::ranges::all_of(server.branches, [](const auto& branch) {
+                return branch.first.starts_with("job/") || branch.first.starts_with("task/");
+            });
+        opened.base_branch = is_empty ? "main" : choose_base(site, server.branches, stop);
+        opened.base = is_empty || server.branches.empty()
                           ? repository.write_commit({index.write_tree(), {}, "Start the repository\n"},
                                                     site.config.settings.author, job.created_at)
                           : server.head(opened.base_branch);
@@ -156,7 +168,7 @@ Fetched branch_off(const Site& site, const std::vector<Job>& earlier_jobs, const
         repository.set_branch(mirror_branch(job), opened.base);
     }
     index.read_tree(repository.commit(opened.base).tree);
-    opened.notes = absent_content(repository, index.entries());
+    std::ranges::move(absent_content(repository, index.entries()), std::back_inserter(opened.notes));
     return opened;
 }
 
@@ -172,11 +184,24 @@ Fetched compare_with_server(const Site& site, const std::stop_token& stop) {
             found.stacked = false;
         }
     }
-    if (!found.pushed.empty() && !server.repository.reaches(job.tip, found.pushed)) {
+    found.rewritten =
+        !job.pushed.empty() && !found.pushed.empty() && !server.repository.reaches(found.pushed, job.pushed);
+    if (found.rewritten && job.tip != job.pushed) {
+        throw Error(
+            fmt::format("{0} was rewritten on the server, and this job has work that was never pushed. "
+                        "`loops diff {1}` prints it; delete the branch there to have it pushed anew",
+                        job.branch, job.id));
+    }
+    const CommitId& tip = found.rewritten ? job.base : job.tip;
+    if (found.rewritten) {
+        // Merging would bring back whatever the reviewer took out.
+        server.repository.set_branch(mirror_branch(job), tip);
+    }
+    if (!found.pushed.empty() && !server.repository.reaches(tip, found.pushed)) {
         found.incoming.push_back({found.pushed, "Merge the commits pushed to " + job.branch});
     }
     const CommitId base = server.head(found.base_branch);
-    if (!base.empty() && server.repository.reaches(job.tip, base)) {
+    if (!base.empty() && server.repository.reaches(tip, base)) {
         found.base = base;
     } else if (!base.empty()) {
         found.incoming.push_back({base, "Merge " + found.base_branch, true});
@@ -195,18 +220,21 @@ Result<Fetched> sync_job(const Site& site, const std::stop_token& stop) {
     return guarded([&] { return compare_with_server(site, stop); });
 }
 
-Result<std::vector<JobId>> reviewed_jobs(const Site& site, const std::vector<Job>& jobs,
-                                         const std::stop_token& stop) {
+Result<std::map<JobId, Review>> reviewed_jobs(const Site& site, const std::vector<Job>& jobs,
+                                              const std::stop_token& stop) {
     return guarded([&] {
         const Server server(site, stop);
-        std::vector<JobId> reviewed;
+        std::map<JobId, Review> reviewed;
         for (const Job& job : jobs) {
+            const CommitId head = server.head(job.branch);
             const auto is_in = [&](const std::string& base) {
-                return !server.is_ahead(job.branch, server.head(base));
+                return server.has_merged(server.head(base), head.empty() ? job.tip : head);
             };
             const Site own{site.mirror, site.config, job, site.now};
             if (is_in(job.base_branch) || (job.stacked && is_in(choose_base(own, server.branches, stop)))) {
-                reviewed.push_back(job.id);
+                reviewed[job.id] = Review::merged;
+            } else if (head.empty()) {
+                reviewed[job.id] = Review::deleted;
             }
         }
         return reviewed;

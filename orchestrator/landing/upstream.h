@@ -19,8 +19,10 @@ Result<policy::Fetched> open_job(const Site& site, const std::vector<Job>& earli
 /// Finds the commits on the job's branch and on its base that the job lacks.
 Result<policy::Fetched> sync_job(const Site& site, const std::stop_token& stop);
 
+enum class Review : std::uint8_t { merged, deleted };
+
 /// Those of one repository's pushed `jobs` whose branch has been merged or deleted.
-Result<std::vector<JobId>> reviewed_jobs(const Site& site, const std::vector<Job>& jobs,
-                                         const std::stop_token& stop);
+Result<std::map<JobId, Review>> reviewed_jobs(const Site& site, const std::vector<Job>& jobs,
+                                              const std::stop_token& stop);
 
 } // namespace loops::landing

@@ -61,8 +61,12 @@ struct Attempt {
     std::string reason;
     std::string summary;
     std::string output_tail;
-    bool unstored = false; // Its files could not be committed, and are kept in state/unstored/.
-    CommitId stored;       // The tree that it left, on the task's branch.
+    std::string message;    // The agent's aside to people.
+    int spawned = 0;        // Tasks that it returned.
+    std::int64_t heard = 0; // The serial of the latest comment on the board when it began.
+    int notes_passed = 0;   // Lines of its notes that its siblings have been given.
+    bool unstored = false;  // Its files could not be committed, and are kept in state/unstored/.
+    CommitId stored;        // The tree that it left, on the task's branch.
 
     [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
     /// "agent-2": its folder among the results.

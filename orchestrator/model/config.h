@@ -3,6 +3,7 @@
 #include "base/result.h"
 #include "model/job.h"
 #include "model/preset.h"
+#include "model/profile.h"
 #include "model/role.h"
 #include "model/settings.h"
 #include "model/spend.h"
@@ -21,6 +22,7 @@ struct ModelName {
 struct Config {
     Settings settings;
     Roles roles;
+    std::map<std::string, Profile> profiles;
     std::map<std::string, Price> prices; // By PROVIDER/MODEL.
     Variables variables;                 // config/.env, under the process's own environment.
     Strings warnings;

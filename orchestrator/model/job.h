@@ -75,6 +75,7 @@ struct Job {
     std::string pull_request_url;
     Strings notes; // What a reviewer should know.
     bool archived = false;
+    bool merged = false; // Its work has been seen in its base on the server.
 
     Time created_at;
     Time changed_at; // Of its state.

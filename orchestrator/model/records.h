@@ -30,9 +30,10 @@ enum class IncidentKind : std::uint8_t {
     provider,     // The attempt's latest model call failed through the provider's fault.
     budget,       // A cap was reached. The subject is the id of its job or task.
     day_budget,
+    denied, // Safe mode refused a command or a task.
 };
 constexpr auto enum_names(IncidentKind) {
-    return names("refused_host", "refused_call", "provider", "budget", "day_budget");
+    return names("refused_host", "refused_call", "provider", "budget", "day_budget", "denied");
 }
 
 /// Something that the gateway saw happen to an attempt.

@@ -74,6 +74,10 @@ struct Settings {
     bool push_task_branches = false;
     Bytes max_file_size = 10 * mib;
 
+    std::string system_prompt; // Shared by all LittleCLIP agents.
+    bool safe_mode = false;
+    std::string safe_mode_model; // "" for `model`.
+
     int verify_reruns = 0; // Further runs of a check that failed, for flaky ones.
 
     // The `limits` keys. Reaching one blocks the card.

@@ -24,6 +24,9 @@ struct TaskSpec {
     Strings acceptance_criteria;
     Strings files;
     Strings artifacts;
+    // From a LittleCLIP agent: its title need not be unique, and with no role that may be given to it,
+    // it waits in `triage`.
+    bool loose = false;
 };
 
 /// The keys of a job that an entry in `repos` may give too. An empty command means none.
@@ -78,6 +81,8 @@ struct AgentResult {
     std::string summary;
     std::vector<TaskSpec> tasks;
     Strings assumptions; // Choices made in place of asking.
+    std::string message; // For people, beside the summary.
+    bool run_again = false;
 };
 
 } // namespace loops::inline model

@@ -25,12 +25,13 @@ constexpr auto enum_names(TaskState) {
 enum class Phase : std::uint8_t {
     none,
     agent,
+    proving,         // A lead says that the goal is reached, and `until` is to show it.
     waiting_to_land, // Holds no slot.
     verifying,       // Has a candidate commit, and gets the next free slot.
     advancing,       // The candidate has passed, and the job branch is being moved to it.
 };
 constexpr auto enum_names(Phase) {
-    return names("none", "agent", "waiting_to_land", "verifying", "advancing");
+    return names("none", "agent", "proving", "waiting_to_land", "verifying", "advancing");
 }
 
 /// What a blocked task waits for.
@@ -83,10 +84,18 @@ struct Task {
     Strings assumptions;
     Cap cap; // From `loops budget`, in place of the settings'.
 
+    Strings refusals; // What the gateway and safe mode refused it, each with any command that allows it.
+
+    bool lands = true;    // False in a planning loop, where only its artifacts are handed on.
+    int iteration = 0;    // The number of its latest run.
+    int batch = 0;        // The run of its parent that returned it.
+    std::string progress; // Of a lead: changes whenever its job lands work or gains an artifact.
+    std::string feedback; // Of a lead: why its latest run did not end the loop.
+
     // Counters. A person's answer resets them.
     int strikes = 0;
     int conflict_count = 0;
-    int rounds = 0;        // Of changes requested.
+    int rounds = 0;        // Of changes requested; for a lead, iterations in a row with no progress.
     int runs = 0;          // That returned tasks or were lost, and so cost no strike.
     int failed_checks = 0; // Of the present candidate.
 
@@ -99,6 +108,7 @@ struct Task {
     CommitId candidate;
     std::vector<CommitId> landed;
     std::vector<Conflict> conflicts; // Since it last landed.
+    bool run_again = false;          // Once its changes have landed.
     std::vector<TaskSpec> returned;  // To become its children once its changes have landed.
 
     Time created_at;

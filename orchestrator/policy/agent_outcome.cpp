@@ -1,9 +1,8 @@
 // The outcome of an agent's attempt. The order of the tests in `judge_agent` is the rule.
 
-#include "policy/graph.h"
+#include "policy/goal_loop.h"
 #include "policy/landing_outcome.h"
 #include "policy/outcome.h"
-#include "policy/task_flow.h"
 
 #include <fmt/core.h>
 
@@ -13,18 +12,6 @@ namespace {
 bool has_children(const JobWork& work, const Task& task) {
     return std::ranges::find(work.tasks, task.id, &Task::parent) != work.tasks.end();
 }
-
-int depth_of(const JobWork& work, const Task& task) {
-    return task.parent.empty() ? 0 : 1 + depth_of(work, *work.task(task.parent));
-}
-
-void stop_for_person(Trial& trial, Task task, TaskHold hold, Explanation why) {
-    trial.attempt.outcome = Outcome::blocked;
-    trial.attempt.reason = why.reason;
-    trial.changes.save(blocked(std::move(task), hold, std::move(why)));
-}
-
-std::string unblock_command(const Task& task) { return command_for("unblock", task.id) + " -m \"...\""; }
 
 bool lacks_artifacts(Trial& trial, const Task& task) {
     const Strings& missing = trial.evidence.missing_artifacts;
@@ -37,99 +24,28 @@ bool lacks_artifacts(Trial& trial, const Task& task) {
 bool must_change_something(const Trial& trial, const Task& task) {
     const Role* role = trial.moment.config.role(task.role);
     return role != nullptr && role->kind == RoleKind::maker && role->agent != AgentKind::littleclip &&
-           !trial.work.job.repo.empty() && task.landed.empty() && task.conflicts.empty() &&
-           !has_children(trial.work, task);
-}
-
-void land(Trial& trial, Task task) {
-    const Evidence& evidence = trial.evidence;
-    const bool delegates = !task.returned.empty();
-    if (!evidence.markers.empty() && !delegates) {
-        trial.attempt.outcome = Outcome::conflict;
-        trial.attempt.reason = "conflict markers remain in " + one_line(join(evidence.markers, ", "));
-        trial.changes.save(after_conflict(task, trial.attempt.reason, trial.moment.config.settings));
-    } else if (!delegates && lacks_artifacts(trial, task)) {
-        return;
-    } else if ((evidence.changed || !task.incoming.empty()) && evidence.markers.empty()) {
-        task.phase = Phase::waiting_to_land;
-        trial.changes.save(std::move(task));
-    } else if (!delegates && must_change_something(trial, task)) {
-        strike(trial, task,
-               "the agent changed nothing" +
-                   (evidence.left_out.empty()
-                        ? ""
-                        : " that can be committed: " + one_line(join(evidence.left_out, "; "))));
-    } else {
-        finish_run(trial.moment, trial.work, std::move(task), trial.changes);
-    }
-}
-
-/// The limit that these new children would pass, or "".
-std::string limit_reached(const Trial& trial, const Task& task) {
-    const Settings& settings = trial.moment.config.settings;
-    if (depth_of(trial.work, task) >= settings.max_depth) {
-        return fmt::format("its tasks would nest deeper than limits.depth, {}", settings.max_depth);
-    }
-    if (std::ssize(trial.work.tasks) + std::ssize(task.returned) > settings.max_tasks) {
-        return fmt::format("the job would have more tasks than limits.tasks, {}", settings.max_tasks);
-    }
-    return task.runs >= settings.max_runs
-               ? fmt::format("it has run as often as limits.runs allows, {}", settings.max_runs)
-               : "";
-}
-
-void delegate(Trial& trial, Task task, const AgentResult& result) {
-    const Config& config = trial.moment.config;
-    const bool wants_changes = result.status == ResultStatus::changes_requested;
-    task.returned = result.tasks;
-    if (const auto valid =
-            result.tasks.empty() ? Result<void>() : validate_graph(result.tasks, Origin::agent, config);
-        !valid) {
-        strike(trial, task, "the tasks that the agent returned are wrong: " + valid.error().message());
-        return;
-    }
-    if (wants_changes) {
-        if (task.returned.empty()) {
-            task.returned.push_back(
-                {.title = "Fix: " + one_line(result.summary.empty() ? task.title : result.summary, 70),
-                 .body = result.summary});
-        }
-        // A checker's words must not become the prompt of an agent that runs on the host.
-        const std::string maker = last_maker(trial.work, task.depends_on, config);
-        const bool may_assign =
-            bool(validate_graph({{.title = "Fix", .assignee = maker}}, Origin::agent, config));
-        for (TaskSpec& fix : task.returned) {
-            fix.assignee = fix.assignee.empty() && may_assign ? maker : fix.assignee;
-        }
-    }
-    ++task.runs;
-    if (wants_changes && task.rounds++ >= config.settings.max_rounds) {
-        stop_for_person(trial, task, TaskHold::rounds,
-                        {fmt::format("it still asks for changes after {}: {}",
-                                     count_of(static_cast<std::size_t>(config.settings.max_rounds), "round"),
-                                     one_line(result.summary, 400)),
-                         unblock_command(task)});
-    } else if (const std::string limit = limit_reached(trial, task); !limit.empty()) {
-        stop_for_person(trial, task, TaskHold::limit, {limit, unblock_command(task)});
-    } else {
-        trial.attempt.outcome = wants_changes ? Outcome::changes_requested : Outcome::delegated;
-        land(trial, std::move(task));
-    }
+           task.origin != Origin::lead && task.lands && !trial.work.job.repo.empty() && task.landed.empty() &&
+           task.conflicts.empty() && !has_children(trial.work, task);
 }
 
 constexpr std::string_view decided_alone = "Decided without a person: ";
 
-/// Under `questions: assume`. An agent that asks a third time is truly stuck.
-bool must_decide_alone(const Trial& trial, const Task& task) {
+std::string own_decision(const std::string& question) {
+    return std::string(decided_alone) + one_line(question, 400);
+}
+
+/// Under `questions: assume`. An agent that asks the same again, or a third time, is truly stuck.
+bool must_decide_alone(const Trial& trial, const Task& task, const std::string& question) {
     const auto asked = [](const std::string& assumption) { return assumption.starts_with(decided_alone); };
     return trial.moment.config.options_for(trial.work.job).questions == Questions::assume &&
+           !has(task.assumptions, own_decision(question)) &&
            std::ranges::count_if(task.assumptions, asked) < 2;
 }
 
 void send_back_to_decide(Trial& trial, Task task, const std::string& question) {
     trial.attempt.outcome = Outcome::blocked;
     trial.attempt.reason = question;
-    task.assumptions.push_back(std::string(decided_alone) + one_line(question, 400));
+    task.assumptions.push_back(own_decision(question));
     trial.changes.comments.push_back(
         {.job = task.job,
          .task = task.id,
@@ -144,22 +60,32 @@ void send_back_to_decide(Trial& trial, Task task, const std::string& question) {
 
 /// True if the result decides the outcome.
 bool follow_result(Trial& trial, Task& task, const AgentResult& result) {
-    if (result.status == ResultStatus::blocked && must_decide_alone(trial, task)) {
+    // Having nothing to add ends neither a merge nor a loop, and must not drop what earlier runs made.
+    const bool has_made =
+        trial.evidence.changed && (!trial.work.task(task.id)->work.empty() || !task.artifacts.empty());
+    const bool lands_anyway = !task.incoming.empty() || task.origin == Origin::lead || has_made;
+    if (result.status == ResultStatus::blocked && must_decide_alone(trial, task, result.summary)) {
         send_back_to_decide(trial, task, result.summary);
     } else if (result.status == ResultStatus::blocked) {
+        std::erase(task.assumptions, own_decision(result.summary));
         stop_for_person(
             trial, task, TaskHold::question,
             {result.summary.empty() ? "the agent asks for a person, without saying why" : result.summary,
              unblock_command(task)});
-    } else if (result.status == ResultStatus::changes_requested || !result.tasks.empty()) {
+    } else if (result.status == ResultStatus::changes_requested || !result.tasks.empty() ||
+               result.run_again) {
         delegate(trial, task, result);
-    } else if (result.status == ResultStatus::no_change && !result.summary.empty() && task.incoming.empty()) {
+    } else if (result.status == ResultStatus::no_change && !result.summary.empty() && !lands_anyway) {
         if (!lacks_artifacts(trial, task)) {
             trial.attempt.outcome = Outcome::no_change;
+            if (trial.evidence.changed) {
+                task.notes.push_back("it said no_change, so the files that it changed stay on " +
+                                     task.branch());
+            }
             trial.changes.save(moved(task, TaskState::done), "no change was needed");
         }
     } else if (result.status == ResultStatus::done ||
-               (result.status == ResultStatus::no_change && !task.incoming.empty())) {
+               (result.status == ResultStatus::no_change && lands_anyway)) {
         land(trial, task);
     } else {
         return false;
@@ -206,16 +132,32 @@ void keep_evidence(Trial& trial, Task& task) {
         // A merge has to land even if it is resolved to what the job already had.
         task.work = evidence.changed || !task.incoming.empty() ? evidence.stored : "";
     }
+    const auto add = [](Strings& list, std::string entry) {
+        if (!has(list, entry) && list.size() < 40) {
+            list.push_back(std::move(entry));
+        }
+    };
     for (const std::string& entry : evidence.left_out) {
-        if (const std::string note = "left out " + entry; !has(task.notes, note) && task.notes.size() < 40) {
-            task.notes.push_back(note);
+        add(task.notes, "left out " + entry);
+    }
+    for (const auto& [attempt, kind, subject, why, at] : evidence.incidents) {
+        if (kind == IncidentKind::denied) {
+            add(task.notes, why.reason);
+        }
+        if (one_of(kind, IncidentKind::denied, IncidentKind::refused_host, IncidentKind::refused_call)) {
+            add(task.refusals, why.reason + (why.command.empty() ? "" : " (" + why.command + ')'));
         }
     }
 }
 
 void keep_words(Trial& trial, Task& task) {
     const Evidence& evidence = trial.evidence;
+    task.iteration = trial.attempt.number;
+    if (evidence.result) {
+        task.feedback.clear();
+    }
     trial.attempt.summary = evidence.result ? evidence.result->summary : "";
+    trial.attempt.message = evidence.result ? evidence.result->message : "";
     if (evidence.result || evidence.exited_well()) {
         task.summary = evidence.result ? evidence.result->summary : evidence.last_words;
     }
@@ -233,6 +175,36 @@ void keep_words(Trial& trial, Task& task) {
 }
 
 } // namespace
+
+void stop_for_person(Trial& trial, Task task, TaskHold hold, Explanation why) {
+    trial.attempt.outcome = Outcome::blocked;
+    trial.attempt.reason = why.reason;
+    trial.changes.save(blocked(std::move(task), hold, std::move(why)));
+}
+
+void land(Trial& trial, Task task) {
+    const Evidence& evidence = trial.evidence;
+    const bool goes_on = !task.returned.empty() || task.run_again;
+    const bool has_work = task.lands && (evidence.changed || !task.incoming.empty());
+    if (!evidence.markers.empty() && !goes_on) {
+        trial.attempt.outcome = Outcome::conflict;
+        trial.attempt.reason = "conflict markers remain in " + one_line(join(evidence.markers, ", "));
+        trial.changes.save(after_conflict(task, trial.attempt.reason, trial.moment.config.settings));
+    } else if (!goes_on && lacks_artifacts(trial, task)) {
+        return;
+    } else if (!goes_on && evidence.plan) {
+        propose_plan(trial, std::move(task));
+    } else if (has_work && evidence.markers.empty()) {
+        task.phase = Phase::waiting_to_land;
+        trial.changes.save(std::move(task));
+    } else if (!goes_on && must_change_something(trial, task)) {
+        const std::string left_out = one_line(join(evidence.left_out, "; "));
+        strike(trial, task,
+               "the agent changed nothing" + (left_out.empty() ? "" : " that can be committed: " + left_out));
+    } else {
+        finish_run(trial.moment, trial.work, std::move(task), trial.changes);
+    }
+}
 
 void judge_agent(Trial& trial, Task task) {
     const Evidence& evidence = trial.evidence;
@@ -254,6 +226,10 @@ void judge_agent(Trial& trial, Task task) {
         return;
     }
     task.interruptions = 0;
+    if (role != nullptr && role->agent == AgentKind::littleclip) {
+        // That protocol has no automatic retries: this strike is the last.
+        task.strikes = std::max(task.strikes, trial.moment.config.settings.max_strikes - 1);
+    }
     if (!evidence.result_fault.empty()) {
         strike(trial, task, "its result is malformed: " + evidence.result_fault);
     } else if (evidence.result && evidence.end != End::unstorable) {

@@ -22,6 +22,7 @@ Task moved(Task task, TaskState state, Explanation why) {
     task.why = std::move(why);
     task.candidate.clear();
     task.returned.clear();
+    task.run_again = false;
     task.failed_checks = 0;
     task.not_before = {};
     return task;
@@ -47,6 +48,14 @@ Job blocked(Job job, JobHold hold, Explanation why) {
     job.hold = hold;
     job.why = std::move(why);
     return job;
+}
+
+void cancel_earlier_plan(const JobWork& work, Changes& changes) {
+    for (const Task& earlier : work.tasks) {
+        if (!is_finished(earlier.state) && earlier.origin == Origin::planner) {
+            changes.save(moved(earlier, TaskState::cancelled, {"a new plan replaced it"}));
+        }
+    }
 }
 
 Time retry_time(int failures, const Settings& settings, Time now) {

@@ -47,11 +47,18 @@ Task blocked(Task task, TaskHold hold, Explanation why);
 Job moved(Job job, JobState state);
 Job blocked(Job job, JobHold hold, Explanation why);
 
+void cancel_earlier_plan(const JobWork& work, Changes& changes);
+
 /// When to try again after `failures` in a row: the back-off doubles with each, up to a limit.
 Time retry_time(int failures, const Settings& settings, Time now);
 
 /// "loops VERB ID".
 std::string command_for(std::string_view verb, const std::string& id);
+
+/// `loops unblock` with room for an answer.
+inline std::string unblock_command(const Task& task) {
+    return command_for("unblock", task.id) + " -m \"...\"";
+}
 
 /// An optional shell command, or "".
 inline std::string command_in(const std::optional<std::string>& option) {

@@ -65,7 +65,7 @@ void judge_verify(Trial& trial, Task task) {
         trial.changes.save(task);
     } else if (task.failed_checks++ < settings.verify_reruns) {
         trial.changes.save(task);
-    } else if (task.returned.empty()) {
+    } else if (task.returned.empty() && !task.run_again) {
         strike(trial, task, std::string(attempt.reason));
     } else {
         // A checker's failing test stays on its branch, and its children get it as a patch.

@@ -9,6 +9,9 @@ namespace {
 /// The guest enforces the deadline. The daemon steps in only if the guest has failed to.
 constexpr Duration deadline_margin = 30s;
 
+/// A run that is over by then cannot have written much, and is spared the cost of measuring.
+constexpr Duration unmeasured_start = 3s;
+
 StopCause cause_to_stop(const Moment& moment, const Attempt& attempt) {
     const JobWork* work = moment.job(attempt.job);
     const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
@@ -33,9 +36,15 @@ void tend_attempt(const Moment& moment, const Attempt& attempt, Decision& decisi
         decision.effects.push_back({EffectKind::stop, attempt.id});
     } else if (const StopCause cause = cause_to_stop(moment, attempt); cause != StopCause::none) {
         decision.changes.attempts.emplace_back(attempt).stop = cause;
+    } else if (attempt.state == AttemptState::starting) {
+        decision.effects.push_back({EffectKind::start, attempt.id});
     } else {
-        const bool starting = attempt.state == AttemptState::starting;
-        decision.effects.push_back({starting ? EffectKind::start : EffectKind::look, attempt.id});
+        decision.effects.push_back({EffectKind::look, attempt.id});
+        if (const Time first = attempt.started_at + unmeasured_start; moment.now < first) {
+            decision.wake_by(first);
+        } else {
+            decision.effects.push_back({EffectKind::measure, attempt.id + std::string(disk_suffix)});
+        }
     }
 }
 

@@ -16,14 +16,18 @@ enum class EffectKind : std::uint8_t {
     look,
     stop,
     release, // For an attempt.
+    measure, // For an attempt's disk. It can be slow, so it has a subject of its own and delays nothing.
     probe,   // For a runtime.
     check_merged,
     tidy, // For the home.
 };
 constexpr auto enum_names(EffectKind) {
     return names("open_job", "sync_job", "plan", "publish", "merge", "advance", "start", "look", "stop",
-                 "release", "probe", "check_merged", "tidy");
+                 "release", "measure", "probe", "check_merged", "tidy");
 }
+
+/// Follows the attempt's id in the subject of `measure`.
+constexpr std::string_view disk_suffix = " disk";
 
 struct Effect {
     EffectKind kind = EffectKind::tidy;

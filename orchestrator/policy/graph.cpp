@@ -37,7 +37,8 @@ Result<GraphEdges> graph_edges(const std::vector<TaskSpec>& specs) {
         if (trim(spec.title).empty()) {
             return bad_input(fmt::format("task {} has no title", places.size() + 1));
         }
-        if (!places.emplace(title_key(spec.title), places.size()).second) {
+        const std::string key = spec.loose ? std::to_string(places.size()) : title_key(spec.title);
+        if (!places.emplace(key, places.size()).second) {
             return task_fault(spec, "two tasks have this title; titles must be unique");
         }
     }
@@ -117,8 +118,24 @@ Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Confi
     return {};
 }
 
+/// A loose task is never given a role that its agent did not name.
+void park_if_roleless(Task& task, const TaskSpec& spec, const Config& config) {
+    const auto assignable = require_assignable(spec, Origin::agent, config);
+    if (spec.assignee.empty() || !assignable) {
+        task.role.clear();
+        task.state = TaskState::triage;
+        task.why = {spec.assignee.empty() ? "it was returned with no role" : assignable.error().message(),
+                    fmt::format("loops assign {} ROLE", task.id)};
+    }
+}
+
+/// A loop's `assignee` is its lead, and not the role of the work that the lead hands out.
+std::string job_assignee(const Job& job, const Config& config) {
+    return job.mode == Mode::loop ? "" : config.options_for(job).assignee.value_or("");
+}
+
 std::string role_of_new_task(const TaskSpec& spec, const Job& job, Origin origin, const Config& config) {
-    std::string wanted = config.options_for(job).assignee.value_or("");
+    const std::string wanted = job_assignee(job, config);
     if (origin == Origin::planner && !wanted.empty()) {
         return wanted; // A person's choice stands over the decomposer's.
     }
@@ -140,7 +157,7 @@ Result<void> validate_graph(const std::vector<TaskSpec>& specs, Origin origin, c
         return edges.error();
     }
     for (const TaskSpec& spec : specs) {
-        if (auto assignable = require_assignable(spec, origin, config); !assignable) {
+        if (auto assignable = require_assignable(spec, origin, config); !assignable && !spec.loose) {
             return assignable;
         }
     }
@@ -151,8 +168,8 @@ std::string choose_role(const TaskSpec& spec, const Job& job, const Config& conf
     if (!spec.assignee.empty()) {
         return lower(spec.assignee);
     }
-    const auto wanted = config.options_for(job).assignee;
-    return wanted ? *wanted : match_role(spec, config);
+    const std::string wanted = job_assignee(job, config);
+    return wanted.empty() ? match_role(spec, config) : wanted;
 }
 
 std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job, const Task* parent,
@@ -172,7 +189,12 @@ std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job,
             .acceptance_criteria = spec.acceptance_criteria,
             .files = spec.files,
             .artifacts = spec.artifacts,
+            .lands = parent == nullptr || parent->lands,
+            .batch = parent == nullptr ? 0 : parent->iteration,
         });
+        if (spec.loose) {
+            park_if_roleless(tasks.back(), spec, config);
+        }
     }
     const GraphEdges edges = graph_edges(specs).value();
     for (std::size_t place = 0; place < tasks.size(); ++place) {

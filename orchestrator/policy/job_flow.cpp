@@ -1,5 +1,6 @@
 #include "policy/job_flow.h"
 
+#include "policy/goal_loop.h"
 #include "policy/task_flow.h"
 
 #include <fmt/core.h>
@@ -65,7 +66,7 @@ Task repair_task(const JobTurn& turn) {
             .priority = job.priority};
 }
 
-/// What follows when no task is left.
+/// What follows when no task is left, or a lead says that none is.
 void close_out(JobTurn& turn) {
     Job job = turn.work.job;
     if (job.goal_checked != job.tip) {
@@ -96,7 +97,7 @@ void work_on(JobTurn& turn) {
     advance_tasks(turn);
     if (resting_point(turn.work, turn.moment.config)) {
         want_effect(turn, EffectKind::publish);
-    } else if (all_finished(turn.work)) {
+    } else if (all_finished(turn.work) || awaits_proof(turn.work, turn.options)) {
         close_out(turn);
     } else {
         explain(job, {}, turn.decision);
@@ -117,8 +118,9 @@ void watch_blocked(JobTurn& turn) {
 
 void hold_tasks_with_job(JobTurn& turn) {
     const Job& job = turn.work.job;
-    const Explanation why =
-        job.why.reason.empty() ? Explanation{} : Explanation{"waits for job " + job.id, job.why.command};
+    const Explanation why = job.why.reason.empty()
+                                ? Explanation{}
+                                : Explanation{"waits because its job is held", job.why.command};
     for (const Task& task : turn.work.tasks) {
         if (task.state == TaskState::todo) {
             explain(task, why, turn.decision);
@@ -138,6 +140,8 @@ bool prepare_job(JobTurn& turn) {
         want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
     } else if (!until.empty() && job.goal_checked.empty()) {
         want_check(turn, AttemptKind::goal_check, until);
+    } else if (job.stage == Stage::planning && job.mode == Mode::loop) {
+        begin_loop(turn.moment, turn.work, turn.decision.changes);
     } else if (job.stage == Stage::planning) {
         plan_when_free(turn);
     } else {

@@ -67,12 +67,21 @@ std::optional<Job> take_in(const Moment& moment, const JobWork* work, const Resu
         return std::nullopt;
     }
     if (!fetched) {
-        changes.save(after_failure(work->job, JobHold::fetch, fetched.error().message(),
-                                   fetched.error().kind() == ErrorKind::unavailable, moment.config.settings,
-                                   moment.now));
+        const ErrorKind kind = fetched.error().kind();
+        Job job = after_failure(work->job, JobHold::fetch, fetched.error().message(),
+                                kind == ErrorKind::unavailable, moment.config.settings, moment.now);
+        // A fault of the spec itself would only come again.
+        job.why.command = kind == ErrorKind::bad_input ? command_for("cancel", job.id) : job.why.command;
+        changes.save(job);
         return std::nullopt;
     }
     for (const Incoming& incoming : fetched->incoming) {
+        for (const Task& older : work->tasks) {
+            if (needs_person(older) && older.origin == Origin::merge &&
+                older.moves_base == incoming.is_base && older.incoming != incoming.commit) {
+                changes.save(moved(older, TaskState::cancelled, {"a newer merge replaced it"}));
+            }
+        }
         if (std::ranges::none_of(work->tasks, [&](const Task& task) {
                 return !is_finished(task) && task.incoming == incoming.commit;
             })) {
@@ -93,6 +102,7 @@ Changes after_sync(const Moment& moment, const JobId& id, const Result<Fetched>&
     Changes changes;
     if (auto job = take_in(moment, job_at(moment, id, Stage::syncing), fetched, changes)) {
         job->stage = Stage::working;
+        job->tip = fetched->rewritten ? job->base : job->tip;
         changes.save(*job);
     }
     return changes;
@@ -115,7 +125,7 @@ Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>
 }
 
 Job past_base_check(Job job) {
-    job.stage = job.mode == Mode::automatic ? Stage::planning : Stage::working;
+    job.stage = job.mode == Mode::pre ? Stage::working : Stage::planning;
     return moved(job, job.stage == Stage::planning ? JobState::triage : JobState::running);
 }
 
@@ -132,11 +142,7 @@ Changes after_planning(const Moment& moment, const JobId& id, const Result<std::
     Job job = moved(work->job, JobState::running);
     job.stage = Stage::working;
     changes.save(job, "planned as " + count_of(plan->size(), "task"));
-    for (const Task& earlier : work->tasks) {
-        if (!is_finished(earlier.state) && earlier.origin == Origin::planner) {
-            changes.save(moved(earlier, TaskState::cancelled, {"a new plan replaced it"}));
-        }
-    }
+    cancel_earlier_plan(*work, changes);
     for (Task& task : make_tasks(*plan, job, nullptr, Origin::planner, moment.config, moment.new_id)) {
         changes.save(std::move(task));
     }
@@ -150,8 +156,10 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
     }
     std::string obstacle = publication.failure ? publication.failure->message() : "";
     if (!publication.protected_paths.empty()) {
-        obstacle = "the push waits for approval, because protected paths changed: " +
-                   one_line(join(publication.protected_paths, ", "));
+        obstacle =
+            (rest.hold == JobHold::none ? "the push waits for approval, because protected paths changed: "
+                                        : "it is not pushed yet, because protected paths changed: ") +
+            one_line(join(publication.protected_paths, ", "));
     }
     if (rest.hold != JobHold::none) {
         // So that a retry runs `until` again before it adds another repair.
@@ -162,12 +170,15 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
     if (!publication.protected_paths.empty()) {
         return blocked(job, JobHold::protected_paths, {obstacle, command_for("approve", job.id)});
     }
+    if (contains(obstacle, "fetch first") || contains(obstacle, "non-fast-forward")) {
+        return blocked(job, JobHold::push, {obstacle, command_for("sync", job.id)});
+    }
     if (publication.failure) {
         return after_failure(job, JobHold::push, obstacle,
                              publication.failure->kind() == ErrorKind::unavailable, settings, now);
     }
     // With no change there is nothing to review, and its `name` is free for the next run of a chore.
-    job.archived = !job.repo.empty() && job.tip == job.base;
+    job.archived = publication.unchanged;
     return moved(job, JobState::done);
 }
 

@@ -14,6 +14,8 @@ struct Fetched {
     CommitId pushed;
     std::vector<Incoming> incoming;
     Strings notes;
+    bool rewritten =
+        false; // Someone rewrote the branch on the server, so the job starts again from its base.
 };
 
 Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched);
@@ -28,6 +30,7 @@ Changes after_planning(const Moment& moment, const JobId& id, const Result<std::
 /// What came of publishing a job's tip.
 struct Publication {
     Strings protected_paths; // If there are any, nothing was pushed.
+    bool unchanged = false;  // There is nothing to push or to review.
     bool pushed = false;
     std::string pull_request_url;
     std::optional<Error> failure;

@@ -1,5 +1,6 @@
 #include "policy/landing_outcome.h"
 
+#include "policy/goal_loop.h"
 #include "policy/graph.h"
 
 #include <fmt/core.h>
@@ -72,6 +73,14 @@ Changes after_advance(const Moment& moment, const JobId& job_id, const TaskId& i
 }
 
 void finish_run(const Moment& moment, const JobWork& work, Task task, Changes& changes) {
+    if (task.returned.empty() && task.origin == Origin::lead) {
+        finish_iteration(work.job, std::move(task), changes);
+        return;
+    }
+    if (task.returned.empty() && task.run_again) {
+        changes.save(moved(std::move(task), TaskState::todo), "it asked to run again");
+        return;
+    }
     if (task.returned.empty()) {
         const std::string note = task.candidate.empty() ? "" : "landed as " + task.candidate.substr(0, 10);
         changes.save(moved(std::move(task), TaskState::done), note);
@@ -88,8 +97,7 @@ Task after_conflict(Task task, const std::string& reason, const Settings& settin
     if (++task.conflict_count < settings.max_conflicts) {
         return moved(std::move(task), TaskState::ready, {reason});
     }
-    Explanation why{fmt::format("{}, after {} tries", reason, task.conflict_count),
-                    command_for("unblock", task.id) + " -m \"...\""};
+    Explanation why{fmt::format("{}, after {} tries", reason, task.conflict_count), unblock_command(task)};
     return blocked(std::move(task), TaskHold::conflicts, std::move(why));
 }
 

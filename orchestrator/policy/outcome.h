@@ -37,6 +37,7 @@ struct Evidence {
     Strings left_out;
     Strings missing_artifacts;
     Strings markers;
+    std::optional<Result<std::vector<TaskSpec>>> plan; // That the lead of a planning loop wrote.
 
     [[nodiscard]] const Incident* incident(IncidentKind kind) const;
     [[nodiscard]] bool was_interrupted() const {
@@ -63,6 +64,11 @@ struct Trial {
 void judge_agent(Trial& trial, Task task);
 void judge_verify(Trial& trial, Task task);
 void judge_job_check(Trial& trial);
+
+// The parts of `judge_agent`.
+void delegate(Trial& trial, Task task, const AgentResult& result);
+void land(Trial& trial, Task task);
+void stop_for_person(Trial& trial, Task task, TaskHold hold, Explanation why);
 
 /// Records a failure by the task's own fault.
 void strike(Trial& trial, Task task, const std::string& reason);

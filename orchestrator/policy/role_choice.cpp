@@ -122,4 +122,14 @@ Result<void> require_role(const std::string& name, const Config& config) {
                                                : "did you mean \"" + meant + "\"?"));
 }
 
+std::vector<const Role*> assignable_roles(const Config& config) {
+    std::vector<const Role*> roles;
+    for (const auto& [name, role] : config.roles) {
+        if (!only_people_assign(role) && name != lead_role) {
+            roles.push_back(&role);
+        }
+    }
+    return roles;
+}
+
 } // namespace loops::policy

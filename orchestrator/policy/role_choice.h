@@ -4,6 +4,7 @@
 
 namespace loops::policy {
 
+constexpr std::string_view lead_role = "lead";
 constexpr std::string_view default_role = "backend";
 
 /// A `host` role that has not opted in to plans and returned tasks.
@@ -16,5 +17,8 @@ std::string match_role(const TaskSpec& spec, const Config& config);
 
 /// Fails with the nearest name if there is no such role.
 Result<void> require_role(const std::string& name, const Config& config);
+
+/// The roles that a model or an agent may hand work to.
+std::vector<const Role*> assignable_roles(const Config& config);
 
 } // namespace loops::policy

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/secrets.h"
 #include "policy/decide.h"
 
 namespace loops::policy {
@@ -29,7 +30,8 @@ Explanation fault_of(const Observations& seen, const std::string& subject);
 
 /// Saves the card if its reason is to change.
 template <typename Card> void explain(const Card& card, const Explanation& why, Decision& decision) {
-    if (card.why != why) {
+    // The board stores it masked.
+    if (card.why != why && card.why != Explanation{masked(why.reason), masked(why.command)}) {
         Card explained = card;
         explained.why = why;
         decision.changes.save(std::move(explained));

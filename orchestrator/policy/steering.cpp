@@ -112,7 +112,7 @@ Result<Steered> end_with_followers(const JobWork& work, const std::string& root,
 }
 
 Result<Steered> retry_task(const JobWork& work, Task task) {
-    if (task.state == TaskState::crashed) {
+    if (task.state == TaskState::crashed || (task.not_before != Time{} && !needs_person(task))) {
         task.not_before = {};
         return with_their_job(work, {task});
     }
@@ -156,7 +156,7 @@ Result<Steered> retry_job(const JobWork& work) {
         roleless != work.tasks.end()) {
         return retry_task(work, *roleless);
     }
-    if (job.state == JobState::blocked) {
+    if (job.state == JobState::blocked || job.not_before != Time{}) {
         return Steered{freed_job(job), {}};
     }
     return misfit(job,
@@ -235,7 +235,7 @@ Result<Steered> approve(const JobWork& work, const std::string& id) {
 
 Steered after_comment(const JobWork& work, const std::string& id) {
     Job job = work.job;
-    if (id != job.id || job.mode != Mode::automatic || !is_held_for(job, JobHold::plan_approval)) {
+    if (id != job.id || job.mode == Mode::pre || !is_held_for(job, JobHold::plan_approval)) {
         return {};
     }
     job.stage = Stage::planning;
@@ -253,7 +253,11 @@ Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<T
     }
     if (!one_of(job.state, JobState::done, JobState::blocked) || job.stage < Stage::working ||
         !job.plan_approved) {
-        return misfit(job, fmt::format("it must first finish or stop; see `loops wait {}`", job.id));
+        return misfit(
+            job,
+            fmt::format(
+                "only a job that has done its work, or stopped in it, can be synced; see `loops show {}`",
+                job.id));
     }
     if (job.repo.empty() && !feedback) {
         return bad_input(fmt::format("{} has no `repo` to sync with", job.id));

@@ -1,5 +1,6 @@
 #include "policy/task_flow.h"
 
+#include "policy/goal_loop.h"
 #include "policy/task_graph.h"
 
 #include <fmt/core.h>
@@ -34,6 +35,8 @@ void advance_todo(JobTurn& turn, TaskGraph& graph, const Task& task) {
             task, TaskState::cancelled, {fmt::format("it depends on {}, which will not be done", dead->id)}));
     } else if (const Task* awaited = graph.awaited(task)) {
         explain(task, waiting_reason(graph, task, *awaited), turn.decision);
+    } else if (task.origin == Origin::lead) {
+        turn.decision.changes.save(next_iteration(turn.work, task, turn.moment.config.settings));
     } else {
         turn.decision.changes.save(moved(task, TaskState::ready));
     }
@@ -80,6 +83,10 @@ void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
     Decision& decision = turn.decision;
     if (const Attempt* live = live_attempt(turn.moment.work, task.job, task.id)) {
         explain(task, fault_of(turn.seen, live->id), decision);
+    } else if (task.phase == Phase::proving) {
+        if (!awaits_proof(turn.work, turn.options)) {
+            weigh_claim(turn.work.job, turn.options, task, decision.changes);
+        }
     } else if (&task != lander) {
         explain(task, {"waits for its turn to land"}, decision);
     } else if (task.phase == Phase::verifying) {
@@ -163,7 +170,8 @@ std::string_view predicament(const Task& task) {
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config) {
     const auto rank = [&](const Task& task) {
         const Role* role = config.role(task.role);
-        const bool maker = role != nullptr && role->kind == RoleKind::maker;
+        const bool maker =
+            role != nullptr && role->kind == RoleKind::maker && task.lands && task.origin != Origin::lead;
         return std::tuple(maker, has(preferred, task.id), !task.landed.empty(), task.changed_at, task.serial);
     };
     const auto best = std::ranges::max_element(work.tasks, {}, rank);

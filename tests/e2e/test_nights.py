@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.specs import by_attempt, pre, result, task
+from harness.specs import by_attempt, gate, pre, result, task
 
 # A role that stands in for the agent that is handed merges and feedback.
 MENDER = """
@@ -28,7 +28,8 @@ def mender(home):
 def merge(origin, branch, squash=False):
     tree = origin.git("merge-tree", "--write-tree", "main", branch).strip()
     parents = ["-p", "main"] + ([] if squash else ["-p", branch])
-    origin.git("update-ref", "refs/heads/main", origin.git("commit-tree", tree, *parents, "-m", "Merge").strip())
+    merged = origin.git("commit-tree", tree, *parents, "-m", "Merge").strip()
+    origin.git("update-ref", "refs/heads/main", merged)
 
 
 def test_a_job_waits_for_a_blocked_one_and_starts_from_its_work_and_summary(home, origin):
@@ -36,7 +37,7 @@ def test_a_job_waits_for_a_blocked_one_and_starts_from_its_work_and_summary(home
     first = home.run(pre(origin, task("a", asks), name="first"), "blocked")
     second = home.submit(pre(origin, task("b", "test -e a.txt; touch b.txt"), after=["first"]))
     third = home.submit(pre(origin, task("c", "test -e b.txt; touch c.txt"), after=[second]))
-    home.wait_until(lambda: first["id"] in home.job(second)["reason"], "the second job says what it waits for")
+    home.wait_until(lambda: first["id"] in home.job(second)["reason"], "the second job says why")
 
     home.loops("unblock", home.task("a")["id"], "-m", "Blue.")
 
@@ -153,3 +154,62 @@ def test_under_assume_a_question_is_sent_back_and_the_summary_lists_the_choice(h
 
     assumptions = home.summary(job["id"]).split("Assumptions")[1]
     assert "Which colour?" in assumptions and "blue suits best" in assumptions
+
+
+def test_a_reopen_does_not_bring_back_what_a_reviewer_removed(home, origin, mender):
+    job = home.run(pre(origin, task("a"), task("bad", after=["a"]), assignee=mender, verify="true"))
+    origin.git("update-ref", f"refs/heads/{job['branch']}", f"{job['branch']}^")
+    origin.commit({"reviewer.txt": "by hand"}, branch=job["branch"])
+
+    home.loops("comment", job["id"], "Go on.", "--reopen")
+
+    files = origin.files(home.wait(job["id"])["branch"])
+    assert {"a.txt", "feedback.txt"} <= files and "bad.txt" not in files
+
+
+def test_a_job_after_a_squashed_one_is_not_stacked_once_the_base_has_moved_on(home, origin):
+    home.configure(git={"check_merged": "300ms"})
+    first = home.run(pre(origin, task("a")))
+    merge(origin, first["branch"], squash=True)
+    home.wait_until(lambda: not home.job(first["id"])["ready_for_review"], "the merge is seen")
+    origin.commit({"a.txt": "edited since\n"})
+
+    job = home.run(pre(origin, task("b"), after=[first["id"]]))
+
+    assert origin.read(job["branch"], "a.txt") == "edited since\n"
+
+
+def test_changes_that_cancel_out_are_not_pushed(home, origin):
+    home.run(pre(origin, task("a"), task("undo", "rm a.txt", after=["a"])))
+
+    assert origin.branches() == ["main"]
+
+
+def test_no_change_does_not_drop_what_an_earlier_attempt_made(home, origin):
+    script = by_attempt("touch a.txt; exit 1", result("no_change", "It is there already"))
+
+    assert "a.txt" in origin.files(home.run(pre(origin, task("a", script)))["branch"])
+
+
+def test_a_jobs_secret_stays_secret_when_its_agent_is_adopted(home, origin):
+    home.keep_secrets(DATABASE_PASSWORD="correct-horse-battery")
+    script = f"touch a.txt; echo $P > leak.txt; {gate('work')}; loops-guest done \"It is $P\""
+    job = home.begin(pre(origin, task("a", script), env={"P": "${DATABASE_PASSWORD}"}))
+    home.reach("work")
+    home.kill()
+    home.start()
+
+    home.release("work")
+
+    assert "correct-horse" not in origin.git("log", "--patch", home.wait(job)["branch"]) + home.summary(job)
+
+
+def test_a_check_that_holds_a_secrets_value_is_never_run_as_another_command(home, origin):
+    home.keep_secrets(PGPASSWORD="postgres")
+    keys = {"env": {"P": "${PGPASSWORD}"}, "verify": "echo postgres | grep -q ^postg"}
+
+    refusal = home.loops("submit", "-", stdin=json.dumps(pre(origin, task("a"), **keys)), code=2)
+    assert "verify: this holds the value of a secret" in refusal.stderr
+
+    home.configure(repos={origin.url: keys})
+    assert home.run(pre(origin, task("a")))["verified"]

@@ -12,7 +12,8 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     const fs::path tree = folder.workspace();
     write_file(tree / attempt.task, attempt.id);
     fs::remove(tree / "bad");
-    if (const auto shared = read_file(tree / "shared"); dice.percent(30) || (shared && contains(*shared, "<<<"))) {
+    if (const auto shared = read_file(tree / "shared");
+        dice.percent(30) || (shared && contains(*shared, "<<<"))) {
         write_file(tree / "shared", attempt.id + "\n");
     }
     const auto report = [&](const char* status, const Json& tasks = Json::array()) {
@@ -43,7 +44,10 @@ Json random_tasks(Dice& dice, std::size_t most) {
                 needs.push_back("task " + std::to_string(earlier));
             }
         }
-        tasks.push_back({{"title", "task " + std::to_string(i)}, {"body", "work"}, {"assignee", "backend"}, {"depends_on", needs}});
+        tasks.push_back({{"title", "task " + std::to_string(i)},
+                         {"body", "work"},
+                         {"assignee", "backend"},
+                         {"depends_on", needs}});
     }
     return tasks;
 }

@@ -41,7 +41,8 @@ Result<HttpReply> SimulatedWorld::call_model(const gateway::Payer& /*payer*/, co
 }
 
 FakeSandbox* SimulatedWorld::find(const AttemptId& attempt) {
-    const auto found = std::ranges::find_if(sandboxes, [&](const FakeSandbox& box) { return box.sandbox.attempt == attempt; });
+    const auto found = std::ranges::find_if(
+        sandboxes, [&](const FakeSandbox& box) { return box.sandbox.attempt == attempt; });
     return found == sandboxes.end() ? nullptr : &*found;
 }
 
@@ -114,7 +115,8 @@ Result<void> SimulatedWorld::remove(const AttemptId& attempt) {
 Result<std::vector<AttemptId>> SimulatedWorld::list() {
     return engine_call([&]() -> Result<std::vector<AttemptId>> {
         std::vector<AttemptId> ids(sandboxes.size());
-        std::ranges::transform(sandboxes, ids.begin(), [](const FakeSandbox& box) { return box.sandbox.attempt; });
+        std::ranges::transform(sandboxes, ids.begin(),
+                               [](const FakeSandbox& box) { return box.sandbox.attempt; });
         return ids;
     });
 }

@@ -53,8 +53,8 @@ public:
     std::shared_ptr<sandbox::Runtime> runtime(RuntimeKind /*kind*/) override;
     void open_gateway(const gateway::Grant& /*grant*/) override { maybe_crash(15); }
     void close_gateway(const AttemptId& /*attempt*/) override { maybe_crash(15); }
-    Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model, const std::string& body,
-                                 const std::stop_token& stop) override;
+    Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model,
+                                 const std::string& body, const std::stop_token& stop) override;
 
     [[nodiscard]] sandbox::Places places(const sandbox::Sandbox& /*box*/) const override { return {}; }
     Result<void> probe() override;

@@ -2,7 +2,8 @@
 
 namespace loops::policy {
 
-TEST_CASE_FIXTURE(Situation, "invariant 1: slots go by priority, then the oldest job, then the longest chain") {
+TEST_CASE_FIXTURE(Situation,
+                  "invariant 1: slots go by priority, then the oldest job, then the longest chain") {
     add("short");
     add("long");
     add("behind", {"long"});
@@ -40,13 +41,23 @@ TEST_CASE_FIXTURE(Situation, "a paused provider holds its work, and is then prob
     CHECK(started() == "a");
 }
 
-TEST_CASE_FIXTURE(Situation, "a missing key, a full disk, a dead engine and a pause each hold work with a reason") {
+TEST_CASE_FIXTURE(Situation,
+                  "a missing key, a full disk, a dead engine and a pause each hold work with a reason") {
     add("a");
     std::string words;
-    SUBCASE("key") { config.variables.clear(); words = "ANTHROPIC_API_KEY"; }
-    SUBCASE("disk") { seen.free_space = mib; words = "min_free_space"; }
+    SUBCASE("key") {
+        config.variables.clear();
+        words = "ANTHROPIC_API_KEY";
+    }
+    SUBCASE("disk") {
+        seen.free_space = mib;
+        words = "min_free_space";
+    }
     SUBCASE("engine") { seen.runtimes[RuntimeKind::docker] = words = "Docker does not answer"; }
-    SUBCASE("pause") { work.paused = true; words = "paused"; }
+    SUBCASE("pause") {
+        work.paused = true;
+        words = "paused";
+    }
     CHECK(started().empty());
     CHECK(contains(task("a").why.reason, words));
 }

@@ -15,31 +15,61 @@ struct OutcomeCase {
 
 std::vector<OutcomeCase> outcome_cases() {
     using enum TaskState;
-    const auto says = [](ResultStatus status, const char* summary = "words") { return AgentResult{status, summary}; };
-    const auto saw = [](IncidentKind kind) { return std::vector<Incident>{{.kind = kind, .why = {"the gateway's words"}}}; };
+    const auto says = [](ResultStatus status, const char* summary = "words") {
+        return AgentResult{status, summary};
+    };
+    const auto saw = [](IncidentKind kind) {
+        return std::vector<Incident>{{.kind = kind, .why = {"the gateway's words"}}};
+    };
     return {
         {"a question", {.exit_code = 1, .result = says(ResultStatus::blocked)}, blocked, 0, "words"},
         {"changes requested", {.result = says(ResultStatus::changes_requested)}, todo, 0, "", "qa"},
         {"no change", {.result = says(ResultStatus::no_change)}, done, 0},
-        {"no change, unexplained", {.result = says(ResultStatus::no_change, "")}, crashed, 1, "needs a summary"},
-        {"done, then hung", {.end = End::lingered, .result = says(ResultStatus::done), .changed = true}, running, 0},
+        {"no change, unexplained",
+         {.result = says(ResultStatus::no_change, "")},
+         crashed,
+         1,
+         "needs a summary"},
+        {"done, then hung",
+         {.end = End::lingered, .result = says(ResultStatus::done), .changed = true},
+         running,
+         0},
         {"done, with no change", {.result = says(ResultStatus::done)}, crashed, 1, "changed nothing"},
         {"a checker's pass", {.result = says(ResultStatus::done)}, done, 0, "", "qa"},
         {"the cap", {.end = End::lost, .incidents = saw(IncidentKind::budget)}, blocked, 0, "gateway's"},
-        {"the day's cap", {.end = End::lost, .incidents = saw(IncidentKind::day_budget)}, ready, 0, "gateway's"},
-        {"exit 0 after an API error", {.exit_code = 0, .incidents = saw(IncidentKind::provider), .changed = true}, ready, 0},
+        {"the day's cap",
+         {.end = End::lost, .incidents = saw(IncidentKind::day_budget)},
+         ready,
+         0,
+         "gateway's"},
+        {"exit 0 after an API error",
+         {.exit_code = 0, .incidents = saw(IncidentKind::provider), .changed = true},
+         ready,
+         0},
         {"a reboot", {.end = End::lost}, ready, 0, "interrupted"},
         {"no image", {.end = End::not_started, .detail = "no such image"}, ready, 0, "no such image"},
         {"failed", {.exit_code = 0, .result = says(ResultStatus::failed)}, crashed, 1, "words"},
         {"malformed", {.exit_code = 0, .result_fault = "line 1"}, crashed, 1, "malformed: line 1"},
         {"timeout", {.end = End::timeout}, crashed, 1, "timed out after 30m"},
         {"a child killed for memory", {.exit_code = 0, .out_of_memory = true}, crashed, 1, "1.5 GB"},
-        {"the guest killed for memory", {.end = End::lost, .out_of_memory = true}, crashed, 1, "out of memory"},
-        {"a refused host", {.exit_code = 1, .incidents = saw(IncidentKind::refused_host)}, crashed, 1, "gateway's"},
+        {"the guest killed for memory",
+         {.end = End::lost, .out_of_memory = true},
+         crashed,
+         1,
+         "out of memory"},
+        {"a refused host",
+         {.exit_code = 1, .incidents = saw(IncidentKind::refused_host)},
+         crashed,
+         1,
+         "gateway's"},
         {"no verdict", {.exit_code = 0}, crashed, 1, "no verdict", "qa"},
         {"exit 0", {.exit_code = 0, .changed = true}, running, 0},
         {"markers", {.exit_code = 0, .changed = true, .markers = {"a.txt"}}, ready, 0, "a.txt"},
-        {"no artifact", {.exit_code = 0, .changed = true, .missing_artifacts = {"out.md"}}, crashed, 1, "out.md"},
+        {"no artifact",
+         {.exit_code = 0, .changed = true, .missing_artifacts = {"out.md"}},
+         crashed,
+         1,
+         "out.md"},
     };
 }
 

@@ -22,15 +22,25 @@ struct Situation {
     }
 
     void add_job(const JobId& id) {
-        work.jobs.push_back({{.id = id, .serial = std::ssize(work.jobs), .repo = "/repo", .state = JobState::running,
-                              .stage = Stage::working, .plan_approved = true, .base = "base", .tip = "base"}});
+        work.jobs.push_back({{.id = id,
+                              .serial = std::ssize(work.jobs),
+                              .repo = "/repo",
+                              .state = JobState::running,
+                              .stage = Stage::working,
+                              .plan_approved = true,
+                              .base = "base",
+                              .tip = "base"}});
     }
 
     /// Adds to the latest job.
     Task& add(const TaskId& id, const Strings& needs = {}) {
         JobWork& latest = work.jobs.back();
-        latest.tasks.push_back({.id = id, .serial = std::ssize(latest.tasks), .job = latest.job.id, .title = id,
-                                .role = "backend", .depends_on = needs});
+        latest.tasks.push_back({.id = id,
+                                .serial = std::ssize(latest.tasks),
+                                .job = latest.job.id,
+                                .title = id,
+                                .role = "backend",
+                                .depends_on = needs});
         return latest.tasks.back();
     }
 

@@ -1,0 +1,116 @@
+#include "attempts/handover.h"
+
+#include "base/json.h"
+#include "formats/spec_file.h"
+#include "git/changes.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+constexpr std::size_t most_notes = 20;
+constexpr Bytes note_size = 4 * kib;
+constexpr std::size_t most_artifacts = 200;
+
+void add_artifacts(const Assignment& assignment, const Task& task, const CommitId& commit,
+                   std::map<std::string, std::string>& found) {
+    if (task.lands || task.artifacts.empty() || commit.empty()) {
+        return;
+    }
+    const fs::path mirror = assignment.home.mirror(assignment.job);
+    for (const git::Change& change : git::changes(mirror, git::first_parent(mirror, commit), commit)) {
+        const auto names_it = [&](const std::string& artifact) {
+            return path_matches("/" + artifact, change.path);
+        };
+        if (found.size() < most_artifacts && std::ranges::any_of(task.artifacts, names_it)) {
+            if (auto content = git::file_at(mirror, commit, change.path)) {
+                found[change.path] = std::move(*content);
+            }
+        }
+    }
+}
+
+} // namespace
+
+void deliver_comments(const Assignment& assignment) {
+    Json messages = Json::array();
+    for (const Comment& comment : assignment.board.comments(assignment.job.id, assignment.task.id)) {
+        if (comment.serial > assignment.attempt.heard) {
+            messages.push_back({{"id", comment.serial},
+                                {"author", comment.author},
+                                {"body", comment.body},
+                                {"at", iso_time(comment.at)}});
+        }
+    }
+    const fs::path file = assignment.sandbox.folder.task() / "messages.json";
+    if (const std::string text = json_text(messages);
+        assignment.is_agent() && !messages.empty() && read_tail(file, text.size() + 1) != text) {
+        write_file(file, text);
+        // The sandbox's user need not be in the daemon's group.
+        fs::permissions(file, fs::perms::others_read, fs::perm_options::add | fs::perm_options::nofollow);
+    }
+}
+
+void pass_notes(const Assignment& assignment) {
+    const auto file = open_regular(assignment.sandbox.folder.out() / "notes", Links::refuse);
+    if (!file || !assignment.is_agent()) {
+        return;
+    }
+    const std::string text = read_up_to(file->get(), most_notes * note_size);
+    // A line with no end may still be being written.
+    Strings notes = split(std::string_view(text).substr(0, text.rfind('\n') + 1), '\n');
+    std::erase_if(notes, [](const std::string& note) { return trim(note).empty(); });
+    notes.resize(std::min(notes.size(), most_notes));
+    if (std::ssize(notes) <= assignment.attempt.notes_passed) {
+        return;
+    }
+    board::Board& board = assignment.board;
+    const Task& task = assignment.task;
+    board.write([&] {
+        Attempt attempt = board.attempt(assignment.attempt.id).value();
+        const std::vector<Task> tasks = board.tasks(task.job);
+        for (; attempt.notes_passed < std::ssize(notes); ++attempt.notes_passed) {
+            const std::string note =
+                one_line(notes.at(static_cast<std::size_t>(attempt.notes_passed)), note_size);
+            for (const Task& sibling : tasks) {
+                if (sibling.parent == task.parent && sibling.id != task.id && !is_finished(sibling)) {
+                    board.add(Comment{.job = task.job,
+                                      .task = sibling.id,
+                                      .author = fmt::format("task {} ({})", task.id, task.role),
+                                      .body = note,
+                                      .at = assignment.now});
+                }
+            }
+        }
+        board.save(attempt);
+    });
+}
+
+std::map<std::string, std::string> handed_artifacts(const Assignment& assignment) {
+    std::map<std::string, std::string> found;
+    if (assignment.job.mode != Mode::loop) {
+        return found;
+    }
+    std::vector<Task> tasks = assignment.board.tasks(assignment.job.id);
+    std::ranges::stable_sort(tasks, {}, &Task::changed_at);
+    for (const Task& task : tasks) {
+        add_artifacts(assignment, task, task.state == TaskState::done ? task.work : "", found);
+    }
+    return found;
+}
+
+void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence) {
+    std::map<std::string, std::string> found;
+    add_artifacts(assignment, assignment.task, evidence.stored, found);
+    for (const auto& [path, content] : found) {
+        write_file(assignment.home.results(assignment.job.id) / "artifacts" / path, content);
+    }
+    if (assignment.task.origin == Origin::lead && !assignment.task.lands &&
+        !assignment.task.artifacts.empty()) {
+        // Only its tasks are read: a model does not choose the repository, the checks or the limits.
+        evidence.plan = formats::parse_plan(found[assignment.task.artifacts.back()]);
+    }
+}
+
+} // namespace loops::attempts

@@ -1,0 +1,22 @@
+#pragma once
+
+// What passes between tasks other than through the job's branch.
+
+#include "attempts/assignment.h"
+#include "policy/outcome.h"
+
+namespace loops::attempts {
+
+/// Puts the task's comments in /task/messages.json, where a running agent can read them.
+void deliver_comments(const Assignment& assignment);
+
+/// Turns the new lines of /task/out/notes into comments on the task's unfinished siblings, once each.
+void pass_notes(const Assignment& assignment);
+
+/// The artifacts of the job's done tasks whose work does not land, by path. The latest wins.
+std::map<std::string, std::string> handed_artifacts(const Assignment& assignment);
+
+/// For a task whose work does not land: copies its artifacts to results/, and reads a lead's plan.
+void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence);
+
+} // namespace loops::attempts
