@@ -713,7 +713,7 @@ components:
         by_model: {$ref: "#/components/schemas/Spends"}
         by_day: {$ref: "#/components/schemas/Spends"}
         titles: {type: object, additionalProperties: {type: string}, description: "Of those jobs and tasks"}
-        caps: {type: object, additionalProperties: {$ref: "#/components/schemas/Cap", description: "By job"}
+        caps: {type: object, additionalProperties: {$ref: "#/components/schemas/Cap"}, description: "By job"}
     Handoff:
       type: object
       properties:
