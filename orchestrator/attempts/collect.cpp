@@ -98,6 +98,24 @@ void store_files(const Assignment& assignment, const sandbox::Places& places, Ev
     evidence.markers = std::move(stored->markers);
 }
 
+bool went_well(const Assignment& assignment, const Evidence& evidence) {
+    const bool gave_up = evidence.result && evidence.result->status == ResultStatus::failed;
+    return evidence.exited_well() && evidence.result_fault.empty() && !gave_up &&
+           (evidence.changed || !assignment.is_agent());
+}
+
+/// A run that fails on a full disk is not to blame, unless it passed its own cap.
+void excuse_full_disk(const Assignment& assignment, Bytes least_free, Evidence& evidence) {
+    // A program that deletes what it could not finish may fill the disk between two of the guest's looks.
+    const bool was_full = least_free < mib || (least_free < assignment.config.settings.min_free_space &&
+                                               contains(evidence.output_tail, "No space left on device"));
+    if (was_full && assignment.attempt.stop != StopCause::disk && evidence.end != End::unstorable &&
+        !went_well(assignment, evidence)) {
+        evidence.end = End::lost;
+        evidence.detail = "the disk was full";
+    }
+}
+
 /// In pieces, so that memory stays flat, and no more than `limit` whatever the agent did to the file.
 void copy_masked(const fs::path& from, const fs::path& to, Bytes limit) {
     const auto source = open_regular(from, Links::refuse);
@@ -155,6 +173,9 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
             follow_preset_rules(assignment, evidence);
         }
         store_files(assignment, places, evidence);
+    }
+    if (record && record->least_free) {
+        excuse_full_disk(assignment, *record->least_free, evidence);
     }
     keep_records(assignment);
     return evidence;

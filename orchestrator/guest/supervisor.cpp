@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace loops::guest {
@@ -143,6 +144,7 @@ private:
         }
         forwarder_.wants(waits);
         poll(waits.data(), waits.size(), static_cast<int>(longest.count()));
+        note_free_space();
         bool alive = forwarder_.pump();
         for (CappedLog* log : logs()) {
             // A server that setup left running may chatter beside an agent that hangs.
@@ -151,6 +153,15 @@ private:
         }
         if (alive) {
             last_life_ = Steady::now();
+        }
+    }
+
+    void note_free_space() {
+        struct statvfs disk{};
+        if (statvfs(places_.workspace.c_str(), &disk) == 0 && disk.f_blocks > 0) {
+            const bool out_of_inodes = disk.f_files > 0 && disk.f_favail == 0;
+            const Bytes room = out_of_inodes ? 0 : disk.f_bavail * disk.f_frsize;
+            record_.least_free = std::min(room, record_.least_free.value_or(room));
         }
     }
 

@@ -19,7 +19,8 @@ std::string ending_words(const Evidence& evidence) {
         return "ran out of memory (the limit is " + size_text(limits.memory) + ")";
     }
     if (evidence.end == End::lost) {
-        return "was interrupted from outside, by a reboot or the like";
+        return evidence.detail.empty() ? "was interrupted from outside, by a reboot, a full disk or the like"
+                                       : "was interrupted: " + evidence.detail;
     }
     const Strings last = last_lines(trim(evidence.output_tail), 1);
     return fmt::format("{} with code {}{}",

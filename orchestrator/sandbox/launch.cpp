@@ -94,6 +94,9 @@ void write_exit_record(const fs::path& run, const ExitRecord& record) {
     json["finished_at_ms"] = record.finished_at.time_since_epoch().count();
     json["setup_took_ms"] = record.setup_took.count();
     json["peak_memory"] = record.peak_memory;
+    if (record.least_free) {
+        json["least_free"] = *record.least_free;
+    }
     write_file(run / exit_file, json_text(json));
 }
 
@@ -117,6 +120,7 @@ std::optional<ExitRecord> read_exit_record(const Folder& folder) {
         .finished_at = Time(Duration(*finished_at)),
         .setup_took = Duration(count_member(*json, "setup_took_ms", most).value_or(0)),
         .peak_memory = static_cast<Bytes>(count_member(*json, "peak_memory", most).value_or(0)),
+        .least_free = count_member(*json, "least_free", most),
     };
 }
 

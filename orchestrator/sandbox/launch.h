@@ -80,6 +80,8 @@ struct ExitRecord {
     Time finished_at;
     Duration setup_took{};
     Bytes peak_memory = 0; // Zero if unknown.
+    /// The lowest that the workspace's disk was seen to have free. It may have room again by now.
+    std::optional<Bytes> least_free;
 };
 
 /// Makes the folder's parts, and writes the launch file last. Throws on failure.
