@@ -16,6 +16,10 @@ add_library(loops_headers INTERFACE)
 target_include_directories(loops_headers INTERFACE ${PROJECT_SOURCE_DIR}/orchestrator)
 target_compile_definitions(loops_headers INTERFACE LOOPS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(loops_headers INTERFACE Threads::Threads nlohmann_json::nlohmann_json Boost::headers)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+    # Its core.h has fmt::format only on request. Before that, core.h is the much lighter way to get it.
+    target_compile_definitions(loops_headers INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 add_library(loops_sanitizers INTERFACE)
 if(LOOPS_SANITIZE)
