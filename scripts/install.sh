@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh GROUP...: installs the missing packages of the groups build, run, test, agents and lint.
+# install.sh GROUP...: installs the missing packages of the groups build, run, test, agents, package and lint.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -9,6 +9,7 @@ declare -A packages=(
     [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
     [test]="doctest-dev busybox-static python3-pytest python3-pytest-xdist"
     [agents]="python3-pip"
+    [package]="dpkg-dev file"
     [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint"
 )
 

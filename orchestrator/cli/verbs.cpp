@@ -1,6 +1,7 @@
 #include "cli/verbs.h"
 
 #include "cli/handlers.h"
+#include "cli/reference.h"
 #include "cli/upkeep_commands.h"
 
 namespace loops::cli {
@@ -155,8 +156,8 @@ std::vector<Verb> steering_verbs() {
 const std::vector<Verb>& verbs() {
     static const std::vector<Verb> table = [] {
         std::vector<Verb> all;
-        for (const auto& group :
-             {setting_up_verbs(), handing_over_verbs(), reading_verbs(), steering_verbs(), upkeep_verbs()}) {
+        for (const auto& group : {setting_up_verbs(), handing_over_verbs(), reading_verbs(), steering_verbs(),
+                                  upkeep_verbs(), reference_verbs()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -1,0 +1,80 @@
+"""What `cmake --install` lays down, under a temporary prefix."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness.home import LOOPS
+from harness.origin import git
+
+
+def output(*command, **keys):
+    done = subprocess.run(command, capture_output=True, text=True, **keys)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a prefix")
+    output("cmake", "--install", LOOPS.parent, "--prefix", folder)
+    return folder
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def test_the_installed_example_reaches_a_branch(prefix, home, tmp_path):
+    bare = {"PATH": "/usr/bin:/bin", "LOOPS_RUNTIME": home.runtime}
+    bare |= {name: value for name, value in home.environment.items() if name == "DOCKER_HOST"}
+
+    output(prefix / "share/agent-loops/try-example", "a trial", cwd=tmp_path, env=bare)
+
+    origin = tmp_path / "a trial/lengths.git"
+    [branch] = git(origin, "for-each-ref", "--format=%(refname)", "refs/heads/job").split()
+    assert "foot" in git(origin, "show", f"{branch}:UNITS.md")
+
+
+def test_the_example_leaves_an_existing_folder_alone(prefix, tmp_path):
+    done = subprocess.run([prefix / "share/agent-loops/try-example", tmp_path], capture_output=True)
+
+    assert done.returncode == 2 and not any(tmp_path.iterdir())
+
+
+@needs("groff")
+def test_the_manual_page_renders_with_every_command_of_the_help(prefix):
+    page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/loops.1")
+
+    commands = [line.split()[0] for line in output(LOOPS, "--help").splitlines() if line.startswith("  ")]
+    assert "serve" in commands and "troff:" not in page
+    assert all(f"loops {name}" in page for name in commands if not name.startswith("-"))
+    assert "-f, --follow" in page
+
+
+@pytest.mark.parametrize("line, offers", [
+    ("unb", ["unblock"]),
+    ("image ''", ["build"]),
+    ("image build --boo", ["--bootstrap"]),
+    ("--home status unb", ["unblock"]),
+    ("--home = status unb", ["unblock"]),
+    ("logs abc --fo", ["--follow"]),
+    ("submit ''", []),
+    ("--home ''", []),
+])
+def test_bash_completes_commands_and_options_and_leaves_files_to_the_shell(prefix, line, offers):
+    script = (f'source "$1"; COMP_WORDS=(loops {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); '
+              '_loops; echo "${COMPREPLY[@]}"')
+    completion = prefix / "share/bash-completion/completions/loops"
+
+    assert output("bash", "-c", script, "-", completion).split() == offers
+
+
+@needs("systemd-analyze")
+def test_systemd_accepts_the_unit(prefix, tmp_path):
+    unit = (prefix / "lib/systemd/system/agent-loops.service").read_text()
+    copy = tmp_path / "agent-loops.service"
+    copy.write_text(unit.replace("ExecStart=loops", f'ExecStart="{prefix}/bin/loops"'))
+
+    assert "agent-loops.service" not in output("systemd-analyze", "verify", "--man=no", copy)
