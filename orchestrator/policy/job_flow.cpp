@@ -117,6 +117,9 @@ void watch_blocked(JobTurn& turn) {
 }
 
 void hold_tasks_with_job(JobTurn& turn) {
+    if (!turn.decision.changes.empty()) {
+        return; // They may have just been moved, and a card gets one change at a time.
+    }
     const Job& job = turn.work.job;
     const Explanation why = job.why.reason.empty()
                                 ? Explanation{}

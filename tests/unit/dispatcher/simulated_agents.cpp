@@ -17,7 +17,9 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
         write_file(tree / "shared", attempt.id + "\n");
     }
     const auto report = [&](const char* status, const Json& tasks = Json::array()) {
-        write_file(folder.result(), json_text({{"status", status}, {"summary", "words"}, {"tasks", tasks}}));
+        write_file(
+            folder.result(),
+            json_text({{"status", status}, {"summary", "<promise>it works</promise>"}, {"tasks", tasks}}));
     };
     switch (stormy ? dice.below(16) : 15) {
     case 0: return {Ending::exited, 1};

@@ -73,8 +73,10 @@ private:
 
     void drop_spec() {
         Json spec{{"title", "job"}, {"body", "request"}};
-        if (dice_.percent(75)) {
+        if (dice_.percent(65)) {
             spec["tasks"] = random_tasks(dice_, 5);
+        } else if (dice_.percent(40)) {
+            spec.update({{"mode", "loop"}, {"completion_promise", "it works"}});
         }
         for (const char* check : {"verify", "until"}) {
             spec[check] = dice_.percent(40) ? "check" : "";
