@@ -27,7 +27,14 @@ bool is_remark(std::string_view key) {
 } // namespace
 
 Error Field::fault(const std::string& message) const {
-    return fault_at(node_->line, path_.empty() ? message : path_ + ": " + message);
+    Strings words = split(path_.empty() ? message : path_ + ": " + message, ' ');
+    for (std::string& word : words) {
+        // A webhook's URL is a secret, also where it was typed in the wrong place.
+        if (lower(path_).starts_with("notify") && contains(word, "/") && !word.ends_with("://")) {
+            word = "[a URL]";
+        }
+    }
+    return fault_at(node_->line, join(words, " "));
 }
 
 Error Field::expected(const std::string& what) const {

@@ -163,6 +163,15 @@ def test_a_broken_edit_is_reported_while_the_last_good_one_works(home, origin, r
     assert home.loops("health").stdout == "" and receiver.kinds() == ["broken_edit", "done"]
 
 
+@pytest.mark.parametrize("entry", ["URL", '["URL"]', "[{url:URL}]", '[{format: "URL"}]'])
+def test_a_url_in_the_wrong_place_is_not_repeated(home, entry):
+    home.write("config/loops.yaml", "notify: " + entry.replace("URL", "http://127.0.0.1/private"))
+
+    said = home.loops("health", code=2).stdout
+
+    assert "line 1" in said and "private" not in said
+
+
 def test_run_delivers_before_it_exits(home, origin, receiver):
     home.loops("run", "-", stdin=json.dumps(pre(origin, task("a"))))
 
