@@ -4,6 +4,7 @@
 #include "commands/gc.h"
 
 #include <condition_variable>
+#include <mutex>
 
 namespace loops::dispatcher {
 namespace {

@@ -5,6 +5,7 @@
 #include "model/home.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace loops::notify {

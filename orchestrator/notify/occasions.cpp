@@ -74,8 +74,8 @@ std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job) {
                : card_notice(NoticeKind::blocked, job, nullptr, "is blocked", job.why, move.at);
 }
 
-void add_trouble(Troubles& troubles, const std::string& subject, Notice notice) {
-    troubles.try_emplace(fmt::format("{} {}", name_of(notice.kind), stable_hash(subject)), std::move(notice));
+void add_trouble(Troubles& troubles, const std::string& subject, const Notice& notice) {
+    troubles.try_emplace(fmt::format("{} {}", name_of(notice.kind), stable_hash(subject)), notice);
 }
 
 void add_pause(Troubles& troubles, const Pause& pause, Time now) {
