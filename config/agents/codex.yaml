@@ -7,6 +7,8 @@ files:
   .codex/config.toml: |
     model_provider = "gateway"
     web_search = "disabled"
+    # A login shell would reset PATH, and lose the toolchain and loops-guest.
+    allow_login_shell = false
     check_for_update_on_startup = false
 
     [analytics]

@@ -7,10 +7,12 @@ command:
   - --cost-limit=0  # The gateway holds the caps.
   - --config=mini.yaml
   - --config=environment.timeout=600  # Its own 30 seconds would cut most builds.
+  - --config=environment.env.COLUMNS="80"
   - "--model={{api}}/{{model}}"
   - "--output={{out}}/trajectory.json"
   - "--task={{prompt}}"
 env:
+  COLUMNS: "1000"  # It folds what it prints, and a folded secret would escape masking.
   MSWEA_CONFIGURED: "1"
   MSWEA_SILENT_STARTUP: "1"
   MSWEA_COST_TRACKING: ignore_errors

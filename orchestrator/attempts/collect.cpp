@@ -50,7 +50,7 @@ std::string output_tail(const Assignment& assignment, End end) {
     if (end == End::setup_failed) {
         return log_tail(folder.setup_log(), tail_size);
     }
-    const std::string errors = log_tail(folder.stderr_log(), tail_size / 2);
+    std::string errors = log_tail(folder.stderr_log(), tail_size / 2);
     if (assignment.is_agent() && assignment.preset == nullptr && !errors.empty()) {
         return errors;
     }

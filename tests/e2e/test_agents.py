@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -24,6 +25,8 @@ pytestmark = [pytest.mark.agents, pytest.mark.docker]
 WORK = "echo hello > hello.txt; expr 6000 + 789"
 MODELS = {"claude-code": "anthropic/claude-sonnet-5-6", "codex": "openai/gpt-6.1-sol",
           "mini-swe-agent": "anthropic/claude-sonnet-5-6"}
+SHELL_TOOLS = {"claude-code": ("Bash", "command"), "codex": ("exec_command", "cmd"),
+               "mini-swe-agent": ("bash", "command")}
 
 
 def install(home, agent, model=None):
@@ -52,7 +55,6 @@ def carry_out(home, origin, model):
     assert "6789" in model.requests[1].text
     assert not model.replies
     transcript = home.loops("logs", card["id"]).stdout
-    print(transcript)
     assert "expr 6000 + 789" in transcript and "6789" in transcript and '{"type"' not in transcript
     return card
 
@@ -103,7 +105,63 @@ def test_a_failure_is_told_in_plain_words(home, origin, model, agent):
 
     reason = home.task("a")["reason"]
     assert "the agent failed: " in reason and "{" not in reason
+    assert "allowed host" not in reason and "refused" not in reason
     assert ("BadRequestError" if agent == "mini-swe-agent" else "The shelf is too long.") in reason
+
+
+def shell(agent, command):
+    tool, key = SHELL_TOOLS[agent]
+    return Reply(calls=[(tool, {key: command})])
+
+
+def last_word(agent):
+    return bash("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT") if agent == "mini-swe-agent" else say("Bye.")
+
+
+@pytest.mark.parametrize("agent", MODELS)
+def test_an_agent_finds_the_toolchain_of_an_image_that_has_no_python(home, origin, model, agent):
+    home.write("images/test-toolchain/Dockerfile", """
+        FROM agent-loops/base
+        RUN apt-get purge -y 'python3*' && mkdir /opt/tools && ln -s /bin/echo /opt/tools/plane
+        ENV PATH=/opt/tools:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+        USER nobody""")
+    home.configure(sandbox={"image": "agent-loops/test-toolchain"})
+    home.keep_secrets(SHELF_TOKEN="shelf-" + "5e0a93c7d1" * 12)
+    install(home, agent)
+    work = 'plane "$WOOD ${#SHELF_TOKEN}" > a.txt; echo "$SHELF_TOKEN"; loops-guest done Planed'
+    model.script(shell(agent, work), last_word(agent))
+
+    job = home.run(pre(origin, task("a", assignee="real"), setup="export WOOD=oak",
+                       env={"SHELF_TOKEN": "${SHELF_TOKEN}"}))
+
+    assert origin.read(job["branch"], "a.txt") == "oak 126\n"
+    assert home.task("a")["summary"] == "Planed"
+    assert "5e0a93c7d1" not in home.loops("logs", job["id"], "--raw").stdout
+
+
+@pytest.mark.parametrize("agent", MODELS)
+def test_an_agent_at_its_cap_is_blocked_with_its_work_kept(home, origin, model, agent):
+    install(home, agent)
+    model.script(replace(shell(agent, "echo draft > a.txt"), output_tokens=99_900))
+    job = home.run(pre(origin, task("a", assignee="real"), budget_usd=1), "blocked")
+
+    assert (home.task("a")["strikes"], len(model.requests)) == (0, 1)
+    model.script(shell(agent, "echo final >> a.txt"), last_word(agent))
+    home.loops("budget", job["id"], "5")
+
+    assert origin.read(home.wait(job["id"])["branch"], "a.txt") == "draft\nfinal\n"
+
+
+def test_claude_codes_subagents_use_the_roles_model(home, origin, model):
+    install(home, "claude-code")
+    errand = {"description": "Look", "prompt": "Count the shelves.", "subagent_type": "Explore",
+              "model": "haiku", "run_in_background": False}
+    model.script(Reply(calls=[("Agent", errand)]), say("There are 41 shelves."), shell("claude-code", WORK),
+                 say("Done."))
+
+    home.run(pre(origin, task("a", assignee="real")))
+
+    assert "Count the shelves." in model.requests[1].text and "41 shelves" in model.requests[2].text
 
 
 class Packages(Server):
