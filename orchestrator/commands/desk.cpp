@@ -15,7 +15,7 @@ fs::path usable_database(const Home& home) {
         throw bad_input("this folder is not a home: name one with --home DIR or $LOOPS_HOME, or make one "
                         "with `loops init DIR`");
     }
-    if (fs::exists(home.state()) && access(home.state().c_str(), R_OK | W_OK | X_OK) != 0) {
+    if (access(home.state().c_str(), R_OK | W_OK | X_OK) != 0 && errno != ENOENT) {
         throw system_failure(fmt::format("{} is for the daemon's user and group", home.state().string()));
     }
     home.make_folders();

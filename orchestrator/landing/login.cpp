@@ -54,7 +54,10 @@ void keep_url_credentials(const fs::path& mirror, const std::string& url) {
     }
     const fs::path file = login_file(mirror);
     fs::create_directories(file.parent_path());
-    fs::permissions(file.parent_path(), fs::perms::others_all, fs::perm_options::remove);
+    // Only its owner may change its mode, and that may be another user of the group.
+    if ((fs::status(file.parent_path()).permissions() & fs::perms::others_all) != fs::perms::none) {
+        fs::permissions(file.parent_path(), fs::perms::others_all, fs::perm_options::remove);
+    }
     write_file(file, parts.scheme + "://" + parts.userinfo + '@' + parts.host, Durability::synced);
     fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read);
     login_in(parts);
