@@ -42,9 +42,11 @@ Exit health_command(const Arguments& arguments) {
         return commands::health(home, dispatcher::daemon_is_running(home), wall_time());
     });
     // Monitors take 0, 1 and 2 as well, warning and critical, so no failure may leave by another way.
-    return static_cast<Exit>(print_findings(
-        findings ? *findings : commands::Findings{{Severity::critical, "home", findings.error().message()}},
-        arguments));
+    if (!findings) {
+        const commands::Findings failure{{Severity::critical, "home", findings.error().message()}};
+        return static_cast<Exit>(print_findings(failure, arguments));
+    }
+    return static_cast<Exit>(print_findings(*findings, arguments));
 }
 
 Exit doctor_command(const Arguments& arguments) {

@@ -18,3 +18,5 @@ target_include_directories(loops-guest SYSTEM PRIVATE
     $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(loops-guest PRIVATE loops_headers)
 target_link_options(loops-guest PRIVATE -static)
+# It has no search path for an installation to rewrite.
+set_target_properties(loops-guest PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH "")

@@ -5,6 +5,7 @@
 #include "policy/changes.h"
 
 #include <fmt/core.h>
+#include <mutex>
 
 namespace loops::notify {
 
