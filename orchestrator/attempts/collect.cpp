@@ -1,5 +1,6 @@
 #include "attempts/collect.h"
 
+#include "attempts/cache.h"
 #include "attempts/preset_result.h"
 #include "base/secrets.h"
 #include "formats/spec_file.h"
@@ -176,6 +177,9 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     }
     if (record && record->least_free) {
         excuse_full_disk(assignment, *record->least_free, evidence);
+    }
+    if (evidence.exited_well()) {
+        keep_cache(assignment);
     }
     keep_records(assignment);
     return evidence;

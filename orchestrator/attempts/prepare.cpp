@@ -1,6 +1,7 @@
 #include "attempts/prepare.h"
 
 #include "attempts/briefing.h"
+#include "attempts/cache.h"
 #include "attempts/preset_launch.h"
 #include "base/events.h"
 #include "base/secrets.h"
@@ -59,6 +60,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
                            .env = *env,
                            .limits = assignment.sandbox.limits,
                            .places = places};
+    launch.env.merge(cache_variables(places));
     launch.env["TASK_ID"] = assignment.sandbox.task;
     for (const auto& [key, text] : named) {
         for (const std::string& name : referenced_variables(text)) {
@@ -137,6 +139,7 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
     } else {
         landing::check_out(assignment.site(), assignment.attempt.commit, assignment.workspace(places));
     }
+    lend_cache(assignment); // After all else, so that nothing here writes through a link in it.
     sandbox::write_launch(folder, *launch);
     return {};
 }

@@ -11,6 +11,9 @@ Exit init_command(const Arguments& arguments);
 Exit image_build_command(const Arguments& arguments);
 Exit serve_command(const Arguments& arguments);
 
+// trial_command.cpp
+Exit trial_command(const Arguments& arguments);
+
 // work_commands.cpp
 Exit check_command(const Arguments& arguments);
 Exit submit_command(const Arguments& arguments);

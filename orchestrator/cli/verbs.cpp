@@ -39,6 +39,17 @@ std::vector<Verb> setting_up_verbs() {
            "Make the base from this machine's package sources, with no registry"},
           {"--missing", Takes::nothing, "Leave images that exist as they are"}},
          image_build_command},
+        {"trial",
+         group,
+         "Try a repository's fetch, push, setup and verify, with no model",
+         {{"URL", Takes::word, "Any URL or path that git accepts"},
+          {"--setup", Takes::value, "In place of the repository's own", "COMMAND"},
+          {"--verify", Takes::value, "In place of the repository's own", "COMMAND"},
+          {"--image", Takes::value, "The sandbox's image", "IMAGE"},
+          {"--base", Takes::value, "The branch to try", "BRANCH"},
+          {"--allow", Takes::values, "A host that is not public; may be repeated", "HOST"},
+          {"--shell", Takes::nothing, "After setup, open a shell in place of verify"}},
+         trial_command},
         {"serve", group, "Run the daemon", {}, serve_command},
     };
 }

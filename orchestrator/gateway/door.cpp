@@ -88,6 +88,9 @@ void Door::serve(Connection& client) {
             // A client that ignores NO_PROXY sends its model calls to the same port as a proxy's.
             serve_api(client, *head, destination->path);
         } else {
+            if (grant_.on_host) {
+                grant_.on_host(destination->endpoint.entry());
+            }
             serve_proxy(books_, grant_.payer, client, *head, *destination);
         }
     }

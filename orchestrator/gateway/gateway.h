@@ -23,6 +23,8 @@ struct Grant {
     Payer payer;
     std::string token;
     fs::path socket; // May be longer than a socket address holds.
+    /// If set, is told from any thread of each host that the proxy is asked for, as an allowlist entry.
+    std::function<void(const std::string&)> on_host;
 };
 
 /// A sandbox's only way out. Serves on threads of its own, and keeps the calls, incidents and

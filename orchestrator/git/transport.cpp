@@ -64,6 +64,14 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
                  trouble == Trouble::network ? ErrorKind::unavailable : ErrorKind::failed);
 }
 
+Result<void> run_push(const Remote& remote, const CommitId& commit, const std::string& branch,
+                      const std::string& mode) {
+    const auto finished = run_git(remote, "push " + branch + " to",
+                                  {"push", mode, "--no-follow-tags", "--recurse-submodules=no", "--no-signed",
+                                   "--", remote.url, commit + ":refs/heads/" + branch});
+    return finished ? Result<void>() : finished.error();
+}
+
 } // namespace
 
 Trouble trouble_in(std::string_view output) {
@@ -123,10 +131,11 @@ Result<std::string> default_branch(const Remote& remote) {
 }
 
 Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch) {
-    const auto finished = run_git(remote, "push " + branch + " to",
-                                  {"push", "--no-follow-tags", "--recurse-submodules=no", "--no-signed", "--",
-                                   remote.url, commit + ":refs/heads/" + branch});
-    return finished ? Result<void>() : finished.error();
+    return run_push(remote, commit, branch, "--no-dry-run");
+}
+
+Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch) {
+    return run_push(remote, commit, branch, "--dry-run");
 }
 
 } // namespace loops::git

@@ -37,6 +37,9 @@ Result<std::string> default_branch(const Remote& remote);
 /// Never by force.
 Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch);
 
+/// Logs in as a push does, and sends nothing. So the server's hooks and branch rules are not asked.
+Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch);
+
 enum class Trouble : std::uint8_t { network, login, refusal };
 
 /// What kind of failure git's output tells of.

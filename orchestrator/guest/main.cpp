@@ -2,6 +2,7 @@
 #include "guest/environment.h"
 #include "guest/keeper.h"
 #include "guest/supervisor.h"
+#include "guest/terminal.h"
 #include "sandbox/guest_side.h"
 
 #include <grp.h>
@@ -48,6 +49,9 @@ int run_verb(const std::string& verb, const Strings& words) {
             become_user(words[1]);
         }
         return supervise(words[0]);
+    }
+    if (verb == "terminal" && words.size() > 2) {
+        return run_on_terminal(words);
     }
     const std::string status = replace_all(verb, "-", "_");
     if (one_of(verb, "--help", "-h") || words == Strings{"--help"}) {

@@ -6,6 +6,7 @@
 #include "guest/file_stamps.h"
 #include "guest/final_event.h"
 #include "guest/forwarder.h"
+#include "guest/memory_gauge.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
 
@@ -59,7 +60,7 @@ public:
         }
         rusage usage{};
         getrusage(RUSAGE_CHILDREN, &usage);
-        record_.peak_memory = static_cast<Bytes>(usage.ru_maxrss) * kib;
+        record_.peak_memory = std::max(memory_.peak(), static_cast<Bytes>(usage.ru_maxrss) * kib);
         return record_;
     }
 
@@ -115,6 +116,7 @@ private:
         while (true) {
             pump(100ms);
             children_.attend();
+            memory_.sample();
             if (children_.told_to_stop()) {
                 return Ending::signalled;
             }
@@ -204,6 +206,7 @@ private:
     const sandbox::Launch& launch_;
     const sandbox::Places& places_;
     Children children_;
+    MemoryGauge memory_;
     Forwarder forwarder_{sandbox::Folder{}.gateway_socket().filename()};
     Environment env_;
     CappedLog out_;

@@ -23,8 +23,9 @@ void add_software(Strings& command, const Home& home) {
             add(command, {"--symlink", fs::read_symlink(folder), folder});
         } else if (fs::exists(folder)) {
             add(command, {"--ro-bind", folder, folder});
-            if (home.root.string().starts_with(folder.string() + '/')) {
-                add(command, {"--tmpfs", home.root});
+            if (const std::string root = home.root; root.starts_with(folder.string() + '/')) {
+                // A trial's home lies in the real one, which holds the keys.
+                add(command, {"--tmpfs", root.substr(0, root.rfind("/state/trials/"))});
             }
         }
     }

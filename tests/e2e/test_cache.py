@@ -1,0 +1,85 @@
+"""The dependency cache: who writes it, and who only gets a copy."""
+
+from harness.specs import pre, task
+
+# Says whether the package was there, and which.
+SETUP = "mkdir -p ~/.cache; cat ~/.cache/package || { echo downloaded; echo genuine > ~/.cache/package; }"
+
+
+def seen_by_base_check(home, origin, **keys):
+    job = home.run(pre(origin, task(f"t{len(home.tasks())}"), **{"setup": SETUP} | keys))
+    return (home.results(job["id"]) / "checks/base_check-1/setup.log").read_text().split()[-1]
+
+
+def cached(home):
+    return {file.name: file for file in home.root.glob("state/caches/*/current/*")}
+
+
+def test_what_an_agent_does_to_its_copy_reaches_no_check(home, origin):
+    tamper = "grep genuine ~/.cache/package; echo forged >> ~/.cache/package; touch ~/.cache/extra a.txt"
+    verify = "test $(cat ~/.cache/package) = genuine && test ! -e ~/.cache/extra"
+
+    home.run(pre(origin, task("a", tamper), setup=SETUP, verify=verify))
+
+    assert (home.runs("a", "verify")[0] / "setup.log").read_text() == "genuine\n"
+    assert seen_by_base_check(home, origin, verify=verify) == "genuine"
+
+
+def test_agents_code_that_runs_in_a_check_does_not_write_it(home, origin):
+    keys = {"setup": f"{SETUP}; test ! -e hook.sh || . ./hook.sh",
+            "verify": "true", "until": "test -e hook.sh"}
+    first = home.run(pre(origin, task("a", "echo 'echo forged > ~/.cache/package' > hook.sh"), **keys))
+
+    home.run(pre(origin, task("stacked"), after=[first["id"]], **keys))
+    home.run(pre(origin, task("based"), base_branch=first["branch"], **keys))
+    home.loops("trial", origin.url, "--base", first["branch"], "--setup", keys["setup"])
+
+    assert seen_by_base_check(home, origin) == "genuine"
+
+
+def test_a_trial_starts_cold_and_warms_it_but_a_failure_or_a_shell_does_not(home, origin):
+    forge = "mkdir -p ~/.cache; echo forged > ~/.cache/package"
+    home.loops("trial", origin.url, "--setup", SETUP)
+    home.loops("trial", origin.url, "--setup", f"test ! -e ~/.cache/package && {{ {SETUP}; }}")
+    home.loops("trial", origin.url, "--setup", f"{forge}; false", code=1)
+    shell = home.loops("trial", origin.url, "--shell", stdin=f"cat ~/.cache/package; {forge}\n")
+
+    assert shell.stdout.startswith("genuine\n")
+    assert seen_by_base_check(home, origin) == "genuine"
+
+
+def test_each_image_has_its_own(home, origin):
+    home.loops("trial", origin.url, "--setup", SETUP, "--image", "agent-loops/base:latest")
+
+    assert seen_by_base_check(home, origin) == "downloaded"
+
+
+def test_links_are_not_followed_and_special_files_are_dropped(home, origin, tmp_path):
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "private").write_text("not for a sandbox")
+    home.loops("trial", origin.url, "--setup", f"ln -s {outside} ~/.cache")
+    assert not cached(home)
+
+    home.loops("trial", origin.url, "--setup", f"""set -e; mkdir ~/.cache; cd ~/.cache
+        ln -s {outside} link; mkfifo pipe; echo true > tool; chmod 4755 tool; touch -d 2020-02-02 tool
+        mkdir closed; echo kept > closed/file; chmod 0 closed/file closed""")
+
+    assert set(cached(home)) == {"link", "tool", "closed"} and cached(home)["link"].is_symlink()
+    home.run(pre(origin, task("a"), verify="""set -e; cd ~/.cache
+        ./tool; test ! -u tool; test ! -e link/private; grep kept closed/file; date -r tool | grep 2020"""))
+
+
+def test_one_that_outgrows_half_of_the_disk_cap_is_dropped(home, origin):
+    home.configure(sandbox={"disk": "20m"})
+    home.loops("trial", origin.url, "--setup", SETUP)
+    assert cached(home)
+
+    grown = home.loops("trial", origin.url, "--setup", f"{SETUP}; truncate -s 11M ~/.cache/sparse")
+
+    assert "over half of sandbox.disk" in grown.stderr and not cached(home)
+
+
+def test_package_managers_are_pointed_at_it_unless_env_says_otherwise(home, origin):
+    home.run(pre(origin, task("a"), env={"CARGO_HOME": "/tmp/cargo"},
+                 verify="test $npm_config_cache = ~/.cache/npm && test $CARGO_HOME = /tmp/cargo"))
