@@ -25,7 +25,7 @@ Result<Config> settings_from(const std::string& text) { return home_with({{"conf
 TEST_CASE("an empty home has the six shipped roles, on the base image") {
     const Config config = home_with({}).value();
     CHECK(config.warnings.empty());
-    CHECK(config.roles.size() == 6);
+    CHECK(config.roles.size() == 8);
     for (const auto& [name, role] : config.roles) {
         CHECK((role.kind == RoleKind::checker) == one_of(name, "qa", "sre", "security"));
         CHECK(contains(role.prompt, "changes_requested") == (role.kind == RoleKind::checker));

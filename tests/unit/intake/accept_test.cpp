@@ -31,7 +31,7 @@ TEST_CASE_FIXTURE(Desk, "a pre job starts with its tasks, and an auto job in tri
 }
 
 TEST_CASE_FIXTURE(Desk, "a spec that could never run is refused") {
-    check_says(submit("a", R"({"title": "T", "mode": "loop"})"), "not available yet");
+    check_says(submit("a", R"({"title": "T", "mode": "loop"})"), "completion_promise");
     check_says(submit("a", R"({"title": "T", "assignee": "qaa"})"), "did you mean \"qa\"?");
     check_says(submit("a", R"({"title": "T", "env": {"A": "${LOOPS_TEST_UNSET}"}})"), "is not set");
     check_says(submit("a", R"({"title": "T", "env": {"A": "${GITHUB_TOKEN}"}})"), "never enter a sandbox");
