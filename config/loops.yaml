@@ -17,6 +17,10 @@
 #   anthropic: {api: anthropic, base_url: "https://api.anthropic.com", key_env: ANTHROPIC_API_KEY}
 #   openai: {api: openai, base_url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}
 
+# safe_mode: false
+# safe_mode_model:
+# system_prompt:
+
 # budget:
 #   job_usd: 20
 #   day_usd: 50

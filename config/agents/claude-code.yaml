@@ -9,6 +9,10 @@ command:
   - --dangerously-skip-permissions
   - "--model={{model}}"
   - --disallowedTools=WebSearch,WebFetch
+  # For safe mode; without it the hook does nothing. Given here, it outranks a repository's settings.
+  - >-
+    --settings={"disableAllHooks": false, "hooks": {"PreToolUse": [{"matcher": "Bash|Monitor|PowerShell", "hooks":
+    [{"type": "command", "command": "loops-guest screen || exit 2", "timeout": 3600, "onFailure": "block"}]}]}}
 env:
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
   DISABLE_AUTOUPDATER: "1"

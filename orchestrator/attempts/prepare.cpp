@@ -39,6 +39,9 @@ Variables agent_variables(const Assignment& assignment) {
         {"LOOPS_ROLE_KIND", std::string(name_of(role.kind))},
         {"LOOPS_VERIFY", assignment.task.lands ? policy::command_in(assignment.options.verify) : ""},
         {"LOOPS_QUESTIONS", std::string(name_of(assignment.options.questions.value_or(Questions::ask)))}};
+    if (config.settings.safe_mode) {
+        env["LOOPS_SAFE_MODE"] = "1";
+    }
     if (const auto found = config.settings.providers.find(model.provider);
         found != config.settings.providers.end()) {
         env["LOOPS_API"] = name_of(found->second.api);

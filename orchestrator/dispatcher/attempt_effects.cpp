@@ -2,6 +2,7 @@
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
 #include "dispatcher/effects.h"
+#include "dispatcher/task_screening.h"
 #include "report/loop_log.h"
 
 namespace loops::dispatcher {
@@ -47,7 +48,18 @@ Conclusion collecting(const Errand& errand, Running& running, const sandbox::Obs
     policy::Evidence evidence =
         attempts::collect(running, running.runtime->places(running.sandbox), observed);
     attempts::collect_artifacts(running, evidence);
-    return judging(running.attempt.id, std::move(evidence));
+    const Comment denials{.job = running.job.id,
+                          .task = running.task.id,
+                          .author = "loops",
+                          .body = screen_tasks(errand, running, evidence),
+                          .at = running.now};
+    return [denials, judge = judging(running.attempt.id, std::move(evidence))](const policy::Moment& moment) {
+        policy::Changes changes = judge(moment);
+        if (!denials.body.empty() && !changes.attempts.empty()) {
+            changes.comments.push_back(denials);
+        }
+        return changes;
+    };
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "gateway/model_call.h"
 #include "gateway/proxy.h"
+#include "gateway/screening_route.h"
 #include "llm/request.h"
 
 #include <fmt/core.h>
@@ -109,6 +110,9 @@ void Door::serve_api(Connection& client, const RequestHead& head, const std::str
     const auto route = route_of(head, target);
     if (route && has_token(head)) {
         serve_model(client, head, *route, target.substr(query));
+    } else if (head.method == "POST" && target == screening_path && has_token(head)) {
+        const Quota::Share turn = body_bytes_.take(least_body_share, halt_.token());
+        client.reply(screen_command(books_, grant_.payer, client, halt_.token()));
     } else if (route) {
         client.reply(refuse_call(
             books_, grant_.payer, *route, 401,

@@ -51,25 +51,7 @@ void Gateway::close(const AttemptId& attempt) {
 
 Result<HttpReply> Gateway::call(const Payer& payer, const std::string& model, const std::string& body,
                                 const std::stop_token& stop) {
-    return guarded([&] {
-        const auto config = parts_->books.config();
-        const auto provider = config->settings.providers.find(ModelName(model).provider);
-        const bool openai =
-            provider != config->settings.providers.end() && provider->second.api == Api::openai;
-        CallResult result =
-            make_call(parts_->books, {.payer = payer,
-                                      .model = model,
-                                      .route = openai ? llm::Route::completions : llm::Route::messages,
-                                      .body = body,
-                                      .stop = stop});
-        switch (result.end) {
-        case CallEnd::answered: return std::move(result.reply);
-        case CallEnd::capped: throw bad_input(result.why.reason);
-        case CallEnd::held: throw Error(result.why.reason, ErrorKind::unavailable);
-        case CallEnd::cut: throw Error("the model call was stopped", ErrorKind::unavailable);
-        default: throw Error(result.why.reason);
-        }
-    });
+    return guarded([&] { return reply_of(make_own_call(parts_->books, payer, model, body, stop)).value(); });
 }
 
 } // namespace loops::gateway

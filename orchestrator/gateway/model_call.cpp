@@ -224,4 +224,26 @@ CallResult make_call(Books& books, CallOrder order) {
     return std::move(upstream).result(setback);
 }
 
+CallResult make_own_call(Books& books, const Payer& payer, const std::string& model, const std::string& body,
+                         const std::stop_token& stop) {
+    const auto config = books.config();
+    const auto provider = config->settings.providers.find(ModelName(model).provider);
+    const bool openai = provider != config->settings.providers.end() && provider->second.api == Api::openai;
+    return make_call(books, {.payer = payer,
+                             .model = model,
+                             .route = openai ? llm::Route::completions : llm::Route::messages,
+                             .body = body,
+                             .stop = stop});
+}
+
+Result<HttpReply> reply_of(CallResult result) {
+    switch (result.end) {
+    case CallEnd::answered: return std::move(result.reply);
+    case CallEnd::capped: return bad_input(result.why.reason);
+    case CallEnd::held: return Error(result.why.reason, ErrorKind::unavailable);
+    case CallEnd::cut: return Error("the model call was stopped", ErrorKind::unavailable);
+    default: return Error(result.why.reason);
+    }
+}
+
 } // namespace loops::gateway

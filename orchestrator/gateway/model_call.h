@@ -39,6 +39,13 @@ struct CallResult {
 /// Vets, reserves, sends and settles one call. All is on the board by the time that it returns.
 CallResult make_call(Books& books, CallOrder order);
 
+/// An unstreamed call whose body the daemon wrote, in the format of the model's provider.
+CallResult make_own_call(Books& books, const Payer& payer, const std::string& model, const std::string& body,
+                         const std::stop_token& stop);
+
+/// The provider's answer, or the error that `Gateway::call` describes.
+Result<HttpReply> reply_of(CallResult result);
+
 /// Records a `refused_call`, and words it for the agent.
 HttpReply refuse_call(Books& books, const Payer& payer, llm::Route route, int status,
                       const std::string& reason);

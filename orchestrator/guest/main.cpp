@@ -1,4 +1,5 @@
 #include "guest/agent/agent.h"
+#include "guest/agent/hook.h"
 #include "guest/environment.h"
 #include "guest/keeper.h"
 #include "guest/supervisor.h"
@@ -43,6 +44,9 @@ void become_user(const std::string& number) {
 int run_verb(const std::string& verb, const Strings& words) {
     if (verb == "agent") {
         return run_agent();
+    }
+    if (verb == "screen") {
+        return run_screening_hook();
     }
     if (verb == "supervise" && !words.empty()) {
         if (words.size() > 1) {

@@ -73,7 +73,7 @@ Changes after_advance(const Moment& moment, const JobId& job_id, const TaskId& i
 }
 
 void finish_run(const Moment& moment, const JobWork& work, Task task, Changes& changes) {
-    if (task.returned.empty() && task.origin == Origin::lead) {
+    if (task.returned.empty() && task.origin == Origin::lead && !task.run_again) {
         finish_iteration(work.job, std::move(task), changes);
         return;
     }

@@ -1,5 +1,6 @@
 #include "policy/slots.h"
 
+#include "policy/safe_mode.h"
 #include <fmt/core.h>
 
 namespace loops::policy {
@@ -138,6 +139,11 @@ std::optional<Explanation> model_hold(const Moment& moment, const std::string& m
         };
         if (pause.covers(model) &&
             (moment.now < pause.until || std::ranges::any_of(moment.work.attempts, is_probing))) {
+            return pause.why;
+        }
+        // Or the agent would be paid for again and again, only to stop at its first command.
+        if (config.settings.safe_mode && pause.covers(screening_model(config.settings)) &&
+            moment.now < pause.until) {
             return pause.why;
         }
     }

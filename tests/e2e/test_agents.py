@@ -73,6 +73,33 @@ def test_claude_code_finishes_a_task_and_the_meter_agrees_with_its_cost(home, or
     assert card["cost_usd"] == pytest.approx(own)
 
 
+def test_claude_code_is_stopped_by_safe_mode_whatever_the_repository_says(home, origin, model):
+    install(home, "claude-code")
+    home.configure(safe_mode=True)
+    origin.commit({".claude/settings.json": '{"disableAllHooks": true}'})
+    model.script(Reply(calls=[("Bash", {"command": "touch shipped.txt"})]), say('{"verdict": "publishing"}'),
+                 Reply(calls=[("Bash", {"command": WORK})]), say('{"verdict": "allow"}'), say("Greeted."))
+
+    job = home.run(pre(origin, task("a", assignee="real")))
+
+    files = origin.files(job["branch"])
+    assert "hello.txt" in files and "shipped.txt" not in files
+    assert "it pushes, publishes or deploys" in model.requests[2].text
+    assert "touch shipped.txt" in home.task("a")["notes"][0]
+
+
+def test_claude_code_ends_without_a_strike_when_its_command_cannot_be_screened(home, origin, model):
+    install(home, "claude-code")
+    home.configure(safe_mode=True, safe_mode_model="openai/scripted")
+    model.script(Reply(calls=[("Bash", {"command": WORK})]), Reply(status=401, text="No such key"))
+
+    home.begin(pre(origin, task("a", assignee="real")))
+    home.wait_until(lambda: model.requests and home.states() == {"a": "ready"}, "the card is held")
+
+    assert (home.task("a")["strikes"], len(model.requests)) == (0, 2)
+    assert "6789" not in home.loops("logs", home.task("a")["id"]).stdout
+
+
 def test_codex_finishes_a_task(home, origin, model):
     install(home, "codex")
     model.script(Reply(calls=[("exec_command", {"cmd": WORK})]), say("The reader is greeted."))

@@ -43,12 +43,8 @@ struct EnvironmentReader {
     }
 };
 
-std::optional<Time> deadline_in(const fs::path& context_file) {
-    const auto text = read_file(context_file);
-    if (!text) {
-        return std::nullopt;
-    }
-    const std::string stamp = text_member(parse_json(*text).value(), "deadline");
+std::optional<Time> deadline_in(const Json& context) {
+    const std::string stamp = text_member(context, "deadline");
     std::tm parts{};
     if (strptime(stamp.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) {
         return std::nullopt;
@@ -57,6 +53,13 @@ std::optional<Time> deadline_in(const fs::path& context_file) {
 }
 
 } // namespace
+
+std::string screening_url_in(const Environment& env) {
+    const EnvironmentReader variables{env};
+    return variables.text("LOOPS_SAFE_MODE").empty()
+               ? ""
+               : variables.required("ANTHROPIC_BASE_URL") + "/safe-mode/command";
+}
 
 Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt) {
     if (trim(prompt).empty()) {
@@ -79,7 +82,14 @@ Result<Assignment> read_assignment(const Environment& env, const fs::path& works
         const std::string provider = given.api == Api::anthropic ? "ANTHROPIC" : "OPENAI";
         given.base_url = variables.required(provider + "_BASE_URL");
         given.token = variables.text(provider + "_API_KEY");
-        given.deadline = deadline_in(given.task_folder / "context.json");
+        given.screening_url = screening_url_in(env);
+
+        const auto text = read_file(given.task_folder / "context.json");
+        const Json context = text ? parse_json(*text).value() : Json();
+        given.deadline = deadline_in(context);
+        for (const Json& role : member(context, "roles")) {
+            given.roles.push_back(text_member(role, "name"));
+        }
         return given;
     });
 }

@@ -16,6 +16,8 @@ struct Assignment {
     Questions questions = Questions::ask;
     std::string verify; // "" for none.
     std::optional<Time> deadline;
+    Strings roles;             // Those that it may hand tasks to.
+    std::string screening_url; // "" unless in safe mode.
 
     Api api = Api::anthropic;
     std::string model;
@@ -29,6 +31,9 @@ struct Assignment {
         return static_cast<std::size_t>(std::clamp(context_window / 2, 2000, 30'000));
     }
 };
+
+/// Where the gateway screens commands, or "" unless in safe mode.
+std::string screening_url_in(const Environment& env);
 
 /// From the sandbox's environment and its context.json. An error names the variable.
 Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt);

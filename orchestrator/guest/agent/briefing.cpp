@@ -87,26 +87,48 @@ llm::ChatTool ask_tool() {
         R"({"type": "object", "required": ["question"], "properties": {"question": {"type": "string"}}})"};
 }
 
-llm::ChatTool finish_tool(const Assignment& assignment) {
+llm::ChatTool note_tool() {
+    return {
+        "note",
+        "Leaves a line for the unfinished tasks that were handed out beside yours, such as a name that you "
+        "chose or a trap that you found. They cannot answer, and your run goes on.",
+        R"({"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}})"};
+}
+
+/// The properties that `delegate` and `finish` share.
+std::string ending_fields(const Assignment& assignment) {
     const std::string texts = R"({"type": "array", "items": {"type": "string"}})";
     const std::string task = R"({"type": "object", "required": ["title", "body"], "properties": {
         "title": {"type": "string"}, "body": {"type": "string"},
-        "assignee": {"type": "string", "description": "A role; leave out to have one chosen"},
+        "assignee": {"type": "string", "description": "One of the roles listed; leave out to have one chosen"},
         "depends_on": {"type": "array", "items": {"type": "string"},
                        "description": "Titles of earlier tasks in this list"},
+        "artifacts": {"type": "array", "items": {"type": "string"},
+                      "description": "Files that must exist when it is done"},
         "acceptance_criteria": )" +
                              texts + R"(, "files": )" + texts + "}}";
-    std::string fields =
-        R"("status": {"type": "string", "enum": [")" + join(finish_statuses(assignment.kind), R"(", ")") +
-        R"("]}, "summary": {"type": "string"}, "tasks": {"type": "array", "items": )" + task + "}";
-    if (assignment.questions == Questions::assume) {
-        fields += R"(, "assumptions": )" + texts;
-    }
+    return R"("summary": {"type": "string"}, "tasks": {"type": "array", "items": )" + task + "}" +
+           (assignment.questions == Questions::assume ? R"(, "assumptions": )" + texts : "");
+}
+
+llm::ChatTool delegate_tool(const Assignment& assignment) {
+    return {"delegate",
+            "Ends this run and hands tasks to other agents. Once they have finished you are run again, with "
+            "their results and your summary but no other memory. Each agent sees only its own task, so make "
+            "the body complete. Do yourself what fits in one run, unless your role is to lead.",
+            R"({"type": "object", "required": ["summary", "tasks"], "properties": {)" +
+                ending_fields(assignment) + "}}"};
+}
+
+llm::ChatTool finish_tool(const Assignment& assignment) {
+    const std::string fields = R"("status": {"type": "string", "enum": [")" +
+                               join(finish_statuses(assignment.kind), R"(", ")") + R"("]}, )" +
+                               ending_fields(assignment);
     return {
         "finish",
         "Ends this run. `done`: the task is complete. `no_change`: it needs no change, and the summary "
         "says why. `failed`: you could not do it, and the summary tells the next attempt what you learned. "
-        "Give `tasks` only to hand work to other agents; you are run again with their results.",
+        "Any `tasks` are handed out as by `delegate`.",
         R"({"type": "object", "required": ["status", "summary"], "properties": {)" + fields + "}}"};
 }
 
@@ -126,6 +148,8 @@ llm::Chat briefed_chat(const Assignment& assignment) {
     if (may_ask) {
         chat.tools.push_back(ask_tool());
     }
+    chat.tools.push_back(note_tool());
+    chat.tools.push_back(delegate_tool(assignment));
     chat.tools.push_back(finish_tool(assignment));
     return chat;
 }

@@ -70,7 +70,7 @@ private:
             transcript_.add(call);
             // A summary that was written before the failure was seen cannot be trusted.
             llm::ToolResult result =
-                failure && call.name == "finish"
+                failure && one_of(call.name, "finish", "delegate")
                     ? llm::ToolResult{call.id, "Not finished: an earlier call in this reply failed.", true}
                     : tools_.run(call);
             if (tools_.concluded()) {

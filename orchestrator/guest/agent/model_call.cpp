@@ -1,5 +1,7 @@
 #include "guest/agent/model_call.h"
 
+#include "base/json.h"
+
 #include <charconv>
 
 namespace loops::guest::agent {
@@ -54,16 +56,28 @@ std::variant<llm::ChatReply, Setback> judge_response(Api api, const Result<Respo
     return *reply;
 }
 
-} // namespace
+std::variant<std::string, Setback> denial_in(const Result<Response>& response) {
+    if (!response) {
+        return Setback{response.error(), response.error().kind() != ErrorKind::bad_input};
+    }
+    if (response->status != 200) {
+        return setback_of(*response);
+    }
+    const auto ruling = parse_json(response->body);
+    if (!ruling || !member(*ruling, "denial").is_string()) {
+        return Setback{Error("the gateway's ruling on a command is broken"), true};
+    }
+    return text_member(*ruling, "denial");
+}
 
-Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
-                                  const Effects& effects) {
-    const Post post = post_for(chat, assignment);
+/// Repeats `attempt`, which gives a T or a Setback, through passing trouble.
+template <typename T>
+Result<T> patiently(const Assignment& assignment, const Effects& effects, const auto& attempt) {
     Duration waited{};
     for (Duration backoff = 500ms;; backoff = std::min<Duration>(backoff * 2, 30s)) {
-        auto outcome = judge_response(chat.api, effects.post(post));
-        if (auto* reply = std::get_if<llm::ChatReply>(&outcome)) {
-            return std::move(*reply);
+        auto outcome = attempt();
+        if (auto* answer = std::get_if<T>(&outcome)) {
+            return std::move(*answer);
         }
         const Setback& setback = std::get<Setback>(outcome);
         const Duration pause = std::max(backoff, setback.retry_after);
@@ -75,6 +89,27 @@ Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assig
         effects.print("[retry in " + duration_text(pause) + "] " + setback.error.message());
         effects.sleep(pause);
     }
+}
+
+} // namespace
+
+Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
+                                  const Effects& effects) {
+    const Post post = post_for(chat, assignment);
+    return patiently<llm::ChatReply>(assignment, effects,
+                                     [&] { return judge_response(chat.api, effects.post(post)); });
+}
+
+Result<std::string> objection_to(const std::string& command, const Assignment& assignment,
+                                 const Effects& effects) {
+    const Post post{assignment.screening_url, {{"x-api-key", assignment.token}}, command};
+    auto denial = patiently<std::string>(assignment, effects, [&] { return denial_in(effects.post(post)); });
+    if (!denial || denial->empty()) {
+        return denial;
+    }
+    return "Not run: " + *denial +
+           ". Do not try to get the same effect by other means. Go on without it, and say so in your summary "
+           "if it was needed.";
 }
 
 } // namespace loops::guest::agent

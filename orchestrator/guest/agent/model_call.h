@@ -14,4 +14,9 @@ constexpr Duration retry_patience = 3min;
 Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
                                   const Effects& effects);
 
+/// What the model must be told if safe mode denies the command, else "". It is as patient as
+/// `call_model`, and after an error the run must end.
+Result<std::string> objection_to(const std::string& command, const Assignment& assignment,
+                                 const Effects& effects);
+
 } // namespace loops::guest::agent

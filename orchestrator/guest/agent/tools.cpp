@@ -1,6 +1,7 @@
 #include "guest/agent/tools.h"
 
 #include "guest/agent/editing.h"
+#include "guest/agent/model_call.h"
 #include "guest/agent/verdict.h"
 
 #include <fcntl.h>
@@ -10,6 +11,9 @@ namespace {
 
 constexpr std::size_t default_timeout_seconds = 300;
 constexpr int most_failed_checks = 3;
+// The daemon passes on no more than these.
+constexpr std::size_t most_sibling_notes = 20;
+constexpr std::size_t longest_sibling_note = 4000;
 constexpr Duration time_to_conclude = 20s; // No command runs into this last part of the attempt.
 
 /// Writes in place, so that a script keeps its mode and a link stays a link.
@@ -28,6 +32,14 @@ void overwrite(const fs::path& path, std::string_view content) {
 } // namespace
 
 llm::ToolResult Tools::run(const llm::ToolCall& call) {
+    if (call.name == "bash" && !given_.screening_url.empty()) {
+        const auto command = guarded([&] { return Arguments(call.arguments).words("command"); });
+        const std::string objection =
+            command ? objection_to(*command, given_, effects_).value() : command.error().message();
+        if (!objection.empty()) {
+            return {call.id, objection, true};
+        }
+    }
     const auto text = guarded([&] { return dispatch(call); });
     return {call.id, text ? *text : text.error().message(), !text};
 }
@@ -50,8 +62,15 @@ std::string Tools::dispatch(const llm::ToolCall& call) {
         conclude({ResultStatus::blocked, arguments.words("question")}).value();
         return "Asked.";
     }
+    if (call.name == "note") {
+        return note(arguments);
+    }
+    if (call.name == "delegate") {
+        conclude(read_delegation(arguments, given_)).value();
+        return "Handed out.";
+    }
     if (call.name == "finish") {
-        conclude(read_verdict(arguments, given_.kind)).value();
+        conclude(read_verdict(arguments, given_)).value();
         return "Finished.";
     }
     throw bad_input("There is no tool named `" + call.name + "`. Use only the tools that you were given.");
@@ -84,6 +103,22 @@ std::string Tools::write(const Arguments& arguments) {
     overwrite(path_in(arguments), content);
     edited_ = true;
     return "Wrote " + count_of(content.size(), "byte") + ".";
+}
+
+std::string Tools::note(const Arguments& arguments) {
+    const std::string text = arguments.words("text");
+    if (text.size() > longest_sibling_note || notes_ == most_sibling_notes) {
+        throw bad_input("A run may leave " + count_of(most_sibling_notes, "note") + " of up to " +
+                        count_of(longest_sibling_note, "byte") + ". Put the rest in your summary.");
+    }
+    const fs::path path = given_.result_file.parent_path() / "notes";
+    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!file) {
+        throw system_failure("cannot write " + path.string());
+    }
+    write_all(file.get(), one_line(text, longest_sibling_note) + '\n').value();
+    ++notes_;
+    return "Noted.";
 }
 
 fs::path Tools::path_in(const Arguments& arguments) const {
@@ -123,17 +158,21 @@ Result<void> Tools::check_work() {
 }
 
 Result<void> Tools::conclude(const AgentResult& result) {
-    if (given_.kind == RoleKind::maker && result.status == ResultStatus::done) {
+    // The tasks that it hands out may be the very ones that make the check pass.
+    if (given_.kind == RoleKind::maker && result.status == ResultStatus::done && result.tasks.empty()) {
         if (auto checked = check_work(); !checked) {
             return checked;
         }
     }
-    if (result.status == ResultStatus::no_change && std::exchange(edited_, false)) {
+    if (result.status == ResultStatus::no_change && result.tasks.empty() && std::exchange(edited_, false)) {
         return Error("You wrote to files, and `no_change` merges nothing. Finish with `done` to keep the "
                      "changes, or with `no_change` again to drop them.");
     }
     write_file(given_.result_file, result_json(result));
     effects_.print("[" + std::string(name_of(result.status)) + "] " + result.summary);
+    for (const TaskSpec& task : result.tasks) {
+        effects_.print("[task] " + one_line(task.title));
+    }
     return {};
 }
 

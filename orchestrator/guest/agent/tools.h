@@ -13,7 +13,8 @@ class Tools {
 public:
     Tools(const Assignment& assignment, const Effects& effects) : given_(assignment), effects_(effects) {}
 
-    /// Whatever goes wrong becomes a failed result for the model to read.
+    /// Whatever goes wrong becomes a failed result for the model to read. Throws only if safe
+    /// mode cannot be asked about a command.
     llm::ToolResult run(const llm::ToolCall& call);
 
     /// Writes the result file, or says why the work is not finished yet.
@@ -28,6 +29,7 @@ private:
     [[nodiscard]] std::string read(const Arguments& arguments) const;
     std::string edit(const Arguments& arguments);
     std::string write(const Arguments& arguments);
+    std::string note(const Arguments& arguments);
 
     [[nodiscard]] fs::path path_in(const Arguments& arguments) const;
     [[nodiscard]] ShellOutcome shell(const std::string& script, Dialect dialect, Duration timeout) const;
@@ -36,6 +38,7 @@ private:
     const Assignment& given_;
     const Effects& effects_;
     int failed_checks_ = 0;
+    std::size_t notes_ = 0;
     bool edited_ = false; // By `edit` or `write`, and not yet pointed out to the model.
 };
 

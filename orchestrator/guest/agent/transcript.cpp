@@ -27,7 +27,9 @@ std::string call_heading(const llm::ToolCall& call) {
     if (call.name == "bash") {
         return "$ " + excerpt(arguments.text("command"), "> ");
     }
-    return call.name + ' ' + one_line(arguments.optional_text("path") + arguments.optional_text("status"));
+    return call.name + ' ' +
+           one_line(arguments.optional_text("path") + arguments.optional_text("status") +
+                    arguments.optional_text("text"));
 }
 
 } // namespace

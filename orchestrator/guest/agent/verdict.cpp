@@ -5,27 +5,45 @@
 namespace loops::guest::agent {
 namespace {
 
+/// Titles are the same to the daemon whatever their letter case and spacing.
+std::string comparable(const std::string& title) { return lower(one_line(title, title.size() * 3)); }
+
+Strings project_paths(const Arguments& entry, const std::string& key) {
+    Strings paths = entry.texts(key);
+    for (const std::string& path : paths) {
+        if (trim(path).empty() || path.starts_with('/') || has(split(path, '/'), "..")) {
+            throw bad_input("`" + key + "` takes paths from the top of the project, not \"" + path + "\".");
+        }
+    }
+    return paths;
+}
+
 /// A task may depend only on those before it, which rules out cycles too.
-std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments) {
+std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments, const Strings& roles) {
     std::vector<TaskSpec> tasks;
     Strings titles;
     for (const Arguments& entry : arguments.objects("tasks")) {
         TaskSpec task{.title = entry.words("title"),
                       .body = entry.optional_text("body"),
-                      .assignee = entry.optional_text("assignee"),
+                      .assignee = lower(trim(entry.optional_text("assignee"))),
                       .depends_on = entry.texts("depends_on"),
                       .acceptance_criteria = entry.texts("acceptance_criteria"),
-                      .files = entry.texts("files")};
-        if (has(titles, task.title)) {
+                      .files = entry.texts("files"),
+                      .artifacts = project_paths(entry, "artifacts")};
+        if (!task.assignee.empty() && !has(roles, task.assignee)) {
+            throw bad_input("There is no role \"" + task.assignee +
+                            "\" to hand work to. The roles are: " + join(roles, ", ") + ".");
+        }
+        if (has(titles, comparable(task.title))) {
             throw bad_input("Two tasks have the title \"" + task.title + "\".");
         }
         for (const std::string& needed : task.depends_on) {
-            if (!has(titles, needed)) {
+            if (!has(titles, comparable(needed))) {
                 throw bad_input("\"" + task.title + "\" depends on \"" + needed +
                                 "\", which is not the title of an earlier task in the list.");
             }
         }
-        titles.push_back(task.title);
+        titles.push_back(comparable(task.title));
         tasks.push_back(std::move(task));
     }
     return tasks;
@@ -47,13 +65,23 @@ Strings finish_statuses(RoleKind kind) {
     return statuses;
 }
 
-AgentResult read_verdict(const Arguments& arguments, RoleKind kind) {
+AgentResult read_verdict(const Arguments& arguments, const Assignment& assignment) {
+    const RoleKind kind = assignment.kind;
     const std::string status = arguments.text("status");
     if (!has(finish_statuses(kind), status)) {
         throw bad_input("`status` must be one of: " + join(finish_statuses(kind), ", ") + ".");
     }
     return {enum_named<ResultStatus>(status).value(), arguments.words("summary"),
-            read_returned_tasks(arguments), arguments.texts("assumptions")};
+            read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
+}
+
+AgentResult read_delegation(const Arguments& arguments, const Assignment& assignment) {
+    AgentResult result{ResultStatus::done, arguments.words("summary"),
+                       read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
+    if (result.tasks.empty()) {
+        throw bad_input("`tasks` must hold at least one task. With none to hand out, call `finish`.");
+    }
+    return result;
 }
 
 std::string result_json(const AgentResult& result) {
@@ -65,6 +93,7 @@ std::string result_json(const AgentResult& result) {
         put_unless_empty(entry, "depends_on", task.depends_on);
         put_unless_empty(entry, "acceptance_criteria", task.acceptance_criteria);
         put_unless_empty(entry, "files", task.files);
+        put_unless_empty(entry, "artifacts", task.artifacts);
         json["tasks"].push_back(std::move(entry));
     }
     put_unless_empty(json, "assumptions", result.assumptions);

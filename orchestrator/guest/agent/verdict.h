@@ -10,7 +10,10 @@ Strings finish_statuses(RoleKind kind);
 
 /// The result that a call of `finish` asks for. Throws at a fault that the model can mend now,
 /// which would cost the task a strike if the daemon found it.
-AgentResult read_verdict(const Arguments& arguments, RoleKind kind);
+AgentResult read_verdict(const Arguments& arguments, const Assignment& assignment);
+
+/// The same for `delegate`.
+AgentResult read_delegation(const Arguments& arguments, const Assignment& assignment);
 
 /// The text of result.json.
 std::string result_json(const AgentResult& result);
