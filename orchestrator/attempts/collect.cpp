@@ -1,6 +1,7 @@
 #include "attempts/collect.h"
 
 #include "attempts/cache.h"
+#include "attempts/littleclip.h"
 #include "attempts/preset_result.h"
 #include "base/secrets.h"
 #include "formats/spec_file.h"
@@ -141,7 +142,7 @@ void keep_records(const Assignment& assignment) {
     fs::create_directories(kept);
     for (const fs::path& file :
          {folder.stdout_log(), folder.stderr_log(), folder.setup_log(), folder.result(),
-          folder.task() / "context.json", folder.task() / "prompt.md"}) {
+          folder.task() / "context.json", folder.task() / "prompt.md", folder.task() / agent_input_file}) {
         copy_masked(file, kept / file.filename(), assignment.sandbox.limits.log + max_spec_size);
     }
 }
@@ -169,7 +170,11 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
         evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
-        read_result(folder, evidence);
+        if (is_littleclip(assignment)) {
+            read_agent_output(assignment, evidence);
+        } else {
+            read_result(folder, evidence);
+        }
         if (assignment.preset != nullptr && !evidence.result && evidence.result_fault.empty()) {
             follow_preset_rules(assignment, evidence);
         }

@@ -2,6 +2,7 @@
 
 #include "attempts/briefing.h"
 #include "attempts/cache.h"
+#include "attempts/littleclip.h"
 #include "attempts/preset_launch.h"
 #include "base/events.h"
 #include "base/secrets.h"
@@ -75,8 +76,8 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         return launch;
     }
     const Role* role = assignment.role;
-    if (role == nullptr || role->agent == AgentKind::littleclip) {
-        return Error("the role " + attempt.role + " has no agent that this release can run");
+    if (role == nullptr) {
+        return Error("the role " + attempt.role + " no longer exists");
     }
     launch.env.merge(agent_variables(assignment));
     launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
@@ -84,6 +85,9 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         launch_preset(assignment, named, launch);
     }
     launch.stdin_file = role->is_model_driven() ? places.task / "prompt.md" : fs::path();
+    if (is_littleclip(assignment)) {
+        launch_littleclip(assignment, launch);
+    }
     if (attempt.commit != assignment.job.base || !assignment.task.work.empty()) {
         // Agents may have broken `setup`, and only an agent can mend that.
         launch.setup_failure = sandbox::SetupFailure::is_told_to_the_agent;
@@ -112,6 +116,9 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     const fs::path folder = assignment.sandbox.folder.task();
     write_file(folder / "context.json", masked(context_document(briefing)));
     write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
+    if (is_littleclip(assignment)) {
+        write_file(folder / agent_input_file, masked(agent_input(assignment)));
+    }
     if (assignment.role->kind == RoleKind::checker) {
         write_file(folder / "in/changes.patch", briefing.judged_patch);
     }

@@ -126,6 +126,9 @@ void print_detail(const commands::Detail& detail) {
     for (const Comment& comment : detail.comments) {
         print_passage(fmt::format("Comment by {}, {}", comment.author, local_time(comment.at)), comment.body);
     }
+    for (const Attempt& attempt : detail.attempts) {
+        print_passage("Message from " + attempt.label(), attempt.message);
+    }
     std::vector<Line> attempts;
     std::ranges::transform(detail.attempts, std::back_inserter(attempts), attempt_row);
     print_table("Attempts", attempts);

@@ -94,6 +94,7 @@ Json attempt_json(const Attempt& attempt) {
             {"outcome", name_of(attempt.outcome)},
             {"reason", attempt.reason},
             {"summary", attempt.summary},
+            {"message", attempt.message},
             {"exit_code", value_or_null(attempt.exit_code)},
             {"command", attempt.command},
             {"commit", attempt.commit},

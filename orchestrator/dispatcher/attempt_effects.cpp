@@ -1,5 +1,6 @@
 #include "attempts/collect.h"
 #include "attempts/handover.h"
+#include "attempts/littleclip.h"
 #include "attempts/prepare.h"
 #include "dispatcher/effects.h"
 #include "dispatcher/task_screening.h"
@@ -66,6 +67,10 @@ Conclusion collecting(const Errand& errand, Running& running, const sandbox::Obs
 
 Conclusion start_attempt(const Errand& errand) {
     Running running(errand);
+    if (const auto cap = attempts::reached_cap(running)) {
+        return judging(running.attempt.id,
+                       {.end = policy::End::not_started, .finished_at = running.now, .incidents = {*cap}});
+    }
     auto started = attempts::prepare(running, running.runtime->places(running.sandbox));
     if (started) {
         errand.world.open_gateway(running.grant());

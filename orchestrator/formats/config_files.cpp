@@ -147,9 +147,6 @@ void add_role_warnings(const Role& role, Config& config) {
     const auto warn = [&](const std::string& text) {
         config.warnings.push_back(fmt::format("role {}: {}", role.name, text));
     };
-    if (role.agent == AgentKind::littleclip) {
-        warn("littleclip agents do not run yet; use builtin or command");
-    }
     if (std::error_code ignored; !role.dir.empty() && !fs::is_directory(role.dir, ignored)) {
         warn(fmt::format("its dir {} is not a folder", role.dir));
     }

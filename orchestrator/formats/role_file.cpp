@@ -27,7 +27,20 @@ void read_agent(Keys& keys, Role& role) {
     }
     if (role.agent == AgentKind::littleclip) {
         role.max_runs_per_minute = 10;
+        role.sandbox.timeout = 60s;
     }
+}
+
+/// LittleCLIP keeps each agent in agents/NAME/, and its commands say so. "" if this one does not.
+std::string named_agent_folder(const Strings& command, const Home& home) {
+    for (const std::string& word : split(join(command, " "), ' ')) {
+        const Strings parts = split(fs::path(word).lexically_normal().string(), '/');
+        if (std::error_code ignored; parts.size() > 1 && parts[0] == "agents" &&
+                                     fs::is_directory(home.root / "agents" / parts[1], ignored)) {
+            return (home.root / "agents" / parts[1]).lexically_normal();
+        }
+    }
+    return "";
 }
 
 } // namespace
@@ -55,6 +68,8 @@ void read_role(const Field& top, const Home& home, const Settings& settings, Rol
     read_env(keys, role.env);
     if (const Field* dir = keys.given("dir")) {
         role.dir = (home.root / dir->text()).lexically_normal();
+    } else if (role.agent == AgentKind::littleclip) {
+        role.dir = named_agent_folder(role.command, home);
     }
     keys.read("max_runs_per_minute", role.max_runs_per_minute, &Field::count, 0, 1'000'000);
     keys.refuse_others();

@@ -168,8 +168,9 @@ TEST_CASE("roles are laid over the shipped ones") {
     CHECK(config.roles.at("fix").env.at("N") == "007");
     CHECK(config.roles.at("clip").command == Strings{"run", "1"});
     CHECK(config.roles.at("clip").max_runs_per_minute == 10);
+    CHECK(config.roles.at("clip").sandbox.timeout == Duration(60s));
     CHECK(config.roles.at("cc").preset == "claude-code");
-    CHECK(config.warnings.size() == 1);
+    CHECK(config.warnings.empty());
 
     check_says(home_with({{"roles/x.yaml", "agent: command"}}),
                "roles/x.yaml: line 1: agent: this agent needs");
