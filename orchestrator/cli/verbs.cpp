@@ -3,6 +3,7 @@
 #include "cli/handlers.h"
 #include "cli/reference.h"
 #include "cli/upkeep_commands.h"
+#include "cli/waiting_task_commands.h"
 
 namespace loops::cli {
 

@@ -57,6 +57,7 @@ Json job_json(const JobView& view) {
             {"name", job.name},
             {"repo", job.repo},
             {"phase", name_of(job.stage)},
+            {"hold", name_of(job.hold)},
             {"verified", is_verified(job)},
             {"ready_for_review", job.state == JobState::done && !job.archived},
             {"pull_request", text_or_null(job.pull_request_url)},
@@ -79,14 +80,19 @@ Json task_json(const TaskView& view) {
             {"strikes", task.strikes},
             {"cost_usd", view.spend.usd},
             {"phase", name_of(task.phase)},
+            {"hold", name_of(task.hold)},
+            {"needs_person", needs_person(task)},
             {"priority", name_of(task.priority)},
             {"notes", task.notes},
             {"refusals", array_of(view.refusals, explanation_json)},
+            {"created_at", time_or_null(task.created_at)},
             {"changed_at", time_or_null(task.changed_at)}};
 }
 
 Json attempt_json(const Attempt& attempt) {
     return {{"id", attempt.id},
+            {"job", attempt.job},
+            {"task", text_or_null(attempt.task)},
             {"kind", name_of(attempt.kind)},
             {"number", attempt.number},
             {"role", attempt.role},
@@ -162,6 +168,8 @@ Json document(const Status& status) {
             {"paused", status.paused},
             {"pauses", array_of(status.pauses, pause_json)},
             {"today", today_json(status.today)},
+            {"slots", {{"used", status.slots_used}, {"total", status.slots}}},
+            {"cursor", status.cursor},
             {"settings_error", text_or_null(status.settings_error)}};
 }
 
@@ -181,6 +189,8 @@ Json document(const Detail& detail) {
     return json;
 }
 
+Json document(const Attempt& attempt) { return attempt_json(attempt); }
+
 Json document(const Cost& cost) {
     Json json = spend_json(cost.total);
     json.update({{"since", time_or_null(cost.since)},
@@ -189,7 +199,12 @@ Json document(const Cost& cost) {
                  {"by_task", groups_json(cost.by_task)},
                  {"by_role", groups_json(cost.by_role)},
                  {"by_model", groups_json(cost.by_model)},
-                 {"by_day", groups_json(cost.by_day)}});
+                 {"by_day", groups_json(cost.by_day)},
+                 {"titles", cost.titles},
+                 {"caps", Json::object()}});
+    for (const auto& [job, cap] : cost.caps) {
+        json["caps"][job] = cap_json(cap);
+    }
     return json;
 }
 

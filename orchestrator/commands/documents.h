@@ -13,6 +13,7 @@ namespace loops::commands {
 
 Json document(const Status& status);
 Json document(const Detail& detail);
+Json document(const Attempt& attempt);
 Json document(const Cost& cost);
 Json document(const Reply& reply);
 Json document(const Checked& checked);

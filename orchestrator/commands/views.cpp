@@ -84,6 +84,9 @@ Result<Status> status(Desk& desk, bool all) {
         view.paused = board.paused();
         view.pauses = board.pauses();
         view.today = today_of(desk);
+        view.slots_used = board.open_attempts().size();
+        view.slots = desk.lenient_config().settings.max_parallel;
+        view.cursor = board.latest_history_serial();
         view.settings_error = desk.config() ? "" : desk.config().error().message();
     });
 }
@@ -141,7 +144,9 @@ Result<Cost> cost(Desk& desk, std::string_view card, std::optional<Duration> per
         view.by_model = ledger.settled_by(board::Grouping::model, scope);
         view.by_day = spend_by_day(ledger.calls(scope), desk.lenient_config().settings.budget);
         for (const auto& [id, spend] : view.by_job) {
-            view.titles[id] = desk.board().job(id).value_or(Job{}).title;
+            const Job job = desk.board().job(id).value_or(Job{});
+            view.titles[id] = job.title;
+            view.caps[id] = policy::job_cap(job, desk.lenient_config());
         }
         if (!card.empty()) {
             view.by_task = ledger.settled_by(board::Grouping::task, scope);

@@ -35,6 +35,9 @@ struct Status {
     std::vector<Pause> pauses;
     Today today;
     std::string settings_error;
+    std::size_t slots_used = 0;
+    int slots = 0;
+    std::int64_t cursor = 0; // The serial of the latest move.
 };
 
 /// With the latest finished jobs, or `all` of them.
@@ -66,6 +69,7 @@ struct Cost {
     SpendGroups by_model;
     SpendGroups by_day;                        // By the date on which the budget day began.
     std::map<std::string, std::string> titles; // Of those jobs and tasks.
+    std::map<JobId, Cap> caps;
 };
 
 /// Of one card, or with an empty `card` of all. `period` defaults to all time for one, 30 days for all.

@@ -3,6 +3,7 @@
 #include "base/ids.h"
 #include "base/log.h"
 #include "base/secrets.h"
+#include "commands/waiting_tasks.h"
 #include "intake/queue.h"
 #include "policy/job_outcome.h"
 #include "report/pages.h"
@@ -111,6 +112,7 @@ policy::Decision Dispatcher::settle() {
     }
     const bool rate_limited = std::ranges::any_of(
         config_->roles, [](const auto& entry) { return entry.second.max_runs_per_minute > 0; });
+    seen_.first_in_line = board_.counter(commands::first_in_line_counter);
     for (int pass = 0; pass < most_passes; ++pass) {
         const policy::Moment now = moment();
         seen_.recent_starts.clear();

@@ -42,6 +42,8 @@ struct Observations {
     std::map<RuntimeKind, std::string> runtimes;
     /// Why the latest effect for a subject failed.
     std::map<std::string, std::string> faults;
+    /// The serial of the task that a person has put first in line, or 0.
+    std::int64_t first_in_line = 0;
     /// When each role's agents started in the past minute, oldest first.
     std::map<std::string, std::vector<Time>> recent_starts;
     Bytes free_space = std::numeric_limits<Bytes>::max();

@@ -7,10 +7,12 @@ namespace loops::policy {
 namespace {
 
 /// Checks come first: they finish work that is already paid for, and tasks wait behind them.
-auto rank_of(const Claim& claim) {
+auto rank_of(const Claim& claim, const Observations& seen) {
+    const bool is_first =
+        claim.task != nullptr && seen.first_in_line != 0 && claim.task->serial == seen.first_in_line;
     const Priority priority = claim.task != nullptr ? claim.task->priority : claim.work->job.priority;
-    return std::tuple(claim.kind != AttemptKind::verify, -static_cast<int>(priority), claim.work->job.serial,
-                      -claim.chain, claim.task != nullptr ? claim.task->serial : 0);
+    return std::tuple(claim.kind != AttemptKind::verify, !is_first, -static_cast<int>(priority),
+                      claim.work->job.serial, -claim.chain, claim.task != nullptr ? claim.task->serial : 0);
 }
 
 const Task* running_rival(const Claim& claim) {
@@ -99,7 +101,7 @@ void fill_slots(const Moment& moment, const Observations& seen, std::vector<Clai
                 Decision& decision) {
     const bool slot_is_free = std::ssize(moment.work.attempts) < moment.config.settings.max_parallel;
     if (slot_is_free) {
-        std::ranges::sort(claims, {}, rank_of);
+        std::ranges::sort(claims, {}, [&](const Claim& claim) { return rank_of(claim, seen); });
     }
     for (const Claim& claim : claims) {
         auto hold = hold_of(moment, seen, claim, decision);
