@@ -111,7 +111,7 @@ private:
         }
         own.setup = proposal.options.setup;
         own.verify = own.verify ? own.verify : proposal.options.verify;
-        own.sandbox = overlaid(proposal.options.sandbox, own.sandbox);
+        own.sandbox.image = own.sandbox.image ? own.sandbox.image : proposal.options.sandbox.image;
     }
 
     AttemptId put_on_board() {
@@ -119,7 +119,8 @@ private:
         job.options.allow.emplace_back("*");
         std::ranges::copy(allowed_, std::back_inserter(job.options.allow));
         if (request_.shell) {
-            job.options.sandbox = overlaid(job.options.sandbox, {.timeout = longest_shell, .idle = 0s});
+            job.options.sandbox.timeout = longest_shell;
+            job.options.sandbox.idle = 0s;
         }
         const Attempt attempt{.id = random_id(),
                               .job = job.id,

@@ -158,3 +158,11 @@ def test_on_a_terminal_the_shell_has_one_too(home, origin):
     assert process.wait(PATIENCE) == 0 and not leftovers(home)
     os.close(near)
     os.close(far)
+
+
+def test_a_token_in_the_url_is_neither_shown_nor_kept(home):
+    with Server() as server:
+        done = home.loops("trial", f"http://me:token-5d1e7c90@{server.host}/shop.git", code=1)
+
+    assert server.requests and "token-5d1e7c90" not in done.stdout + done.stderr
+    assert not list(home.root.glob("state/**/login"))
