@@ -7,18 +7,24 @@ declare -A packages=(
     [build]="g++ cmake ninja-build ccache pkgconf libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev
              libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev"
     [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
-    [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist"
+    [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist
+            chromium chromium-driver python3-selenium"
     [agents]="python3-pip"
     [package]="dpkg-dev file"
-    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint"
+    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript"
 )
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
 
 is_present() {
     case $1 in
     libboost-dev) grep -qsE '^#define BOOST_LIB_VERSION "1_(8[1-9]|9[0-9])' /usr/include/boost/version.hpp ;;
     nodejs) command -v node >/dev/null ;;
     libcurl4-openssl-dev) pkgconf --exists libcurl 2>/dev/null ;; # Any of its TLS flavours will do.
-    *) [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]] ;;
+    chromium*) grep -qs '^ID=ubuntu' /etc/os-release || is_installed "$1" ;; # There it is only a snap.
+    *) is_installed "$1" ;;
     esac
 }
 

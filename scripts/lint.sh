@@ -27,6 +27,7 @@ check '*.sh' run .ci/run 'packaging/debian/*' -- shellcheck --external-sources
 check '*.py' -- /usr/bin/flake8
 check '*.py' ':!:*tests/*' -- /usr/bin/mypy --strict --cache-dir=/dev/null
 check '*.yaml' '*.yml' -- yamllint --strict --config-data '{extends: relaxed, rules: {line-length: {max: 120}}}'
+check 'orchestrator/web/tsconfig.json' -- /usr/bin/tsc --project
 
 # clang-tidy needs each file's own compile command, which a unity build does not have.
 cmake --preset dev --log-level=WARNING >/dev/null

@@ -1,0 +1,23 @@
+// Jobs, one to a line.
+
+import { h } from "../core/dom.js";
+import { dollars } from "../core/format.js";
+import { jobLink } from "../core/routes.js";
+import { isFinished, jobStanding } from "../core/states.js";
+import { badge, since, when } from "./basics.js";
+import { progress } from "./progress.js";
+import { archiveButton, pullRequestLink } from "./steering.js";
+
+/** @type {(jobs: Api.Job[], tasks: Api.Task[]) => Child} */
+export const jobList = (jobs, tasks) => h("ul.jobs", {}, jobs.map((job) => h("li", { key: job.id },
+    badge(jobStanding(job)),
+    h("span.name", {}, h("a", { href: jobLink(job.id) }, job.title), h("span.of", { title: job.reason }, job.reason)),
+    progress(tasks.filter((task) => task.job === job.id)),
+    h("span.amount", {}, dollars(job.cost_usd)),
+    h("span.age", {}, isFinished(job) ? when(job.changed_at) : since(job.created_at)))));
+
+/** @param {Api.Job[]} jobs */
+export const reviewList = (jobs) => h("ul.jobs.reviews", {}, jobs.map((job) => h("li", { key: job.id },
+    badge(job.verified ? { tone: "done", label: "verified" } : { tone: "waiting", label: "not checked" }),
+    h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title), h("code.of", {}, job.branch)),
+    h("div.tools", {}, pullRequestLink(job), archiveButton(job)))));

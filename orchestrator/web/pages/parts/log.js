@@ -1,0 +1,68 @@
+// An attempt's logs, which grow for as long as it runs and they are shown.
+
+import { get, messageOf, sleep } from "../core/api.js";
+import { h, render } from "../core/dom.js";
+
+const streams = ["setup", "stdout", "stderr"];
+const pollInterval = 1000;
+const tailSize = 512 * 1024; // A longer log is shown as its head and this much of its end.
+
+/**
+ * Follows the end only for a reader who is there.
+ * @type {(box: HTMLElement, text: string) => void}
+ */
+function append(box, text) {
+    const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+    box.append(text);
+    box.parentElement?.removeAttribute("hidden");
+    if (atEnd) box.scrollTop = box.scrollHeight;
+}
+
+/**
+ * Gives a function that shows what is new, and says whether that was the last.
+ * @param {Api.Attempt} attempt
+ * @param {string} stream
+ * @param {HTMLElement} box
+ */
+function reader(attempt, stream, box) {
+    let offset = 0;
+    let done = false;
+    return async () => {
+        if (done) return true;
+        /** @type {Api.Log} */
+        const log = await get(`attempts/${attempt.id}/log`, { stream, offset: `${offset}` });
+        if (log.text) append(box, log.text);
+        offset = log.next;
+        if (log.size - offset > 2 * tailSize) {
+            append(box, `\n[… a part is left out here: \`loops logs ${attempt.task ?? attempt.job}\` prints it all]\n`);
+            offset = log.size - tailSize;
+        }
+        return (done = log.done);
+    };
+}
+
+/** @type {(element: HTMLElement, attempt: Api.Attempt) => Promise<void>} */
+async function follow(element, attempt) {
+    render(element,
+        streams.map((stream) => h("figure", { hidden: true },
+            h("figcaption", {}, stream), h("pre.log", { tabindex: 0, "aria-label": stream }))),
+        h("p.meta", {}));
+    const status = /** @type {HTMLElement} */ (element.lastElementChild);
+    const readers = [...element.querySelectorAll("pre")].map((box, index) => reader(attempt, streams[index], box));
+    for (; element.isConnected; await sleep(pollInterval)) {
+        if (document.hidden) continue;
+        try {
+            let done = true;
+            for (const read of readers) done = (await read()) && done;
+            const isSilent = !element.querySelector("figure:not([hidden])");
+            status.textContent = isSilent ? (done ? "It wrote nothing." : "No output yet.") : "";
+            if (done) return;
+        } catch (error) {
+            status.textContent = messageOf(error);
+        }
+    }
+}
+
+/** @param {Api.Attempt} attempt */
+export const logs = (attempt) =>
+    h("div.logs", { key: attempt.id, draw: (/** @type {HTMLElement} */ element) => follow(element, attempt) });

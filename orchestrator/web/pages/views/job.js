@@ -1,0 +1,121 @@
+import { get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { dollars, shortened } from "../core/format.js";
+import { jobLink, taskLink } from "../core/routes.js";
+import { jobNeedsPerson, jobStanding, taskStanding } from "../core/states.js";
+import { attemptList } from "../parts/attempts.js";
+import { badge, empty, meta, notice, pager, section, switcher, when } from "../parts/basics.js";
+import { cardHead, remarks } from "../parts/card_head.js";
+import { commentForm, conversation, listed } from "../parts/conversation.js";
+import { diff } from "../parts/diff.js";
+import { markdown } from "../parts/markdown.js";
+import { progress } from "../parts/progress.js";
+import { remedy } from "../parts/remedy.js";
+import { editButton, jobCommands, skipButton } from "../parts/steering.js";
+import { dependencyGraph, taskTree } from "../parts/task_tree.js";
+import { timeline } from "../parts/timeline.js";
+
+/**
+ * @typedef {object} Data
+ * @property {Api.JobDetail} job
+ * @property {Api.Attempts} runs
+ * @property {Api.TaskDetail[]} plan While it waits for approval.
+ * @property {{markdown: string} | false} summary
+ * @property {Api.Diff | false} changes
+ */
+
+const longestPlan = 50;
+
+/** @param {Api.JobDetail} job */
+const head = (job) => cardHead(job, {
+    trail: [],
+    standing: jobStanding(job),
+    facts: [
+        progress(job.tasks),
+        `${dollars(job.cost_usd)}${job.cap.usd === null ? "" : ` of ${dollars(job.cap.usd)}`}`,
+        job.state === "done" && (job.verified ? "verified" : "not checked"),
+        job.repo && h("span", { title: job.repo }, shortened(job.repo, 60)),
+        job.branch && h("code", {}, job.branch),
+        ...job.after.map((id) => h("a", { href: jobLink(id) }, `after ${id}`)),
+        when(job.created_at),
+    ],
+    commands: jobCommands(job),
+});
+
+/** @param {Api.Task} task */
+const stuckTask = (task) => remedy(task,
+    h("header", {}, badge(taskStanding(task)), h("h3", {}, h("a", { href: taskLink(task.id) }, task.title))),
+    skipButton(task));
+
+/** @param {Api.TaskDetail[]} plan */
+const planView = (plan) => section("The plan", h("ol.conversation", {}, plan.map((task) =>
+    h("li.message", { key: task.id },
+        h("div.line", {}, h("a", { href: taskLink(task.id) }, h("strong", {}, task.title)), editButton(task)),
+        meta(task.role, task.priority), markdown(task.body),
+            listed("Acceptance criteria", task.acceptance_criteria)))));
+
+/**
+ * The page draws its own graph, and has the title already.
+ * @param {string} text
+ */
+const summaryView = (text) =>
+    h("div.paper", {}, markdown(text.replace(/^```mermaid\n.*?^```$/gms, "").replace(/^# .*/, "")));
+
+/** @type {(id: string) => Page<Data>} */
+export function jobPage(id) {
+    const tabs = switcher("tab",
+        { tasks: "Tasks", summary: "Summary", diff: "Diff", conversation: "Conversation", checks: "Checks" });
+    const checks = attemptList();
+    const requests = pager(3);
+
+    async function load() {
+        const [job, runs, summary, changes] = await Promise.all([
+            get(`cards/${id}`),
+            get("attempts", { card: id }),
+            tabs.chosen() === "summary" && get(`cards/${id}/summary`),
+            tabs.chosen() === "diff" && get(`cards/${id}/diff`),
+        ]);
+        if (!job.tasks) throw new Error(`${id} is a task, not a job.`);
+        /** @type {Api.Task[]} */
+        const planned = job.hold === "plan_approval" ? job.tasks.filter(({ state = "" }) => state !== "cancelled") : [];
+        const plan = await Promise.all(planned.slice(0, longestPlan).map((task) => get(`cards/${task.id}`)));
+        return { job, runs, plan, summary, changes };
+    }
+
+    /** @param {Data} data */
+    function panel({ job, runs, plan, summary, changes }) {
+        switch (tabs.chosen()) {
+        case "summary": return summary && summaryView(summary.markdown);
+        case "diff": return changes && diff(changes);
+        case "checks":
+            return checks(runs.attempts.filter(({ task }) => !task), "No check has run on the job as a whole.");
+        case "conversation":
+            return h("div.narrow", {}, conversation(job), job.state !== "cancelled" && commentForm(job,
+                job.state === "done" ? "What should change? It becomes a new task." : "Guidance for all of its tasks",
+                ["done", "blocked"].includes(job.state)));
+        default:
+            return [
+                job.tasks.length ? dependencyGraph(job.tasks) : empty("It has no tasks yet."),
+                plan.length ? planView(plan) : section("Timeline", timeline(runs)),
+                job.tasks.length > plan.length && section("All tasks", taskTree(job.tasks)),
+            ];
+        }
+    }
+
+    /** @param {Data} data */
+    function view(data) {
+        const { job } = data;
+        const stuck = job.tasks.filter((task) => task.needs_person);
+        return [
+            head(job),
+            jobNeedsPerson(job) ? remedy(job, null, null) : job.reason && !stuck.length && notice("waiting", job),
+            stuck.length > 0 && h("div.requests", {}, requests.shown(stuck).map(stuckTask)),
+            requests.rest(stuck),
+            remarks(job),
+            tabs.view(),
+            h("div.stack", { key: tabs.chosen() }, panel(data)),
+        ];
+    }
+
+    return { load, view, title: ({ job }) => job.title };
+}
