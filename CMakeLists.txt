@@ -20,6 +20,7 @@ endif()
 
 include(cmake/libraries.cmake)
 include(cmake/shipped.cmake)
+include(cmake/pages.cmake)
 add_subdirectory(orchestrator)
 include(cmake/install.cmake)
 if(LOOPS_TESTS)

@@ -112,11 +112,24 @@ paths:
       operationId: diff
       summary: A job's changes from its base; a task's landed commits, then its unlanded work
       parameters:
+        - {name: bytes, in: query, schema: {type: integer, minimum: 1, maximum: 4194304, default: 4194304}}
         - {$ref: "#/components/parameters/card"}
       responses:
         "200":
           description: OK
           content: {application/json: {schema: {$ref: "#/components/schemas/Diff"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/logs:
+    get:
+      operationId: logs
+      summary: The end of what a card's sandboxes wrote, over all of its attempts
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+        - {name: bytes, in: query, schema: {type: integer, minimum: 1, maximum: 1048576, default: 16384}}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Tail"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/attempts:
     get:
@@ -668,7 +681,12 @@ components:
       type: object
       properties:
         patch: {type: string}
-        truncated: {type: boolean, description: "Only the first 4 MiB are given"}
+        truncated: {type: boolean, description: "Only the first `bytes` are given"}
+    Tail:
+      type: object
+      properties:
+        text: {type: string}
+        truncated: {type: boolean}
     Log:
       type: object
       properties:

@@ -8,6 +8,7 @@ set(LOOPS_LAYERS
     "intake attempts"
     "commands"
     "dispatcher"
+    "web mcp"
     "cli"
 )
 
@@ -16,6 +17,7 @@ set(formats_libraries PkgConfig::YAML)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
 set(sandbox_libraries PkgConfig::ARCHIVE)
+set(web_libraries PkgConfig::HTTPLIB loops_pages)
 set(cli_libraries CLI11::CLI11)
 
 # One library to a folder, named loops_FOLDER. A release build compiles each as one unit.

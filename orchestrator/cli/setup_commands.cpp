@@ -5,6 +5,7 @@
 #include "commands/documents.h"
 #include "commands/images.h"
 #include "dispatcher/daemon.h"
+#include "web/dashboard.h"
 
 #include <fmt/core.h>
 
@@ -44,7 +45,9 @@ Exit image_build_command(const Arguments& arguments) {
 
 Exit serve_command(const Arguments& arguments) {
     const Home home = commands::Desk(home_of(arguments)).home();
-    if (dispatcher::serve(home) == dispatcher::Served::already_running) {
+    web::Dashboard dashboard(home);
+    const auto follow = [&](const Config& config) { dashboard.follow(config); };
+    if (dispatcher::serve(home, {.configured = follow}) == dispatcher::Served::already_running) {
         throw Error(fmt::format("a daemon is already running for {}", home.root.string()));
     }
     return Exit::success;

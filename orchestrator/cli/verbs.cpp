@@ -1,6 +1,7 @@
 #include "cli/verbs.h"
 
 #include "cli/handlers.h"
+#include "cli/mcp_command.h"
 #include "cli/reference.h"
 #include "cli/upkeep_commands.h"
 #include "cli/waiting_task_commands.h"
@@ -169,7 +170,7 @@ const std::vector<Verb>& verbs() {
     static const std::vector<Verb> table = [] {
         std::vector<Verb> all;
         for (const auto& group : {setting_up_verbs(), handing_over_verbs(), reading_verbs(), steering_verbs(),
-                                  upkeep_verbs(), reference_verbs()}) {
+                                  waiting_task_verbs(), mcp_verbs(), upkeep_verbs(), reference_verbs()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

@@ -45,6 +45,7 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
     std::int64_t logged = dispatcher.board().latest_history_serial();
     Time next_reload = wall_time() + config.current()->settings.poll_interval;
     log_info("serving " + home.root.string());
+    options.configured(*config.current());
     for (bool is_ready = false;;) {
         const auto next = guarded([&] {
             const Time wake_at = dispatcher.step();
@@ -79,6 +80,7 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
                 world.reconfigure(config.current());
                 dispatcher.reconfigure(config.current());
                 notifier.reconfigure(config.current());
+                options.configured(*config.current());
                 retention = start_retention(home, config.current()->settings);
             }
             next_reload = wall_time() + config.current()->settings.poll_interval;

@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/secrets.h"
 #include "base/shipped.h"
+#include "formats/config_drafts.h"
 #include "formats/config_parts.h"
 #include "formats/preset_file.h"
 
@@ -16,9 +17,19 @@ namespace {
 
 using LayerReader = std::function<void(const Field& top)>;
 
+/// One of the home's files, or a draft in its place.
+struct OwnFile {
+    fs::path path;
+    const Draft* draft = nullptr;
+};
+using OwnFiles = std::map<std::string, OwnFile>;
+
 /// The YAML files of one of the home's folders, by their names in lower case with no ending.
-std::map<std::string, fs::path> yaml_files(const fs::path& folder) {
-    std::map<std::string, fs::path> files;
+OwnFiles yaml_files(const fs::path& folder, const Draft* draft = nullptr) {
+    OwnFiles files;
+    if (draft != nullptr && draft->path.parent_path() == folder) {
+        files[lower(draft->path.stem().string())] = {draft->path, draft};
+    }
     if (!fs::exists(folder)) {
         return files;
     }
@@ -27,30 +38,33 @@ std::map<std::string, fs::path> yaml_files(const fs::path& folder) {
         if (!one_of(lower(path.extension().string()), ".yaml", ".yml") || stem.starts_with('.')) {
             continue;
         }
-        if (const auto [first, is_new] = files.emplace(stem, path); !is_new) {
+        if (const auto [first, is_new] = files.emplace(stem, OwnFile{path});
+            !is_new && first->second.path != path) {
             throw bad_input(fmt::format("{} and {} have the same name; keep one of them",
-                                        first->second.string(), path.filename().string()));
+                                        first->second.path.string(), path.filename().string()));
         }
     }
     return files;
 }
 
 /// Reads the shipped FOLDER/NAME.yaml, and then the home's own.
-void read_layers(const std::string& folder, const std::string& name,
-                 const std::map<std::string, fs::path>& own_files, const LayerReader& read) {
+void read_layers(const std::string& folder, const std::string& name, const OwnFiles& own_files,
+                 const LayerReader& read) {
     const std::string path = fmt::format("{}/{}.yaml", folder, name);
     if (const auto shipped = shipped_file(path)) {
         checked("the built-in " + path, [&] { read(Field(yaml_tree(*shipped))); }).value();
     }
     if (const auto own = own_files.find(name); own != own_files.end()) {
-        checked(folder + '/' + own->second.filename().string(), [&] {
-            read(Field(yaml_tree(read_file(own->second, max_spec_size).value())));
+        checked(folder + '/' + own->second.path.filename().string(), [&] {
+            const OwnFile& file = own->second;
+            read(Field(yaml_tree(file.draft != nullptr ? file.draft->text
+                                                       : read_file(file.path, max_spec_size).value())));
         }).value();
     }
 }
 
 /// The names of what is in a folder, shipped or in the home's `files`.
-std::set<std::string> names_in(const std::string& folder, const std::map<std::string, fs::path>& files) {
+std::set<std::string> names_in(const std::string& folder, const OwnFiles& files) {
     std::set<std::string> found;
     for (const ShippedFile& file : shipped_files()) {
         if (file.path.starts_with(folder + '/')) {
@@ -58,7 +72,7 @@ std::set<std::string> names_in(const std::string& folder, const std::map<std::st
         }
     }
     for (const auto& file : files) {
-        found.insert(checked(folder + '/' + file.second.filename().string(), [&] {
+        found.insert(checked(folder + '/' + file.second.path.filename().string(), [&] {
                          return role_name(file.first).value();
                      }).value());
     }
@@ -77,8 +91,8 @@ void load_presets(const Home& home, Config& config) {
     }
 }
 
-void load_roles(const Home& home, Config& config) {
-    const auto files = yaml_files(home.roles());
+void load_roles(const Home& home, const Draft* draft, Config& config) {
+    const auto files = yaml_files(home.roles(), draft);
     for (const std::string& name : names_in("roles", files)) {
         Role& role = config.roles[name];
         role.name = name;
@@ -155,21 +169,34 @@ void add_role_warnings(const Role& role, Config& config) {
     }
 }
 
+Config load_yaml(const Home& home, const Draft* draft) {
+    Config config;
+    const auto files = yaml_files(home.config(), draft);
+    read_layers("config", "loops", files,
+                [&](const Field& top) { read_settings(top, home, config.settings); });
+    PriceList prices;
+    read_layers("config", "prices", files, [&](const Field& top) { prices.read(top); });
+    config.prices = prices.prices();
+    load_presets(home, config);
+    load_roles(home, draft, config);
+    load_profiles(home, config);
+    return config;
+}
+
 } // namespace
+
+fs::path own_file(const fs::path& folder, const std::string& name) {
+    const OwnFiles files = yaml_files(folder);
+    return files.contains(name) ? files.at(name).path : folder / (name + ".yaml");
+}
+
+Result<Config> config_as_written(const Home& home, const Draft* draft) {
+    return guarded([&] { return load_yaml(home, draft); });
+}
 
 Result<Config> load_config(const Home& home) {
     return guarded([&] {
-        Config config;
-        const auto files = yaml_files(home.config());
-        read_layers("config", "loops", files,
-                    [&](const Field& top) { read_settings(top, home, config.settings); });
-        PriceList prices;
-        read_layers("config", "prices", files, [&](const Field& top) { prices.read(top); });
-        config.prices = prices.prices();
-        load_presets(home, config);
-        load_roles(home, config);
-        load_profiles(home, config);
-
+        Config config = load_yaml(home, nullptr);
         const Variables dotenv = load_dotenv(home, config.warnings);
         config.variables = dotenv;
         for (const auto& [name, value] : own_environment()) {

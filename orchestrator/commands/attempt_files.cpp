@@ -1,0 +1,90 @@
+#include "commands/attempt_files.h"
+
+#include "base/secrets.h"
+#include "formats/agent_output.h"
+#include "sandbox/launch.h"
+
+#include <ranges>
+#include <unistd.h>
+
+namespace loops::commands {
+namespace {
+
+constexpr Bytes most_searched_of_log = 16 * mib;
+constexpr Bytes most_searched_in_all = 128 * mib;
+
+/// A file of the live folder, or else the copy that is kept of it.
+Result<Fd> open_record(const Home& home, const Attempt& attempt, const fs::path& live) {
+    return open_regular(attempt.is_live() ? live : home.results(attempt) / live.filename(), Links::refuse);
+}
+
+/// The part of a long line around the match.
+std::string excerpt_at(std::string_view line, std::size_t at) {
+    const std::size_t lead = 100;
+    return at > lead ? "…" + one_line(tail(line, line.size() - at + lead), 500) : one_line(line, 500);
+}
+
+} // namespace
+
+LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& request) {
+    const sandbox::Folder folder{desk.home().attempts() / attempt.id};
+    const std::array files{folder.setup_log(), folder.stdout_log(), folder.stderr_log()};
+    const auto file = open_record(desk.home(), attempt, files.at(static_cast<std::size_t>(request.stream)));
+    if (!file) {
+        return {.next = request.offset, .done = !attempt.is_live()};
+    }
+    const auto size = static_cast<Bytes>(std::max<off_t>(lseek(file->get(), 0, SEEK_END), 0));
+    const Bytes start = std::min(request.offset, size);
+    lseek(file->get(), static_cast<off_t>(start), SEEK_SET);
+    std::string text = read_up_to(file->get(), std::min(request.size, size - start));
+    const bool done = !attempt.is_live() && start + text.size() >= size;
+    if (const std::size_t lines = text.rfind('\n') + 1; !done && (lines > 0 || text.size() < request.size)) {
+        text.resize(lines);
+    }
+    const Bytes next = start + text.size();
+    const Config& config = desk.lenient_config();
+    const Preset* preset = config.preset_of(config.role(attempt.role));
+    if (preset != nullptr && request.stream == LogStream::out && request.form == LogForm::transcript) {
+        text = formats::transcript_of(*preset, text);
+    }
+    return {masked(printable(text)), next, size, done};
+}
+
+std::string given_file(const Home& home, const Attempt& attempt, const std::string& name) {
+    const auto file = open_record(home, attempt, sandbox::Folder{home.attempts() / attempt.id}.task() / name);
+    return file ? masked(printable(read_up_to(file->get(), 4 * max_spec_size))) : "";
+}
+
+LogMatches search_logs(const Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
+                       std::size_t limit) {
+    const std::string wanted = lower(text);
+    LogMatches found;
+    Bytes searched = 0;
+    for (const Attempt& attempt : std::views::reverse(attempts)) {
+        for (const LogStream stream : {LogStream::err, LogStream::out, LogStream::setup}) {
+            if (searched > most_searched_in_all) {
+                found.truncated = true;
+                return found;
+            }
+            const LogPiece log = read_log(desk, attempt, {.stream = stream, .size = most_searched_of_log});
+            searched += log.next + 4 * kib;
+            found.truncated = found.truncated || log.size > most_searched_of_log;
+            const Strings lines = contains(lower(log.text), wanted) ? split(log.text, '\n') : Strings{};
+            for (std::size_t number = lines.size(); number > 0; --number) {
+                const std::string& line = lines[number - 1];
+                const std::size_t at = lower(line).find(wanted);
+                if (at == std::string::npos || trim(line).empty()) {
+                    continue;
+                }
+                if (found.matches.size() == limit) {
+                    found.truncated = true;
+                    return found;
+                }
+                found.matches.push_back({&attempt, stream, number, excerpt_at(line, at)});
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace loops::commands

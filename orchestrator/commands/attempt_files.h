@@ -1,0 +1,45 @@
+#pragma once
+
+// What attempts were given and what they wrote, printable and masked. These throw on failure.
+
+#include "commands/logs.h"
+
+namespace loops::commands {
+
+struct LogPiece {
+    std::string text;
+    Bytes next = 0; // The offset after it.
+    Bytes size = 0; // Of the file.
+    bool done = false;
+};
+
+struct LogRequest {
+    LogStream stream = LogStream::out;
+    LogForm form = LogForm::transcript;
+    Bytes offset = 0;
+    Bytes size = 1 * mib;
+};
+
+/// Whole lines, unless it is the end or one line fills the piece.
+LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& request);
+
+/// context.json or prompt.md; "" if it had none.
+std::string given_file(const Home& home, const Attempt& attempt, const std::string& name);
+
+struct LogMatch {
+    const Attempt* attempt = nullptr;
+    LogStream stream = LogStream::out;
+    std::size_t line = 0;
+    std::string text;
+};
+
+struct LogMatches {
+    std::vector<LogMatch> matches;
+    bool truncated = false;
+};
+
+/// The lines that hold `text` in any letter case, last first. It reads a bounded amount.
+LogMatches search_logs(const Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
+                       std::size_t limit);
+
+} // namespace loops::commands

@@ -1,0 +1,104 @@
+#include "commands/operations.h"
+
+#include "base/json.h"
+#include "base/secrets.h"
+#include "commands/refusal.h"
+#include "formats/names.h"
+
+#include <fmt/core.h>
+
+namespace loops::commands {
+namespace {
+
+bool is_input_text(const Json& value) {
+    return value.is_string() && value.get_ref<const std::string&>().find('\0') == std::string::npos;
+}
+
+bool fits_input(const Json& value, InputType type) {
+    switch (type) {
+    case InputType::text: return is_input_text(value);
+    case InputType::flag: return value.is_boolean();
+    case InputType::whole:
+        return value.is_number_integer() && value.get<double>() >= 0 && value.get<double>() < 1e15;
+    case InputType::number: return value.is_number();
+    case InputType::texts: return value.is_array() && std::all_of(value.begin(), value.end(), is_input_text);
+    }
+    return false;
+}
+
+/// Without the nulls, which stand for inputs that are left out.
+Json checked_inputs(const Operation& operation, const Json& given) {
+    constexpr auto expected = names("text with no NUL", "true or false", "a whole number from 0 to 10^15",
+                                    "a number", "a list of texts");
+    if (!given.is_object() && !given.is_null()) {
+        throw bad_input("expected a JSON object");
+    }
+    Json kept = Json::object();
+    Strings known;
+    for (const Input& input : operation.inputs) {
+        known.push_back(input.name);
+        const Json& value = member(given, input.name);
+        if (value.is_null() ? input.required : !fits_input(value, input.type)) {
+            throw bad_input(fmt::format("{}: expected {}", input.name,
+                                        expected.at(static_cast<std::size_t>(input.type))));
+        }
+        if (!value.is_null()) {
+            kept[input.name] = value;
+        }
+    }
+    for (const auto& entry : given.items()) {
+        if (!has(known, entry.key())) {
+            throw bad_input(fmt::format("\"{}\" is not an input here; it takes {}", one_line(entry.key(), 60),
+                                        known.empty() ? "none" : join(known, ", ")));
+        }
+    }
+    return kept;
+}
+
+void mask_texts(Json& value) {
+    if (value.is_string()) {
+        auto& text = value.get_ref<std::string&>();
+        text = masked(std::move(text));
+    } else if (value.is_structured()) {
+        std::for_each(value.begin(), value.end(), mask_texts);
+    }
+}
+
+} // namespace
+
+const Operation& operation_named(std::string_view name) {
+    static const std::array parts{reading_operations(), changing_operations()};
+    for (const std::vector<Operation>& part : parts) {
+        if (const auto found = std::ranges::find(part, name, &Operation::name); found != part.end()) {
+            return *found;
+        }
+    }
+    throw Error(fmt::format("there is no operation {}", name));
+}
+
+Json perform(const Operation& operation, const Home& home, const Json& given) {
+    const Json inputs = checked_inputs(operation, given);
+    Desk desk(home);
+    return masked_document(operation.run(desk, inputs));
+}
+
+Json masked_document(Json document) {
+    mask_texts(document);
+    return document;
+}
+
+std::string sendable(std::string_view message) { return masked(formats::scrub_urls(printable(message))); }
+
+Input card_input() {
+    return {"id", "A job's or task's id, a unique prefix of one, or a job's name", InputType::text, true};
+}
+
+CardId given_card(Desk& desk, const Json& given, const char* key) {
+    const auto card = desk.find(text_member(given, key));
+    if (!card) {
+        throw Refusal(Refusal::Ground::unknown, card.error().message());
+    }
+    return *card;
+}
+
+} // namespace loops::commands

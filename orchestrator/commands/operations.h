@@ -1,0 +1,50 @@
+#pragma once
+
+// The commands with JSON in and out, as data. The HTTP API and `loops mcp` both serve this table.
+
+#include "base/json_fwd.h"
+#include "commands/desk.h"
+
+namespace loops::commands {
+
+enum class InputType : std::uint8_t { text, flag, whole, number, texts };
+/// As JSON Schema has them.
+constexpr auto enum_names(InputType) { return names("string", "boolean", "integer", "number", "array"); }
+
+struct Input {
+    std::string name;
+    std::string help;
+    InputType type = InputType::text;
+    bool required = false;
+};
+
+enum class Impact : std::uint8_t { reads, changes, destroys };
+
+struct Operation {
+    std::string name;
+    std::string summary;
+    Impact impact = Impact::reads;
+    std::vector<Input> inputs;
+    Json (*run)(Desk&, const Json& given) = nullptr;
+};
+
+/// Throws if there is none.
+const Operation& operation_named(std::string_view name);
+
+/// Checks `given` against the inputs, runs the operation, and masks its result. Throws a Refusal or an Error.
+Json perform(const Operation& operation, const Home& home, const Json& given);
+
+/// With secrets masked in each of its texts.
+Json masked_document(Json document);
+
+/// An error's message as it may be sent: it can quote a file of settings.
+std::string sendable(std::string_view message);
+
+// The parts of the table, and what they share.
+std::vector<Operation> reading_operations();
+std::vector<Operation> changing_operations();
+Input card_input();
+/// The card that the input `key` names. Throws a Refusal if there is none.
+CardId given_card(Desk& desk, const Json& given, const char* key = "id");
+
+} // namespace loops::commands

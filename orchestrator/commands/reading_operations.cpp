@@ -1,0 +1,275 @@
+#include "base/json.h"
+#include "base/secrets.h"
+#include "board/ledger.h"
+#include "commands/attempt_files.h"
+#include "commands/documents.h"
+#include "commands/operations.h"
+#include "commands/refusal.h"
+#include "policy/remote.h"
+#include "report/pages.h"
+
+#include <fmt/core.h>
+#include <span>
+
+namespace loops::commands {
+namespace {
+
+constexpr std::size_t most_listed_attempts = 5000;
+constexpr int jobs_in_handoffs = 200;
+
+std::size_t given_count(const Json& given, const char* key, std::size_t usual, std::size_t most) {
+    const std::size_t count = given.value(key, usual);
+    if (count < 1 || count > most) {
+        throw bad_input(fmt::format("{}: expected a number from 1 to {}", key, most));
+    }
+    return count;
+}
+
+std::optional<Duration> given_period(const Json& given) {
+    const std::string text = text_member(given, "since");
+    const auto period = parse_duration(text);
+    if (!text.empty() && !period) {
+        throw bad_input("since: expected a period, such as 7d or 12h");
+    }
+    return period;
+}
+
+CardId given_scope(Desk& desk, const Json& given) {
+    return text_member(given, "card").empty() ? CardId{} : given_card(desk, given, "card");
+}
+
+Attempt given_attempt(Desk& desk, const Json& given) {
+    auto attempt = desk.board().attempt(text_member(given, "id"));
+    if (!attempt) {
+        throw Refusal(Refusal::Ground::unknown,
+                      "there is no attempt " + one_line(text_member(given, "id"), 60));
+    }
+    return std::move(*attempt);
+}
+
+std::vector<Attempt> attempts_in(Desk& desk, const CardId& scope, Time since) {
+    board::Board& board = desk.board();
+    if (scope.job.empty()) {
+        return board.attempts_since(std::max(since, Time{}));
+    }
+    return scope.task.empty() ? board.all_attempts(scope.job) : board.attempts(scope.job, scope.task);
+}
+
+/// The titles of attempts' cards, each read once.
+class CardTitles {
+public:
+    explicit CardTitles(board::Board& board) : board_(board) {}
+
+    const std::string& of(const Attempt& attempt) {
+        const auto [entry, is_new] = titles_.try_emplace(CardId{attempt.job, attempt.task}.id());
+        if (is_new) {
+            entry->second = attempt.task.empty() ? board_.job(attempt.job).value_or(Job{}).title
+                                                 : board_.task(attempt.task).value_or(Task{}).title;
+        }
+        return entry->second;
+    }
+
+private:
+    board::Board& board_;
+    std::map<std::string, std::string> titles_;
+};
+
+Json status_operation(Desk& desk, const Json& given) {
+    Status view = status(desk, given.value("all", false)).value();
+    view.settings_error = sendable(view.settings_error);
+    return document(view);
+}
+
+Json show_operation(Desk& desk, const Json& given) {
+    return document(show(desk, given_card(desk, given).id()).value());
+}
+
+Json summary_operation(Desk& desk, const Json& given) {
+    const Job job = desk.work(given_card(desk, given).job).job;
+    return Json::object(
+        {{"markdown", report::job_summary(desk.board(), desk.home(), desk.lenient_config(), job)}});
+}
+
+Json diff_operation(Desk& desk, const Json& given) {
+    const std::size_t size = given_count(given, "bytes", 4 * mib, 4 * mib);
+    const std::string patch = masked(diff(desk, given_card(desk, given).id()).value());
+    return {{"patch", head(patch, size)}, {"truncated", patch.size() > size}};
+}
+
+Json logs_operation(Desk& desk, const Json& given) {
+    const std::size_t size = given_count(given, "bytes", 16 * kib, 1 * mib);
+    std::string text;
+    bool truncated = false;
+    LogReader(desk, given_card(desk, given)).read(false, [&](const LogChunk& chunk) {
+        text += fmt::format("== {} {} {} ==\n{}", chunk.card, chunk.label, name_of(chunk.stream),
+                            masked(printable(chunk.text)));
+        text += text.ends_with('\n') ? "" : "\n";
+        truncated = truncated || text.size() > size;
+        text = std::string(tail(text, size));
+    });
+    return {{"text", text}, {"truncated", truncated}};
+}
+
+Json attempts_operation(Desk& desk, const Json& given) {
+    auto attempts =
+        attempts_in(desk, given_scope(desk, given), wall_time() - given_period(given).value_or(24h));
+    CardTitles titles(desk.board());
+    Json list = Json::array();
+    for (const Attempt& attempt : std::span(attempts).last(std::min(attempts.size(), most_listed_attempts))) {
+        Json& entry = list.emplace_back(document(attempt));
+        entry["title"] = titles.of(attempt);
+        entry["cost_usd"] = board::Ledger(desk.board())
+                                .settled({.job = attempt.job, .task = attempt.task, .attempt = attempt.id})
+                                .usd;
+    }
+    return {{"attempts", std::move(list)}, {"slots", desk.lenient_config().settings.max_parallel}};
+}
+
+Json log_operation(Desk& desk, const Json& given) {
+    const auto stream = enum_named<LogStream>(given.value("stream", "stdout"));
+    if (!stream) {
+        throw bad_input("stream: expected setup, stdout or stderr");
+    }
+    const LogPiece piece = read_log(desk, given_attempt(desk, given),
+                                    {.stream = *stream,
+                                     .form = given.value("raw", false) ? LogForm::raw : LogForm::transcript,
+                                     .offset = given.value("offset", Bytes{0})});
+    return {{"text", piece.text}, {"next", piece.next}, {"size", piece.size}, {"done", piece.done}};
+}
+
+Json context_operation(Desk& desk, const Json& given) {
+    const Attempt attempt = given_attempt(desk, given);
+    return {{"context", given_file(desk.home(), attempt, "context.json")},
+            {"prompt", given_file(desk.home(), attempt, "prompt.md")}};
+}
+
+Json search_operation(Desk& desk, const Json& given) {
+    const std::string text = text_member(given, "q");
+    if (text.size() > 800) {
+        throw bad_input("q: the limit is 200 characters");
+    }
+    const auto attempts = attempts_in(desk, given_scope(desk, given), Time{});
+    const LogMatches found = search_logs(desk, attempts, text, given_count(given, "limit", 200, 1000));
+    CardTitles titles(desk.board());
+    Json list = Json::array();
+    for (const LogMatch& match : found.matches) {
+        const Attempt& attempt = *match.attempt;
+        list.push_back({{"attempt", attempt.id},
+                        {"job", attempt.job},
+                        {"card", CardId{attempt.job, attempt.task}.id()},
+                        {"title", titles.of(attempt)},
+                        {"role", attempt.role},
+                        {"label", attempt.label()},
+                        {"stream", name_of(match.stream)},
+                        {"line", match.line},
+                        {"text", match.text},
+                        {"at", iso_time(attempt.started_at)}});
+    }
+    return {{"matches", std::move(list)}, {"truncated", found.truncated}};
+}
+
+Json cost_operation(Desk& desk, const Json& given) {
+    return document(cost(desk, given_scope(desk, given).id(), given_period(given)).value());
+}
+
+struct Handoffs {
+    std::map<std::string, std::pair<int, int>> loads; // By role: its tasks, and those that run.
+    std::map<std::array<std::string, 3>, int> edges;  // By from, to and kind.
+
+    void add(const std::vector<Task>& tasks) {
+        std::map<TaskId, std::string> roles;
+        for (const Task& task : tasks) {
+            roles[task.id] = task.role;
+        }
+        for (const Task& task : tasks) {
+            const auto follow = [&](const TaskId& from, const char* kind) {
+                if (!task.role.empty() && !roles[from].empty()) {
+                    ++edges[{roles[from], task.role, kind}];
+                }
+            };
+            follow(task.parent, "delegation");
+            std::ranges::for_each(task.depends_on, [&](const TaskId& id) { follow(id, "dependency"); });
+            loads[task.role].first += 1;
+            loads[task.role].second += task.state == TaskState::running ? 1 : 0;
+        }
+        loads.erase("");
+    }
+};
+
+Json handoffs_operation(Desk& desk, const Json& /*given*/) {
+    Handoffs handoffs;
+    for (const auto& role : desk.lenient_config().roles) {
+        handoffs.loads.try_emplace(role.first);
+    }
+    for (const auto& jobs : {desk.board().open_jobs(), desk.board().finished_jobs(jobs_in_handoffs)}) {
+        for (const Job& job : jobs) {
+            handoffs.add(desk.board().tasks(job.id));
+        }
+    }
+    Json json{{"roles", Json::array()}, {"edges", Json::array()}};
+    for (const auto& [name, load] : handoffs.loads) {
+        json["roles"].push_back({{"name", name}, {"tasks", load.first}, {"running", load.second}});
+    }
+    for (const auto& [edge, count] : handoffs.edges) {
+        json["edges"].push_back({{"from", edge[0]}, {"to", edge[1]}, {"kind", edge[2]}, {"count", count}});
+    }
+    return json;
+}
+
+Json roles_operation(Desk& desk, const Json& /*given*/) {
+    const Config& config = desk.lenient_config();
+    Json list = Json::array();
+    for (const auto& [name, role] : config.roles) {
+        list.push_back({{"name", name},
+                        {"description", role.description},
+                        {"kind", name_of(role.kind)},
+                        {"agent", role.preset.empty() ? name_of(role.agent) : std::string_view(role.preset)},
+                        {"model", role.is_model_driven() ? config.model_of(role) : ""},
+                        {"runtime", name_of(config.runtime_of(role))},
+                        {"read_only", policy::runs_on_host(role, config.settings.runtime)}});
+    }
+    return Json::object({{"roles", std::move(list)}});
+}
+
+Operation reading(const char* name, const char* summary, std::vector<Input> inputs,
+                  Json (*run)(Desk&, const Json&)) {
+    return {name, summary, Impact::reads, std::move(inputs), run};
+}
+
+} // namespace
+
+std::vector<Operation> reading_operations() {
+    using enum InputType;
+    const Input card = card_input();
+    const Input scope{"card", "Only this job or task"};
+    const Input since{"since", "How far back, such as 7d or 12h"};
+    const Input attempt{"id", "An attempt's id", text, true};
+    const Input bytes{"bytes", "The most to give", whole};
+    return {
+        reading(
+            "status",
+            "The open and the latest finished jobs, with their tasks. `reason` says why a card is not moving",
+            {{"all", "Every finished job", flag}}, status_operation),
+        reading("show", "A job or task in detail: its request, any question, comments, attempts and history",
+                {card}, show_operation),
+        reading("summary", "A job's summary for review, in Markdown", {card}, summary_operation),
+        reading("diff", "A job's changes from its base, or a task's own", {card, bytes}, diff_operation),
+        reading("logs", "The end of what a card's sandboxes wrote", {card, bytes}, logs_operation),
+        reading("attempts", "Attempts, oldest first", {scope, since}, attempts_operation),
+        reading("log", "A piece of an attempt's log",
+                {attempt,
+                 {"stream", "setup, stdout or stderr"},
+                 {"offset", "Where to start", whole},
+                 {"raw", "Not as a transcript", flag}},
+                log_operation),
+        reading("context", "What an attempt was given", {attempt}, context_operation),
+        reading("search_logs", "The lines of logs that hold a text, latest first",
+                {{"q", "Plain text, in any letter case"}, scope, {"limit", "The most lines", whole}},
+                search_operation),
+        reading("cost", "The spend by job, role, model and day", {scope, since}, cost_operation),
+        reading("handoffs", "Which roles hand work to which", {}, handoffs_operation),
+        reading("roles", "The roles that work can be assigned to", {}, roles_operation),
+    };
+}
+
+} // namespace loops::commands

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/shipped.h"
+
+namespace loops::web {
+
+struct Request;
+struct Response;
+
+/// The files of web/pages/, and vendor/ (see cmake/pages.cmake).
+std::span<const ShippedFile> built_in_pages();
+
+/// From the folder that $LOOPS_WEB_PAGES names, if it has the file, else from those built in.
+Response page_response(const Request& request);
+
+} // namespace loops::web
