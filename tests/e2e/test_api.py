@@ -119,8 +119,8 @@ def test_a_job_is_submitted_watched_answered_and_read(api, home, origin):
     assert "A test job" in api.get(f"/api/cards/{job}/summary")["markdown"]
     assert api.get("/api/handoffs")["edges"] == [
         {"from": "shell", "to": "shell", "kind": "dependency", "count": 1}]
-    moves = re.findall(r"^event: move\nid: (\d+)\ndata: (.*)", api.get(f"/api/events?cursor={cursor}&follow=false"),
-                       re.M)
+    events = api.get(f"/api/events?cursor={cursor}&follow=false")
+    moves = re.findall(r"^event: move\nid: (\d+)\ndata: (.*)", events, re.M)
     assert json.loads(moves[-1][1])["to"] == "done"
     assert api.get("/api/events?follow=false", Last_Event_ID=moves[-2][0]).count("event: move") == 1
 
@@ -159,9 +159,10 @@ def test_open_streams_starve_nothing_and_do_not_hold_up_the_end(api, home):
 
 
 def test_settings_are_validated_and_saved_with_their_secrets_unseen(home):
-    home.configure(notify=[{"url": "http://127.0.0.1:1/hooks/T0/literal-one"}, {"command": 'true "literal-two"'}],
+    home.configure(notify=[{"url": "http://127.0.0.1:1/hooks/T0/literal-one"},
+                           {"command": 'true "literal-two"'}],
                    providers={"own": {"api": "openai", "base_url": "http://127.0.0.1:1/literal-three/v1"}},
-                   repos={"https://me:literal-four@git.example.com/a.git": {"env": {"A_KEY": "literal-five"}}})
+                   repos={"https://me:literal-four@git.example.com/a.git": {"env": {"KEY": "literal-five"}}})
     api = Api(home)
     file = home.root / "config/loops.yaml"
     original = file.read_text() + f"# {KEYS['OPENAI_API_KEY']} https://hooks.example.com/literal-six\n"
@@ -176,7 +177,7 @@ def test_settings_are_validated_and_saved_with_their_secrets_unseen(home):
                    text.replace("ANTHROPIC_API_KEY", "HOME"), text + "forges: {example.com: {kind: gitea}}\n",
                    text.replace("git.example.com", "other.example.com"), text + "system_prompt: (hidden-1)\n",
                    text.replace('"env": {', '"env": {"B": "${HOME}", '),
-                   re.sub(r'"A_KEY": "(.*?)"(.*)', r'\2 # \1', text)):
+                   re.sub(r'"KEY": "(.*?)"(.*)', r'\2 # \1', text)):
         api.put("/api/settings", edited, 403)
     assert file.read_text() == original
 

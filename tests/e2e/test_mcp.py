@@ -45,11 +45,13 @@ def test_a_bad_message_gets_an_error_and_the_next_is_served(home):
                          request("tools/call", name="save_settings"),
                          request("tools/list", _meta={VERSION: "2099-01-01"}), request("ping"))
 
-    assert [fault["error"]["code"] for fault in faults] == [-32700, -32600, -32700, -32600, -32601, -32602, -32022]
+    codes = [fault["error"]["code"] for fault in faults]
+    assert codes == [-32700, -32600, -32700, -32600, -32601, -32602, -32022]
     assert pong["result"] == {}
     assert "id: expected text" in tool(home, "show", fails=True, id=7)
     assert "no job or task" in tool(home, "cancel", fails=True, id="nothing")
-    assert "cannot name a secret" in tool(home, "submit", fails=True, spec=pre(None, task("a"), env={"A": "${HOME}"}))
+    spec = pre(None, task("a"), env={"A": "${HOME}"})
+    assert "cannot name a secret" in tool(home, "submit", fails=True, spec=spec)
 
 
 def test_an_assistant_submits_answers_and_reads_the_diff(home, origin):

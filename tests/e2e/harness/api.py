@@ -11,7 +11,8 @@ class Api:
     def __init__(self, home):
         home.configure(web={"listen": "127.0.0.1:0"})
         home.start()
-        self.port = int(re.findall(r"dashboard is at http://127.0.0.1:(\d+)/", home.daemon_log.read_text())[-1])
+        log = home.daemon_log.read_text()
+        self.port = int(re.findall(r"dashboard is at http://127.0.0.1:(\d+)/", log)[-1])
         self.token = home.secrets.get("LOOPS_TOKEN") or (home.root / "state/token").read_text().strip()
 
     def open(self, method, path, body=None, **headers):
@@ -19,7 +20,7 @@ class Api:
         headers = {"Authorization": f"Bearer {self.token}"} | headers
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
         connection.request(method, path, json.dumps(body) if isinstance(body, (dict, list)) else body,
-                           {name.replace("_", "-"): text for name, text in headers.items() if text is not None})
+                           {name.replace("_", "-"): text for name, text in headers.items() if text})
         return connection.getresponse()
 
     def call(self, method, path, body=None, status=200, **headers):
