@@ -190,6 +190,18 @@ def test_a_plan_with_a_denied_task_goes_back_to_its_lead(home, origin, model):
     assert "Your plan was not taken" in home.contexts("Lead: Go")[1]["comments"][0]["body"]
 
 
+def test_a_cap_while_a_command_is_screened_blocks_without_a_strike(home, origin, model):
+    safe_mode(home, model, bash("touch a.txt"), safe_mode_model="openai/scripted")
+    home.write("config/prices.yaml", {"anthropic/scripted": {"input": 2, "output": 10},
+                                      "openai/scripted": {"input": 5000, "output": 5000}})
+
+    job = home.run(pre(origin, task("a", assignee="backend"), budget_usd=1), "blocked")
+
+    card = home.task("a")
+    assert "loops budget" in job["command"]
+    assert (card["strikes"], card["notes"], len(model.requests)) == (0, [], 1)
+
+
 def test_a_cap_while_tasks_are_screened_blocks_without_a_strike(home, origin, model):
     safe_mode(home, model)
     spec = pre(origin, task("parent", by_attempt(hand_out(task("a")), hand_out(task("a")), "true")),

@@ -8,11 +8,11 @@ namespace {
 /// Titles are the same to the daemon whatever their letter case and spacing.
 std::string comparable(const std::string& title) { return lower(one_line(title, title.size() * 3)); }
 
-Strings project_paths(const Arguments& entry, const std::string& key) {
-    Strings paths = entry.texts(key);
+Strings artifact_paths(const Arguments& entry) {
+    Strings paths = entry.texts("artifacts");
     for (const std::string& path : paths) {
         if (trim(path).empty() || path.starts_with('/') || has(split(path, '/'), "..")) {
-            throw bad_input("`" + key + "` takes paths from the top of the project, not \"" + path + "\".");
+            throw bad_input("`artifacts` takes paths from the top of the project, not \"" + path + "\".");
         }
     }
     return paths;
@@ -29,7 +29,7 @@ std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments, const Stri
                       .depends_on = entry.texts("depends_on"),
                       .acceptance_criteria = entry.texts("acceptance_criteria"),
                       .files = entry.texts("files"),
-                      .artifacts = project_paths(entry, "artifacts")};
+                      .artifacts = artifact_paths(entry)};
         if (!task.assignee.empty() && !has(roles, task.assignee)) {
             throw bad_input("There is no role \"" + task.assignee +
                             "\" to hand work to. The roles are: " + join(roles, ", ") + ".");
