@@ -18,7 +18,8 @@ constexpr Usd rounding_error = 1e-9;
 std::optional<Explanation> exhaustion(const policy::Account& account) {
     const auto& [kind, id, cap, spent, reserved] = account;
     const bool in_usd = cap.usd && spent.usd + rounding_error >= *cap.usd;
-    if (!in_usd && !(cap.tokens && spent.usage.total() >= *cap.tokens)) {
+    const bool in_tokens = cap.tokens && spent.usage.total() >= *cap.tokens;
+    if (!in_usd && !in_tokens) {
         return std::nullopt;
     }
     const std::string reason =

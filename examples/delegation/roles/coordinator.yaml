@@ -1,3 +1,3 @@
-description: Splits a text into paragraphs, has each counted, and writes a report
+description: Has each paragraph of a text counted, and writes a report
 command: python3 /agent/run.py
 dir: agents/coordinator
