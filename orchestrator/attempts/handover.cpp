@@ -5,6 +5,7 @@
 #include "git/changes.h"
 
 #include <fmt/core.h>
+#include <numeric>
 
 namespace loops::attempts {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 constexpr std::size_t most_notes = 20;
 constexpr Bytes note_size = 4 * kib;
 constexpr std::size_t most_artifacts = 200;
+constexpr Bytes artifacts_size = 32 * mib; // In all, because they pass through memory.
 
 void add_artifacts(const Assignment& assignment, const Task& task, const CommitId& commit,
                    std::map<std::string, std::string>& found) {
@@ -24,7 +26,10 @@ void add_artifacts(const Assignment& assignment, const Task& task, const CommitI
             return path_matches("/" + artifact, change.path);
         };
         if (found.size() < most_artifacts && std::ranges::any_of(task.artifacts, names_it)) {
-            if (auto content = git::file_at(mirror, commit, change.path)) {
+            const auto add_size = [](Bytes sum, const auto& entry) { return sum + entry.second.size(); };
+            if (auto content = git::file_at(mirror, commit, change.path);
+                content && std::accumulate(found.begin(), found.end(), Bytes{content->size()}, add_size) <=
+                               artifacts_size) {
                 found[change.path] = std::move(*content);
             }
         }
@@ -100,11 +105,23 @@ std::map<std::string, std::string> handed_artifacts(const Assignment& assignment
     return found;
 }
 
+void write_artifact(const fs::path& folder, const fs::path& path, std::string_view content) {
+    // An earlier run may have had a file where this one has a folder, or the other way round.
+    fs::path place = folder;
+    for (const fs::path& part : path) {
+        place /= part;
+        if (fs::exists(place) && fs::is_directory(place) == (place == folder / path)) {
+            remove_tree(place);
+        }
+    }
+    write_file(place, content);
+}
+
 void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence) {
     std::map<std::string, std::string> found;
     add_artifacts(assignment, assignment.task, evidence.stored, found);
     for (const auto& [path, content] : found) {
-        write_file(assignment.home.results(assignment.job.id) / "artifacts" / path, content);
+        write_artifact(assignment.home.results(assignment.job.id) / "artifacts", path, content);
     }
     if (assignment.task.origin == Origin::lead && !assignment.task.lands &&
         !assignment.task.artifacts.empty()) {

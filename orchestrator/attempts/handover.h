@@ -16,6 +16,9 @@ void pass_notes(const Assignment& assignment);
 /// The artifacts of the job's done tasks whose work does not land, by path. The latest wins.
 std::map<std::string, std::string> handed_artifacts(const Assignment& assignment);
 
+/// Writes `path` under `folder`, in place of whatever is in its way.
+void write_artifact(const fs::path& folder, const fs::path& path, std::string_view content);
+
 /// For a task whose work does not land: copies its artifacts to results/, and reads a lead's plan.
 void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence);
 

@@ -2,6 +2,7 @@
 
 #include "attempts/briefing.h"
 #include "attempts/cache.h"
+#include "attempts/handover.h"
 #include "attempts/littleclip.h"
 #include "attempts/preset_launch.h"
 #include "base/events.h"
@@ -123,7 +124,7 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
         write_file(folder / "in/changes.patch", briefing.judged_patch);
     }
     for (const auto& [path, content] : briefing.artifacts) {
-        write_file(folder / "in" / path, content);
+        write_artifact(folder / "in", path, content);
     }
     if (!briefing.handed_patch.empty()) {
         write_file(folder / "in" / (assignment.task.parent + ".patch"), briefing.handed_patch);

@@ -199,7 +199,7 @@ private:
         const Bytes size = disk_usage(mirror);
         // No job can be accepted between the last look and the move.
         board_.write([&] {
-            if (has_jobs(mirror)) {
+            if (has_jobs(mirror) || has_branches(mirror / "refs/heads")) {
                 return;
             }
             if (!request_.dry_run) {

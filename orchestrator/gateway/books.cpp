@@ -168,6 +168,14 @@ void Books::record_refusal(const Payer& payer, IncidentKind kind, const std::str
 void Books::record_cap(const Payer& payer, const policy::Admission& admission) {
     const bool day = admission.cap == policy::CapKind::day;
     change([&] {
+        if (day && admission.is_oversized && !payer.task.empty()) {
+            // Waiting for tomorrow would hold all other work, and this request might not fit then either.
+            add_incident(payer, IncidentKind::budget, payer.task,
+                         {"one of its requests could cost more than the whole of the day's cap; raise that "
+                          "in config/loops.yaml",
+                          "loops retry " + payer.task});
+            return true;
+        }
         add_incident(payer, day ? IncidentKind::day_budget : IncidentKind::budget, admission.id,
                      admission.why);
         if (day) {

@@ -7,13 +7,6 @@
 namespace loops::llm {
 namespace {
 
-/// OpenAI's reasoning models refuse the old name, while Ollama silently ignores the new one.
-const char* completions_limit_key(std::string_view model) {
-    const bool o_series = model.size() > 1 && model[0] == 'o' && model[1] >= '1' && model[1] <= '9';
-    const bool gpt = model.starts_with("gpt-") && !model.starts_with("gpt-oss");
-    return o_series || gpt ? "max_completion_tokens" : "max_tokens";
-}
-
 void add_completions_turn(Json& messages, const ChatTurn& turn) {
     for (const ToolResult& result : turn.results) {
         messages.push_back({{"role", "tool"},

@@ -16,6 +16,11 @@ std::optional<Trouble> trouble_of(int status, const std::string& kind, const std
         (one_of(status, 400, 403, 429) && mentions_any(message, {"credit balance", "api usage limits"}))) {
         return Trouble::no_credit;
     }
+    // Waiting helps neither, and other requests are not affected.
+    if ((status == 429 && contains(message, "request too large")) ||
+        (status == 403 && mentions_any(message, {"flagged", "moderation"}))) {
+        return std::nullopt;
+    }
     // A 404 that does not speak of a file is about the model, or the whole URL is wrong.
     if (contains(kind, "model_not_found") || (status == 404 && !message.starts_with("file")) ||
         (status == 400 && mentions_any(message, {"invalid model", "not a valid model", "model not exist"}))) {

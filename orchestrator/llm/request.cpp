@@ -1,6 +1,7 @@
 #include "llm/request.h"
 
 #include "base/json.h"
+#include "llm/chat_formats.h"
 #include "llm/screen.h"
 
 #include <fmt/core.h>
@@ -180,6 +181,13 @@ void ModelRequest::bound_output(const Terms& terms) {
         demand_.output = std::max({demand_.output, std::int64_t{terms.provider.max_output},
                                    terms.route == Route::responses ? responses_output : 0});
         (*body_)[own_limit_key(terms)] = demand_.output;
+        edited_ = true;
+    }
+    if (terms.route == Route::completions && member(*body_, "max_tokens").is_null() &&
+        completions_limit_key(text_member(*body_, "model")) == std::string_view("max_tokens") &&
+        !contains(terms.provider.base_url, ".openai.")) {
+        // This server may pass over max_completion_tokens, and then nothing would bound the cost.
+        (*body_)["max_tokens"] = demand_.output;
         edited_ = true;
     }
     const Json& thinking = member(member(*body_, "thinking"), "budget_tokens");

@@ -202,7 +202,7 @@ void land(Trial& trial, Task task) {
         strike(trial, task,
                "the agent changed nothing" + (left_out.empty() ? "" : " that can be committed: " + left_out));
     } else {
-        finish_run(trial.moment, trial.work, std::move(task), trial.changes);
+        finish_run(trial.moment, trial.work.job, std::move(task), trial.changes);
     }
 }
 

@@ -132,6 +132,7 @@ Usage Demand::worst_usage(std::int64_t limit) const {
 }
 
 Admission admit(const Demand& demand, std::span<const Account> accounts) {
+    constexpr std::int64_t unbounded_input = 1'000'000; // What a PDF or a hosted tool has to reserve.
     std::int64_t once_settled = demand.output;
     std::int64_t at_once = demand.output;
     bool crowded = false;
@@ -146,7 +147,9 @@ Admission admit(const Demand& demand, std::span<const Account> accounts) {
             return {.clearance = Clearance::stop,
                     .cap = account.kind,
                     .why = explain_cap(account, demand, room.by_usd >= least),
-                    .id = account.id};
+                    .id = account.id,
+                    .is_oversized = demand.input >= unbounded_input &&
+                                    output_room(demand, account.cap, 0, 0).both() < least};
         }
         once_settled = std::min(once_settled, room.both());
         at_once = std::min(at_once, output_room(demand, account.cap, usd + account.reserved.usd,

@@ -58,6 +58,7 @@ struct Admission {
     CapKind cap = CapKind::job; // For `stop`.
     Explanation why;
     std::string id;
+    bool is_oversized = false; // Its input has no bound, and would not fit even with nothing spent.
 };
 
 /// Whether a request fits under every cap (invariant 6). Its output limit is lowered only once

@@ -17,6 +17,19 @@ void record_check(Trial& trial, const std::string& subject) {
     }
 }
 
+/// Code under test that kills its own sandbox looks like a reboot, but reboots do not go on and on.
+bool keeps_being_lost(const Trial& trial) {
+    constexpr int most_in_a_row = 8;
+    const Task* task = trial.work.task(trial.attempt.task);
+    return trial.attempt.outcome == Outcome::interrupted && trial.evidence.end == End::lost &&
+           (task != nullptr ? task->interruptions : trial.work.job.strikes) + 1 >= most_in_a_row;
+}
+
+std::string lost_reason(const std::string& check) {
+    return "the sandbox of " + check +
+           " is ended from outside every time; does it kill processes that are not its own?";
+}
+
 void judge_base_check(Trial& trial, Job job) {
     const Attempt& attempt = trial.attempt;
     if (attempt.outcome == Outcome::done) {
@@ -59,6 +72,9 @@ void judge_verify(Trial& trial, Task task) {
         task.phase = Phase::advancing;
         trial.changes.save(job);
         trial.changes.save(task);
+    } else if (keeps_being_lost(trial)) {
+        trial.changes.save(
+            blocked(task, TaskHold::limit, {lost_reason("`verify`"), command_for("retry", task.id)}));
     } else if (attempt.outcome == Outcome::interrupted) {
         task.why = {attempt.reason, "loops doctor"};
         task.not_before = retry_time(++task.interruptions, settings, trial.moment.now);
@@ -70,7 +86,7 @@ void judge_verify(Trial& trial, Task task) {
     } else {
         // A checker's failing test stays on its branch, and its children get it as a patch.
         task.candidate.clear();
-        finish_run(trial.moment, trial.work, task, trial.changes);
+        finish_run(trial.moment, trial.work.job, task, trial.changes);
     }
 }
 
@@ -78,7 +94,11 @@ void judge_job_check(Trial& trial) {
     Job job = trial.work.job;
     const bool on_base = trial.attempt.kind == AttemptKind::base_check;
     record_check(trial, on_base ? "`verify`" : "`until`");
-    if (trial.attempt.outcome == Outcome::interrupted) {
+    if (keeps_being_lost(trial)) {
+        trial.changes.save(
+            blocked(job, on_base ? JobHold::base_check : JobHold::goal,
+                    {lost_reason(on_base ? "`verify`" : "`until`"), command_for("retry", job.id)}));
+    } else if (trial.attempt.outcome == Outcome::interrupted) {
         job.why = {trial.attempt.reason, "loops doctor"};
         job.not_before = retry_time(++job.strikes, trial.moment.config.settings, trial.moment.now);
         trial.changes.save(job);

@@ -136,6 +136,12 @@ void finish_iteration(const Job& job, Task lead, Changes& changes) {
                   fmt::format("the promise came before min_iterations, {}", job.loop.min_iterations),
                   changes);
     } else {
+        if (!job.goal_met && !job.goal_checked.empty()) {
+            // Even on the same tip: a person may have mended the command or its surroundings.
+            Job unproven = job;
+            unproven.goal_checked.clear();
+            changes.save(std::move(unproven));
+        }
         lead.phase = Phase::proving;
         changes.save(std::move(lead));
     }

@@ -14,12 +14,12 @@ const Task* task_in_phase(const JobWork* work, const TaskId& id, Phase phase) {
     return task != nullptr && task->phase == phase ? task : nullptr;
 }
 
-void finish_landed(const Moment& moment, const JobWork& work, Task task, Changes& changes) {
+void finish_landed(const Moment& moment, const Job& job, Task task, Changes& changes) {
     task.work.clear();
     task.incoming.clear();
     task.conflicts.clear();
     task.conflict_count = 0;
-    finish_run(moment, work, std::move(task), changes);
+    finish_run(moment, job, std::move(task), changes);
 }
 
 } // namespace
@@ -47,7 +47,7 @@ Changes after_merge(const Moment& moment, const JobId& job, const TaskId& id, co
             updated.base = task.incoming;
             changes.save(updated);
         }
-        finish_landed(moment, *work, task, changes);
+        finish_landed(moment, work->job, task, changes);
     } else {
         const bool gated = !command_in(moment.config.options_for(work->job).verify).empty();
         task.candidate = merged.candidate;
@@ -67,14 +67,14 @@ Changes after_advance(const Moment& moment, const JobId& job_id, const TaskId& i
         job.base = task.moves_base && !task.incoming.empty() ? task.incoming : job.base;
         task.landed.push_back(task.candidate);
         changes.save(job);
-        finish_landed(moment, *work, task, changes);
+        finish_landed(moment, job, task, changes);
     }
     return changes;
 }
 
-void finish_run(const Moment& moment, const JobWork& work, Task task, Changes& changes) {
+void finish_run(const Moment& moment, const Job& job, Task task, Changes& changes) {
     if (task.returned.empty() && task.origin == Origin::lead && !task.run_again) {
-        finish_iteration(work.job, std::move(task), changes);
+        finish_iteration(job, std::move(task), changes);
         return;
     }
     if (task.returned.empty() && task.run_again) {
@@ -86,7 +86,7 @@ void finish_run(const Moment& moment, const JobWork& work, Task task, Changes& c
         changes.save(moved(std::move(task), TaskState::done), note);
         return;
     }
-    auto children = make_tasks(task.returned, work.job, &task, Origin::agent, moment.config, moment.new_id);
+    auto children = make_tasks(task.returned, job, &task, Origin::agent, moment.config, moment.new_id);
     changes.save(moved(std::move(task), TaskState::todo), "it returned " + count_of(children.size(), "task"));
     for (Task& child : children) {
         changes.save(std::move(child));

@@ -19,7 +19,7 @@ Changes after_merge(const Moment& moment, const JobId& job, const TaskId& task, 
 Changes after_advance(const Moment& moment, const JobId& job, const TaskId& task);
 
 /// Ends a run whose changes are dealt with: the task is done, or waits for the tasks that it returned.
-void finish_run(const Moment& moment, const JobWork& work, Task task, Changes& changes);
+void finish_run(const Moment& moment, const Job& job, Task task, Changes& changes);
 
 /// Back to its agent, or blocked once that has happened too often. A conflict is no strike.
 Task after_conflict(Task task, const std::string& reason, const Settings& settings);

@@ -157,3 +157,24 @@ def test_a_note_reaches_the_siblings_once(home, origin):
 
     home.wait(job)
     assert [comment["body"] for comment in home.contexts("b")[0]["comments"]] == ["The port is 8080"]
+
+
+def test_a_new_claim_runs_a_mended_until_on_the_same_tip(home, origin):
+    home.configure(repos={origin.url: {"until": "false"}})
+    job = home.run(loop(home, origin, result("done", PROMISE), max_iterations=1), "blocked")
+
+    home.configure(repos={origin.url: {"until": "true"}})
+    home.wait_until(lambda: "new settings" in home.daemon_log.read_text(), "the settings are in force")
+    home.loops("unblock", job["id"])
+
+    home.wait(job["id"])
+
+
+def test_an_artifact_may_be_a_file_in_one_attempt_and_a_folder_in_the_next(home, origin):
+    plan = json.dumps({"tasks": [task("a")]})
+    home.write("config/profiles/own.yaml", {"plan": "plan.json", "artifacts": ["notes"]})
+    second = f"rm notes; mkdir notes; touch notes/a.md; echo '{plan}' > plan.json"
+
+    job = home.run(loop(home, origin, "touch notes; exit 1", second, profile="own"), "blocked")
+
+    assert (home.results(job["id"]) / "artifacts/notes/a.md").exists()

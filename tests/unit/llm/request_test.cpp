@@ -42,6 +42,7 @@ TEST_CASE("every request leaves with an output limit, and a Chat stream asks for
     CHECK(sent_body(R"("input": "")", Route::responses)["max_output_tokens"] == 64'000);
     CHECK(sent_body(R"("max_tokens": 5)", Route::responses)["max_output_tokens"] == 64'000);
     CHECK(sent_body(R"("max_tokens": null)", Route::completions)["max_tokens"] == 16'000);
+    CHECK(sent_body(R"("max_completion_tokens": 50)", Route::completions)["max_tokens"] == 50);
     CHECK_FALSE(sent_body(R"("messages": [])", Route::count_tokens).contains("max_tokens"));
     const Json chat =
         sent_body(R"("stream": true, "stream_options": {"include_usage": false}, "max_tokens": 900,)"

@@ -90,6 +90,7 @@ TEST_CASE("a provider's error is sorted by whose fault it is") {
     const auto trouble = [](int status, const char* body) {
         return llm::fault_of(HttpReply{status, {}, body}).trouble;
     };
+    CHECK_FALSE(trouble(429, R"({"error": {"message": "Request too large for this model"}})"));
     CHECK(trouble(429, "") == Trouble::rate_limit);
     CHECK(trouble(429, R"({"error": {"code": "insufficient_quota"}})") == Trouble::no_credit);
     CHECK(trouble(400, R"({"error": {"message": "Your credit balance is too low"}})") == Trouble::no_credit);

@@ -88,6 +88,19 @@ TEST_CASE("each ending of an agent has its outcome") {
     }
 }
 
+TEST_CASE_FIXTURE(Situation, "invariant 8: a check that is lost every time blocks its task, with no strike") {
+    add("t").state = TaskState::running;
+    task("t").phase = Phase::verifying;
+    for (int run = 0; run < 8; ++run) {
+        REQUIRE(started() == "t");
+        apply(judge(moment(), work.attempts[0].id, {.end = End::lost}));
+        work.attempts.clear();
+        now += 1h;
+    }
+    CHECK(task("t").state == TaskState::blocked);
+    CHECK(task("t").strikes == 0);
+}
+
 TEST_CASE_FIXTURE(Situation, "a late result is dropped") {
     add("t");
     settle();
