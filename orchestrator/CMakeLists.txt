@@ -8,7 +8,7 @@ set(LOOPS_LAYERS
     "intake attempts"
     "commands"
     "dispatcher"
-    "web mcp"
+    "web mcp tui"
     "cli"
 )
 
@@ -37,6 +37,9 @@ foreach(row IN LISTS LOOPS_LAYERS)
     endforeach()
     list(APPEND lower_layers ${row_targets})
 endforeach()
+
+# Private, because its flags define feature macros.
+target_link_libraries(loops_tui PRIVATE PkgConfig::NCURSES)
 
 add_library(loops_shipped STATIC ${LOOPS_SHIPPED_SOURCE})
 target_link_libraries(loops_shipped PRIVATE loops_headers)

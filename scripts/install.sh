@@ -6,9 +6,10 @@ source "$(dirname "$0")/common.sh"
 declare -A packages=(
     [build]="g++ cmake ninja-build ccache pkgconf libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev
              libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev
+             libncurses-dev
              libcpp-httplib-dev libbrotli-dev libssl-dev zlib1g-dev libjs-chart.js libjs-marked node-dompurify"
     [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
-    [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist
+    [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist tmux
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
     [package]="dpkg-dev file"

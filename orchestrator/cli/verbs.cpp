@@ -3,6 +3,7 @@
 #include "cli/handlers.h"
 #include "cli/mcp_command.h"
 #include "cli/reference.h"
+#include "cli/top_commands.h"
 #include "cli/upkeep_commands.h"
 #include "cli/waiting_task_commands.h"
 
@@ -169,8 +170,9 @@ std::vector<Verb> steering_verbs() {
 const std::vector<Verb>& verbs() {
     static const std::vector<Verb> table = [] {
         std::vector<Verb> all;
-        for (const auto& group : {setting_up_verbs(), handing_over_verbs(), reading_verbs(), steering_verbs(),
-                                  waiting_task_verbs(), mcp_verbs(), upkeep_verbs(), reference_verbs()}) {
+        for (const auto& group :
+             {setting_up_verbs(), handing_over_verbs(), reading_verbs(), steering_verbs(),
+              waiting_task_verbs(), top_verbs(), mcp_verbs(), upkeep_verbs(), reference_verbs()}) {
             all.insert(all.end(), group.begin(), group.end());
         }
         return all;

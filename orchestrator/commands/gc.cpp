@@ -18,10 +18,8 @@ bool left_work(const Attempt& attempt, const JobWork& work) {
     return task != nullptr && task->state != TaskState::done && (attempt.unstored || !attempt.stored.empty());
 }
 
-std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
-                                           const std::vector<Job>& open_jobs, bool archived_by_person) {
-    const Job& job = work.job;
-    const std::string archive = "loops archive " + job.id;
+std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector<Attempt>& attempts,
+                                               const std::vector<Job>& open_jobs) {
     if (std::ranges::any_of(attempts, [](const Attempt& one) { return one.state != AttemptState::closed; })) {
         return Explanation{"one of its sandboxes is still there"};
     }
@@ -30,14 +28,27 @@ std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vecto
             return Explanation{fmt::format("job {} comes after it", open.id)};
         }
     }
+    return std::nullopt;
+}
+
+bool has_unpushed_work(const JobWork& work, const std::vector<Attempt>& attempts) {
+    const Job& job = work.job;
+    return (job.tip != job.base && job.tip != job.pushed) ||
+           std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
+           std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
+}
+
+std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
+                                           const std::vector<Job>& open_jobs, bool archived_by_person) {
+    const Job& job = work.job;
+    const std::string archive = "loops archive " + job.id;
+    if (auto needed = reason_it_is_needed(job, attempts, open_jobs)) {
+        return needed;
+    }
     if (job.state == JobState::done && !job.archived) {
         return Explanation{"it has not been reviewed", archive};
     }
-    const bool unpushed =
-        (job.tip != job.base && job.tip != job.pushed) ||
-        std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
-        std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
-    if (unpushed && !archived_by_person) {
+    if (has_unpushed_work(work, attempts) && !archived_by_person) {
         return Explanation{"it has work that exists nowhere else", archive};
     }
     return std::nullopt;
@@ -78,6 +89,30 @@ public:
             attempt([&] { remove_tree(folder); });
         }
         return std::move(collected_);
+    }
+
+    bool remove(const JobId& id, bool even_unpushed) {
+        Strings litter;
+        board_.write([&] {
+            const auto job = board_.job(id);
+            if (!job || !is_finished(job->state)) {
+                throw bad_input(fmt::format("{0} is not a finished job; `loops cancel {0}` ends one", id));
+            }
+            const JobWork work{*job, board_.tasks(id)};
+            const auto attempts = board_.all_attempts(id);
+            if (const auto why = reason_it_is_needed(*job, attempts, board_.open_jobs())) {
+                throw bad_input(fmt::format("{} stays, because {}", id, why->reason));
+            }
+            if (even_unpushed || !has_unpushed_work(work, attempts)) {
+                litter = litter_of(work, attempts);
+                pruned_.prune(work, litter, wall_time());
+            }
+        });
+        for (const std::string& path : litter) {
+            remove_tree(home_.root / path);
+            pruned_.forget_litter(path);
+        }
+        return !litter.empty();
     }
 
 private:
@@ -222,6 +257,11 @@ private:
 
 Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request) {
     return Collector(home, board, request).run();
+}
+
+Result<bool> remove_job(const Home& home, board::Board& board, const JobId& id, bool even_unpushed) {
+    const GcRequest request;
+    return guarded([&] { return Collector(home, board, request).remove(id, even_unpushed); });
 }
 
 } // namespace loops::commands

@@ -34,4 +34,8 @@ struct Collected {
 /// daemon. What the board does not know, as after restoring a backup, stays if it may hold work.
 Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request);
 
+/// Prunes one finished job, whatever its age. Unless `even_unpushed`, one with work that exists nowhere
+/// else stays, and the result is false.
+Result<bool> remove_job(const Home& home, board::Board& board, const JobId& id, bool even_unpushed);
+
 } // namespace loops::commands

@@ -47,18 +47,23 @@ void LogReader::read(bool more_to_come, const std::function<void(const LogChunk&
     board::Board& board = desk_.board();
     for (const Attempt& attempt :
          card_.task.empty() ? board.all_attempts(card_.job) : board.attempts(card_.job, card_.task)) {
-        if (exhausted_.contains(attempt.id)) {
-            continue;
+        read_attempt(attempt, more_to_come, take);
+    }
+}
+
+void LogReader::read_attempt(const Attempt& attempt, bool more_to_come,
+                             const std::function<void(const LogChunk&)>& take) {
+    if (exhausted_.contains(attempt.id)) {
+        return;
+    }
+    for (const LogStream stream : {LogStream::setup, LogStream::out, LogStream::err}) {
+        if (auto text = next_text(attempt, stream, more_to_come && attempt.is_live()); !text.empty()) {
+            take({attempt.id, attempt.task.empty() ? attempt.job : attempt.task, attempt.label(), stream,
+                  std::move(text)});
         }
-        for (const LogStream stream : {LogStream::setup, LogStream::out, LogStream::err}) {
-            if (auto text = next_text(attempt, stream, more_to_come && attempt.is_live()); !text.empty()) {
-                take({attempt.id, attempt.task.empty() ? attempt.job : attempt.task, attempt.label(), stream,
-                      std::move(text)});
-            }
-        }
-        if (attempt.state == AttemptState::closed) {
-            exhausted_.insert(attempt.id);
-        }
+    }
+    if (attempt.state == AttemptState::closed) {
+        exhausted_.insert(attempt.id);
     }
 }
 

@@ -30,6 +30,10 @@ public:
     /// for the next call, so that no character or secret is cut in two.
     void read(bool more_to_come, const std::function<void(const LogChunk&)>& take);
 
+    /// The same, for one attempt.
+    void read_attempt(const Attempt& attempt, bool more_to_come,
+                      const std::function<void(const LogChunk&)>& take);
+
     /// Whether the card has finished or waits for a person.
     bool card_has_stopped();
 

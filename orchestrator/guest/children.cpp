@@ -77,6 +77,13 @@ Result<void> Children::start(Strings argv, const Environment& env, const fs::pat
     return complaint.empty() ? Result<void>() : Error(complaint);
 }
 
+void Children::start_aside(Strings argv, const Environment& env, const fs::path& folder, int stream) {
+    if (fork() == 0) {
+        become(argv, assignments(env), folder, {stream, stream, stream});
+        _exit(127);
+    }
+}
+
 bool Children::attend() {
     int status = 0;
     pid_t ended = 0;

@@ -18,6 +18,9 @@ public:
     Result<void> start(Strings argv, const Environment& env, const fs::path& folder,
                        const std::array<int, 3>& streams);
 
+    /// Starts a child whose exit does not count, with `stream` for its input and output.
+    static void start_aside(Strings argv, const Environment& env, const fs::path& folder, int stream);
+
     /// Readable when `attend` has something to do.
     [[nodiscard]] int signals() const { return signals_.get(); }
 

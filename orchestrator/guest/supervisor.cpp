@@ -7,6 +7,7 @@
 #include "guest/final_event.h"
 #include "guest/forwarder.h"
 #include "guest/memory_gauge.h"
+#include "guest/visitors.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
 
@@ -117,6 +118,7 @@ private:
             pump(100ms);
             children_.attend();
             memory_.sample();
+            visitors_.admit(places_.control, env_, places_.workspace);
             if (children_.told_to_stop()) {
                 return Ending::signalled;
             }
@@ -206,6 +208,7 @@ private:
     const sandbox::Launch& launch_;
     const sandbox::Places& places_;
     Children children_;
+    Visitors visitors_;
     MemoryGauge memory_;
     Forwarder forwarder_{sandbox::Folder{}.gateway_socket().filename()};
     Environment env_;

@@ -1,0 +1,45 @@
+#include "cli/top_commands.h"
+
+#include "cli/inputs.h"
+#include "commands/shell.h"
+#include "tui/top.h"
+
+namespace loops::cli {
+namespace {
+
+Exit top_command(const Arguments& arguments) {
+    const char* usual = std::getenv("LOOPS_THEME");
+    std::string name = usual == nullptr || *usual == '\0' ? "dark" : usual;
+    name = arguments.has("--theme") ? arguments.text("--theme") : name;
+    const auto theme = enum_named<tui::Theme>(lower(name));
+    if (!theme) {
+        throw bad_input("\"" + one_line(name, 40) + "\" is not a theme: give dark or light");
+    }
+    tui::run_top(home_of(arguments), *theme);
+    return Exit::success;
+}
+
+Exit shell_command(const Arguments& arguments) {
+    commands::Desk desk(home_of(arguments));
+    const Attempt attempt = commands::running_attempt(desk, arguments.text("ID")).value();
+    return commands::open_shell(desk.home(), attempt, {}).value() == 0 ? Exit::success : Exit::failure;
+}
+
+} // namespace
+
+std::vector<Verb> top_verbs() {
+    return {
+        {"top",
+         "Steer",
+         "Watch and steer everything, live in the terminal",
+         {{"--theme", Takes::value, "dark or light; else $LOOPS_THEME, else dark", "NAME"}},
+         top_command},
+        {"shell",
+         "Steer",
+         "Open a shell in a running sandbox",
+         {{"ID", Takes::word, "A running task, or a job with one sandbox"}},
+         shell_command},
+    };
+}
+
+} // namespace loops::cli

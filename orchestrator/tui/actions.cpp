@@ -1,0 +1,102 @@
+#include "tui/actions.h"
+
+#include "commands/added_tasks.h"
+#include "commands/gc.h"
+#include "commands/waiting_tasks.h"
+#include "tui/input.h"
+
+#include <fmt/core.h>
+
+namespace loops::tui {
+namespace {
+
+using commands::Desk;
+using commands::Reply;
+
+Reply pop_out(const Desk& desk, const std::string& id) {
+    const Strings follow{program_folder() / "loops", "--home", desk.home().root, "logs", id, "--follow"};
+    const Finished ended =
+        run_command({.argv = pane_command(own_environment(), follow).value(), .timeout = 10s}).value();
+    if (!ended.succeeded()) {
+        throw Error("No pane was opened: " + one_line(ended.err));
+    }
+    return {"The log is in a new pane."};
+}
+
+Reply remove_or_ask(const Action& action, Desk& desk, State& state) {
+    const JobId& job = action.card.job;
+    if (commands::remove_job(desk.home(), desk.board(), job, action.verb == Verb::discard).value()) {
+        return {fmt::format("Job {} is removed.", job)};
+    }
+    state.question = {
+        fmt::format("Job {} has work that was never pushed, and exists nowhere else. Destroy it?", job),
+        {Verb::discard, action.card}};
+    return {};
+}
+
+Result<Reply> carry_out(const Action& action, Desk& desk, State& state) {
+    const std::string& id = action.card.id();
+    const std::string& text = action.text;
+    const std::string first_line = text.substr(0, text.find('\n'));
+    switch (action.verb) {
+    case Verb::answer:
+    case Verb::retry: return commands::retry(desk, id, text);
+    case Verb::comment:
+    case Verb::broadcast: return commands::comment(desk, id, text);
+    case Verb::reopen: return commands::reopen(desk, id, text);
+    case Verb::add:
+        return commands::add_task(
+            desk, id, {.title = first_line, .body = std::string(trim(text.substr(first_line.size())))});
+    case Verb::duplicate: return commands::duplicate_task(desk, id);
+    case Verb::title: return commands::edit_task(desk, id, {.title = text});
+    case Verb::body: return commands::edit_task(desk, id, {.body = text});
+    case Verb::role: return commands::assign(desk, id, text);
+    case Verb::priority:
+        return commands::edit_task(desk, id, {.priority = commands::parse_priority(text).value()});
+    case Verb::next: return commands::run_next(desk, id);
+    case Verb::skip: return commands::skip(desk, id);
+    case Verb::cancel: return commands::cancel(desk, id);
+    case Verb::approve: return commands::approve(desk, id);
+    case Verb::allow: return commands::allow(desk, text, id);
+    case Verb::budget: return commands::budget(desk, id, commands::parse_cap(text, false).value());
+    case Verb::archive: return commands::archive(desk, id);
+    case Verb::remove:
+    case Verb::discard: return remove_or_ask(action, desk, state);
+    case Verb::popout: return pop_out(desk, id);
+    case Verb::pause:
+    case Verb::resume: return commands::set_paused(desk, action.verb == Verb::pause);
+    default: return Reply{};
+    }
+}
+
+} // namespace
+
+void perform(const Action& action, Desk& desk, State& state) {
+    const auto reply = guarded([&] { return carry_out(action, desk, state).value(); });
+    if (!reply) {
+        refuse(state, action, reply.error().message());
+        return;
+    }
+    Strings changes;
+    for (const commands::ChangedCard& card : reply->changed) {
+        changes.push_back(fmt::format("{} is {}", card.id, card.state));
+    }
+    state.notice = {reply->message.empty() ? join(changes, ", ") : reply->message, Tone::good};
+}
+
+Result<Strings> pane_command(const Environment& env, const Strings& program) {
+    Strings words;
+    if (env.contains("TMUX")) {
+        words = {"tmux", "split-window", "-d"};
+    } else if (env.contains("KITTY_LISTEN_ON")) {
+        words = {"kitty", "@", "launch", "--keep-focus"};
+    } else {
+        return bad_input("A pane needs tmux, or Kitty with allow_remote_control and listen_on.");
+    }
+    // The pane would otherwise close on the log's last lines.
+    words.insert(words.end(), {"sh", "-c", R"("$@"; printf 'Enter closes this pane. '; read -r _)", "sh"});
+    words.insert(words.end(), program.begin(), program.end());
+    return words;
+}
+
+} // namespace loops::tui

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/process.h"
+#include "tui/state.h"
+
+namespace loops::tui {
+
+/// Carries out an action that needs no terminal, and puts its outcome into `state`.
+void perform(const Action& action, commands::Desk& desk, State& state);
+
+/// The command that runs `program` in a new pane of the tmux or Kitty that `env` belongs to.
+Result<Strings> pane_command(const Environment& env, const Strings& program);
+
+} // namespace loops::tui

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "tui/state.h"
+
+namespace loops::tui {
+
+Grid draw(const State& state, const Snapshot& snapshot);
+
+} // namespace loops::tui

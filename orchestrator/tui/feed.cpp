@@ -1,0 +1,115 @@
+#include "tui/feed.h"
+
+#include "dispatcher/daemon.h"
+#include "report/loop_log.h"
+#include "sandbox/launch.h"
+#include "tui/pages.h"
+#include "tui/selection.h"
+
+#include <fmt/core.h>
+
+namespace loops::tui {
+namespace {
+
+constexpr Bytes max_shown_log = 2 * mib;
+constexpr int max_log_rows = 50'000;
+
+/// The commits that a card's diff is made from.
+std::string diff_sources(const CardId& card, const Snapshot& snapshot) {
+    if (const auto* view = task_in(snapshot, card)) {
+        return view->task.work + join(view->task.landed, "");
+    }
+    const auto* view = job_in(snapshot, card.job);
+    return view == nullptr ? "" : view->job.base + view->job.tip;
+}
+
+} // namespace
+
+Feed::Feed(const Home& home) : home_(home), desk_(std::make_unique<commands::Desk>(home)), watcher_(home) {}
+
+void Feed::check_daemon() { snapshot_.daemon_is_up = dispatcher::daemon_is_running(home_); }
+
+void Feed::update(State& state, Stirred stirred) {
+    const bool board_changed = stirred.board || stirred.settings;
+    const auto read = guarded([&] {
+        if (stirred.settings) {
+            log_.reset();
+            subject_.clear();
+            desk_ = std::make_unique<commands::Desk>(home_);
+        }
+        if (board_changed) {
+            read_board();
+        }
+        settle(state, snapshot_);
+    });
+    if (board_changed) {
+        snapshot_.failure = read ? "" : read.error().message();
+    }
+    if (const auto made = guarded([&] { read_page(state, board_changed); }); !made) {
+        snapshot_.page.clear();
+        add_text(snapshot_.page, made.error().message(), layout_of(state, snapshot_).page.width - 2,
+                 Tone::bad);
+    }
+}
+
+void Feed::read_board() {
+    check_daemon();
+    // SQLite writes its log before the commit shows. Taking the write lock waits for that commit.
+    (void)guarded([&] { desk_->board().write([] {}); });
+    snapshot_.status = commands::status(*desk_, false).value();
+    snapshot_.inbox = commands::inbox(*desk_, snapshot_.status);
+    snapshot_.slots_used = count(desk_->board().open_attempts());
+    snapshot_.slots = desk_->lenient_config().settings.max_parallel;
+    snapshot_.roles.clear();
+    for (const auto& [name, role] : desk_->lenient_config().roles) {
+        snapshot_.roles.push_back(name);
+    }
+}
+
+void Feed::read_page(const State& state, bool board_changed) {
+    const CardId& card = state.card;
+    board::Board& board = desk_->board();
+    if (std::exchange(card_, card.id()) != card.id() || board_changed) {
+        snapshot_.attempts =
+            card.task.empty() ? board.all_attempts(card.job) : board.attempts(card.job, card.task);
+    }
+    const Attempt* attempt = state.tab == Tab::log ? open_attempt(state, snapshot_) : nullptr;
+    const bool is_live = attempt != nullptr && attempt->is_live();
+    watcher_.watch_logs(is_live ? sandbox::Folder{home_.attempts() / attempt->id}.run() : "");
+
+    const int width = std::max(layout_of(state, snapshot_).page.width - 2, 2);
+    const std::string subject = fmt::format("{} {} {} {} {}", card.id(), name_of(state.tab), width,
+                                            attempt == nullptr ? "" : attempt->id,
+                                            state.tab == Tab::diff ? diff_sources(card, snapshot_) : "");
+    const bool is_new = std::exchange(subject_, subject) != subject;
+    if (is_new) {
+        snapshot_.page.clear();
+        log_ = std::make_unique<commands::LogReader>(*desk_, card);
+    }
+    const auto* job = job_in(snapshot_, card.job);
+    if (attempt != nullptr) {
+        read_log(*attempt, width);
+    } else if (job == nullptr || !(is_new || board_changed)) {
+        return;
+    } else if (state.tab == Tab::card) {
+        snapshot_.page = card_page(commands::show(*desk_, card.id()).value(), width);
+    } else if (state.tab == Tab::diff && is_new) {
+        snapshot_.page = diff_page(commands::diff(*desk_, card.id()).value(), width);
+    } else if (state.tab == Tab::loop) {
+        snapshot_.page = loop_page(*job, report::loop_log(board, job->job), width);
+    }
+}
+
+void Feed::read_log(const Attempt& attempt, int width) {
+    Page& page = snapshot_.page;
+    log_->read_attempt(attempt, true, [&](const commands::LogChunk& chunk) {
+        if (chunk.text.size() > max_shown_log) {
+            add_text(page, "Earlier output is left out: `loops logs` prints it all.", width, Tone::uneasy);
+        }
+        add_text(page, tail(chunk.text, max_shown_log), width,
+                 chunk.stream == commands::LogStream::out ? Tone::plain : Tone::faint);
+    });
+    page.erase(page.begin(), page.begin() + std::max(count(page) - max_log_rows, 0));
+}
+
+} // namespace loops::tui

@@ -1,0 +1,192 @@
+#include "tui/pages.h"
+
+#include "report/facts.h"
+
+#include <fmt/core.h>
+
+namespace loops::tui {
+namespace {
+
+constexpr Bytes max_shown_patch = 2 * mib;
+
+void add_section(Page& page, const std::string& heading, const std::string& text, int width) {
+    if (!trim(text).empty()) {
+        page.insert(page.end(), {Line{}, Line{{heading, Tone::accent}}});
+        add_text(page, text, width);
+    }
+}
+
+void add_why(Page& page, const Explanation& why, int width) {
+    add_text(page, why.reason, width, Tone::uneasy);
+    add_text(page, why.command, width, Tone::faint);
+}
+
+void add_task_facts(Page& page, const commands::TaskView& view, int width) {
+    const Task& task = view.task;
+    add_text(page, task.title, width, Tone::strong);
+    add_text(page,
+             fmt::format("{} · {} · {} · {} priority · {}{}", task.id, report::activity(task),
+                         task.role.empty() ? "no role" : task.role, name_of(task.priority),
+                         report::spend_text(view.spend, task.cap),
+                         task.depends_on.empty() ? "" : " · after " + join(task.depends_on, ", ")),
+             width, Tone::faint);
+    add_why(page, task.why, width);
+    for (const Explanation& refusal : view.refusals) {
+        add_why(page, refusal, width);
+    }
+    add_section(page, "Summary", contains(task.why.reason, task.summary) ? "" : task.summary, width);
+    add_section(page, "Request", task.body, width);
+    add_section(page, "Acceptance criteria", join(task.acceptance_criteria, "\n"), width);
+    add_section(page, "Assumptions", join(task.assumptions, "\n"), width);
+    add_section(page, "Notes", join(task.notes, "\n"), width);
+}
+
+void add_job_facts(Page& page, const commands::JobView& view, int width) {
+    const Job& job = view.job;
+    add_text(page, job.title, width, Tone::strong);
+    add_text(page,
+             fmt::format("{} · {} · {} · {}", job.id, report::activity(job), view.progress,
+                         report::spend_text(view.spend, view.cap)),
+             width, Tone::faint);
+    add_why(page, job.why, width);
+    for (const Explanation& refusal : view.refusals) {
+        add_why(page, refusal, width);
+    }
+    add_section(page, "Branch", job.branch + (job.repo.empty() ? "" : " in " + job.repo), width);
+    add_section(page, "Pull request", job.pull_request_url, width);
+    add_section(page, "Request", job.body, width);
+    add_section(page, "Notes", join(job.notes, "\n"), width);
+}
+
+Tone patch_tone(std::string_view line) {
+    if (line.starts_with("diff ") || line.starts_with("+++ ") || line.starts_with("--- ")) {
+        return Tone::strong;
+    }
+    if (line.starts_with('+') || line.starts_with('-')) {
+        return line.starts_with('+') ? Tone::good : Tone::bad;
+    }
+    return line.starts_with("@@") ? Tone::accent : Tone::plain;
+}
+
+Span health_of(const Task& lead, const LoopOptions& loop) {
+    if (is_finished(lead)) {
+        return {std::string(name_of(lead.state)), tone_of(name_of(lead.state))};
+    }
+    if (needs_person(lead)) {
+        return {lead.hold == TaskHold::rounds ? "stuck" : "stopped", Tone::bad};
+    }
+    if (lead.rounds > 0) {
+        return {"no progress in " + count_of(static_cast<std::size_t>(lead.rounds), "iteration"),
+                Tone::uneasy};
+    }
+    const bool is_long = loop.soft_budget > 0 && lead.iteration > loop.soft_budget;
+    return is_long ? Span{"past its soft budget", Tone::uneasy} : Span{"healthy", Tone::good};
+}
+
+/// Markdown's backslashes before punctuation would only be noise here.
+std::string unescaped(std::string_view markdown) {
+    std::string text;
+    for (std::size_t at = 0; at < markdown.size(); ++at) {
+        const bool escapes = markdown[at] == '\\' && at + 1 < markdown.size() &&
+                             std::ispunct(static_cast<unsigned char>(markdown[at + 1])) != 0;
+        text += markdown[escapes ? ++at : at];
+    }
+    return text;
+}
+
+} // namespace
+
+void add_text(Page& page, std::string_view text, int width, Tone tone) {
+    for (std::string& row : wrapped(text, width)) {
+        page.push_back({{std::move(row), tone}});
+    }
+}
+
+Page card_page(const commands::Detail& detail, int width) {
+    Page page;
+    if (detail.task) {
+        add_task_facts(page, *detail.task, width);
+    } else {
+        add_job_facts(page, detail.job, width);
+    }
+    Strings comments;
+    Strings attempts;
+    Strings history;
+    for (const Comment& comment : detail.comments) {
+        comments.push_back(
+            fmt::format("{} {}: {}", local_time(comment.at, "%a %H:%M"), comment.author, comment.body));
+    }
+    for (const Attempt& attempt : detail.attempts) {
+        attempts.push_back(fmt::format("{} {} {}", attempt.label(),
+                                       attempt.is_live() ? name_of(attempt.state) : name_of(attempt.outcome),
+                                       attempt.reason));
+    }
+    for (const HistoryEntry& entry : detail.history) {
+        history.push_back(
+            fmt::format("{} {:9} {}", local_time(entry.at, "%a %H:%M"), entry.to, entry.reason));
+    }
+    add_section(page, "Comments", join(comments, "\n"), width);
+    add_section(page, "Attempts", join(attempts, "\n"), width);
+    add_section(page, "History", join(history, "\n"), width);
+    return page;
+}
+
+Page diff_page(std::string_view patch, int width) {
+    Page page;
+    for (const std::string& line : split(head(patch, max_shown_patch), '\n')) {
+        add_text(page, line, width, patch_tone(line));
+    }
+    if (patch.size() > max_shown_patch) {
+        add_text(page, "The rest is left out: `loops diff` prints it all.", width, Tone::uneasy);
+    }
+    return page;
+}
+
+Page loop_page(const commands::JobView& job, std::string_view log, int width) {
+    Page page;
+    const LoopOptions& loop = job.job.loop;
+    for (const commands::TaskView& view : job.tasks) {
+        if (const Task& lead = view.task; lead.origin == Origin::lead && lead.state != TaskState::cancelled) {
+            const std::string limit =
+                loop.max_iterations > 0 ? fmt::format(" of {}", loop.max_iterations) : "";
+            page.push_back({{fmt::format("Iteration {}{} · ", lead.iteration, limit), Tone::strong},
+                            health_of(lead, loop)});
+            add_text(page, fmt::format("Profile {} · promise: {}", loop.profile, loop.completion_promise),
+                     width, Tone::faint);
+            add_why(page, lead.why, width);
+        }
+    }
+    for (const std::string& line : split(log, '\n')) {
+        if (line.starts_with("## ")) {
+            page.insert(page.end(), {Line{}, Line{{line.substr(3), Tone::accent}}});
+        } else if (!line.starts_with("# ")) {
+            add_text(page, unescaped(line), width);
+        }
+    }
+    return page;
+}
+
+Page help_page() {
+    Page page;
+    const auto add = [&](const std::string& keys, std::string_view help) {
+        page.push_back({{fitted(keys, 22), Tone::accent}, {std::string(help)}});
+    };
+    add("↑ ↓  k j", "Move, or scroll");
+    add("← →  h l  Tab", "Go to another pane; Enter goes in, Esc comes back");
+    add("PgUp PgDn  ^U ^D", "Move by a page");
+    add("Home End  g G", "Go to the top or the end; at its end a log is followed");
+    add("1 2 3 4", "Open the card, the log, the diff or the goal loop");
+    add("[ ]", "Show an earlier or a later attempt's log");
+    add("n N", "Go to the next or the previous match");
+    add("z", "Give the open tab the whole screen");
+    add("/", "Type a command; Tab completes, ^J starts a new line");
+    page.emplace_back();
+    for (const Order& order : orders()) {
+        add(fmt::format("{}  /{} {}", order.key == 0 ? ' ' : static_cast<char>(order.key), order.name,
+                        order.argument),
+            order.help);
+    }
+    return page;
+}
+
+} // namespace loops::tui

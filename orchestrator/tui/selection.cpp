@@ -1,0 +1,156 @@
+#include "tui/selection.h"
+
+#include "report/facts.h"
+
+#include <fmt/core.h>
+
+namespace loops::tui {
+namespace {
+
+using commands::TaskView;
+
+constexpr int max_alerts = 3;
+
+bool passes(const Task& task, const std::string& filter) {
+    const std::string facts =
+        lower(fmt::format("{} {} {} {} {} {}", task.id, name_of(task.state), report::activity(task),
+                          task.role, task.title, is_finished(task) ? "finished" : "open"));
+    return std::ranges::all_of(split(lower(filter), ' '),
+                               [&](const std::string& word) { return contains(facts, word); });
+}
+
+int urgency(const Task& task) {
+    if (needs_person(task) || task.state == TaskState::running) {
+        return needs_person(task) ? 0 : 1;
+    }
+    return is_finished(task) ? 3 : 2;
+}
+
+bool sorts_before(const TaskView& one, const TaskView& other, Sort sort) {
+    switch (sort) {
+    case Sort::state:
+        return std::pair(urgency(one.task), one.task.state) <
+               std::pair(urgency(other.task), other.task.state);
+    case Sort::role: return one.task.role < other.task.role;
+    case Sort::priority: return one.task.priority > other.task.priority;
+    case Sort::spend: return one.spend.usd > other.spend.usd;
+    case Sort::title: return lower(one.task.title) < lower(other.task.title);
+    case Sort::plan: break;
+    }
+    return false;
+}
+
+} // namespace
+
+std::vector<Span> alerts(const Snapshot& snapshot) {
+    std::vector<Span> found;
+    if (!snapshot.failure.empty()) {
+        found.push_back({"The board cannot be read: " + snapshot.failure, Tone::bad});
+    }
+    if (!snapshot.daemon_is_up) {
+        found.push_back(
+            {"The daemon is down. Changes are kept, and take effect with `loops serve`.", Tone::bad});
+    }
+    if (!snapshot.status.settings_error.empty()) {
+        found.push_back({"Settings: " + snapshot.status.settings_error, Tone::bad});
+    }
+    for (const Pause& pause : snapshot.status.pauses) {
+        found.push_back({fmt::format("Paused {}: {}", pause.subject.empty() ? "all models" : pause.subject,
+                                     pause.why.reason),
+                         Tone::uneasy});
+    }
+    if (count(found) > max_alerts) {
+        found[max_alerts - 1] = {fmt::format("{} more: see `loops status`", count(found) - max_alerts + 1),
+                                 Tone::uneasy};
+        found.resize(max_alerts);
+    }
+    return found;
+}
+
+Layout layout_of(const State& state, const Snapshot& snapshot) {
+    const int top = 2 + count(alerts(snapshot));
+    const Box body{0, top, state.size.width, std::max(state.size.height - top - 2, 1)};
+    if (state.zoomed) {
+        return {.body = body, .page = body};
+    }
+    const int side = std::clamp(body.width * 3 / 10, 16, 44);
+    const Box right = body.from(side + 1);
+    const auto* job = job_in(snapshot, state.card.job);
+    const int rows =
+        std::clamp(job == nullptr ? 0 : count(job->tasks) + 1, 1, std::max(body.height * 2 / 5, 1));
+    return {.body = body,
+            .jobs = {0, top, side, body.height},
+            .tasks = {right.x, top, right.width, rows},
+            .page = {right.x, top + rows + 1, right.width, std::max(body.height - rows - 1, 1)}};
+}
+
+const commands::JobView* job_in(const Snapshot& snapshot, const JobId& id) {
+    const auto& jobs = snapshot.status.jobs;
+    const auto found = std::ranges::find_if(jobs, [&](const auto& view) { return view.job.id == id; });
+    return found == jobs.end() ? nullptr : &*found;
+}
+
+const TaskView* task_in(const Snapshot& snapshot, const CardId& card) {
+    const auto* job = job_in(snapshot, card.job);
+    if (job == nullptr) {
+        return nullptr;
+    }
+    const auto found =
+        std::ranges::find_if(job->tasks, [&](const auto& view) { return view.task.id == card.task; });
+    return found == job->tasks.end() ? nullptr : &*found;
+}
+
+const commands::Letter* open_letter(const State& state, const Snapshot& snapshot) {
+    const auto found = std::ranges::find(snapshot.inbox, state.letter, &commands::Letter::key);
+    return found == snapshot.inbox.end() ? nullptr : &*found;
+}
+
+const Attempt* open_attempt(const State& state, const Snapshot& snapshot) {
+    const auto found = std::ranges::find(snapshot.attempts, state.attempt, &Attempt::id);
+    if (found != snapshot.attempts.end()) {
+        return &*found;
+    }
+    return snapshot.attempts.empty() ? nullptr : &snapshot.attempts.back();
+}
+
+std::vector<const TaskView*> listed_tasks(const State& state, const Snapshot& snapshot) {
+    std::vector<const TaskView*> listed;
+    if (const auto* job = job_in(snapshot, state.card.job)) {
+        for (const TaskView& view : job->tasks) {
+            // The selection stays when its task stops matching, so that the next key hits no other card.
+            if (state.filter.empty() || view.task.id == state.card.task || passes(view.task, state.filter)) {
+                listed.push_back(&view);
+            }
+        }
+    }
+    std::stable_sort(listed.begin(), listed.end(), [&](const TaskView* one, const TaskView* other) {
+        return sorts_before(*one, *other, state.sort);
+    });
+    return listed;
+}
+
+int first_row(const State& state, const Snapshot& snapshot) {
+    const int last = std::max(count(snapshot.page) - layout_of(state, snapshot).page.height, 0);
+    return std::clamp(state.scroll.value_or(state.tab == Tab::log ? last : 0), 0, last);
+}
+
+void select(State& state, const CardId& card) {
+    if (card.id() != state.card.id()) {
+        state.card = card;
+        state.attempt.clear();
+        state.scroll.reset();
+        state.match.reset();
+    }
+}
+
+void settle(State& state, const Snapshot& snapshot) {
+    const auto& jobs = snapshot.status.jobs;
+    if (job_in(snapshot, state.card.job) == nullptr) {
+        select(state, {jobs.empty() ? "" : jobs.front().job.id, ""});
+    }
+    if (open_letter(state, snapshot) == nullptr) {
+        state.letter = snapshot.inbox.empty() ? "" : snapshot.inbox.front().key;
+    }
+}
+
+} // namespace loops::tui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/home.h"
+
+namespace loops::tui {
+
+struct Stirred {
+    bool board = false; // Or the daemon's lock.
+    bool settings = false;
+    bool log = false;
+};
+
+/// Tells when a home's files have changed, so that nothing has to be polled.
+class Watcher {
+public:
+    explicit Watcher(const Home& home);
+
+    /// Readable when `take` has something to tell.
+    [[nodiscard]] int fd() const { return inotify_.get(); }
+    /// Adds what has changed to `stirred`.
+    void take(Stirred& stirred) const;
+    /// In place of the last one; "" for none.
+    void watch_logs(const fs::path& folder);
+
+private:
+    [[nodiscard]] int watch(const fs::path& folder) const;
+
+    Fd inotify_;
+    int state_ = -1;
+    int root_ = -1;
+    int config_ = -1;
+    int roles_ = -1;
+    int logs_ = -1;
+};
+
+} // namespace loops::tui
