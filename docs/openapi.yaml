@@ -83,7 +83,7 @@ paths:
       responses:
         "200":
           description: OK
-          content: {text/event-stream: {schema: {type: string}}}
+          content: {text/event-stream: {schema: {$ref: "#/components/schemas/Event"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/cards/{id}:
     get:
@@ -601,6 +601,12 @@ components:
         to: {type: string}
         reason: {type: string}
         at: {$ref: "#/components/schemas/Time"}
+    Event:
+      type: object
+      properties:
+        event: {type: string, enum: [move, change]}
+        id: {type: string}
+        data: {type: string, contentMediaType: application/json}
     Comment:
       type: object
       properties:

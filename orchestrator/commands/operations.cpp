@@ -38,7 +38,10 @@ Json checked_inputs(const Operation& operation, const Json& given) {
     for (const Input& input : operation.inputs) {
         known.push_back(input.name);
         const Json& value = member(given, input.name);
-        if (value.is_null() ? input.required : !fits_input(value, input.type)) {
+        if (value.is_null() && input.required) {
+            throw bad_input(input.name + " is missing");
+        }
+        if (!value.is_null() && !fits_input(value, input.type)) {
             throw bad_input(fmt::format("{}: expected {}", input.name,
                                         expected.at(static_cast<std::size_t>(input.type))));
         }
@@ -74,6 +77,27 @@ const Operation& operation_named(std::string_view name) {
         }
     }
     throw Error(fmt::format("there is no operation {}", name));
+}
+
+Result<Json> parse_request(std::string_view text) {
+    constexpr int most_keys = 1000;
+    std::vector<int> keys{0}; // Of each object that is open.
+    bool in_string = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char byte = text[at];
+        if (byte == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            at += byte == '\\' ? 1 : 0;
+        } else if (byte == '{') {
+            keys.push_back(0);
+        } else if (byte == '}' && keys.size() > 1) {
+            keys.pop_back();
+        } else if (byte == ':' && ++keys.back() > most_keys) {
+            return bad_input(fmt::format("an object has more than the limit of {} keys", most_keys));
+        }
+    }
+    return parse_json(text);
 }
 
 Json perform(const Operation& operation, const Home& home, const Json& given) {

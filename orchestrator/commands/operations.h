@@ -31,6 +31,9 @@ struct Operation {
 /// Throws if there is none.
 const Operation& operation_named(std::string_view name);
 
+/// JSON from a client. An object with very many keys is refused, as parsing it takes their square.
+Result<Json> parse_request(std::string_view text);
+
 /// Checks `given` against the inputs, runs the operation, and masks its result. Throws a Refusal or an Error.
 Json perform(const Operation& operation, const Home& home, const Json& given);
 

@@ -1,6 +1,7 @@
 #include "mcp/server.h"
 
 #include "base/json.h"
+#include "commands/operations.h"
 #include "mcp/tools.h"
 
 #include <unistd.h>
@@ -115,9 +116,9 @@ std::string reply_to(const Home& home, std::string_view line) {
     if (trim(line).empty()) {
         return "";
     }
-    const auto message = parse_json(line);
+    const auto message = commands::parse_request(line);
     if (!message) {
-        return json_text(failure({}, Fault::not_json, "this line is not JSON"));
+        return json_text(failure({}, Fault::not_json, one_line(message.error().message())));
     }
     Json reply;
     if (message->is_array() && !message->empty()) {

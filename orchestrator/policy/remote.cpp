@@ -57,6 +57,9 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
         lock_secret_references("role " + name, role.env, values);
         uses_host = uses_host || runs_on_host(role, runtime);
     }
+    if (uses_host) {
+        values["safe_mode"] = {settings.safe_mode ? "on" : "off", settings.safe_mode_model};
+    }
     for (const auto& [repo, options] : settings.repos) {
         lock_secret_references(repo, options.env, values);
         if (uses_host) {

@@ -146,7 +146,8 @@ Json inputs_of(const Request& request, const commands::Operation& operation, con
     if (!operation.inputs.empty() && operation.inputs.front().name == "spec") {
         return Json::object({{"spec", request.body}});
     }
-    const auto body = trim(request.body).empty() ? Result<Json>(Json::object()) : parse_json(request.body);
+    const auto body =
+        trim(request.body).empty() ? Result<Json>(Json::object()) : commands::parse_request(request.body);
     if (!body || !body->is_object()) {
         throw bad_input("the body must be a JSON object" +
                         (body ? "" : ": " + one_line(body.error().message())));

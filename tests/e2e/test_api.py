@@ -80,6 +80,8 @@ def test_a_body_past_the_limit_is_refused(api):
     body = b" " * (5 * 2**20 + 1)
     api.post("/api/submit", body, 413)
     api.post("/api/submit", iter([body]), 413)
+    assert "1000 keys" in api.post("/api/add", {str(key): 0 for key in range(200000)}, 400)["error"]
+    assert api.post("/api/add", {"title": "Colons", "role": "shell", "body": 'true #\\"' + ":" * 2000})["id"]
 
 
 def test_a_busy_port_is_a_warning_and_work_goes_on(home, origin):
@@ -141,7 +143,9 @@ def test_a_waiting_task_is_edited_and_put_first(api, home, origin):
     home.wait_for_state("e", "ready")
     last = home.task("e")["id"]
     api.post(f"/api/cards/{last}/edit", {"title": "f", "role": "nobody"}, 400)
-    api.post(f"/api/cards/{last}/edit", {"title": "f", "body": "echo f > f.txt", "priority": "low"})
+    api.post(f"/api/cards/{last}/edit", {"title": "f", "priority": "low"})
+    home.loops("edit", last, "--body", "-", stdin="echo f > f.txt")
+    home.loops("next", home.task("d")["id"])
     api.post(f"/api/cards/{last}/run-next")
     api.post("/api/resume")
 
@@ -201,6 +205,8 @@ def test_roles_are_added_and_edited_but_not_what_reaches_the_host(home):
     api.put("/api/roles/writer", "model: nobody/nothing", 400)
     assert (home.root / "roles/writer.yaml").read_text() == "description: Docs\n"
     api.put("/api/roles/outside", "{runtime: host, command: 'false'}", 403)
+    for text in ("safe_mode: true", "repos: {/a.git: {setup: id}}"):
+        api.put("/api/settings", api.get("/api/settings")["text"] + text, 403)
     api.put("/api/roles/publisher", api.get("/api/roles/publisher")["text"].replace("A script", "Publishes"))
     api.put("/api/roles/backend", api.get("/api/roles/backend")["text"] + "max_runs_per_minute: 5\n")
 
