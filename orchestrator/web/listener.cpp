@@ -129,7 +129,7 @@ struct Listener::Running {
     std::jthread thread;
 };
 
-Listener::Listener(const std::string& host, int port, std::size_t threads, Handler handler)
+Listener::Listener(const std::string& host, int port, std::size_t threads, const Handler& handler)
     : running_(std::make_unique<Running>()), port_(port) {
     httplib::Server& server = running_->server;
     server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
@@ -144,7 +144,7 @@ Listener::Listener(const std::string& host, int port, std::size_t threads, Handl
         setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
         running_->socket = socket;
     });
-    add_handlers(server, std::move(handler));
+    add_handlers(server, handler);
     errno = EADDRNOTAVAIL;
     port_ = port == 0 ? server.bind_to_any_port(host) : server.bind_to_port(host, port) ? port : -1;
     // Its backlog of 5 is less than one browser opens at once.

@@ -13,7 +13,7 @@ public:
     using Handler = std::function<Response(const Request&)>;
 
     /// Port 0 takes a free one. Throws if it cannot listen.
-    Listener(const std::string& host, int port, std::size_t threads, Handler handler);
+    Listener(const std::string& host, int port, std::size_t threads, const Handler& handler);
     ~Listener();
 
     [[nodiscard]] int port() const { return port_; }

@@ -4,6 +4,7 @@
 #include "web/exchange.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <set>
 
 namespace loops::web {
