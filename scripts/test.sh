@@ -20,5 +20,5 @@ status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1
 # Debian's pytest belongs to Debian's Python, which need not be the first on PATH.
 LOOPS_BUILD=$build /usr/bin/python3 -m pytest --quiet --numprocesses $((jobs < 8 ? jobs + 1 : 8)) \
-    "$root/tests/e2e" "$@" || status=1
+    --dist loadgroup "$root/tests/e2e" "$@" || status=1
 exit "$status"

@@ -1,10 +1,10 @@
 // Figures and times as people read them.
 
+// Formatters are slow to make, and a board uses them hundreds of times.
+const currency = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
+
 /** @param {number} usd */
-export function dollars(usd) {
-    if (usd > 0 && usd < 0.005) return "<$0.01";
-    return usd.toLocaleString("en-US", { style: "currency", currency: "USD" });
-}
+export const dollars = (usd) => (usd > 0 && usd < 0.005 ? "<$0.01" : currency.format(usd));
 
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -31,8 +31,12 @@ export function span(milliseconds) {
     return minutes ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
 }
 
-const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit" });
+const timeOfDay = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
 const dayOfYear = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+const inFull = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+/** @param {string} time */
+export const exactMoment = (time) => inFull.format(new Date(time));
 
 /**
  * In the reader's zone, with the date unless it is today.

@@ -37,12 +37,14 @@ export function layOut(ids, edges) {
         const rows = (sources.get(id) ?? []).map((source) => cells.get(source)?.row ?? 0);
         return rows.reduce((sum, row) => sum + row, 0) / (rows.length || 1);
     };
+    const height = Math.max(...columns.map(({ length }) => length));
     columns.forEach((members, column) => {
         let row = -1;
-        for (const id of members.sort((a, b) => bestRow(a) - bestRow(b))) {
-            row = Math.max(row + 1, bestRow(id));
+        members.sort((a, b) => bestRow(a) - bestRow(b)).forEach((id, index) => {
+            const lowest = height - members.length + index;
+            row = Math.max(row + 1, Math.min(Math.round(bestRow(id)), lowest));
             cells.set(id, { column, row });
-        }
+        });
     });
     return cells;
 }

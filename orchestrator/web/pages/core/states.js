@@ -24,6 +24,13 @@ export const isFinished = ({ state }) => ["done", "cancelled", "skipped"].includ
  */
 export const jobNeedsPerson = (job) => job.state === "blocked" && job.hold !== "tasks";
 
+/**
+ * Only then can it be synced or reopened.
+ * @param {Api.Job} job
+ */
+export const hasStoppedWork = ({ state, hold }) =>
+    state === "done" || (state === "blocked" && ["tasks", "goal", "protected_paths", "push"].includes(hold));
+
 /** @type {(task: Api.Task) => Standing} */
 export function taskStanding({ state, phase, hold }) {
     if (state === "triage") return { tone: "stuck", label: "needs a role" };
@@ -32,10 +39,11 @@ export function taskStanding({ state, phase, hold }) {
     return { tone: tones[state] ?? "waiting", label: words(inLaterPhase ? phase : state) };
 }
 
-/** @type {(job: Api.Job) => Standing} */
-export function jobStanding({ state, phase, reason }) {
+/** @type {(job: Api.Job, tasks?: Api.Task[]) => Standing} */
+export function jobStanding({ state, phase, reason }, tasks = []) {
     if (state !== "triage" && state !== "running") return { tone: tones[state] ?? "waiting", label: state };
-    if (state === "triage" && reason) return { tone: "waiting", label: "waiting" };
+    const isIdle = !tasks.every(isFinished) && !tasks.some((task) => task.state === "running");
+    if (phase === "working" ? isIdle : reason) return { tone: "waiting", label: "waiting" };
     return { tone: "running", label: phase === "working" ? "running" : words(phase) };
 }
 

@@ -1,7 +1,7 @@
 // The small pieces that every page uses.
 
 import { h } from "../core/dom.js";
-import { moment, span } from "../core/format.js";
+import { exactMoment, moment, span } from "../core/format.js";
 import { choose, queried } from "../core/routes.js";
 import { redraw, refresh } from "../core/screen.js";
 
@@ -32,7 +32,7 @@ export const button = (label, onclick, props = {}) =>
     h("button", { key: label, type: "button", onclick, ...props }, label);
 
 /** @param {string} time */
-export const when = (time) => h("time", { datetime: time, title: new Date(time).toLocaleString() }, moment(time));
+export const when = (time) => h("time", { datetime: time, title: exactMoment(time) }, moment(time));
 
 /** @param {Element} clock */
 function tick(clock) {
@@ -45,7 +45,7 @@ function tick(clock) {
  * @param {string} time
  */
 export const since = (time) =>
-    h("time.ticking", { datetime: time, title: `Since ${new Date(time).toLocaleString()}`, stamp: time, draw: tick });
+    h("time.ticking", { datetime: time, title: `Since ${exactMoment(time)}`, stamp: time, draw: tick });
 
 export function keepClocksTicking() {
     setInterval(() => document.querySelectorAll(".ticking").forEach(tick), 1000);

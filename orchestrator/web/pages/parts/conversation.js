@@ -5,11 +5,11 @@ import { draft } from "../core/drafts.js";
 import { shortened, words } from "../core/format.js";
 import { when } from "./basics.js";
 import { steer } from "./commands.js";
-import { form, submit } from "./forms.js";
+import { form } from "./forms.js";
 import { markdown } from "./markdown.js";
 
 // Moves to these say nothing, unless they have a reason.
-const routine = ["triage", "todo", "ready"];
+const routine = ["triage", "todo", "ready", "running"];
 
 /** @type {(key: string, author: string, at: string, ...content: Child[]) => {at: string, view: Child}} */
 const message = (key, author, at, ...content) => ({
@@ -25,16 +25,18 @@ export const listed = (title, items) =>
 
 /** @param {Api.Detail} card */
 export function conversation(card) {
+    const said = new Set(card.attempts.map(({ summary }) => summary));
     const entries = [
-        ...card.comments.map(({ author, body, at }, index) =>
-            message(`comment ${index}`, author === "human" ? "You" : author, at, markdown(body))),
         ...card.attempts.flatMap(({ id, role, summary, finished_at: at }) =>
             summary && at ? message(id, role, at, markdown(summary)) : []),
         ...card.history.flatMap(({ to, reason, at }, index) => routine.includes(to) && !reason ? [] : {
             at,
             view: h("li.move", { key: `move ${index}` },
-                h("span", {}, h("strong", {}, words(to)), reason && ` ${shortened(reason, 200)}`), when(at)),
+                h("span", {}, h("strong", {}, words(to)), !said.has(reason) && ` ${shortened(reason, 200)}`),
+                when(at)),
         }),
+        ...card.comments.map(({ author, body, at }, index) =>
+            message(`comment ${index}`, author === "human" ? "You" : author, at, markdown(body))),
     ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
     const request = message("request", "Request", card.created_at,
         card.body ? markdown(card.body) : h("p", {}, card.title),
@@ -50,6 +52,6 @@ export function commentForm(card, placeholder, canReopen = false) {
         h("textarea", { name: "text", rows: 3, required: true, placeholder, "aria-label": "Comment",
             ...draft(`comment-${card.id}`) }),
         h("div.tools", {},
-            submit(mustReopen ? "Reopen with this" : "Comment"),
+            h("button", { type: "submit" }, mustReopen ? "Reopen with this" : "Comment"),
             canReopen && !mustReopen && h("button", { type: "submit", name: "reopen" }, "Add as a task")));
 }

@@ -8,13 +8,17 @@ import { badge, since, when } from "./basics.js";
 import { progress } from "./progress.js";
 import { archiveButton, pullRequestLink } from "./steering.js";
 
-/** @type {(jobs: Api.Job[], tasks: Api.Task[]) => Child} */
-export const jobList = (jobs, tasks) => h("ul.jobs", {}, jobs.map((job) => h("li", { key: job.id },
-    badge(jobStanding(job)),
+/** @type {(job: Api.Job, tasks: Api.Task[]) => Child} */
+const jobLine = (job, tasks) => h("li", { key: job.id },
+    badge(jobStanding(job, tasks)),
     h("span.name", {}, h("a", { href: jobLink(job.id) }, job.title), h("span.of", { title: job.reason }, job.reason)),
-    progress(tasks.filter((task) => task.job === job.id)),
+    progress(tasks),
     h("span.amount", {}, dollars(job.cost_usd)),
-    h("span.age", {}, isFinished(job) ? when(job.changed_at) : since(job.created_at)))));
+    h("span.age", {}, isFinished(job) ? when(job.changed_at) : since(job.created_at)));
+
+/** @type {(jobs: Api.Job[], tasks: Api.Task[]) => Child} */
+export const jobList = (jobs, tasks) =>
+    h("ul.jobs", {}, jobs.map((job) => jobLine(job, tasks.filter((task) => task.job === job.id))));
 
 /** @param {Api.Job[]} jobs */
 export const reviewList = (jobs) => h("ul.jobs.reviews", {}, jobs.map((job) => h("li", { key: job.id },

@@ -30,7 +30,7 @@ function card(task, jobTitle) {
 
 /** Gives its view, which remembers how far each column has been opened. */
 export function kanban() {
-    const pagers = columns.map(() => pager(matchMedia("(max-width: 900px)").matches ? 5 : 20));
+    const pagers = columns.map(() => pager(matchMedia("(max-width: 900px)").matches ? 4 : 8));
     /** @type {(tasks: Api.Task[], jobTitles: Map<string, string>) => Child} */
     return (tasks, jobTitles) => h("div.kanban", {}, columns.map(({ name, tone, states }, index) => {
         const members = tasks.filter(({ state }) => states.includes(state));

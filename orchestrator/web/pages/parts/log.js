@@ -13,7 +13,8 @@ const tailSize = 512 * 1024; // A longer log is shown as its head and this much 
  */
 function append(box, text) {
     const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
-    box.append(text);
+    // A block of its own, so that what is there need not be laid out again.
+    box.appendChild(document.createElement("div")).textContent = text;
     box.parentElement?.removeAttribute("hidden");
     if (atEnd) box.scrollTop = box.scrollHeight;
 }

@@ -9,8 +9,8 @@ import { layOut } from "../core/layers.js";
  * @typedef {{x: number, y: number}} Point
  */
 
-const box = { width: 200, height: 60 };
-const pitch = { x: 268, y: 78 };
+const box = { width: 230, height: 60 };
+const pitch = { x: 298, y: 78 };
 const detour = 44; // The room above the boxes for an arrow that goes back.
 
 /**

@@ -15,8 +15,10 @@ const textBox = (card, props) =>
 /** @type {(card: Api.Card, others: Child) => Child} */
 function answerForm(card, others) {
     const asks = card.hold === "question";
+    const hasReader = !["fetch", "base_check", "push"].includes(card.hold);
+    const placeholder = asks ? "Your answer" : "Guidance for the next try (optional)";
     return form({ key: "answer" }, ({ text }) => steer(card, "unblock", { message: text }),
-        textBox(card, { required: asks, placeholder: asks ? "Your answer" : "Guidance for the next try (optional)" }),
+        hasReader && textBox(card, { required: asks, placeholder }),
         h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card), others));
 }
 

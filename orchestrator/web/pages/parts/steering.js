@@ -4,7 +4,7 @@ import { get, getRoles } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
 import { dollars } from "../core/format.js";
-import { isFinished } from "../core/states.js";
+import { hasStoppedWork, isFinished } from "../core/states.js";
 import { button } from "./basics.js";
 import { action, confirmed, steer } from "./commands.js";
 import { openDialog } from "./dialog.js";
@@ -75,7 +75,7 @@ export const pullRequestLink = ({ pull_request: href }) =>
 export const jobCommands = (job) => [
     pullRequestLink(job),
     archiveButton(job),
-    job.repo && ["done", "blocked"].includes(job.state) && action("Sync with base", () => steer(job, "sync")),
+    job.repo && hasStoppedWork(job) && action("Sync with base", () => steer(job, "sync")),
     !isFinished(job) && [
         budgetButton(job),
         confirmed(job, "cancel", "Cancel job", "Its unfinished tasks are cancelled, and nothing more is pushed."),

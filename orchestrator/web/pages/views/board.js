@@ -1,4 +1,4 @@
-// First what needs a person, then the jobs and their tasks.
+// First what needs a person, then the tasks and their jobs.
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
@@ -105,7 +105,7 @@ const welcome = (jobs) => h("div.welcome", {},
 /** @returns {Page<Api.Status>} */
 export function boardPage() {
     const columns = kanban();
-    const [requests, reviews, others] = [pager(6), pager(3), pager(5)];
+    const [requests, reviews, others] = [pager(6), pager(3), pager(15)];
 
     /** @param {Api.Status} status */
     function work(status) {
@@ -119,11 +119,9 @@ export function boardPage() {
                 requests.rest(waiting)),
             finished.length > 0 &&
                 section("Ready for review", reviewList(reviews.shown(finished)), reviews.rest(finished)),
-            filters(status),
-            jobs.length === 0 ? empty("Nothing matches.") : [
-                section("Jobs", jobList(others.shown(jobs), status.tasks), others.rest(jobs)),
-                section("Tasks", columns(tasks, jobTitles)),
-            ],
+            h("section", {}, h("div.heading", {}, h("h2", {}, "Tasks"), filters(status)),
+                jobs.length ? columns(tasks, jobTitles) : empty("Nothing matches.")),
+            jobs.length > 0 && section("Jobs", jobList(others.shown(jobs), status.tasks), others.rest(jobs)),
         ];
     }
 

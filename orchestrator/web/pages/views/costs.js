@@ -15,7 +15,7 @@ const againstCap = (used, cap, text) =>
 
 /** @param {Api.Cost} cost */
 const tiles = ({ today, cost_usd: usd, calls, tokens }) => h("div.tiles", {},
-    tile(`Today, since ${moment(today.since)}`, dollars(today.cost_usd),
+    tile(`Since ${moment(today.since)}`, dollars(today.cost_usd),
         againstCap(today.cost_usd, today.cap.usd, dollars)),
     tile("Tokens today", figure(today.tokens.total), againstCap(today.tokens.total, today.cap.tokens, figure)),
     tile("This period", dollars(usd), h("span.gauge", {}, `${figure(calls)} calls`)),
