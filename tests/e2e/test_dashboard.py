@@ -1,5 +1,6 @@
 """The dashboard, in a real browser against the real daemon."""
 
+import json
 import os
 import re
 
@@ -171,6 +172,31 @@ def test_tasks_are_found_and_steered_while_paused(page, home):
 
     page.see("Ready for review")
     assert home.states() == {"first": "done", "second": "done", "third": "cancelled"}
+
+
+def test_a_pasted_spec_is_steered_from_its_task(page, home):
+    home.loops("pause")
+    page.press("New job")
+    page.press("Paste a spec")
+    page.fill("spec", json.dumps(pre(None, task("a"))))
+    page.press("Submit")
+    page.press("a", ".network")
+
+    page.press("Run next")
+    page.see("first in line", "#toast")
+    page.fill("text", "Be brief.")
+    page.press("Comment")
+    page.see("Be brief.", ".mine")
+    page.press("Assign")
+    page.fill("role", "qa")
+    page.press("Assign", "dialog")
+    page.see("qa", ".facts")
+    page.press("Skip task")
+    page.press("Skip task", "dialog")
+    page.see("skipped", ".facts")
+
+    card = home.task("a")
+    assert (card["state"], card["role"], card["comments"][0]["body"]) == ("skipped", "qa", "Be brief.")
 
 
 def test_a_cap_is_raised_and_a_host_allowed_in_place(page, home, model):

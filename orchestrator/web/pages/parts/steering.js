@@ -49,7 +49,7 @@ export function taskCommands(task) {
     if (isFinished(task)) return [];
     const isRunning = task.state === "running";
     return [
-        ["todo", "ready"].includes(task.state) && action("Run next", () => steer(task, "run-next")),
+        ["ready", "crashed"].includes(task.state) && action("Run next", () => steer(task, "run-next")),
         task.state === "crashed" && action("Retry now", () => steer(task, "retry")),
         !isRunning && !task.attempts.length && editButton(task),
         !isRunning && assignButton(task),
