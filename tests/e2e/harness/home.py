@@ -188,11 +188,13 @@ class Home:
 
     def wait_until(self, condition, what):
         """Gives the first true value of `condition()`."""
-        deadline = time.monotonic() + PATIENCE
+        start = time.monotonic()
+        deadline = start + PATIENCE
         while not (value := condition()):
             assert not self.daemon or self.daemon.poll() is None, f"the daemon ended before {what}"
             assert time.monotonic() < deadline, f"gave up waiting until {what}"
-            time.sleep(0.1)
+            # On a slow machine, asking often only makes the wait longer.
+            time.sleep(min(1, 0.1 + (time.monotonic() - start) / 8))
         return value
 
     def wait_for_state(self, title, state):
