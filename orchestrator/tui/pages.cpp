@@ -147,10 +147,12 @@ Page loop_page(const commands::JobView& job, std::string_view log, int width) {
     const LoopOptions& loop = job.job.loop;
     for (const commands::TaskView& view : job.tasks) {
         if (const Task& lead = view.task; lead.origin == Origin::lead && lead.state != TaskState::cancelled) {
+            // A run is counted on the card once it has ended.
+            const int iteration = lead.iteration + (lead.phase == Phase::agent ? 1 : 0);
             const std::string limit =
                 loop.max_iterations > 0 ? fmt::format(" of {}", loop.max_iterations) : "";
-            page.push_back({{fmt::format("Iteration {}{} · ", lead.iteration, limit), Tone::strong},
-                            health_of(lead, loop)});
+            page.push_back(
+                {{fmt::format("Iteration {}{} · ", iteration, limit), Tone::strong}, health_of(lead, loop)});
             add_text(page, fmt::format("Profile {} · promise: {}", loop.profile, loop.completion_promise),
                      width, Tone::faint);
             add_why(page, lead.why, width);

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness.home import LOOPS
-from harness.specs import by_attempt, gate, pre, task
+from harness.specs import by_attempt, gate, pre, result, task
 from harness.tmux import Tmux
 
 
@@ -101,6 +101,17 @@ def test_a_task_added_to_a_blocked_job_runs(home, origin, tmux):
     tmux.press("A", "b", "C-j", "touch b", "Enter")
 
     home.wait_for_state("b", "done")
+
+
+def test_a_goal_loop_shows_its_iteration_and_log(home, origin, tmux):
+    home.role("boss", by_attempt(result("done", "Handed out", tasks=[task("a")]), gate("never")))
+    home.begin({"mode": "loop", "title": "Make it work", "repo": origin.url, "assignee": "boss",
+                "completion_promise": "it works", "max_iterations": 5})
+    tmux.top()
+
+    tmux.press("4")
+
+    tmux.see("Iteration 2 of 5 · healthy", "Handed out")
 
 
 def test_removing_a_job_asks_again_for_work_that_was_never_pushed(home, tmux):
