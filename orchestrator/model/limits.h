@@ -33,7 +33,7 @@ struct LimitOverrides {
 /// Sets `value` if `over` has one.
 template <typename T, typename U> void lay_over(T& value, const std::optional<U>& over) {
     if (over) {
-        value = *over;
+        value = *over; // NOLINT(bugprone-optional-value-conversion): T need not be an optional.
     }
 }
 

@@ -135,7 +135,7 @@ std::string job_assignee(const Job& job, const Config& config) {
 }
 
 std::string role_of_new_task(const TaskSpec& spec, const Job& job, Origin origin, const Config& config) {
-    const std::string wanted = job_assignee(job, config);
+    std::string wanted = job_assignee(job, config);
     if (origin == Origin::planner && !wanted.empty()) {
         return wanted; // A person's choice stands over the decomposer's.
     }

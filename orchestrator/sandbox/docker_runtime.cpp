@@ -168,7 +168,7 @@ private:
     Engine engine_;
     std::mutex mutex_;
     std::map<AttemptId, Layer> layers_;
-    Steady::duration layer_pause_{};
+    Steady::duration layer_pause_ = 10s; // Until it is known how long the engine takes.
     Watchers watchers_;
 };
 
