@@ -779,7 +779,7 @@ components:
         text: {type: string, description: "YAML. Values that may be secret are hidden; leave them as they are"}
         version: {type: string}
         read_only: {type: boolean}
-        locked: {$ref: "#/components/schemas/Texts", description: "The keys that only an editor on the server may change"}
+        locked: {$ref: "#/components/schemas/Texts", description: "Keys that only an editor on the server may change"}
         warnings: {$ref: "#/components/schemas/Texts"}
     Edit:
       type: object

@@ -1,6 +1,7 @@
 #include "commands/held_signals.h"
 
 #include <algorithm>
+#include <array>
 #include <sys/signalfd.h>
 
 namespace loops::commands {

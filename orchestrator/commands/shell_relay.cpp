@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <array>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>

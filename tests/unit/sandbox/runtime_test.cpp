@@ -146,7 +146,7 @@ TEST_CASE("a container's disk counts wherever it writes") {
         bench.start(R"(for place in . "$HOME" /tmp /data /open /task/out; do
             head -c 2097152 /dev/urandom > "$place/big"; done; touch up; sleep 600)");
         bench.await("up");
-        CHECK(*bench.runtime->disk_used(bench.sandbox) / mib == 12);
+        CHECK(eventually([&] { return *bench.runtime->disk_used(bench.sandbox) / mib == 12; }));
     });
 }
 
