@@ -69,9 +69,12 @@ LogMatches search_logs(const Desk& desk, const std::vector<Attempt>& attempts, s
             const LogPiece log = read_log(desk, attempt, {.stream = stream, .size = most_searched_of_log});
             searched += log.next + 4 * kib;
             found.truncated = found.truncated || log.size > most_searched_of_log;
-            const Strings lines = contains(lower(log.text), wanted) ? split(log.text, '\n') : Strings{};
-            for (std::size_t number = lines.size(); number > 0; --number) {
-                const std::string& line = lines[number - 1];
+            std::string_view rest = contains(lower(log.text), wanted) ? log.text : std::string_view();
+            for (auto number = static_cast<std::size_t>(std::ranges::count(rest, '\n')) + 1; number > 0;
+                 --number) {
+                const std::size_t start = rest.rfind('\n') + 1;
+                const std::string line(rest.substr(start));
+                rest = rest.substr(0, start == 0 ? 0 : start - 1);
                 const std::size_t at = lower(line).find(wanted);
                 if (at == std::string::npos || trim(line).empty()) {
                     continue;

@@ -130,17 +130,25 @@ std::set<Strings> marked_places(std::string_view yaml) {
 
 HiddenText::HiddenText(std::string_view yaml) {
     const Strings parts = secret_parts(yaml);
+    const auto size_of_part_at = [&](std::size_t at) {
+        const auto part = std::ranges::find_if(
+            parts, [&](const std::string& one) { return yaml.substr(at).starts_with(one); });
+        return part == parts.end() ? 0 : part->size();
+    };
     while (!yaml.empty()) {
-        const auto part =
-            std::ranges::find_if(parts, [&](const std::string& one) { return yaml.starts_with(one); });
-        if (part == parts.end()) {
+        std::size_t end = size_of_part_at(0);
+        // Parts that overlap are hidden as one, or the rest of the later one would show.
+        for (std::size_t at = 1; at < end; ++at) {
+            end = std::max(end, at + size_of_part_at(at));
+        }
+        if (end == 0) {
             shown_ += yaml.front();
             yaml.remove_prefix(1);
             continue;
         }
         shown_ += numbered_mark(parts_.size());
-        parts_.push_back(*part);
-        yaml.remove_prefix(part->size());
+        parts_.emplace_back(yaml.substr(0, end));
+        yaml.remove_prefix(end);
     }
 }
 

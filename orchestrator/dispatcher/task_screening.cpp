@@ -32,8 +32,9 @@ Result<std::vector<Verdict>> verdicts_on(const std::vector<TaskSpec>& tasks, con
     for (const TaskSpec& task : tasks) {
         const fs::path kept = assignment.sandbox.folder.root / "verdicts" / std::to_string(verdicts.size());
         if (!fs::exists(kept) && errand.world.now() < limit) {
-            // Written first, so that neither a full disk nor a crash can have it paid for again.
-            write_file(kept, name_of(Verdict::none));
+            // Written first, so that crashes or a full disk can have it paid for twice at most.
+            const fs::path tried = kept.string() + ".tried";
+            write_file(fs::exists(tried) ? kept : tried, name_of(Verdict::none));
             const auto verdict = screener.judge(Screened::task, screened_text(task));
             if (!verdict) {
                 fs::remove(kept);

@@ -226,7 +226,8 @@ void judge_agent(Trial& trial, Task task) {
         return;
     }
     task.interruptions = 0;
-    if (role != nullptr && role->agent == AgentKind::littleclip) {
+    if (role != nullptr && role->agent == AgentKind::littleclip && evidence.end != End::setup_failed) {
+        task.summary = evidence.result ? task.summary : "";
         // That protocol has no automatic retries: this strike is the last.
         task.strikes = std::max(task.strikes, trial.moment.config.settings.max_strikes - 1);
     }

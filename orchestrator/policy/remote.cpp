@@ -58,6 +58,7 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
         uses_host = uses_host || runs_on_host(role, runtime);
     }
     if (uses_host) {
+        values["system_prompt"] = {settings.system_prompt};
         values["safe_mode"] = {settings.safe_mode ? "on" : "off", settings.safe_mode_model};
     }
     for (const auto& [repo, options] : settings.repos) {

@@ -36,6 +36,8 @@ std::string warning_for(const Action& action, const Snapshot& snapshot) {
     case Verb::cancel:
         return fmt::format("Cancel {} and {}?", name,
                            task == nullptr ? "all of its tasks" : "what depends on it");
+    // The selection moves on once a job is approved, so a doubled key would approve the next unseen.
+    case Verb::approve: return fmt::format("Approve {}?", name);
     case Verb::skip: return fmt::format("Skip {}? Its work does not land.", name);
     case Verb::remove: return fmt::format("Remove {}, with its logs and results?", name);
     default: return "";

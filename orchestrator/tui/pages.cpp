@@ -126,6 +126,9 @@ Page card_page(const commands::Detail& detail, int width) {
             fmt::format("{} {:9} {}", local_time(entry.at, "%a %H:%M"), entry.to, entry.reason));
     }
     add_section(page, "Comments", join(comments, "\n"), width);
+    for (const Attempt& attempt : detail.attempts) {
+        add_section(page, "Message from " + attempt.label(), attempt.message, width);
+    }
     add_section(page, "Attempts", join(attempts, "\n"), width);
     add_section(page, "History", join(history, "\n"), width);
     return page;

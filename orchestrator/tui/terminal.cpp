@@ -31,6 +31,9 @@ constexpr Palette light_palette{{-1, -1, 241, 25, 22, 24, 94, 160}, 254};
 constexpr Palette eight_colours{{-1, -1, -1, COLOR_MAGENTA, COLOR_GREEN, COLOR_CYAN, COLOR_YELLOW, COLOR_RED},
                                 -1};
 
+constexpr Palette eight_light_colours{
+    {-1, -1, -1, COLOR_BLUE, COLOR_GREEN, COLOR_BLUE, COLOR_MAGENTA, COLOR_RED}, -1};
+
 /// Made ready beforehand, because a signal handler may not call ncurses.
 struct Rescue {
     termios modes{};
@@ -57,8 +60,9 @@ std::string capability(const char* name) {
 bool has_shades() { return COLORS >= 256; }
 
 void load_palette(Theme theme) {
+    const Palette& plain = theme == Theme::dark ? eight_colours : eight_light_colours;
     const Palette& shaded = theme == Theme::dark ? dark_palette : light_palette;
-    const Palette& palette = has_shades() ? shaded : eight_colours;
+    const Palette& palette = has_shades() ? shaded : plain;
     for (std::size_t tone = 0; tone < tone_count; ++tone) {
         init_pair(static_cast<short>(1 + tone), palette.tones.at(tone), -1);
         init_pair(static_cast<short>(1 + tone_count + tone), palette.tones.at(tone), palette.shade);

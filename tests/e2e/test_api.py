@@ -193,6 +193,17 @@ def test_settings_are_validated_and_saved_with_their_secrets_unseen(home):
     assert api.get("/api/settings")["read_only"] and "literal" not in json.dumps(api.get("/api/settings"))
 
 
+def test_an_edit_that_overlaps_a_hidden_value_does_not_show_the_rest_of_it(home):
+    home.configure(notify=[{"url": "http://127.0.0.1:9/services/FAKEWEBHOOKSECRET"}])
+    api = Api(home)
+    shown = api.get("/api/settings")
+    [mark] = re.findall(r"notify:.*(\(hidden-\d+\))", shown["text"])
+
+    api.put("/api/settings", shown["text"] + f"# x://a.b/http://1\n# a.b/{mark}\n", version=shown["version"])
+
+    assert "FAKEWEBHOOKSECRET" not in json.dumps(api.get("/api/settings"))
+
+
 def test_roles_are_added_and_edited_but_not_what_reaches_the_host(home):
     home.keep_secrets(NPM_TOKEN="npm-5d41402abc4b")
     home.role("outside", ["true"], runtime="host")

@@ -20,6 +20,13 @@ below = [{"title": str(depth + 1), "body": f"{depth + 1} " + "é" * 600, "agent"
 print(json.dumps({"output": "é" * 1200, "next_tasks": [] if given["child_tasks"] or depth == 11 else below}))
 """
 
+DEEP_IN_NODE = """const given = JSON.parse(require("fs").readFileSync(0, "utf8"));
+const depth = parseInt(given.task_body);
+const below = [{title: String(depth + 1), body: `${depth + 1} ` + "é".repeat(600), agent: "deep"}];
+const finished = given.child_tasks.length > 0 || depth === 11;
+console.log(JSON.stringify({output: "é".repeat(1200), next_tasks: finished ? [] : below}));
+"""
+
 METERED = """import json, os, sys, urllib.request
 ask = {"model": "scripted", "max_tokens": 1000, "messages": [{"role": "user", "content": "Hello"}]}
 headers = {"x-api-key": os.environ["ANTHROPIC_API_KEY"], "content-type": "application/json"}
@@ -29,9 +36,9 @@ print(json.dumps({"output": "Asked", "cost": float(json.load(sys.stdin)["task_bo
 """
 
 
-def script_role(home, name, script):
-    home.write(f"agents/{name}/run.py", script)
-    home.role(name, f"python3 agents/{name}/run.py", agent="littleclip", max_runs_per_minute=0)
+def script_role(home, name, script, program="python3", file="run.py"):
+    home.write(f"agents/{name}/{file}", script)
+    home.role(name, f"{program} agents/{name}/{file}", agent="littleclip", max_runs_per_minute=0)
 
 
 @pytest.mark.parametrize("place", ["sandbox", "host"])
@@ -61,9 +68,10 @@ def test_what_it_writes_in_the_checkout_lands(home, origin):
     assert "a.txt" in origin.files(card["branch"])
 
 
-def test_ancestors_are_the_nearest_ten(home):
+@pytest.mark.parametrize("agent", [(DEEP,), (DEEP_IN_NODE, "node", "run.js")], ids=["python", "node"])
+def test_ancestors_are_the_nearest_ten(home, agent):
     home.configure(runtime="host", limits={"depth": 11})
-    script_role(home, "deep", DEEP)
+    script_role(home, "deep", *agent)
 
     home.run(job(child("0", agent="deep", body="0")))
 

@@ -214,7 +214,7 @@ def test_a_cap_while_tasks_are_screened_blocks_without_a_strike(home, origin, mo
     assert "a.txt" in origin.files(home.wait(job["id"])["branch"])
 
 
-def test_a_restart_pays_for_no_verdict_twice(home, origin, model):
+def test_a_restart_repeats_only_the_verdict_that_it_cut(home, origin, model):
     safe_mode(home, model, screener=first_then_allow(say(ALLOW), say(ALLOW, hold=model.hold())))
     script = by_attempt(hand_out(task("a"), task("b"), task("c")), "true")
     job = home.begin(pre(origin, task("parent", script)))
@@ -224,9 +224,7 @@ def test_a_restart_pays_for_no_verdict_twice(home, origin, model):
     home.start()
 
     home.wait(job)
-    assert (list(home.states()), len(model.requests)) == (["parent", "a", "c"], 3)
-    [note] = home.task("parent")["notes"]
-    assert note == 'safe mode denied the task "b": the screening model gave no verdict'
+    assert (list(home.states()), len(model.requests)) == (["parent", "a", "b", "c"], 4)
 
 
 def test_faults_in_a_delegation_go_back_to_the_model_and_verify_is_not_in_its_way(home, origin, model):
