@@ -28,7 +28,7 @@ def needs(program):
 
 def test_the_installed_example_reaches_a_branch(prefix, home, tmp_path):
     bare = {"PATH": "/usr/bin:/bin", "LOOPS_RUNTIME": home.runtime}
-    bare |= {name: value for name, value in home.environment.items() if name == "DOCKER_HOST"}
+    bare |= {name: value for name, value in home.environment.items() if name.endswith(("_HOST", "_OPTIONS"))}
 
     output(prefix / "share/agent-loops/try-example", "a trial", cwd=tmp_path, env=bare)
 
