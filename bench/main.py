@@ -1,0 +1,19 @@
+"""Measures each row beside its baseline, and prints a Markdown table. Arguments choose rows by name."""
+
+import sys
+
+from containers import chain_of_ten, first_instruction, hundred_at_once
+from overheads import model_call, no_op_tasks, workspace
+from scale import accepting, long_history, memory, schedule_length
+
+MEASURES = {measure.__name__: measure
+            for measure in (first_instruction, chain_of_ten, hundred_at_once, workspace, no_op_tasks,
+                            model_call, long_history, accepting, schedule_length, memory)}
+
+if not MEASURES.keys() >= set(sys.argv[1:]):
+    sys.exit("The rows are: " + ", ".join(MEASURES))
+print("| Measure; its baseline | Agent Loops | Baseline | Result | Target | |\n|---|---|---|---|---|---|")
+for name in sys.argv[1:] or MEASURES:
+    for row in MEASURES[name]():
+        cells = [row.measure, row.ours, row.baseline, row.result, row.target, "met" if row.met else "missed"]
+        print("|", " | ".join(cells), "|", flush=True)
