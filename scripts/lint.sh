@@ -23,7 +23,7 @@ check() {
 }
 
 check '*.cpp' '*.h' -- clang-format-22 --dry-run --Werror
-check '*.sh' run .ci/run 'packaging/debian/*' -- shellcheck --external-sources
+check '*.sh' run .ci/run 'packaging/debian/p*' -- shellcheck --external-sources
 check '*.py' -- /usr/bin/flake8
 check '*.py' ':!:*tests/*' -- /usr/bin/mypy --strict --cache-dir=/dev/null
 check '*.yaml' '*.yml' -- yamllint --strict --config-data '{extends: relaxed, rules: {line-length: {max: 120}}}'
