@@ -13,7 +13,7 @@ declare -A packages=(
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
     [package]="dpkg-dev file"
-    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript"
+    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript eslint"
 )
 
 is_installed() {

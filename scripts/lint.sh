@@ -28,6 +28,8 @@ check '*.py' -- /usr/bin/flake8
 check '*.py' ':!:*tests/*' -- /usr/bin/mypy --strict --cache-dir=/dev/null
 check '*.yaml' '*.yml' -- yamllint --strict --config-data '{extends: relaxed, rules: {line-length: {max: 120}}}'
 check 'orchestrator/web/tsconfig.json' -- /usr/bin/tsc --project
+# Only Debian's own node looks in that folder by itself.
+NODE_PATH=/usr/share/nodejs check 'orchestrator/web/pages/*.js' -- /usr/bin/eslint --format unix
 
 # clang-tidy needs each file's own compile command, which a unity build does not have.
 cmake --preset dev --log-level=WARNING >/dev/null
