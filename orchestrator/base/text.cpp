@@ -167,7 +167,7 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string one_line(std::string_view text, std::size_t size) {
+std::string single_spaced(std::string_view text) {
     std::string line;
     for (const char letter : printable(text)) {
         if (letter != ' ' && letter != '\n' && letter != '\t') {
@@ -176,8 +176,16 @@ std::string one_line(std::string_view text, std::size_t size) {
             line += ' ';
         }
     }
-    const std::string_view whole = trim(line);
-    return whole.size() <= size ? std::string(whole) : std::string(trim(head(whole, size))) + "…";
+    return std::string(trim(line));
+}
+
+std::string one_line(std::string_view text, std::size_t size) {
+    const std::string whole = single_spaced(text);
+    return whole.size() <= size ? whole : std::string(trim(head(whole, size))) + "…";
+}
+
+std::string title_key(std::string_view title) {
+    return lower(single_spaced(replace_all(std::string(title), "\u00A0", " ")));
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

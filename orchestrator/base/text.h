@@ -24,6 +24,15 @@ bool has(const auto& items, const auto& item) {
     return std::find(items.begin(), items.end(), item) != items.end();
 }
 
+Strings keys_of(const auto& map) {
+    Strings keys;
+    keys.reserve(map.size());
+    for (const auto& entry : map) {
+        keys.push_back(entry.first);
+    }
+    return keys;
+}
+
 /// At most `size` bytes from either end, cut at whole UTF-8 characters.
 std::string_view head(std::string_view text, std::size_t size);
 std::string_view tail(std::string_view text, std::size_t size);
@@ -34,8 +43,14 @@ Strings last_lines(std::string_view text, std::size_t count);
 /// Valid UTF-8 with no escape sequences, and no control characters but newline and tab.
 std::string printable(std::string_view text);
 
-/// Printable text on one line, shortened with an ellipsis to about `size` bytes.
+/// Printable text, trimmed, with one space for each run of spaces, tabs and line ends.
+std::string single_spaced(std::string_view text);
+
+/// The same, shortened with an ellipsis to about `size` bytes.
 std::string one_line(std::string_view text, std::size_t size = 200);
+
+/// Equal for two titles that differ only in letter case or spacing, and so name the same task.
+std::string title_key(std::string_view title);
 
 /// "1 task", "3 tasks".
 std::string count_of(std::size_t count, std::string_view noun);

@@ -47,15 +47,13 @@ Database::Database(const fs::path& file) {
             std::make_unique<SQLite::Database>(file.string(), SQLite::OPEN_READWRITE, busy_timeout_ms);
         connection_->exec("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                           "PRAGMA cache_size = -1024; PRAGMA journal_size_limit = 8388608");
-        migrate(file);
+        upgrade(*connection_, file, migrations());
     } catch (const SQLite::Exception& error) {
         throw Error(fmt::format("cannot open the board {}: {}", file.string(), error.what()));
     }
 }
 
 Database::~Database() = default;
-
-void Database::migrate(const fs::path& file) { upgrade(*connection_, file, migrations()); }
 
 void upgrade(SQLite::Database& connection, const fs::path& file, std::span<const char* const> steps) {
     const std::int64_t latest = std::ssize(steps);

@@ -43,7 +43,6 @@ public:
 
 private:
     void transact(const char* begin, const std::function<void()>& work);
-    void migrate(const fs::path& file);
 
     std::unique_ptr<SQLite::Database> connection_;
     std::map<std::string, std::unique_ptr<SQLite::Statement>> statements_;

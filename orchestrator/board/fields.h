@@ -102,6 +102,7 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("goal_met", job.goal_met);
     field("approved", job.approved);
     field("pushed", job.pushed);
+    field("reopened", job.reopened);
     field("merged", job.merged);
     field("stacked", job.stacked);
     field("pull_request_url", job.pull_request_url);

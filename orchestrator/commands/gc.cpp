@@ -76,7 +76,7 @@ public:
                 pruned_.forget_litter(path);
             });
         }
-        for (const fs::path& folder : entries_in(home_.state() / "unstored")) {
+        for (const fs::path& folder : entries_in(home_.unstored())) {
             attempt([&] { collect_unstored(folder); });
         }
         for (const fs::path& file : entries_in(home_.queue() / "accepted")) {
@@ -147,7 +147,7 @@ private:
         }
         for (const Attempt& one : attempts) {
             if (one.unstored) {
-                litter.push_back(in_home(home_.state() / "unstored" / one.id));
+                litter.push_back(in_home(home_.unstored() / one.id));
             }
         }
         return litter;

@@ -128,8 +128,8 @@ Conclusion release_attempt(const Errand& errand) {
     errand.world.runtime(attempt.runtime)->remove(attempt.id).value();
     report::write_loop_log(errand.board, errand.home, errand.board.job(attempt.job).value());
     if (attempt.unstored && fs::exists(folder.workspace())) {
-        fs::create_directories(errand.home.state() / "unstored");
-        fs::rename(folder.workspace(), errand.home.state() / "unstored" / attempt.id);
+        fs::create_directories(errand.home.unstored());
+        fs::rename(folder.workspace(), errand.home.unstored() / attempt.id);
     }
     // A folder that will not go must not hold the slot. Tidying tries again, and reports it.
     (void)guarded([&] { remove_tree(folder.root); });

@@ -54,8 +54,7 @@ void Events::watch_folders() {
     constexpr std::uint32_t saved = IN_CLOSE_WRITE | IN_MOVED_TO;
     queue_watch_ = inotify_add_watch(files_.get(), home_.queue().c_str(), saved | IN_CREATE);
     wake_watch_ = inotify_add_watch(files_.get(), home_.wake_file().c_str(), IN_CLOSE_WRITE);
-    for (const fs::path& folder :
-         {home_.config(), home_.config() / "agents", home_.config() / "profiles", home_.roles()}) {
+    for (const fs::path& folder : home_.settings_folders()) {
         inotify_add_watch(files_.get(), folder.c_str(), saved | IN_DELETE | IN_MOVED_FROM);
     }
 }

@@ -12,8 +12,7 @@ namespace {
 std::string stamp_of(const Home& home) {
     Strings entries;
     std::error_code unreadable;
-    for (const fs::path& folder :
-         {home.config(), home.config() / "agents", home.config() / "profiles", home.roles()}) {
+    for (const fs::path& folder : home.settings_folders()) {
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
             const fs::path& path = entry.path();
             if (one_of(lower(path.extension().string()), ".yaml", ".yml") || path.filename() == ".env") {

@@ -49,7 +49,6 @@ Result<std::vector<Verdict>> verdicts_on(const std::vector<TaskSpec>& tasks, con
 
 /// Removes the tasks that are denied or need one that is, and says why for the first few.
 Strings remove_denied(std::vector<TaskSpec>& tasks, const std::vector<Verdict>& verdicts) {
-    const auto key = [](const std::string& title) { return lower(one_line(title, title.size() * 3)); };
     Strings reasons;
     std::set<std::string> removed;
     std::vector<TaskSpec> allowed;
@@ -57,16 +56,16 @@ Strings remove_denied(std::vector<TaskSpec>& tasks, const std::vector<Verdict>& 
         if (verdicts[place] == Verdict::allow) {
             allowed.push_back(tasks[place]);
         } else {
-            removed.insert(key(tasks[place].title));
+            removed.insert(title_key(tasks[place].title));
             reasons.push_back(gateway::denial_reason(Screened::task, tasks[place].title, verdicts[place]));
         }
     }
     const auto is_stranded = [&](const TaskSpec& task) {
-        return std::ranges::any_of(task.depends_on,
-                                   [&](const std::string& title) { return removed.contains(key(title)); });
+        return std::ranges::any_of(
+            task.depends_on, [&](const std::string& title) { return removed.contains(title_key(title)); });
     };
     for (auto next = allowed.end(); (next = std::ranges::find_if(allowed, is_stranded)) != allowed.end();) {
-        removed.insert(key(next->title));
+        removed.insert(title_key(next->title));
         reasons.push_back(fmt::format("safe mode left out the task \"{}\": it depends on a denied one",
                                       one_line(next->title)));
         allowed.erase(next);

@@ -8,7 +8,6 @@ namespace loops::formats {
 namespace {
 
 constexpr std::string_view output_key = "\"output\"";
-constexpr std::size_t child_title_size = 1000;
 constexpr Usd highest_reported_cost = 1e6; // Keeps sums finite.
 
 /// JavaScript's `slice` can cut a character in two, and JSON.stringify then escapes the half.
@@ -106,7 +105,7 @@ std::vector<TaskSpec> next_tasks(const Json& list) {
     for (const Json& entry : list) {
         const std::string path = fmt::format("next_tasks[{}].", tasks.size());
         const bool parked = lower(optional_text(entry, "status", path)) == "backlog";
-        tasks.push_back({.title = one_line(optional_text(entry, "title", path), child_title_size),
+        tasks.push_back({.title = one_line(optional_text(entry, "title", path), max_title_size),
                          .body = optional_text(entry, "body", path),
                          .assignee = parked ? "" : lower(trim(optional_text(entry, "agent", path))),
                          .loose = true});

@@ -204,14 +204,10 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
 std::string read_model(const Field& field, const Settings& settings) {
     std::string model = field.text(model_name);
     if (const std::string provider = ModelName(model).provider; !settings.providers.contains(provider)) {
-        Strings known;
-        for (const auto& entry : settings.providers) {
-            known.push_back(entry.first);
-        }
         throw field.fault(
             fmt::format("there is no provider \"{}\"; use one of {}, or add it under \"providers\" "
                         "in config/loops.yaml",
-                        one_line(provider, 60), join(known, ", ")));
+                        one_line(provider, 60), join(keys_of(settings.providers), ", ")));
     }
     return model;
 }

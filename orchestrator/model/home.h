@@ -17,6 +17,12 @@ struct Home {
     [[nodiscard]] fs::path roles() const { return root / "roles"; }
     [[nodiscard]] fs::path images() const { return root / "images"; }
     [[nodiscard]] fs::path config() const { return root / "config"; }
+    [[nodiscard]] fs::path presets() const { return config() / "agents"; }
+    [[nodiscard]] fs::path profiles() const { return config() / "profiles"; }
+    /// All that hold files of settings.
+    [[nodiscard]] std::vector<fs::path> settings_folders() const {
+        return {config(), presets(), profiles(), roles()};
+    }
     [[nodiscard]] fs::path board_page() const { return root / "BOARD.md"; }
     [[nodiscard]] fs::path results() const { return root / "results"; }
     [[nodiscard]] fs::path results(const JobId& job) const { return results() / job; }
@@ -29,6 +35,8 @@ struct Home {
     /// Opening this file for writing and closing it wakes the dispatcher.
     [[nodiscard]] fs::path wake_file() const { return state() / "wake"; }
     [[nodiscard]] fs::path attempts() const { return state() / "attempts"; }
+    /// The workspaces whose files could not be committed, by attempt.
+    [[nodiscard]] fs::path unstored() const { return state() / "unstored"; }
     /// One for each repository, and one for each job that has none.
     [[nodiscard]] fs::path mirror(const Job& job) const;
 

@@ -71,6 +71,7 @@ struct Job {
     bool goal_met = false;
     CommitId approved;    // The tip whose protected changes a person approved.
     CommitId pushed;      // Where the branch was last seen on the server.
+    CommitId reopened;    // The tip at which it was done when a person last reopened it.
     bool stacked = false; // `base_branch` is the branch of a job in `after`.
     std::string pull_request_url;
     Strings notes; // What a reviewer should know.

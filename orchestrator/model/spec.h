@@ -7,6 +7,7 @@ namespace loops::inline model {
 constexpr Bytes max_spec_size = 4 * mib;
 constexpr int max_spec_depth = 64;
 constexpr std::size_t max_spec_tasks = 1000;
+constexpr Bytes max_title_size = 1000;
 
 enum class Mode : std::uint8_t { automatic, pre, loop };
 constexpr auto enum_names(Mode) { return names("auto", "pre", "loop"); }
@@ -53,7 +54,7 @@ struct LoopOptions {
     std::string completion_promise;
     std::string profile = "default";
     int min_iterations = 0;
-    int max_iterations = 0; // Zero for no limit.
+    int max_iterations = 0; // Zero for `limits.runs`.
     int soft_budget = 10;
 };
 

@@ -55,12 +55,8 @@ Task lead_task(const Moment& moment, const Job& job, const Profile& profile) {
 Result<void> validate_loop(const LoopOptions& loop, const Config& config) {
     const auto profile = config.profiles.find(loop.profile);
     if (profile == config.profiles.end()) {
-        Strings known;
-        for (const auto& entry : config.profiles) {
-            known.push_back(entry.first);
-        }
-        return bad_input(
-            fmt::format("profile: there is no \"{}\"; use one of {}", loop.profile, join(known, ", ")));
+        return bad_input(fmt::format("profile: there is no \"{}\"; use one of {}", loop.profile,
+                                     join(keys_of(config.profiles), ", ")));
     }
     if (const auto graph = validate_graph(profile->second.tasks, Origin::spec, config); !graph) {
         return bad_input(fmt::format("config/profiles/{}.yaml: {}", loop.profile, graph.error().message()));
@@ -77,12 +73,11 @@ Result<void> validate_loop(const LoopOptions& loop, const Config& config) {
 
 bool holds_promise(std::string_view summary, std::string_view promise) {
     constexpr std::string_view opening = "<promise>";
-    const auto spaced_alike = [](std::string_view text) { return one_line(text, text.size() * 3); };
     for (auto at = summary.find(opening); at != std::string_view::npos; at = summary.find(opening, at)) {
         at += opening.size();
         const auto end = summary.find("</promise>", at);
         if (end != std::string_view::npos &&
-            spaced_alike(summary.substr(at, end - at)) == spaced_alike(promise)) {
+            single_spaced(summary.substr(at, end - at)) == single_spaced(promise)) {
             return true;
         }
     }

@@ -10,9 +10,6 @@ namespace {
 /// For each task, the places of those that it depends on.
 using GraphEdges = std::vector<std::vector<std::size_t>>;
 
-/// Titles are the same whatever their letter case and spacing.
-std::string title_key(const std::string& title) { return lower(one_line(title, title.size() * 3)); }
-
 Error task_fault(const TaskSpec& spec, const std::string& message) {
     return bad_input(fmt::format("task \"{}\": {}", one_line(spec.title), message));
 }

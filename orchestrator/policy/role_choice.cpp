@@ -112,10 +112,7 @@ Result<void> require_role(const std::string& name, const Config& config) {
     if (config.role(lower(name)) != nullptr) {
         return {};
     }
-    Strings known;
-    for (const auto& entry : config.roles) {
-        known.push_back(entry.first);
-    }
+    const Strings known = keys_of(config.roles);
     const std::string meant = nearest(name, known);
     return bad_input(fmt::format("there is no role \"{}\"; {}", one_line(name, 60),
                                  meant.empty() ? "the roles are " + join(known, ", ")

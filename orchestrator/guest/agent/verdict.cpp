@@ -5,9 +5,6 @@
 namespace loops::guest::agent {
 namespace {
 
-/// Titles are the same to the daemon whatever their letter case and spacing.
-std::string comparable(const std::string& title) { return lower(one_line(title, title.size() * 3)); }
-
 Strings artifact_paths(const Arguments& entry) {
     Strings paths = entry.texts("artifacts");
     for (const std::string& path : paths) {
@@ -34,16 +31,16 @@ std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments, const Stri
             throw bad_input("There is no role \"" + task.assignee +
                             "\" to hand work to. The roles are: " + join(roles, ", ") + ".");
         }
-        if (has(titles, comparable(task.title))) {
+        if (has(titles, title_key(task.title))) {
             throw bad_input("Two tasks have the title \"" + task.title + "\".");
         }
         for (const std::string& needed : task.depends_on) {
-            if (!has(titles, comparable(needed))) {
+            if (!has(titles, title_key(needed))) {
                 throw bad_input("\"" + task.title + "\" depends on \"" + needed +
                                 "\", which is not the title of an earlier task in the list.");
             }
         }
-        titles.push_back(comparable(task.title));
+        titles.push_back(title_key(task.title));
         tasks.push_back(std::move(task));
     }
     return tasks;

@@ -29,6 +29,11 @@ TEST_CASE("no escape sequence or broken byte is printable") {
     CHECK(tail("éa", 2) == "a");
 }
 
+TEST_CASE("titles are the same whatever their letter case and spacing, however long") {
+    CHECK(title_key(" Add\u00A0the \t API\n") == "add the api");
+    CHECK(title_key(std::string(300, 'a') + "1") != title_key(std::string(300, 'a') + "2"));
+}
+
 TEST_CASE("path patterns match as in a .gitignore") {
     CHECK(path_matches("*.tf", "infra/main.tf"));
     CHECK(path_matches(".github/workflows", ".github/workflows/ci.yml"));
