@@ -84,6 +84,7 @@ public:
         }
         for (const fs::path& mirror : entries_in(home_.state() / "mirrors")) {
             attempt([&] { collect_mirror(mirror); });
+            attempt([&] { request_.dry_run ? void() : git::pack_mirror(mirror, request_.stop); });
         }
         for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {
             attempt([&] { remove_tree(folder); });

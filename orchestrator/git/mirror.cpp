@@ -1,5 +1,7 @@
 #include "git/mirror.h"
 
+#include "base/process.h"
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -8,6 +10,9 @@
 
 namespace loops::git {
 namespace {
+
+constexpr std::size_t most_loose_objects = 1000;
+constexpr std::size_t most_packs = 20;
 
 // Workspaces borrow objects that no reference holds, so git must never clean up by itself.
 constexpr std::string_view mirror_config = R"([core]
@@ -45,7 +50,8 @@ void remove_leftovers(const fs::path& mirror) {
         }
     }
     for (const auto& file : fs::directory_iterator(mirror / "objects/pack")) {
-        if (file.path().filename().string().starts_with("tmp_")) {
+        if (const std::string name = file.path().filename();
+            name.starts_with("tmp_") || name.starts_with(".tmp-")) {
             stale.push_back(file.path());
         }
     }
@@ -71,20 +77,38 @@ void open_to_all(const fs::path& path) {
     }
 }
 
-} // namespace
+bool needs_packing(const fs::path& mirror) {
+    std::size_t loose = 0;
+    std::size_t packs = 0;
+    std::error_code missing;
+    for (const fs::path& folder : fs::directory_iterator(mirror / "objects", missing)) {
+        const bool holds_loose = folder.filename().string().size() == 2;
+        for (const fs::path& file : fs::directory_iterator(folder, missing)) {
+            loose += holds_loose ? 1 : 0;
+            packs += file.extension() == ".pack" ? 1 : 0;
+        }
+    }
+    return loose > most_loose_objects || packs > most_packs;
+}
 
-Fd lock_folder(const fs::path& folder, const std::stop_token& stop) {
+Fd take_lock(const fs::path& folder, int kind, const std::stop_token& stop) {
     Fd lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    while (!lock || flock(lock.get(), LOCK_EX | (stop.stop_possible() ? LOCK_NB : 0)) != 0) {
+    while (!lock || flock(lock.get(), kind | (stop.stop_possible() ? LOCK_NB : 0)) != 0) {
         if (!lock || (errno != EWOULDBLOCK && errno != EINTR)) {
             throw system_failure("cannot lock " + folder.string());
         }
         if (stop.stop_requested()) {
-            throw Error("stopped while waiting for another fetch", ErrorKind::unavailable);
+            throw Error("stopped while waiting for " + folder.string(), ErrorKind::unavailable);
         }
         std::this_thread::sleep_for(10ms);
     }
     return lock;
+}
+
+} // namespace
+
+Fd lock_folder(const fs::path& folder, const std::stop_token& stop) {
+    return take_lock(folder, LOCK_EX, stop);
 }
 
 Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
@@ -96,6 +120,33 @@ Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
     fs::create_directories(mirror / "refs/remotes");
     remove_leftovers(mirror);
     return lock;
+}
+
+Fd pin_objects(const fs::path& mirror) { return take_lock(mirror / "objects", LOCK_SH, {}); }
+
+void pack_mirror(const fs::path& mirror, const std::stop_token& stop) {
+    if (!needs_packing(mirror)) {
+        return;
+    }
+    const Fd no_fetch = lock_folder(mirror, stop);
+    // git removes the folders that it empties, and libgit2 may be about to write into one.
+    const Fd no_repository = lock_folder(mirror / "objects", stop);
+    remove_leftovers(mirror);
+    // A geometric repack takes objects without regard to references, and leaves the large packs alone.
+    // The new pack is open to a running sandbox's user before the old copies go.
+    const Finished repack =
+        run_command({.argv = {"git", "--git-dir=" + mirror.string(), "-c", "core.sharedRepository=all",
+                              "repack", "--geometric=2", "-d", "-n", "-q", "--no-write-bitmap-index",
+                              "--threads=1", "--window-memory=64m"},
+                     .timeout = 1h,
+                     .stop = stop})
+            .value();
+    if (!repack.succeeded()) {
+        remove_leftovers(mirror);
+        throw Error("cannot pack " + mirror.string() + ": " +
+                    (repack.timed_out ? "stopped" : one_line(repack.err)));
+    }
+    sync_folder(mirror / "objects/pack");
 }
 
 void share_objects(const fs::path& mirror) { open_to_all(mirror / "objects"); }

@@ -1,6 +1,6 @@
 #pragma once
 
-// A mirror as a folder: making it, locking it, and tidying up after a crash.
+// A mirror as a folder: making it, locking it, packing it, and tidying up after a crash.
 
 #include "base/files.h"
 
@@ -15,6 +15,13 @@ Fd lock_folder(const fs::path& folder, const std::stop_token& stop = {});
 /// Takes the mirror's lock for fetching. Makes the mirror or completes a half-made one, and removes
 /// what a killed fetch left. Work on branches goes on meanwhile.
 Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop = {});
+
+/// Keeps `pack_mirror` away until the result is closed. Any number may be held at once.
+Fd pin_objects(const fs::path& mirror);
+
+/// Rolls the loose objects and the small packs into one pack, if there are many. Every object stays,
+/// with or without a reference, and can be read from a workspace throughout. Throws on failure.
+void pack_mirror(const fs::path& mirror, const std::stop_token& stop = {});
 
 /// Lets a sandbox's user read the objects, whatever the umask that they were written under.
 void share_objects(const fs::path& mirror);

@@ -28,6 +28,7 @@ Repository::Repository(const fs::path& mirror) : mirror_(mirror), handle_(std::m
     start_library();
     handle_->reset(
         acquire<RepositoryPtr>("open the mirror", git_repository_open_bare, mirror.c_str()).release());
+    pin_ = pin_objects(mirror); // libgit2 looks at the objects only when one is asked for.
 }
 
 Repository::~Repository() {

@@ -70,6 +70,7 @@ public:
 
 private:
     fs::path mirror_;
+    Fd pin_;
     std::unique_ptr<Handle> handle_;
 };
 

@@ -119,6 +119,18 @@ def test_gc_keeps_unpushed_work_until_a_person_archives_it(home, origin):
     assert home.status()["jobs"] == []
 
 
+def test_gc_packs_a_mirror_that_stays(home, origin):
+    job = home.run(pre(origin, task("a", "for n in $(seq 1001); do echo $n > $n.txt; done")))["id"]
+    loose = "state/mirrors/*/objects/??/*"
+
+    gc(home, "--dry-run")
+    assert len(list(home.root.glob(loose))) > 1000
+    gc(home)
+
+    assert not list(home.root.glob(loose))
+    assert "+1001" in home.loops("diff", job).stdout
+
+
 def test_gc_keeps_work_that_a_restored_board_does_not_know(home):
     job = home.run(pre(None, task("a")))["id"]
     home.wait_until(lambda: not list(home.root.glob("state/attempts/*")), "the sandbox is gone")
