@@ -3,7 +3,7 @@
 #include "base/secrets.h"
 #include "formats/names.h"
 #include "formats/spec_file.h"
-#include "landing/remote.h"
+#include "landing/login.h"
 #include "model/repo_url.h"
 #include "policy/goal_loop.h"
 #include "policy/graph.h"

@@ -2,7 +2,6 @@
 
 #include "base/secrets.h"
 #include "forge/host.h"
-#include "landing/remote.h"
 #include "model/repo_url.h"
 
 #include <charconv>

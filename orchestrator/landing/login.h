@@ -5,6 +5,10 @@
 
 namespace loops::landing {
 
+/// Keeps the token of a URL that was given with one, for this repository's fetches and pushes, in a
+/// file that only the daemon's user and group can read.
+void keep_url_credentials(const fs::path& mirror, const std::string& url);
+
 /// What `keep_url_credentials` kept for this mirror. Remembers the password as a secret.
 std::optional<git::Login> kept_login(const fs::path& mirror);
 

@@ -2,7 +2,6 @@
 
 // Commit messages, with secrets masked.
 
-#include "model/attempt.h"
 #include "model/task.h"
 
 namespace loops::landing {

@@ -20,8 +20,4 @@ Result<void> push_branch(const Site& site, const std::string& branch, const std:
 Result<std::string> publish_pull_request(const Site& site, const std::string& body,
                                          const std::stop_token& stop);
 
-/// Keeps the token of a URL that was given with one, for this repository's fetches and pushes, in a
-/// file that only the daemon's user and group can read.
-void keep_url_credentials(const fs::path& mirror, const std::string& url);
-
 } // namespace loops::landing

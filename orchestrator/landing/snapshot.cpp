@@ -3,10 +3,10 @@
 #include "base/secrets.h"
 #include "git/patterns.h"
 #include "landing/screening.h"
+#include "landing/tracked_files.h"
 
 #include <fcntl.h>
 #include <set>
-#include <span>
 #include <unistd.h>
 
 namespace loops::landing {
@@ -40,6 +40,13 @@ git::FileMode mode_of(const struct stat& status) {
     return (status.st_mode & S_IXUSR) != 0 ? git::FileMode::executable : git::FileMode::plain;
 }
 
+/// No program can set a file's ctime, as it can its mtime. The inode tells of a moved folder.
+bool is_untouched(const git::Entry& entry, const struct stat& status, const timespec& until) {
+    return entry.inode == static_cast<std::uint32_t>(status.st_ino) &&
+           entry.size == static_cast<std::uint32_t>(status.st_size) &&
+           std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::pair(until.tv_sec, until.tv_nsec);
+}
+
 /// Which of a folder's untracked files are taken, besides those that an artifact names.
 enum class Take : std::uint8_t { none, unignored, all };
 
@@ -47,11 +54,7 @@ class Snapshot {
 public:
     Snapshot(const git::Repository& repository, git::Index& index, const fs::path& root,
              const SnapshotRules& rules)
-        : repository_(repository), index_(index), root_(root), rules_(rules), tracked_(index.entries()),
-          kept_(tracked_.size()) {
-        for (const git::Entry& entry : tracked_) {
-            by_size_.emplace(entry.size, &entry);
-        }
+        : repository_(repository), index_(index), root_(root), rules_(rules), tracked_(index.entries()) {
         for (const std::string& path : rules.setup_paths) {
             setup_.insert(path.ends_with('/') ? path.substr(0, path.size() - 1) : path);
         }
@@ -63,14 +66,13 @@ public:
             throw Error("cannot read the workspace " + root_.string());
         }
         walk("", names_in(root_), {}, Take::unignored);
-        const auto modules = read_file(root_ / ".gitmodules", 1 * mib, Links::refuse);
-        for (std::size_t i = 0; i < tracked_.size(); ++i) {
-            const git::Entry& entry = tracked_[i];
-            // A submodule's empty folder is easily lost, so it stays for as long as it is declared.
-            const bool declared =
-                entry.mode == git::FileMode::gitlink && modules && contains(*modules, "= " + entry.path);
-            if (!kept_[i] && !declared && !is_from_setup(entry.path)) {
-                index_.remove(entry.path);
+        // A submodule's empty folder is easily lost, so it stays for as long as it is declared.
+        if (const auto modules = read_file(root_ / ".gitmodules", 1 * mib, Links::refuse)) {
+            tracked_.keep_submodules(*modules);
+        }
+        for (const std::string& path : tracked_.not_kept()) {
+            if (!is_from_setup(path)) {
+                index_.remove(path);
             }
         }
         for (const git::Entry& entry : updates_) {
@@ -109,9 +111,9 @@ private:
             if (lstat((root_ / path).c_str(), &status) != 0) {
                 throw system_failure("cannot read " + one_line(path));
             }
-            const git::Entry* before = tracked(path);
+            const git::Entry* before = tracked_.at(path);
             if (S_ISDIR(status.st_mode) && before != nullptr && before->mode == git::FileMode::gitlink) {
-                keep(*before);
+                tracked_.keep(*before);
             } else if (S_ISDIR(status.st_mode)) {
                 visit_folder(path, status, ignore, take_for(path, true));
             } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) &&
@@ -124,7 +126,7 @@ private:
 
     void visit_folder(const std::string& path, const struct stat& status, const git::IgnoreRules& ignore,
                       Take take) {
-        const auto inside = tracked_inside(path);
+        const auto inside = tracked_.inside(path);
         const bool needed = !inside.empty() || any_artifact(git::may_cover_inside, path);
         if (!needed && (take == Take::none || is_from_setup(path))) {
             return;
@@ -132,7 +134,7 @@ private:
         const bool too_long = inside.empty() && path.size() > longest_path;
         if (too_long || !make_readable(root_ / path, status)) {
             leave_out(path + '/', too_long ? "the path is too long" : "cannot be read");
-            std::ranges::for_each(inside, [&](const git::Entry& entry) { keep(entry); });
+            std::ranges::for_each(inside, [&](const git::Entry& entry) { tracked_.keep(entry); });
             return;
         }
         const Strings children = names_in(root_ / path);
@@ -149,9 +151,10 @@ private:
 
     void visit_file(const std::string& path, const struct stat& status, const git::Entry* before) {
         if (before != nullptr) {
-            keep(*before);
+            tracked_.keep(*before);
         }
-        if ((before != nullptr && is_untouched(*before, status)) || is_from_setup(path)) {
+        if ((before != nullptr && is_untouched(*before, status, rules_.untouched_until)) ||
+            is_from_setup(path)) {
             return;
         }
         const auto id = store(path, status, before);
@@ -176,7 +179,8 @@ private:
         if (!is_link && !make_readable(file, status)) {
             return Error("cannot be read");
         }
-        const auto known = is_link ? std::nullopt : known_blob(file, status);
+        // Content that was checked out is not screened, or moving a large file would delete it.
+        const auto known = is_link ? std::nullopt : tracked_.blob_like(file, status);
         const bool huge = !is_link && std::cmp_greater(status.st_size, rules_.max_file_size);
         if (known && (huge || (before != nullptr && before->id == *known))) {
             return *known;
@@ -198,28 +202,6 @@ private:
         return repository_.write_blob(content);
     }
 
-    /// Content that was checked out is not screened, or moving a large file would delete it.
-    [[nodiscard]] std::optional<git::ObjectId> known_blob(const fs::path& file,
-                                                          const struct stat& status) const {
-        const auto [first, last] = by_size_.equal_range(static_cast<std::uint32_t>(status.st_size));
-        if (first == last) {
-            return std::nullopt;
-        }
-        git::ObjectId id = git::hash_file(file);
-        const bool known =
-            std::any_of(first, last, [&](const auto& sized) { return sized.second->id == id; });
-        return known ? std::optional(std::move(id)) : std::nullopt;
-    }
-
-    /// No program can set a file's ctime, as it can its mtime. The inode tells of a moved folder.
-    [[nodiscard]] bool is_untouched(const git::Entry& entry, const struct stat& status) const {
-        const timespec& until = rules_.untouched_until;
-        return entry.inode == static_cast<std::uint32_t>(status.st_ino) &&
-               entry.size == static_cast<std::uint32_t>(status.st_size) &&
-               std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) <
-                   std::pair(until.tv_sec, until.tv_nsec);
-    }
-
     [[nodiscard]] bool any_artifact(bool (*test)(const std::string&, const std::string&),
                                     const std::string& path) const {
         return std::ranges::any_of(rules_.artifacts,
@@ -236,19 +218,6 @@ private:
         return false;
     }
 
-    [[nodiscard]] const git::Entry* tracked(const std::string& path) const {
-        const auto found = std::ranges::lower_bound(tracked_, path, {}, &git::Entry::path);
-        return found != tracked_.end() && found->path == path ? &*found : nullptr;
-    }
-
-    [[nodiscard]] std::span<const git::Entry> tracked_inside(const std::string& folder) const {
-        // '0' is the character after the slash.
-        return {std::ranges::lower_bound(tracked_, folder + '/', {}, &git::Entry::path),
-                std::ranges::lower_bound(tracked_, folder + '0', {}, &git::Entry::path)};
-    }
-
-    void keep(const git::Entry& entry) { kept_[&entry - tracked_.data()] = true; }
-
     void leave_out(const std::string& path, const std::string& why) {
         if (left_out_.size() < most_listed) {
             left_out_.push_back(one_line(masked(path)) + ": " + why);
@@ -261,9 +230,7 @@ private:
     git::Index& index_;
     const fs::path& root_;
     const SnapshotRules& rules_;
-    std::vector<git::Entry> tracked_;
-    std::vector<bool> kept_;
-    std::multimap<std::uint32_t, const git::Entry*> by_size_;
+    TrackedFiles tracked_;
     std::set<std::string> setup_;
     std::vector<git::Entry> updates_;
     Strings left_out_;

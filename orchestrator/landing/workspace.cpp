@@ -70,20 +70,13 @@ Strings lay_out(const Site& site, const git::Repository& repository, const Check
     return absent_content(repository, index.entries());
 }
 
-/// An agent sees its files under /workspace, and a spec may name them so.
-std::string artifact_pattern(const std::string& artifact) {
-    constexpr std::string_view inside = "/workspace/";
-    return artifact.starts_with(inside) ? artifact.substr(inside.size()) : artifact;
-}
-
 Strings missing_artifacts(const Task& task, const git::Index& index) {
     Strings missing = task.artifacts;
     if (!missing.empty()) {
         const auto entries = index.entries();
         std::erase_if(missing, [&](const std::string& artifact) {
-            const std::string pattern = artifact_pattern(artifact);
             return std::ranges::any_of(
-                entries, [&](const git::Entry& entry) { return git::covers(pattern, entry.path); });
+                entries, [&](const git::Entry& entry) { return git::covers(artifact, entry.path); });
         });
     }
     return missing;
@@ -112,12 +105,11 @@ SnapshotRules snapshot_rules(const Site& site, const Task& task, const Workspace
     for (const Conflict& conflict : task.conflicts) {
         std::erase(setup_paths, conflict.path);
     }
-    SnapshotRules rules{.setup_paths = std::move(setup_paths),
-                        .secrets = known_secrets(),
-                        .max_file_size = site.config.settings.max_file_size,
-                        .untouched_until = seal.st_mtim};
-    std::ranges::transform(task.artifacts, std::back_inserter(rules.artifacts), artifact_pattern);
-    return rules;
+    return {.artifacts = task.artifacts,
+            .setup_paths = std::move(setup_paths),
+            .secrets = known_secrets(),
+            .max_file_size = site.config.settings.max_file_size,
+            .untouched_until = seal.st_mtim};
 }
 
 } // namespace
@@ -148,8 +140,7 @@ Prepared prepare_workspace(const Site& site, const Task& task, const CommitId& t
 }
 
 void check_out(const Site& site, const CommitId& commit, const WorkspacePaths& paths) {
-    const std::string branch = site.job.branch.empty() ? mirror_branch(site.job) : site.job.branch;
-    lay_out(site, git::Repository(site.mirror), {branch, commit, commit}, paths);
+    lay_out(site, git::Repository(site.mirror), {public_branch(site.job), commit, commit}, paths);
 }
 
 Stored store_workspace(const Site& site, const Task& task, const Attempt& attempt,

@@ -1,5 +1,7 @@
 #include "base/secrets.h"
 #include "bench.h"
+#include "git/mirror.h"
+#include "git/repository.h"
 #include "landing/login.h"
 
 #include <sys/stat.h>
@@ -42,6 +44,76 @@ TEST_CASE("a job with no repository or an empty one gets an empty first commit")
     }
     bench.land_script("echo 1 > a");
     CHECK(push_branch(bench.site(), bench.job.branch, {}));
+}
+
+TEST_CASE("in a repository that began empty, no job takes another's branch for its base") {
+    Bench bench("");
+    sh(bench.scratch.path, "git init -q --bare empty.git");
+    remove_tree(bench.mirror);
+    Job& job = bench.job;
+    job.repo = bench.scratch.path / "empty.git";
+    SUBCASE("with the default base") { job.options.base_branch.reset(); }
+    SUBCASE("with a base and a branch that it names") {
+        job.options.base_branch = "main";
+        job.branch = "feature";
+    }
+    bench.open().value();
+    bench.land_script("echo 1 > a");
+    push_branch(bench.site(), job.branch, {}).value();
+    job.pushed = job.tip;
+    sh(job.repo, "git branch job/other " + job.base + "; git symbolic-ref HEAD refs/heads/job/other");
+
+    const policy::Fetched found = sync_job(bench.site(), {}).value();
+    CHECK(found.base_branch == "main");
+    CHECK(found.incoming.empty());
+}
+
+TEST_CASE("packing a mirror keeps every object, and a workspace in use goes on") {
+    const mode_t usual = umask(077);
+    Bench bench("echo 1 > a");
+    git::pack_mirror(bench.mirror);
+    CHECK(fs::is_empty(bench.mirror / "objects/pack"));
+
+    Task task = Bench::task("t1");
+    const std::string all_objects = "git cat-file --batch-all-objects --batch-check";
+    for (const std::string round : {"one", "two"}) {
+        bench.prepare(task);
+        bench.inside("echo 1 > " + round);
+        // No reference holds these.
+        fs::create_directory(bench.scratch.path / round);
+        sh(bench.scratch.path / round, R"(for n in $(seq 1001); do echo $PWD $n > $n; done
+            ls | git --git-dir=../mirrors/m.git -c core.fsync=none hash-object -w --stdin-paths)");
+        const std::string before = sh(bench.mirror, all_objects);
+        write_file(bench.mirror / "objects/pack/.tmp-1-pack-1.pack", "");
+
+        git::pack_mirror(bench.mirror);
+        CHECK(sh(bench.mirror, all_objects) == before);
+        CHECK(sh(bench.mirror, "find objects -type f ! -name 'pack-*'").empty());
+        CHECK(sh(bench.mirror, "find objects ! -perm -004").empty());
+        CHECK(bench.inside("git show HEAD:a") == "1");
+        bench.store(task);
+    }
+    umask(usual);
+    CHECK(bench.land(task).empty());
+    CHECK(bench.files(bench.job.tip) == "a one two");
+    sh(bench.mirror, "git fsck");
+}
+
+TEST_CASE("a mirror is not packed while it is open") {
+    const Bench bench("echo 1 > a");
+    sh(bench.mirror, "for n in $(seq 21); do echo $n | git hash-object -w --stdin | git pack-objects -q "
+                     "objects/pack/pack; done");
+    const std::string count_packs = "ls objects/pack/*.pack | wc -l";
+    {
+        const git::Repository in_use(bench.mirror);
+        std::stop_source impatient;
+        impatient.request_stop();
+        CHECK(contains(complaint(guarded([&] { git::pack_mirror(bench.mirror, impatient.get_token()); })),
+                       "while waiting"));
+        CHECK(sh(bench.mirror, count_packs) == "21");
+    }
+    git::pack_mirror(bench.mirror);
+    CHECK(sh(bench.mirror, count_packs) == "1");
 }
 
 TEST_CASE("jobs share a mirror that a crash left half made or locked") {

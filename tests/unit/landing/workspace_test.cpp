@@ -90,6 +90,16 @@ TEST_CASE("submodules, LFS pointers and line ends come back as they were") {
     CHECK_FALSE(contains(bench.files(stored.commit), "sub"));
 }
 
+TEST_CASE("a submodule without its folder stays only if .gitmodules has its very path") {
+    Bench bench(R"(for name in lib lib2 'c#'; do
+            mkdir $name; git config -f .gitmodules submodule.$name.path $name
+            git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,$name
+        done)");
+    Task task = Bench::task("t1");
+    const Stored stored = bench.work(task, "git rm -q lib; rmdir lib2 c#");
+    CHECK(bench.files(stored.commit) == ".gitmodules c# lib2");
+}
+
 TEST_CASE("huge files, dependency folders and secrets stay out, and are listed") {
     remember_secret("hunter2-is-the-secret");
     Bench bench("seq 2000 > big; echo hunter2-is-the-secret > old; echo 1 > conf; mkdir -p v/node_modules; "
@@ -115,7 +125,7 @@ TEST_CASE("huge files, dependency folders and secrets stay out, and are listed")
 TEST_CASE("artifacts are stored though ignored, and what setup did is not") {
     Bench bench("echo out > .gitignore; echo 1 > lock; echo 1 > removed");
     Task task = Bench::task("t1");
-    task.artifacts = {"/workspace/out/a/report.md", "out/*.xml", "absent.txt"};
+    task.artifacts = {"out/a/report.md", "out/*.xml", "absent.txt"};
     bench.prepare(task);
     bench.inside("mkdir -p out/a node_modules; rm removed; echo 2 | tee lock made node_modules/x "
                  "out/a/report.md out/a/junk out/t.xml");

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "git/repository.h"
+
+#include <span>
+#include <sys/stat.h>
+
+namespace loops::landing {
+
+/// The files that were checked out into a workspace, and which of them a snapshot keeps.
+class TrackedFiles {
+public:
+    /// `entries` are in the order of their paths.
+    explicit TrackedFiles(std::vector<git::Entry> entries);
+
+    /// Null if there is none.
+    [[nodiscard]] const git::Entry* at(const std::string& path) const;
+    [[nodiscard]] std::span<const git::Entry> inside(const std::string& folder) const;
+
+    /// The blob of any of them that has the content of this regular file.
+    [[nodiscard]] std::optional<git::ObjectId> blob_like(const fs::path& file,
+                                                         const struct stat& status) const;
+
+    /// Takes only what `at` or `inside` gave.
+    void keep(const git::Entry& entry);
+    /// Keeps the submodules that the text of a .gitmodules declares.
+    void keep_submodules(std::string_view gitmodules);
+    [[nodiscard]] Strings not_kept() const;
+
+private:
+    std::vector<git::Entry> entries_;
+    std::vector<bool> kept_;
+    std::multimap<std::uint32_t, std::size_t> by_size_;
+};
+
+} // namespace loops::landing
