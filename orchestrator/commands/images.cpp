@@ -1,7 +1,7 @@
 #include "commands/images.h"
 
 #include "formats/config_files.h"
-#include "sandbox/runtime.h"
+#include "sandbox/image_build.h"
 
 #include <set>
 

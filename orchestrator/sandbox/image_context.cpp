@@ -122,20 +122,4 @@ void ImageContext::write_tar(const fs::path& path) const {
     check_tar(tar, archive_write_close(tar.get()) == ARCHIVE_OK);
 }
 
-std::vector<Strings> instructions(std::string_view dockerfile, std::string_view instruction) {
-    std::string text = replace_all(std::string(dockerfile), "\xEF\xBB\xBF", "");
-    text = replace_all(replace_all(replace_all(text, "\r", ""), "\t", " "), "\"", "");
-    Strings lines = split(text, '\n');
-    std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with('#'); });
-    std::vector<Strings> uses;
-    for (const std::string& line : split(replace_all(join(lines, "\n"), "\\\n", " "), '\n')) {
-        Strings words = split(line, ' ');
-        std::erase(words, "");
-        if (words.size() > 1 && lower(words[0]) == instruction) {
-            uses.emplace_back(words.begin() + 1, words.end());
-        }
-    }
-    return uses;
-}
-
 } // namespace loops::sandbox

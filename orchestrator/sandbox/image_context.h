@@ -27,7 +27,4 @@ private:
     std::string dockerfile_;
 };
 
-/// The words after each use of an instruction, given in lower case.
-std::vector<Strings> instructions(std::string_view dockerfile, std::string_view instruction);
-
 } // namespace loops::sandbox

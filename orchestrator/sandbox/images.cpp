@@ -5,7 +5,8 @@
 #include "base/log.h"
 #include "base/shipped.h"
 #include "sandbox/bootstrap.h"
-#include "sandbox/runtime.h"
+#include "sandbox/dockerfile.h"
+#include "sandbox/image_names.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -14,55 +15,6 @@
 
 namespace loops::sandbox {
 namespace {
-
-constexpr std::string_view own_prefix = "agent-loops/";
-constexpr const char* base_image = "agent-loops/base";
-
-bool is_own(const std::string& image) { return image.starts_with(own_prefix); }
-
-/// "base", for "agent-loops/base:latest".
-std::string context_name(const std::string& image) {
-    return image.substr(own_prefix.size(), image.find(':') - own_prefix.size());
-}
-
-void check_image_name(const std::string& name) {
-    const auto fits = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || contains("._-/:@", std::string(1, static_cast<char>(letter)));
-    };
-    if (name.empty() || !std::ranges::all_of(name, fits) || contains(name, "..") || contains(name, "//")) {
-        throw bad_input(fmt::format("\"{}\" is not the name of an image", one_line(name)));
-    }
-}
-
-/// The agent-loops/ images that a Dockerfile names. The engine would ask a registry for a missing one.
-Strings own_parents(const std::string& dockerfile, bool is_layer) {
-    Strings parents;
-    for (const char* instruction : {"from", "copy", "arg"}) {
-        for (const Strings& words : instructions(dockerfile, instruction)) {
-            for (const std::string& word : words) {
-                const std::string value = word.substr(word.find('=') + 1);
-                const bool names_image =
-                    instruction != std::string_view("copy") || word.starts_with("--from=");
-                if (names_image && is_own(value) && !(is_layer && word.starts_with("BASE="))) {
-                    parents.push_back(value);
-                }
-            }
-        }
-    }
-    return parents;
-}
-
-/// The words of `ARG NAME=...`, if the Dockerfile declares it.
-std::optional<Strings> declared(const std::string& dockerfile, const std::string& name) {
-    for (Strings& words : instructions(dockerfile, "arg")) {
-        if (words[0] == name || words[0].starts_with(name + '=')) {
-            words[0].erase(0, name.size() + 1);
-            std::erase(words, "");
-            return words;
-        }
-    }
-    return std::nullopt;
-}
 
 /// Runs one step, and puts its failure in context.
 void as_step(const std::string& doing, const fs::path& leftover, const std::function<void()>& step) {
@@ -195,7 +147,7 @@ void Images::build(const ImageContext& context, const std::string& name, const s
 void Images::import_base() {
     announce(fmt::format("Bootstrapping {} from this machine's package sources, which takes a minute or two",
                          base_image));
-    const auto packages = declared(ImageContext(home_, "base").dockerfile(), "PACKAGES");
+    const auto packages = build_argument(ImageContext(home_, "base").dockerfile(), "PACKAGES");
     const fs::path tar = work_file(base_image, ".tar");
     as_step(fmt::format("bootstrap {}", base_image), tar, [&] {
         if (!packages) {
@@ -237,34 +189,5 @@ fs::path Images::work_file(const std::string& name, const char* extension) const
 }
 
 void Images::announce(const std::string& step) const { say_ ? say_(step) : log_info(step); }
-
-Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build) {
-    return guarded([&] {
-        Engine engine(settings.docker_host);
-        engine.negotiate();
-        Images images(engine, home, build.say);
-        Strings names = build.images.empty() ? Strings{settings.sandbox.image} : build.images;
-        // The others are built from the base, so it is renewed first.
-        std::ranges::stable_partition(names, [](const std::string& name) { return name == base_image; });
-        if (build.bootstrap) {
-            images.bootstrap(build.only_missing || !has(names, base_image));
-            std::erase(names, base_image);
-        }
-        for (const std::string& name : names) {
-            check_image_name(name);
-            if (is_own(name) && name != settings.sandbox.image &&
-                declared(ImageContext(home, context_name(name)).dockerfile(), "BASE")) {
-                images.ready(settings.sandbox.image, context_name(name));
-            } else if (build.only_missing || !is_own(name)) {
-                images.ready(name);
-            } else {
-                images.renew(name);
-            }
-        }
-        for (const auto& [image, layer] : build.layers) {
-            images.ready(image, layer);
-        }
-    });
-}
 
 } // namespace loops::sandbox

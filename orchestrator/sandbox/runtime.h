@@ -69,15 +69,4 @@ public:
 /// Makes no connection until it is used.
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings);
 
-/// `loops image build`: builds images/NAME, or with no name all that the settings and roles use.
-/// `say` gets the progress, a line at a time.
-struct ImageBuild {
-    Strings images;         // Full names, such as "agent-loops/base".
-    bool bootstrap = false; // Make the base from this machine's package sources, with no registry.
-    bool only_missing = false;
-    std::function<void(std::string_view)> say;
-    std::vector<std::pair<std::string, std::string>> layers; // Each an image, and a layer to build onto it.
-};
-Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build);
-
 } // namespace loops::sandbox
