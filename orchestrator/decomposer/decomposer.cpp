@@ -12,10 +12,9 @@ constexpr int most_repairs = 2;
 /// Fails where asking again would not help.
 Result<llm::ChatReply> read_response(const HttpReply& response, const llm::Chat& chat,
                                      const std::string& model) {
-    const Error too_long("the request does not fit the context window of " + model +
-                         "; shorten it, or set the provider's context_window to the model's real one");
     if (llm::is_chat_too_long(response.status, response.body)) {
-        return too_long;
+        return Error("the request does not fit the context window of " + model +
+                     "; shorten it, or set the provider's context_window to the model's real one");
     }
     if (!response.ok()) {
         return Error(model + " answered with HTTP " + std::to_string(response.status) + ": " +

@@ -25,10 +25,8 @@ Answer with one JSON object and nothing else, in this form:
 /// The roles that the plan may name: none if the job has already chosen.
 Strings assignable_roles(const Config& config, const JobOptions& options) {
     Strings assignable;
-    for (const Role* role : policy::assignable_roles(config)) {
-        if (!options.assignee) {
-            assignable.push_back(role->name);
-        }
+    if (!options.assignee) {
+        std::ranges::transform(policy::assignable_roles(config), std::back_inserter(assignable), &Role::name);
     }
     return assignable;
 }

@@ -14,7 +14,7 @@ struct PullRequest {
 
 using Transport = std::function<Result<HttpReply>(HttpRequest)>;
 
-/// Opens the request, or replaces the body of the one that is open for these branches, and gives its
+/// Opens the request, or replaces the body of the one that is open for its branch, and gives its
 /// URL. Safe to repeat. A fault that may pass by itself is `unavailable`.
 Result<std::string> publish(const Host& host, const PullRequest& request, const Transport& send);
 

@@ -48,12 +48,12 @@ std::string_view activity(const Job& job) {
 }
 
 std::string progress_text(const std::vector<Task>& tasks) {
-    const auto in = [&](TaskState state) {
+    const auto count = [&](TaskState state) {
         return static_cast<std::size_t>(std::ranges::count(tasks, state, &Task::state));
     };
-    const std::size_t wanted = tasks.size() - in(TaskState::cancelled)-in(TaskState::skipped);
+    const std::size_t wanted = tasks.size() - count(TaskState::cancelled) - count(TaskState::skipped);
     return wanted == 0 ? "no tasks"
-                       : fmt::format("{} of {} done", in(TaskState::done), count_of(wanted, "task"));
+                       : fmt::format("{} of {} done", count(TaskState::done), count_of(wanted, "task"));
 }
 
 std::string spend_text(const Spend& spend, const Cap& cap) {

@@ -170,6 +170,16 @@ def test_a_new_claim_runs_a_mended_until_on_the_same_tip(home, origin):
     home.wait(job["id"])
 
 
+def test_an_artifact_with_brackets_in_its_name_is_handed_on(home, origin):
+    plan = json.dumps({"tasks": [task("a")]})
+    home.write("config/profiles/own.yaml", {"plan": "plan.json", "artifacts": ["[id].md"]})
+    script = f"touch '[id].md'; echo '{plan}' > plan.json"
+
+    job = home.run(loop(home, origin, script, profile="own"), "blocked")
+
+    assert (home.results(job["id"]) / "artifacts/[id].md").exists()
+
+
 def test_an_artifact_may_be_a_file_in_one_attempt_and_a_folder_in_the_next(home, origin):
     plan = json.dumps({"tasks": [task("a")]})
     home.write("config/profiles/own.yaml", {"plan": "plan.json", "artifacts": ["notes"]})
