@@ -15,6 +15,16 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
               .objects = home.mirror(job) / "objects",
               .agent_dir = role != nullptr ? role->dir : ""} {}
 
+std::optional<Duration> Assignment::setup_timeout() const {
+    // A LittleCLIP role's timeout was chosen for its agent, which knows of no `setup`.
+    if (!is_littleclip() || trim(options.setup.value_or("")).empty()) {
+        return std::nullopt;
+    }
+    return std::max(config.limits_for(options, nullptr).timeout, sandbox.limits.timeout);
+}
+
+Duration Assignment::longest_run() const { return setup_timeout().value_or(0s) + sandbox.limits.timeout; }
+
 landing::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
     return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects};
 }

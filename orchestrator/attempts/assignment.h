@@ -12,6 +12,13 @@ struct Assignment {
     Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id, Time now);
 
     [[nodiscard]] bool is_agent() const { return attempt.kind == AttemptKind::agent; }
+    [[nodiscard]] bool is_littleclip() const {
+        return role != nullptr && role->agent == AgentKind::littleclip;
+    }
+    /// Only where `setup` does not count against the sandbox's timeout.
+    [[nodiscard]] std::optional<Duration> setup_timeout() const;
+    /// For `setup` and the command together.
+    [[nodiscard]] Duration longest_run() const;
     [[nodiscard]] landing::Site site() const { return {home.mirror(job), config, job, now}; }
     [[nodiscard]] landing::WorkspacePaths workspace(const sandbox::Places& places) const;
 

@@ -40,7 +40,7 @@ Briefing::Briefing(const Assignment& assignment)
       earlier_jobs(report::earlier_jobs(assignment.board, assignment.job)),
       prior_attempts(prior_runs(assignment)),
       comments(assignment.board.comments(assignment.job.id, assignment.task.id)),
-      deadline(assignment.now + assignment.sandbox.limits.timeout) {
+      deadline(assignment.now + assignment.longest_run()) {
     board::Board& board = assignment.board;
     const Job& job = assignment.job;
     const fs::path mirror = assignment.home.mirror(job);

@@ -27,7 +27,7 @@ struct Briefing {
     std::string handed_patch;                     // The parent's changes that could not land.
     std::map<std::string, std::string> artifacts; // Of tasks whose work does not land, by path.
     std::string loop_log;                         // For a lead.
-    Time deadline;
+    Time deadline;                                // If the sandbox starts at once.
 };
 
 /// The text of /task/context.json.

@@ -125,6 +125,9 @@ void copy_masked(const fs::path& from, const fs::path& to, Bytes limit) {
         return;
     }
     const Fd target(open(to.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!target) {
+        throw system_failure("cannot write " + to.string());
+    }
     StreamMasker masker;
     for (Bytes copied = 0; copied < limit; copied += 64 * kib) {
         const std::string chunk = read_up_to(source->get(), 64 * kib);
@@ -163,6 +166,10 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     if (!sandbox::has_launch(folder)) {
         return evidence;
     }
+    if (const auto allowed = assignment.setup_timeout();
+        allowed && record && record->setup_took >= *allowed) {
+        evidence.limits.timeout = *allowed; // The one that was reached.
+    }
     if (!assignment.is_agent() && evidence.exited_well() && observed.exit_code.value_or(0) != 0) {
         // The code under test can write a record too. It cannot choose what the runtime saw.
         evidence.end = End::lost;
@@ -170,7 +177,7 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
         evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
-        if (is_littleclip(assignment)) {
+        if (assignment.is_littleclip()) {
             read_agent_output(assignment, evidence);
         } else {
             read_result(folder, evidence);

@@ -58,7 +58,7 @@ void charge_reported(const Assignment& assignment, Usd reported) {
 } // namespace
 
 std::optional<Incident> reached_cap(const Assignment& assignment) {
-    if (!is_littleclip(assignment) || sandbox::has_launch(assignment.sandbox.folder)) {
+    if (!assignment.is_littleclip() || sandbox::has_launch(assignment.sandbox.folder)) {
         return std::nullopt;
     }
     using policy::CapKind;

@@ -10,10 +10,6 @@ namespace loops::attempts {
 /// In the task's folder.
 constexpr const char* agent_input_file = "input.json";
 
-inline bool is_littleclip(const Assignment& assignment) {
-    return assignment.role != nullptr && assignment.role->agent == AgentKind::littleclip;
-}
-
 /// The cap that forbids it to start. No gateway can stop what such an agent spends by its own key.
 std::optional<Incident> reached_cap(const Assignment& assignment);
 

@@ -61,6 +61,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         return env.error();
     }
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
+                           .setup_timeout = assignment.setup_timeout(),
                            .command = {"sh", "-c", check_command(assignment)},
                            .env = *env,
                            .limits = assignment.sandbox.limits,
@@ -86,7 +87,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         launch_preset(assignment, named, launch);
     }
     launch.stdin_file = role->is_model_driven() ? places.task / "prompt.md" : fs::path();
-    if (is_littleclip(assignment)) {
+    if (assignment.is_littleclip()) {
         launch_littleclip(assignment, launch);
     }
     if (attempt.commit != assignment.job.base || !assignment.task.work.empty()) {
@@ -117,7 +118,7 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     const fs::path folder = assignment.sandbox.folder.task();
     write_file(folder / "context.json", masked(context_document(briefing)));
     write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
-    if (is_littleclip(assignment)) {
+    if (assignment.is_littleclip()) {
         write_file(folder / agent_input_file, masked(agent_input(assignment)));
     }
     if (assignment.role->kind == RoleKind::checker) {

@@ -129,10 +129,9 @@ std::string delegating_text(const Assignment& assignment, const sandbox::Places&
     }
     std::string text = "You may return tasks for other agents. You are run again with their results.\n";
     if (assignment.role->agent != AgentKind::builtin) {
-        text +=
-            fmt::format("To do so, end by writing {} yourself:\n", (places.out / "result.json").string()) +
-            fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
-                   R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");
+        text += fmt::format("To do so, end by writing {} yourself:\n", places.result().string()) +
+                fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
+                       R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");
     }
     return text + bullets("The roles", roles);
 }
@@ -157,15 +156,12 @@ std::string reporting_text(const Assignment& assignment) {
     return text + "- `loops-guest blocked \"your question\"`, only if you cannot go on without a person\n";
 }
 
-std::string rules_text(const Briefing& briefing) {
-    const Assignment& assignment = briefing.assignment;
-    std::string text =
-        fmt::format("The files in the working directory are collected when you end, so you need not commit, "
-                    "and you cannot "
-                    "push. You are stopped at {}, {} after you began. The network is closed, apart from a "
-                    "few allowed hosts "
-                    "through the proxy that is already set.\n",
-                    iso_time(briefing.deadline), duration_text(assignment.sandbox.limits.timeout));
+std::string rules_text(const Assignment& assignment) {
+    std::string text = fmt::format(
+        "The files in the working directory are collected when you end, so you need not commit, "
+        "and you cannot push. You are stopped within {}, at the time in $LOOPS_DEADLINE. The "
+        "network is closed, apart from a few allowed hosts through the proxy that is already set.\n",
+        duration_text(assignment.sandbox.limits.timeout));
     if (!assignment.task.lands) {
         text += "\nThis is planning. No code lands: only the files that must exist are handed on.\n";
     } else if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
@@ -209,7 +205,7 @@ std::string prompt_text(const Briefing& briefing, const sandbox::Places& places)
            section("Earlier attempts", history_text(briefing.prior_attempts)) +
            section("Merge conflicts", conflicts_text(task)) + section("Guidance", comments) +
            section("Handing out work", delegating_text(assignment, places)) +
-           section("How this run works", rules_text(briefing));
+           section("How this run works", rules_text(assignment));
 }
 
 } // namespace loops::attempts

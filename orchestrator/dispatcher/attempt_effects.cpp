@@ -85,7 +85,7 @@ Conclusion start_attempt(const Errand& errand) {
                                             .detail = started.error().message(),
                                             .finished_at = errand.world.now()});
     }
-    return amending(running.attempt, [timeout = running.sandbox.limits.timeout](Attempt& attempt, Time now) {
+    return amending(running.attempt, [timeout = running.longest_run()](Attempt& attempt, Time now) {
         attempt.state = AttemptState::running;
         attempt.deadline = now + timeout;
     });

@@ -35,7 +35,7 @@ Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
     env.insert({
         {"HOME", launch.places.home},
         {"LOOPS_TASK_DIR", launch.places.task},
-        {"LOOPS_RESULT", launch.places.out / "result.json"},
+        {"LOOPS_RESULT", launch.places.result()},
         {"ANTHROPIC_BASE_URL", gateway},
         {"OPENAI_BASE_URL", gateway + "/v1"},
         {"HTTP_PROXY", gateway},

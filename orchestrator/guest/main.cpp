@@ -29,8 +29,7 @@ void report_result(const std::string& status, const Strings& words) {
         throw bad_input("say why, as in: loops-guest " + replace_all(status, "_", "-") + " \"TEXT\"");
     }
     const char* place = std::getenv("LOOPS_RESULT");
-    sandbox::write_result(place != nullptr ? place : sandbox::Places().out / "result.json", status,
-                          trim(text));
+    sandbox::write_result(place != nullptr ? place : sandbox::Places().result(), status, trim(text));
 }
 
 /// For a runtime that has to start the guest as root.

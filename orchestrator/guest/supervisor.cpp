@@ -3,11 +3,11 @@
 #include "guest/capped_log.h"
 #include "guest/children.h"
 #include "guest/environment.h"
-#include "guest/file_stamps.h"
-#include "guest/final_event.h"
 #include "guest/forwarder.h"
 #include "guest/memory_gauge.h"
+#include "guest/setup_changes.h"
 #include "guest/visitors.h"
+#include "guest/watchdog.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
 
@@ -22,13 +22,9 @@ namespace loops::guest {
 namespace {
 
 using sandbox::Ending;
-using Steady = std::chrono::steady_clock;
 
 constexpr int exit_not_started = 127;
 constexpr int exit_killed = 137;
-constexpr int graces_to_wind_down = 8;
-
-Duration since(Steady::time_point then) { return std::chrono::duration_cast<Duration>(Steady::now() - then); }
 
 Fd memory_file(std::string_view content) {
     Fd file(memfd_create("stdin", MFD_CLOEXEC));
@@ -41,8 +37,8 @@ class Supervisor {
 public:
     explicit Supervisor(const sandbox::Launch& launch)
         : launch_(launch), places_(launch.places), env_(first_environment(launch, forwarder_.port())),
-          out_(places_.run / "stdout.log", launch.limits.log),
-          err_(places_.run / "stderr.log", launch.limits.log) {}
+          out_(places_.run / sandbox::stdout_file, launch.limits.log),
+          err_(places_.run / sandbox::stderr_file, launch.limits.log) {}
 
     sandbox::ExitRecord run() {
         const auto ending = guarded([&] {
@@ -56,8 +52,8 @@ public:
         record_.ending = ending ? *ending : Ending::not_started;
         record_.exit_code = ending ? children_.exit_code().value_or(exit_killed) : exit_not_started;
         record_.detail = ending ? "" : masked(ending.error().message());
-        if (before_setup_) {
-            (void)guarded([&] { record_setup_paths(); });
+        if (setup_changes_) {
+            (void)guarded([&] { sandbox::write_setup_paths(places_.run, setup_changes_->paths()); });
         }
         rusage usage{};
         getrusage(RUSAGE_CHILDREN, &usage);
@@ -68,12 +64,13 @@ public:
 private:
     /// `exited` if the command is to run.
     Ending run_setup() {
-        before_setup_ = stamp_files(places_.workspace);
-        const int log = setup_.emplace(places_.run / "setup.log", launch_.limits.log).writer();
+        SetupChanges& changes = setup_changes_.emplace(places_.workspace);
+        CappedLog& output = setup_log_.emplace(places_.run / sandbox::setup_file, launch_.limits.log);
+        const int log = output.writer();
         children_.start(setup_command(launch_), env_, places_.workspace, {memory_file("").get(), log, log})
             .value();
         const Ending ending = wait_for_child();
-        record_.setup_took = since(started_);
+        record_.setup_took = watchdog_.elapsed();
         if (ending != Ending::exited) {
             return ending;
         }
@@ -81,17 +78,17 @@ private:
         if (code != 0 && launch_.setup_failure == sandbox::SetupFailure::ends_the_run) {
             return Ending::setup_failed;
         }
-        setup_->drain();
+        output.drain();
         env_ = environment_after_setup(launch_, env_);
         if (code != 0) {
             tell_of_failed_setup(code);
         }
-        after_setup_ = stamp_files(places_.workspace);
+        changes.end_setup();
         return Ending::exited;
     }
 
     void tell_of_failed_setup(int code) {
-        const std::string log = places_.run / "setup.log";
+        const std::string log = places_.run / sandbox::setup_file;
         env_["LOOPS_SETUP_FAILED"] = std::to_string(code);
         env_["LOOPS_SETUP_LOG"] = log;
         // Prose ahead of a JSON document would spoil it.
@@ -106,14 +103,15 @@ private:
     Ending run_command() {
         const Fd input =
             memory_file(launch_.stdin_file.empty() ? "" : note_ + read_file(launch_.stdin_file).value());
+        watchdog_.begin_command();
+        env_["LOOPS_DEADLINE"] = iso_time(watchdog_.deadline());
         children_.start(launch_.command, env_, places_.workspace, {input.get(), out_.writer(), err_.writer()})
             .value();
-        in_command_ = true;
         return wait_for_child();
     }
 
     Ending wait_for_child() {
-        last_life_ = Steady::now();
+        watchdog_.note_life();
         while (true) {
             pump(100ms);
             children_.attend();
@@ -125,20 +123,14 @@ private:
             if (children_.exit_code()) {
                 return Ending::exited;
             }
-            if (has_lingered()) {
-                return Ending::lingered;
-            }
-            if (launch_.limits.timeout > 0s && since(started_) >= launch_.limits.timeout) {
-                return Ending::timeout;
-            }
-            if (is_idle()) {
-                return Ending::idle;
+            if (const auto reached = watchdog_.check()) {
+                return *reached;
             }
         }
     }
 
     std::vector<CappedLog*> logs() {
-        return setup_ ? std::vector{&out_, &err_, &*setup_} : std::vector{&out_, &err_};
+        return setup_log_ ? std::vector{&out_, &err_, &*setup_log_} : std::vector{&out_, &err_};
     }
 
     void pump(Duration longest) {
@@ -152,11 +144,11 @@ private:
         bool alive = forwarder_.pump();
         for (CappedLog* log : logs()) {
             // A server that setup left running may chatter beside an agent that hangs.
-            const bool counts = !in_command_ || log == &out_ || log == &err_;
+            const bool counts = !watchdog_.in_command() || log == &out_ || log == &err_;
             alive = (log->drain() && counts) || alive;
         }
         if (alive) {
-            last_life_ = Steady::now();
+            watchdog_.note_life();
         }
     }
 
@@ -169,42 +161,6 @@ private:
         }
     }
 
-    bool has_lingered() {
-        if (!in_command_ || access((places_.out / "result.json").c_str(), F_OK) != 0) {
-            result_seen_.reset();
-            return in_command_ && is_silent_after_final_event();
-        }
-        result_seen_ = result_seen_.value_or(Steady::now());
-        const Duration grace = launch_.limits.grace;
-        const bool busy = launch_.winds_down && since(last_life_) < grace;
-        return since(*result_seen_) >= (busy ? graces_to_wind_down * grace : grace);
-    }
-
-    /// The log is read once in each silence.
-    bool is_silent_after_final_event() {
-        return !launch_.final_events.empty() && since(last_life_) >= launch_.limits.grace &&
-               std::exchange(silence_read_, last_life_) != last_life_ &&
-               ends_in_final_event(places_.run / "stdout.log", launch_);
-    }
-
-    /// The files are looked at only once all else has been quiet for the whole limit.
-    bool is_idle() {
-        const Duration limit = launch_.limits.idle;
-        if (limit <= 0s || result_seen_ || since(last_life_) < limit) {
-            return false;
-        }
-        const Duration quiet = wall_time() - std::max({last_change(places_.workspace),
-                                                       last_change(places_.home), last_change(places_.out)});
-        last_life_ = Steady::now() - std::clamp<Duration>(quiet, 0s, limit);
-        return quiet >= limit;
-    }
-
-    void record_setup_paths() {
-        const FileStamps now = stamp_files(places_.workspace);
-        sandbox::write_setup_paths(
-            places_.run, changed_only_at_first(*before_setup_, after_setup_ ? *after_setup_ : now, now));
-    }
-
     const sandbox::Launch& launch_;
     const sandbox::Places& places_;
     Children children_;
@@ -214,15 +170,10 @@ private:
     Environment env_;
     CappedLog out_;
     CappedLog err_;
-    std::optional<CappedLog> setup_;
-    std::optional<FileStamps> before_setup_;
-    std::optional<FileStamps> after_setup_;
-    std::string note_;
-    bool in_command_ = false;
-    Steady::time_point started_ = Steady::now();
-    Steady::time_point last_life_;
-    Steady::time_point silence_read_;
-    std::optional<Steady::time_point> result_seen_;
+    std::optional<CappedLog> setup_log_;
+    std::optional<SetupChanges> setup_changes_;
+    std::string note_; // Goes ahead of the command's stdin.
+    Watchdog watchdog_{launch_};
     sandbox::ExitRecord record_;
 };
 

@@ -45,6 +45,9 @@ void write_launch(const Folder& folder, const Launch& launch) {
     Json json;
     json["setup"] = launch.setup;
     json["setup_failure_is_told"] = launch.setup_failure == SetupFailure::is_told_to_the_agent;
+    if (launch.setup_timeout) {
+        json["setup_timeout_ms"] = launch.setup_timeout->count();
+    }
     json["command"] = launch.command;
     json["stdin"] = launch.stdin_file;
     json["env"] = launch.env;
@@ -69,6 +72,9 @@ Launch read_launch(const fs::path& control) {
     launch.setup = text_member(json, "setup");
     if (json.at("setup_failure_is_told").get<bool>()) {
         launch.setup_failure = SetupFailure::is_told_to_the_agent;
+    }
+    if (json.contains("setup_timeout_ms")) {
+        launch.setup_timeout = Duration(json.at("setup_timeout_ms").get<std::int64_t>());
     }
     json.at("command").get_to(launch.command);
     launch.stdin_file = text_member(json, "stdin");

@@ -7,6 +7,11 @@
 
 namespace loops::sandbox {
 
+// In run/.
+constexpr const char* stdout_file = "stdout.log";
+constexpr const char* stderr_file = "stderr.log";
+constexpr const char* setup_file = "setup.log";
+
 /// One attempt's folder on the host. A sandbox sees only the parts that `Places` names.
 struct Folder {
     fs::path root;
@@ -23,9 +28,9 @@ struct Folder {
     [[nodiscard]] fs::path gateway_socket() const { return control() / "gateway.sock"; }
     /// Written by the guest, and no more to be trusted than the agent is.
     [[nodiscard]] fs::path run() const { return root / "run"; }
-    [[nodiscard]] fs::path stdout_log() const { return run() / "stdout.log"; }
-    [[nodiscard]] fs::path stderr_log() const { return run() / "stderr.log"; }
-    [[nodiscard]] fs::path setup_log() const { return run() / "setup.log"; }
+    [[nodiscard]] fs::path stdout_log() const { return run() / stdout_file; }
+    [[nodiscard]] fs::path stderr_log() const { return run() / stderr_file; }
+    [[nodiscard]] fs::path setup_log() const { return run() / setup_file; }
 };
 
 /// Where a sandbox's programs find things. The initial values are those of a container.
@@ -39,6 +44,8 @@ struct Places {
     fs::path control = "/loops/control";
     fs::path run = "/loops/run";
     fs::path guest = "/loops/bin/loops-guest";
+
+    [[nodiscard]] fs::path result() const { return out / "result.json"; }
 };
 
 enum class SetupFailure : std::uint8_t { ends_the_run, is_told_to_the_agent };
@@ -47,6 +54,8 @@ enum class SetupFailure : std::uint8_t { ends_the_run, is_told_to_the_agent };
 struct Launch {
     std::string setup; // For sh. What it starts or exports lasts through the command.
     SetupFailure setup_failure = SetupFailure::ends_the_run;
+    /// If given, `setup` has this long, and the command then has all of `limits.timeout`.
+    std::optional<Duration> setup_timeout;
     Strings command;
     std::string stdin_file; // As seen inside; "" for an empty stdin.
     Variables env;          // The guest adds HOME, the base URLs and the proxy variables.

@@ -60,6 +60,24 @@ def test_the_obvious_commands_find_the_agents_folder(home, origin, place):
     assert [home.task(f"r{number}")["summary"] for number in range(len(rows))] == [row[2] for row in rows]
 
 
+def test_setup_does_not_use_up_the_agents_timeout(home):
+    install(home, sandbox={"timeout": "3s"})
+    only_for_the_agent = 'test -z "$LOOPS_ATTEMPT" || sleep 3.2'
+
+    home.run(job(child("a", says("In time")), setup=only_for_the_agent))
+
+    assert home.task("a")["summary"] == "In time"
+
+
+def test_a_setup_that_hangs_is_stopped_at_the_timeout_of_the_settings(home):
+    home.configure(sandbox={"timeout": "3s"})
+    install(home, sandbox={"timeout": "1s"})
+
+    home.run(job(child("a"), setup='test -z "$LOOPS_ATTEMPT" || sleep 600'), "blocked")
+
+    assert "timed out after 3s" in home.task("a")["reason"]
+
+
 def test_what_it_writes_in_the_checkout_lands(home, origin):
     script_role(home, "writer", """open("a.txt", "w").write("a"); print('{"output": "Written"}')""")
 

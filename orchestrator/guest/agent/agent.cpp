@@ -2,7 +2,6 @@
 
 #include "guest/agent/loop.h"
 
-#include <thread>
 #include <unistd.h>
 
 namespace loops::guest {
@@ -12,13 +11,10 @@ int run_agent() {
         const agent::Assignment assignment =
             agent::read_assignment(own_environment(), fs::current_path(), read_up_to(STDIN_FILENO, 64 * mib))
                 .value();
-        const agent::Effects effects{
-            .post = agent::post_over_http,
-            .now = wall_time,
-            .sleep = [](Duration pause) { std::this_thread::sleep_for(pause); },
-            .print = [](std::string_view text) { (void)write_all(STDOUT_FILENO, printable(text) + '\n'); },
+        const auto print = [](std::string_view text) {
+            (void)write_all(STDOUT_FILENO, printable(text) + '\n');
         };
-        agent::work_on(assignment, effects).value();
+        agent::work_on(assignment, agent::real_effects(print)).value();
     });
     if (!ran) {
         (void)write_all(STDERR_FILENO, "agent: " + printable(ran.error().message()) + '\n');

@@ -43,8 +43,7 @@ struct EnvironmentReader {
     }
 };
 
-std::optional<Time> deadline_in(const Json& context) {
-    const std::string stamp = text_member(context, "deadline");
+std::optional<Time> time_in(const std::string& stamp) {
     std::tm parts{};
     if (strptime(stamp.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) == nullptr) {
         return std::nullopt;
@@ -83,10 +82,10 @@ Result<Assignment> read_assignment(const Environment& env, const fs::path& works
         given.base_url = variables.required(provider + "_BASE_URL");
         given.token = variables.text(provider + "_API_KEY");
         given.screening_url = screening_url_in(env);
+        given.deadline = time_in(variables.text("LOOPS_DEADLINE"));
 
         const auto text = read_file(given.task_folder / "context.json");
         const Json context = text ? parse_json(*text).value() : Json();
-        given.deadline = deadline_in(context);
         for (const Json& role : member(context, "roles")) {
             given.roles.push_back(text_member(role, "name"));
         }

@@ -15,4 +15,6 @@ struct Effects {
     std::function<void(std::string_view)> print; // Adds the line end.
 };
 
+Effects real_effects(std::function<void(std::string_view)> print);
+
 } // namespace loops::guest::agent

@@ -4,7 +4,6 @@
 #include "guest/agent/model_call.h"
 #include "guest/agent/verdict.h"
 
-#include <thread>
 #include <unistd.h>
 
 namespace loops::guest {
@@ -35,10 +34,7 @@ void screen_event(const std::string& event) {
     }
     const Json input = member(parse_json(event).value(), "tool_input");
     const std::string command = text_member(input, "command");
-    const agent::Effects effects{.post = agent::post_over_http,
-                                 .now = wall_time,
-                                 .sleep = [](Duration pause) { std::this_thread::sleep_for(pause); },
-                                 .print = [](std::string_view /*text*/) {}};
+    const agent::Effects effects = agent::real_effects([](std::string_view /*text*/) {});
     const auto objection = objection_to(command.empty() ? json_text(input) : command, assignment, effects);
     if (!objection) {
         end_run(env["LOOPS_RESULT"], "A command could not be screened: " + objection.error().message());

@@ -16,17 +16,21 @@ constexpr std::size_t most_sibling_notes = 20;
 constexpr std::size_t longest_sibling_note = 4000;
 constexpr Duration time_to_conclude = 20s; // No command runs into this last part of the attempt.
 
+void write_in_mode(const fs::path& path, int mode, std::string_view content) {
+    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
+    if (!file) {
+        throw system_failure("cannot write " + path.string());
+    }
+    write_all(file.get(), content).value();
+}
+
 /// Writes in place, so that a script keeps its mode and a link stays a link.
 void overwrite(const fs::path& path, std::string_view content) {
     if (fs::exists(path) && !fs::is_regular_file(path)) {
         throw bad_input(path.string() + " is not a regular file.");
     }
     fs::create_directories(path.parent_path());
-    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-    if (!file) {
-        throw system_failure("cannot write " + path.string());
-    }
-    write_all(file.get(), content).value();
+    write_in_mode(path, O_TRUNC, content);
 }
 
 } // namespace
@@ -111,12 +115,8 @@ std::string Tools::note(const Arguments& arguments) {
         throw bad_input("A run may leave " + count_of(most_sibling_notes, "note") + " of up to " +
                         count_of(longest_sibling_note, "byte") + ". Put the rest in your summary.");
     }
-    const fs::path path = given_.result_file.parent_path() / "notes";
-    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-    if (!file) {
-        throw system_failure("cannot write " + path.string());
-    }
-    write_all(file.get(), one_line(text, longest_sibling_note) + '\n').value();
+    write_in_mode(given_.result_file.parent_path() / "notes", O_APPEND,
+                  one_line(text, longest_sibling_note) + '\n');
     ++notes_;
     return "Noted.";
 }

@@ -212,11 +212,14 @@ TEST_CASE_FIXTURE(AgentRun, "the model is told its deadline, and warned of it an
 }
 
 TEST_CASE_FIXTURE(AgentRun, "the assignment comes from the environment and the context") {
-    write_file(scratch.path / "context.json", R"({"deadline": "1970-01-01T01:00:00Z"})");
+    write_file(scratch.path / "context.json",
+               R"({"deadline": "1970-01-01T00:30:00Z", "roles": [{"name": "qa"}]})");
     Environment env{
         {"LOOPS_TASK_DIR", scratch.path}, {"LOOPS_RESULT", "r"},    {"LOOPS_MODEL", "m"},
         {"LOOPS_API", "openai"},          {"OPENAI_BASE_URL", "u"}, {"LOOPS_CONTEXT_WINDOW", "8192"}};
+    env["LOOPS_DEADLINE"] = "1970-01-01T01:00:00Z";
     const Assignment read = read_assignment(env, scratch.path, "task").value();
+    CHECK(read.roles == Strings{"qa"});
     CHECK((read.deadline == Time(1h) && read.base_url == "u" && read.max_output == 4096));
     env["LOOPS_MAX_OUTPUT"] = "4k";
     CHECK(contains(read_assignment(env, scratch.path, "task").error().message(), "LOOPS_MAX_OUTPUT"));

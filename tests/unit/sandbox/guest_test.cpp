@@ -112,6 +112,18 @@ TEST_CASE("the guest enforces its limits by itself") {
     }
 }
 
+TEST_CASE("the command is told a deadline that counts from the sandbox's start") {
+    Bench bench(RuntimeKind::host);
+    bench.sandbox.limits.timeout = 1h;
+    bench.launch.setup = "true";
+    SUBCASE("with setup") { bench.launch.setup_timeout.reset(); }
+    SUBCASE("after a setup with its own time") { bench.launch.setup_timeout = 10h; }
+    const std::string earliest = iso_time(wall_time() + 1h - 1s);
+    bench.run("printf $LOOPS_DEADLINE");
+    CHECK(bench.out() >= earliest);
+    CHECK(bench.out() <= iso_time(wall_time() + 1h + 1s));
+}
+
 TEST_CASE("a missing program is named") {
     Bench bench(RuntimeKind::host);
     bench.launch.command = {"no-such-agent"};
