@@ -47,8 +47,7 @@ std::vector<Attempt> select_attempts(Database& database, const std::string& clau
 
 template <typename State>
 std::optional<State> stored_state(Database& database, const std::string& table, const std::string& id) {
-    return first_of(load_all<State>(database.run("SELECT state FROM " + table + " WHERE id = ?", {id}),
-                                    [](const Row& row, State& state) { load_row(row, state); }));
+    return first_of(load_column<State>(database.run("SELECT state FROM " + table + " WHERE id = ?", {id})));
 }
 
 template <typename Card> Card stamped(Card card, std::optional<decltype(Card::state)> from, Time now) {
@@ -89,10 +88,9 @@ std::string Board::new_id() {
 }
 
 Strings Board::ids_beginning(const std::string& prefix) {
-    return load_all<std::string>(database_.run("SELECT id FROM jobs WHERE id >= ?1 AND id < ?2 UNION ALL"
-                                               " SELECT id FROM tasks WHERE id >= ?1 AND id < ?2 LIMIT 10",
-                                               {prefix, prefix + '~'}),
-                                 [](const Row& row, std::string& id) { load_row(row, id); });
+    return load_column<std::string>(database_.run("SELECT id FROM jobs WHERE id >= ?1 AND id < ?2 UNION ALL"
+                                                  " SELECT id FROM tasks WHERE id >= ?1 AND id < ?2 LIMIT 10",
+                                                  {prefix, prefix + '~'}));
 }
 
 template <typename Card>

@@ -34,8 +34,7 @@ void Outbox::note_failure(std::int64_t serial, const std::string& failure) {
 }
 
 Strings Outbox::receivers() {
-    return load_all<std::string>(board_.database().run("SELECT DISTINCT receiver FROM outbox"),
-                                 [](const Row& row, std::string& receiver) { load_row(row, receiver); });
+    return load_column<std::string>(board_.database().run("SELECT DISTINCT receiver FROM outbox"));
 }
 
 void Outbox::drop_receiver(const std::string& receiver) {

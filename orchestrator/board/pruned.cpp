@@ -46,8 +46,7 @@ std::optional<PrunedJob> Pruned::find(const std::string& word) {
 }
 
 Strings Pruned::litter() {
-    return load_all<std::string>(board_.database().run("SELECT path FROM litter"),
-                                 [](const Row& row, std::string& path) { load_row(row, path); });
+    return load_column<std::string>(board_.database().run("SELECT path FROM litter"));
 }
 
 void Pruned::forget_litter(const std::string& path) {

@@ -118,8 +118,8 @@ void Board::allow_host(const JobId& job, const std::string& host) {
 }
 
 Strings Board::allowed_hosts(const JobId& job) {
-    return load_all<std::string>(database_.run("SELECT host FROM allowed_hosts WHERE job IN ('', ?)", {job}),
-                                 [](const Row& row, std::string& host) { load_row(row, host); });
+    return load_column<std::string>(
+        database_.run("SELECT host FROM allowed_hosts WHERE job IN ('', ?)", {job}));
 }
 
 } // namespace loops::board

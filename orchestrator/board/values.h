@@ -54,6 +54,11 @@ template <typename T> std::vector<T> load_all(const std::vector<Row>& rows, cons
     return items;
 }
 
+/// The first value of each row.
+template <typename T> std::vector<T> load_column(const std::vector<Row>& rows) {
+    return load_all<T>(rows, [](const Row& row, T& value) { load_row(row, value); });
+}
+
 template <typename T> std::optional<T> first_of(std::vector<T> items) {
     return items.empty() ? std::nullopt : std::optional(std::move(items.front()));
 }

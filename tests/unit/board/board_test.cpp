@@ -20,6 +20,13 @@ struct BoardFixture {
 
 } // namespace
 
+TEST_CASE_FIXTURE(BoardFixture, "a connection that found the board busy goes on working") {
+    board.database().run("PRAGMA busy_timeout = 0");
+    board::Board other(scratch.path / "board.db");
+    other.write([&] { CHECK_THROWS(board.set_paused(true)); });
+    CHECK_NOTHROW(board.read([&] { CHECK_FALSE(board.paused()); }));
+}
+
 TEST_CASE_FIXTURE(BoardFixture, "cards come back as they were saved") {
     CHECK(board.task("t")->title == task.title);
     CHECK(board.task("t")->depends_on == task.depends_on);
