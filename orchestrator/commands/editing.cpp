@@ -4,7 +4,6 @@
 #include "base/shipped.h"
 #include "commands/hidden_text.h"
 #include "commands/refusal.h"
-#include "formats/config_drafts.h"
 #include "formats/config_files.h"
 #include "formats/names.h"
 #include "policy/remote.h"

@@ -3,7 +3,6 @@
 #include "base/process.h"
 #include "base/secrets.h"
 #include "base/shipped.h"
-#include "formats/config_drafts.h"
 #include "formats/config_parts.h"
 #include "formats/preset_file.h"
 
@@ -80,7 +79,7 @@ std::set<std::string> names_in(const std::string& folder, const OwnFiles& files)
 }
 
 void load_presets(const Home& home, Config& config) {
-    const auto files = yaml_files(home.config() / "agents");
+    const auto files = yaml_files(home.presets());
     for (const std::string& name : names_in("config/agents", files)) {
         if (enum_named<AgentKind>(name).value_or(AgentKind::preset) != AgentKind::preset) {
             throw bad_input(
@@ -96,26 +95,15 @@ void load_roles(const Home& home, const Draft* draft, Config& config) {
     for (const std::string& name : names_in("roles", files)) {
         Role& role = config.roles[name];
         role.name = name;
-        read_layers("roles", name, files, [&](const Field& top) {
-            read_role(top, home, config.settings, role);
-            check_preset_of(top, role, config);
-        });
+        read_layers("roles", name, files, [&](const Field& top) { read_role(top, home, config, role); });
     }
 }
 
 void load_profiles(const Home& home, Config& config) {
-    const std::string folder = "config/profiles";
-    const auto files = yaml_files(home.root / folder);
-    for (const ShippedFile& file : shipped_files()) {
-        if (file.path.starts_with(folder)) {
-            config.profiles.try_emplace(fs::path(file.path).stem());
-        }
-    }
-    for (const auto& file : files) {
-        config.profiles.try_emplace(file.first);
-    }
-    for (auto& entry : config.profiles) {
-        read_layers(folder, entry.first, files, [&](const Field& top) { read_profile(top, entry.second); });
+    const auto files = yaml_files(home.profiles());
+    for (const std::string& name : names_in("config/profiles", files)) {
+        read_layers("config/profiles", name, files,
+                    [&](const Field& top) { read_profile(top, config.profiles[name]); });
     }
 }
 

@@ -9,4 +9,16 @@ namespace loops::formats {
 /// secrets that they name. An error names the file, the line, the cause and the likely fix.
 Result<Config> load_config(const Home& home);
 
+/// New text for config/loops.yaml or for a role, to be tried before it is saved.
+struct Draft {
+    fs::path path; // From `own_file`.
+    std::string text;
+};
+
+/// Where the home has NAME.yaml in `folder`, however it is spelt, or else would have it.
+fs::path own_file(const fs::path& folder, const std::string& name);
+
+/// What the YAML files alone say, with `draft` in place of its file. Reads no secrets or variables.
+Result<Config> config_as_written(const Home& home, const Draft* draft = nullptr);
+
 } // namespace loops::formats

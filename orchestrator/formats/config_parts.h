@@ -9,8 +9,7 @@
 namespace loops::formats {
 
 void read_settings(const Field& top, const Home& home, Settings& settings);
-void read_role(const Field& top, const Home& home, const Settings& settings, Role& role);
-
+void read_role(const Field& top, const Home& home, const Config& config, Role& role);
 void read_profile(const Field& top, Profile& profile);
 
 /// A PROVIDER/MODEL whose provider is in the settings.

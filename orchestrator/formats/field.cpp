@@ -84,6 +84,16 @@ Strings Field::texts(NameCheck check) const {
     return found;
 }
 
+std::string Field::shell_command() const {
+    if (node_->kind == Node::Kind::list) {
+        throw fault("expected one shell command, but found a list; join the commands with &&");
+    }
+    if (contains(trim(node_->text), "\u00A0")) {
+        throw fault("the command holds a no-break space, which a shell takes for a letter; retype it");
+    }
+    return text();
+}
+
 bool Field::flag() const {
     const std::string word = lower(trim(node_->text));
     if (!one_of(word, "true", "yes", "on", "false", "no", "off")) {
@@ -163,6 +173,12 @@ std::vector<Field> Field::members() const {
     for (const Node& item : node_->items) {
         found.emplace_back(item, (path_.empty() ? "" : path_ + '.') + shown(item.key));
     }
+    return found;
+}
+
+std::vector<Field> Field::entries() const {
+    std::vector<Field> found = members();
+    std::erase_if(found, [](const Field& member) { return is_remark(member.node().key); });
     return found;
 }
 

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] std::string key(NameCheck check) const;
     /// Without the blank ones.
     [[nodiscard]] Strings texts(NameCheck check = nullptr) const;
+    [[nodiscard]] std::string shell_command() const;
     [[nodiscard]] bool flag() const;
     [[nodiscard]] double number(double least, double most) const;
     [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
@@ -48,6 +49,8 @@ public:
     [[nodiscard]] std::vector<Field> items() const;
     /// Of an object. Null has none.
     [[nodiscard]] std::vector<Field> members() const;
+    /// The members that are not remarks, such as `_note` or a `_shared` that holds an anchor.
+    [[nodiscard]] std::vector<Field> entries() const;
 
 private:
     [[nodiscard]] Error expected(const std::string& what) const;

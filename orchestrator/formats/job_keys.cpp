@@ -1,5 +1,7 @@
 #include "formats/job_keys.h"
 
+#include <fmt/core.h>
+
 namespace loops::formats {
 namespace {
 
@@ -9,13 +11,7 @@ void read_shell_command(Keys& keys, const std::string& key, std::optional<std::s
     if (field == nullptr || field->node().kind == Node::Kind::null) {
         return;
     }
-    if (field->node().kind == Node::Kind::list) {
-        throw field->fault("expected one shell command, but found a list; join the commands with &&");
-    }
-    command = field->text();
-    if (contains(*command, "\u00A0")) {
-        throw field->fault("the command holds a no-break space, which a shell takes for a letter; retype it");
-    }
+    command = field->shell_command();
 }
 
 void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {
@@ -25,7 +21,37 @@ void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& 
     }
 }
 
+TaskSpec read_task(const Field& field) {
+    TaskSpec task;
+    Keys keys(field);
+    keys.text("title", task.title, title_text);
+    keys.text("body", task.body);
+    keys.text("assignee", task.assignee, role_name);
+    keys.texts("depends_on", task.depends_on, title_text);
+    keys.texts("files", task.files);
+    keys.texts("artifacts", task.artifacts, workspace_path);
+    read_metadata(keys, task.priority, task.acceptance_criteria);
+    keys.refuse_others();
+    if (task.title.empty()) {
+        throw field.fault("a task needs a \"title\"");
+    }
+    return task;
+}
+
 } // namespace
+
+std::vector<TaskSpec> read_tasks(const Field* field) {
+    std::vector<TaskSpec> tasks;
+    if (field == nullptr) {
+        return tasks;
+    }
+    if (field->node().kind == Node::Kind::list && field->node().items.size() > max_spec_tasks) {
+        throw field->fault(fmt::format("{} tasks are more than the limit of {}; split them into several jobs",
+                                       field->node().items.size(), max_spec_tasks));
+    }
+    std::ranges::transform(field->items(), std::back_inserter(tasks), read_task);
+    return tasks;
+}
 
 void read_sandbox(Keys& owner, LimitOverrides& limits) {
     const Field* field = owner.given("sandbox");

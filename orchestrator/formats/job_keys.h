@@ -1,6 +1,6 @@
 #pragma once
 
-// The keys that specs, settings and roles share. Each reader lays them over what its target holds.
+// The keys that several kinds of file share. Each reader lays them over what its target holds.
 
 #include "formats/field.h"
 #include "model/spec.h"

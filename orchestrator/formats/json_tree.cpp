@@ -143,14 +143,14 @@ private:
 
 } // namespace
 
-Node json_tree(std::string_view text, Rest rest) {
+Node json_tree(std::string_view text, Trailing trailing) {
     const std::string strict = strict_json(source_text(text));
     if (trim(strict).empty()) {
         throw Error("the file is empty; it should hold a JSON object", ErrorKind::incomplete);
     }
     std::istringstream input(strict);
     JsonEvents events(strict, input);
-    Json::sax_parse(input, &events, Json::input_format_t::json, rest == Rest::refuse);
+    Json::sax_parse(input, &events, Json::input_format_t::json, trailing == Trailing::refuse);
     return events.finish();
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/repo_url.h"
+#include "model/spec.h"
 
 #include <arpa/inet.h>
 #include <cstdlib>
@@ -89,6 +90,14 @@ Result<std::string> role_name(std::string_view text) {
         return not_a("a valid name", text, "use letters, digits, - and _");
     }
     return lower(text);
+}
+
+Result<std::string> title_text(std::string_view text) {
+    if (text.size() > max_title_size) {
+        return bad_input(
+            fmt::format("this is longer than the limit of {} bytes; put detail in \"body\"", max_title_size));
+    }
+    return single_spaced(replace_all(std::string(text), "\u00A0", " "));
 }
 
 Result<std::string> model_name(std::string_view text) {

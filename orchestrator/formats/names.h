@@ -16,8 +16,11 @@ Result<std::string> branch_name(std::string_view text);
 Result<std::string> variable_name(std::string_view text);
 Result<std::string> image_name(std::string_view text);
 
-/// Of a role or a preset. In lower case.
+/// Of a role, and likewise of a preset, a profile or a provider. In lower case.
 Result<std::string> role_name(std::string_view text);
+
+/// A title or a job's name, on one line.
+Result<std::string> title_text(std::string_view text);
 
 /// PROVIDER/MODEL.
 Result<std::string> model_name(std::string_view text);

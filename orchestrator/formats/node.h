@@ -25,10 +25,10 @@ int line_at(std::string_view text, std::size_t offset);
 /// `text` without a byte order mark, CRLF or a Markdown fence. Throws if it is too large or not UTF-8.
 std::string source_text(std::string_view text);
 
-enum class Rest : std::uint8_t { refuse, ignore };
+enum class Trailing : std::uint8_t { refuse, ignore };
 
-/// JSON, which may have comments and trailing commas. `rest` is what follows the first value.
-Node json_tree(std::string_view text, Rest rest = Rest::refuse);
+/// JSON, which may have comments and trailing commas. `trailing` is what follows the first value.
+Node json_tree(std::string_view text, Trailing trailing = Trailing::refuse);
 
 Node yaml_tree(std::string_view text);
 

@@ -28,7 +28,7 @@ Strings read_preset_command(const Field& field) {
             throw field.fault("a shell would run what a placeholder holds; write the command as a list, or "
                               "put the placeholder in env and use that variable");
         }
-        return {"sh", "-c", field.text()};
+        return {"sh", "-c", field.shell_command()};
     }
     Strings words;
     std::ranges::transform(field.items(), std::back_inserter(words), read_template);
@@ -129,9 +129,8 @@ void check_preset_of(const Field& top, const Role& role, const Config& config) {
     }
     const Preset* preset = config.preset_of(&role);
     if (preset == nullptr) {
-        Strings known{"builtin", "command"};
-        std::ranges::transform(config.presets, std::back_inserter(known),
-                               [](const auto& entry) { return entry.first; });
+        Strings known{"builtin", "command", "littleclip"};
+        std::ranges::move(keys_of(config.presets), std::back_inserter(known));
         const auto begun =
             std::ranges::find_if(known, [&](const auto& name) { return name.starts_with(role.preset); });
         const std::string meant = begun != known.end() ? *begun : nearest(role.preset, known);

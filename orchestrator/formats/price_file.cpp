@@ -3,7 +3,7 @@
 namespace loops::formats {
 
 void PriceList::read(const Field& top) {
-    for (const Field& field : top.members()) {
+    for (const Field& field : top.entries()) {
         Entry& entry = entries_[field.key(model_name)];
         Keys keys(field);
         keys.read("input", entry.input, &Field::dollars);

@@ -1,12 +1,13 @@
 #include "formats/config_parts.h"
 #include "formats/job_keys.h"
+#include "formats/preset_file.h"
 
 namespace loops::formats {
 namespace {
 
 Strings read_argv(const Field& field) {
     if (field.node().kind != Node::Kind::list) {
-        return {"sh", "-c", field.text()};
+        return {"sh", "-c", field.shell_command()};
     }
     Strings words;
     for (const Field& word : field.items()) {
@@ -45,14 +46,14 @@ std::string named_agent_folder(const Strings& command, const Home& home) {
 
 } // namespace
 
-void read_role(const Field& top, const Home& home, const Settings& settings, Role& role) {
+void read_role(const Field& top, const Home& home, const Config& config, Role& role) {
     Keys keys(top);
     keys.text("description", role.description);
     keys.read("kind", role.kind, &Field::choice<RoleKind>);
     read_agent(keys, role);
     keys.text("prompt", role.prompt);
     if (const Field* model = keys.given("model")) {
-        role.model = read_model(*model, settings);
+        role.model = read_model(*model, config.settings);
     }
     if (const Field* match = keys.given("match")) {
         Keys inner(*match);
@@ -74,6 +75,7 @@ void read_role(const Field& top, const Home& home, const Settings& settings, Rol
     keys.read("max_runs_per_minute", role.max_runs_per_minute, &Field::count, 0, 1'000'000);
     keys.refuse_others();
 
+    check_preset_of(top, role, config);
     if (role.is_model_driven() != role.command.empty()) {
         const Field* agent = keys.given("agent");
         throw(agent == nullptr ? top : *agent)

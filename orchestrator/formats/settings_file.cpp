@@ -9,7 +9,7 @@ namespace loops::formats {
 namespace {
 
 std::vector<Field> entries_of(const Field* field) {
-    return field == nullptr ? std::vector<Field>{} : field->members();
+    return field == nullptr ? std::vector<Field>{} : field->entries();
 }
 
 void read_provider(const Field& field, Settings& settings) {
@@ -96,7 +96,7 @@ Receiver read_receiver(const Field& field) {
     Keys keys(field);
     keys.text("url", receiver.url, receiver_url);
     keys.read("format", receiver.format, &Field::choice<NoticeFormat>);
-    keys.text("command", receiver.command);
+    keys.read("command", receiver.command, &Field::shell_command);
     keys.refuse_others();
     if (receiver.url.empty() == receiver.command.empty()) {
         throw field.fault("give either a \"url\" or a \"command\"");

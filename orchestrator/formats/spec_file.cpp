@@ -7,49 +7,6 @@
 namespace loops::formats {
 namespace {
 
-Result<std::string> title_text(std::string_view text) {
-    const std::size_t limit = 1000;
-    if (text.size() > limit) {
-        return bad_input(
-            fmt::format("this is longer than the limit of {} bytes; put detail in \"body\"", limit));
-    }
-    return one_line(replace_all(std::string(text), "\u00A0", " "), limit * 3);
-}
-
-TaskSpec read_task(const Field& field) {
-    TaskSpec task;
-    Keys keys(field);
-    keys.text("title", task.title, title_text);
-    keys.text("body", task.body);
-    keys.text("assignee", task.assignee, role_name);
-    keys.texts("depends_on", task.depends_on, title_text);
-    keys.texts("files", task.files);
-    keys.texts("artifacts", task.artifacts, workspace_path);
-    read_metadata(keys, task.priority, task.acceptance_criteria);
-    keys.refuse_others();
-    if (task.title.empty()) {
-        throw field.fault("a task needs a \"title\"");
-    }
-    return task;
-}
-
-} // namespace
-
-std::vector<TaskSpec> read_tasks(const Field* field) {
-    std::vector<TaskSpec> tasks;
-    if (field == nullptr) {
-        return tasks;
-    }
-    if (field->node().kind == Node::Kind::list && field->node().items.size() > max_spec_tasks) {
-        throw field->fault(fmt::format("{} tasks are more than the limit of {}; split them into several jobs",
-                                       field->node().items.size(), max_spec_tasks));
-    }
-    std::ranges::transform(field->items(), std::back_inserter(tasks), read_task);
-    return tasks;
-}
-
-namespace {
-
 void read_loop_options(Keys& keys, Spec& spec) {
     for (const char* key :
          {"completion_promise", "profile", "min_iterations", "max_iterations", "soft_budget"}) {
@@ -142,7 +99,7 @@ Result<std::vector<TaskSpec>> parse_plan(std::string_view reply) {
     // looks like the start of a plan does not displace one.
     Result<std::vector<TaskSpec>> plan = no_plan();
     for (const std::size_t start : plan_starts(reply)) {
-        const auto tree = checked("", [&] { return json_tree(reply.substr(start), Rest::ignore); });
+        const auto tree = checked("", [&] { return json_tree(reply.substr(start), Trailing::ignore); });
         if (tree) {
             plan = checked("", [&] { return read_plan(*tree); });
         } else if (!plan || tree.error().kind() == ErrorKind::incomplete) {

@@ -32,6 +32,8 @@ constexpr std::string_view yaml_end_mark = "# the end of the file\x7f";
 
 class YamlEvents : public YAML::EventHandler {
 public:
+    explicit YamlEvents(std::string_view source) : source_(source) {}
+
     void OnDocumentStart(const YAML::Mark&) override {}
     void OnDocumentEnd() override {}
     void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -49,6 +51,11 @@ public:
                   const std::string& text) override {
         if (contains(text, yaml_end_mark)) {
             throw fault_at(mark.line + 1, "the quote that opens here is never closed");
+        }
+        // In `verify: ! grep TODO *` the mark would be dropped as a tag, which turns the check around.
+        if (const auto written = source_.substr(std::min<std::size_t>(mark.pos, source_.size()));
+            written.starts_with('!') && !written.starts_with("!!")) {
+            throw fault_at(mark.line + 1, "YAML drops a ! at the start of a value; put the value in quotes");
         }
         if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
             throw fault_at(mark.line + 1, "YAML does not take curly (smart) quotes; use straight ones: \"");
@@ -102,6 +109,7 @@ private:
         }
     }
 
+    std::string_view source_;
     TreeBuilder tree_;
     std::vector<YAML::anchor_t> open_anchors_;
     std::map<YAML::anchor_t, Node> anchored_;
@@ -134,8 +142,8 @@ Node yaml_tree(std::string_view text) {
                              '\n');
     try {
         YAML::Parser parser(input);
-        YamlEvents first;
-        YamlEvents second;
+        YamlEvents first(source);
+        YamlEvents second(source);
         parser.HandleNextDocument(first);
         parser.HandleNextDocument(second);
         if (const Node extra = second.finish(); extra.kind != Node::Kind::null) {

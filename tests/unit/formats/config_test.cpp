@@ -122,6 +122,9 @@ TEST_CASE("wrong settings give the file, the line, the cause and the fix") {
         {"web: {listen: 7070}", "HOST:PORT"},
         {"git: {author: Bot}", "NAME <EMAIL>"},
         {"repos: {\"https://h/a\": {}, \"git@h:a.git\": {}}", "another spelling"},
+        {"# é\nrepos:\n  a:\n    verify: ! grep TODO a.c", "line 4: YAML drops a !"},
+        {"repos: {a: {protected: [!docs ]}}", "YAML drops a !"},
+        {"notify: {command: mail\u00A0me}", "no-break space"},
         {"runtime: host\n---\nruntime: local", "second YAML document"},
         {"a: &a [*a]", "alias"},
         {"a: " + std::string(5000, '[') + std::string(5000, ']'), "limit of 64 levels"},
@@ -129,6 +132,21 @@ TEST_CASE("wrong settings give the file, the line, the cause and the fix") {
     for (const auto& [text, words] : cases) {
         check_says(settings_from(text), words);
     }
+}
+
+TEST_CASE("a key that begins with _ is ignored among entries too, but not among variables") {
+    const Config config =
+        home_with({{"config/loops.yaml", R"(
+providers: {_local: &local {api: openai, base_url: "http://127.0.0.1:9"}, a: *local}
+repos: {_shared: &shared {verify: "! grep x", env: {_JAVA_OPTIONS: !!str 1}}, /a: *shared}
+)"},
+                   {"config/prices.yaml", "_cheap: &cheap {input: 1, output: 2}\na/b: *cheap"}})
+            .value();
+    CHECK(keys_of(config.settings.providers) == Strings{"a", "anthropic", "openai"});
+    CHECK(keys_of(config.settings.repos) == Strings{"/a"});
+    CHECK(config.settings.repos.at("/a").verify == "! grep x");
+    CHECK(config.settings.repos.at("/a").env == Variables{{"_JAVA_OPTIONS", "1"}});
+    CHECK(config.prices.at("a/b").output == 2);
 }
 
 TEST_CASE("aliases cannot multiply without end") {
@@ -175,6 +193,8 @@ TEST_CASE("roles are laid over the shipped ones") {
     check_says(home_with({{"roles/x.yaml", "agent: command"}}),
                "roles/x.yaml: line 1: agent: this agent needs");
     check_says(home_with({{"roles/x.yaml", "agent: builtin\ncommand: x"}}), "runs no \"command\"");
+    check_says(home_with({{"roles/x.yaml", "agent: comand\ncommand: x"}}), "did you mean \"command\"?");
+    check_says(home_with({{"roles/x.yaml", "command: make\u00A0x"}}), "no-break space");
     check_says(home_with({{"roles/x.yaml", ""}, {"roles/X.yml", ""}}), "same name");
     check_says(home_with({{"roles/my role.yaml", ""}}), "not a valid name");
 }
