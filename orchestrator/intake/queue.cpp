@@ -34,6 +34,11 @@ Result<std::string> queued_text(const fs::path& file) {
     return read_file(file, max_spec_size, Links::refuse);
 }
 
+Result<Spec> queued_spec(const fs::path& file) {
+    const auto text = queued_text(file);
+    return text ? formats::parse_spec(*text) : text.error();
+}
+
 /// One pass over the queue.
 class QueueSweep {
 public:
@@ -51,6 +56,11 @@ public:
             });
         }
         sort_by_arrival(claims);
+        for (const Claim& claim : claims) {
+            if (const auto spec = queued_spec(claim.file()); spec && !spec->name.empty()) {
+                coming_names_[claim.id()] = spec->name;
+            }
+        }
         // Specs that are dropped together may name one another in `after`, in any order.
         while (std::erase_if(claims, [&](const Claim& claim) { return settle(claim, Unknown::wait); }) > 0) {
         }
@@ -85,8 +95,7 @@ private:
         if (due <= now_) {
             return false;
         }
-        const auto text = queued_text(file);
-        const auto spec = text ? formats::parse_spec(*text) : text.error();
+        const auto spec = queued_spec(file);
         if (spec || spec.error().kind() != ErrorKind::incomplete) {
             return false;
         }
@@ -105,7 +114,7 @@ private:
                 }
                 const auto text = queued_text(claim.file());
                 const auto spec = text ? check_spec(*text, config_, home_.root) : text.error();
-                waits = spec && unknown == Unknown::wait && names_unknown_job(*spec);
+                waits = spec && unknown == Unknown::wait && names_unknown_job(*spec, claim.id());
                 if (waits) {
                     return;
                 }
@@ -113,12 +122,20 @@ private:
             }
             claim.archive(home_);
         });
+        if (!waits) {
+            coming_names_.erase(claim.id());
+        }
         return !waits;
     }
 
-    bool names_unknown_job(const Spec& spec) {
-        return std::ranges::any_of(
-            spec.after, [&](const std::string& word) { return jobs_called(board_, word).empty(); });
+    /// A name that is about to be taken means the new job, not last week's, nor one whose id begins so.
+    bool names_unknown_job(const Spec& spec, const JobId& own) {
+        return std::ranges::any_of(spec.after, [&](const std::string& word) {
+            const auto takes_it = [&](const auto& coming) {
+                return coming.first != own && coming.second == word;
+            };
+            return std::ranges::any_of(coming_names_, takes_it) || jobs_called(board_, word).empty();
+        });
     }
 
     void decide(const Claim& claim, const Result<Spec>& spec) {
@@ -141,6 +158,7 @@ private:
     const Config& config_;
     Time now_;
     std::optional<Time> look_again_;
+    std::map<JobId, std::string> coming_names_; // Of the claims that are not settled yet.
 };
 
 } // namespace

@@ -131,6 +131,21 @@ TEST_CASE_FIXTURE(Desk, "a file that cannot be moved stops no other, and is not 
     CHECK(listing("queue/rejected") == Strings{"0.json", "0.json.error.txt"});
 }
 
+TEST_CASE_FIXTURE(Desk, "a name in `after` means the spec that was dropped with it, not an older job") {
+    board().save(Job{.id = "dbx234", .state = JobState::done}, wall_time());
+    board().save(Job{.id = "old234", .name = "weekly", .state = JobState::done, .archived = true},
+                 wall_time());
+    drop("a.json", R"({"title": "A", "after": ["db"]})");
+    drop("b.json", R"({"title": "B", "name": "db", "after": "weekly"})");
+    drop("c.json", R"({"title": "C", "name": "weekly", "after": "weekly"})");
+    sweep();
+    const auto jobs = board().open_jobs();
+    REQUIRE(jobs.size() == 3);
+    CHECK(jobs[0].after == Strings{"old234"});
+    CHECK(jobs[1].after == Strings{jobs[0].id});
+    CHECK(jobs[2].after == Strings{jobs[1].id});
+}
+
 TEST_CASE_FIXTURE(Desk, "specs that are dropped together may come after one another in any order") {
     drop("a.json", R"({"title": "A", "after": "job b"})");
     drop("b.json", R"({"title": "B", "name": "job b", "after": "job c"})");
