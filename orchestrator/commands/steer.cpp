@@ -158,7 +158,7 @@ Result<Reply> cancel(Desk& desk, std::string_view card) {
     (void)guarded([&] {
         const Job job = desk.board().job(desk.find(card)->job).value();
         if (const fs::path page = desk.home().results(job.id) / "SUMMARY.md";
-            job.state == JobState::cancelled && fs::exists(page)) {
+            is_finished(job.state) && fs::exists(page)) {
             write_file(page, report::job_summary(desk.board(), desk.home(), desk.lenient_config(), job));
         }
     });

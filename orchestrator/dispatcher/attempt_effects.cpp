@@ -126,13 +126,16 @@ Conclusion release_attempt(const Errand& errand) {
     const sandbox::Folder folder{errand.home.attempts() / attempt.id};
     errand.world.close_gateway(attempt.id);
     errand.world.runtime(attempt.runtime)->remove(attempt.id).value();
-    report::write_loop_log(errand.board, errand.home, errand.board.job(attempt.job).value());
     if (attempt.unstored && fs::exists(folder.workspace())) {
         fs::create_directories(errand.home.unstored());
         fs::rename(folder.workspace(), errand.home.unstored() / attempt.id);
     }
-    // A folder that will not go must not hold the slot. Tidying tries again, and reports it.
+    // Removed while the slot is held, so that the slots bound the disk's use. A folder that will not go
+    // must not hold it for ever, though: tidying tries again, and reports it.
     (void)guarded([&] { remove_tree(folder.root); });
+    // Nor must the log, which publishing writes again.
+    (void)guarded(
+        [&] { report::write_loop_log(errand.board, errand.home, errand.board.job(attempt.job).value()); });
     return amending(attempt, [](Attempt& released, Time /*now*/) { released.state = AttemptState::closed; });
 }
 

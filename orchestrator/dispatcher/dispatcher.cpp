@@ -5,7 +5,6 @@
 #include "base/secrets.h"
 #include "commands/waiting_tasks.h"
 #include "intake/queue.h"
-#include "policy/job_outcome.h"
 #include "report/pages.h"
 
 #include <fmt/core.h>

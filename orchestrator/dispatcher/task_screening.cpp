@@ -75,18 +75,6 @@ Strings remove_denied(std::vector<TaskSpec>& tasks, const std::vector<Verdict>& 
     return reasons;
 }
 
-/// What would become cards, other than by a lead's plan.
-std::vector<TaskSpec> returned_tasks(const std::optional<AgentResult>& result, const Task& task) {
-    if (!result) {
-        return {};
-    }
-    if (result->tasks.empty() && result->status == ResultStatus::changes_requested &&
-        task.origin != Origin::lead) {
-        return {{.title = "Fix: " + one_line(result->summary, 70), .body = result->summary}};
-    }
-    return result->tasks;
-}
-
 } // namespace
 
 std::string screen_tasks(const Errand& errand, const attempts::Assignment& assignment,
@@ -95,7 +83,8 @@ std::string screen_tasks(const Errand& errand, const attempts::Assignment& assig
         (evidence.result && evidence.result->status == ResultStatus::blocked)) {
         return "";
     }
-    std::vector<TaskSpec> tasks = returned_tasks(evidence.result, assignment.task);
+    AgentResult result = evidence.result.value_or(AgentResult{});
+    std::vector<TaskSpec> tasks = policy::returned_tasks(result, assignment.task);
     const bool is_plan = tasks.empty() && evidence.plan && *evidence.plan;
     if (is_plan) {
         tasks = evidence.plan->value();
@@ -121,7 +110,6 @@ std::string screen_tasks(const Errand& errand, const attempts::Assignment& assig
         errand.board.write([&] { errand.board.add(denial); });
         evidence.incidents.push_back(denial);
     }
-    AgentResult result = evidence.result.value_or(AgentResult{});
     // With a part missing, a plan would no longer be the one that its text describes.
     result.tasks = is_plan ? std::vector<TaskSpec>() : std::move(tasks);
     if (result.tasks.empty()) {

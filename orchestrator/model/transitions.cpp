@@ -27,8 +27,9 @@ bool may_move(JobState from, JobState to) {
     switch (from) {
     case triage: return one_of(to, running, blocked, cancelled);
     case running: return one_of(to, blocked, done, cancelled);
-    case blocked: return one_of(to, triage, running, cancelled);
-    case done: return to == running; // `loops sync`, or a comment that reopens it.
+    case blocked:
+        return one_of(to, triage, running, cancelled, done); // `done` if it was reopened, and is cancelled.
+    case done: return to == running;                         // `loops sync`, or a comment that reopens it.
     case cancelled: return false;
     }
     return false;

@@ -5,7 +5,6 @@
 #include "policy/changes.h"
 
 #include <fmt/core.h>
-#include <mutex>
 
 namespace loops::notify {
 

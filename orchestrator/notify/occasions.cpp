@@ -1,6 +1,7 @@
 #include "notify/occasions.h"
 
 #include "base/ids.h"
+#include "policy/cooldown.h"
 
 #include <fmt/core.h>
 
@@ -50,7 +51,11 @@ bool is_blocked_itself(const Job& job) {
 }
 
 Explanation ending_of(const Job& job) {
-    if (job.tip == job.base) {
+    if (job.state == JobState::done && !job.why.reason.empty()) {
+        return job.why; // It was reopened, and that was cancelled.
+    }
+    // Changes that cancel out are not pushed.
+    if (job.tip == job.base || (!job.repo.empty() && job.pushed.empty())) {
         return {"It changed nothing."};
     }
     return {fmt::format("{} is ready for review, {}. {}", job.branch,
@@ -86,7 +91,7 @@ void add_pause(Troubles& troubles, const Pause& pause, Time now) {
         return;
     }
     // An ailing provider goes from one of these to another, which is no news.
-    const bool ailing = one_of(pause.trouble, Trouble::rate_limit, Trouble::overloaded, Trouble::unreachable);
+    const bool ailing = policy::is_passing(pause.trouble);
     add_trouble(troubles, fmt::format("{} {}", pause.subject, ailing ? "" : name_of(pause.trouble)),
                 {NoticeKind::provider_paused, "", "", one_line(pause.subject) + " is paused", why, now});
 }

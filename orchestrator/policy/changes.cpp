@@ -34,19 +34,18 @@ Task blocked(Task task, TaskHold hold, Explanation why) {
     return task;
 }
 
-Job moved(Job job, JobState state) {
+Job moved(Job job, JobState state, Explanation why) {
     job.state = state;
     job.hold = JobHold::none;
-    job.why = {};
+    job.why = std::move(why);
     job.strikes = 0;
     job.not_before = {};
     return job;
 }
 
 Job blocked(Job job, JobHold hold, Explanation why) {
-    job = moved(std::move(job), JobState::blocked);
+    job = moved(std::move(job), JobState::blocked, std::move(why));
     job.hold = hold;
-    job.why = std::move(why);
     return job;
 }
 

@@ -44,7 +44,7 @@ struct Changes {
 /// The card in another state, without what belonged to the old one.
 Task moved(Task task, TaskState state, Explanation why = {});
 Task blocked(Task task, TaskHold hold, Explanation why);
-Job moved(Job job, JobState state);
+Job moved(Job job, JobState state, Explanation why = {});
 Job blocked(Job job, JobHold hold, Explanation why);
 
 void cancel_earlier_plan(const JobWork& work, Changes& changes);

@@ -78,4 +78,26 @@ Decision decide(const Moment& moment, const Observations& seen) {
     return decision;
 }
 
+Changes after_new_settings(const Moment& moment) {
+    Changes changes;
+    for (const Pause& pause : moment.work.pauses) {
+        changes.ended_pauses.push_back(pause.subject);
+    }
+    const auto hasten = [&](auto card) {
+        card.not_before = {};
+        changes.save(std::move(card));
+    };
+    for (const JobWork& work : moment.work.jobs) {
+        if (work.job.not_before > moment.now) {
+            hasten(work.job);
+        }
+        for (const Task& task : work.tasks) {
+            if (task.not_before > moment.now && task.state != TaskState::crashed) {
+                hasten(task);
+            }
+        }
+    }
+    return changes;
+}
+
 } // namespace loops::policy

@@ -61,4 +61,7 @@ struct Decision {
 /// the effects of that last decision are the ones to run.
 Decision decide(const Moment& moment, const Observations& seen);
 
+/// Lets whatever waited for a mended setting, key or role be tried at once.
+Changes after_new_settings(const Moment& moment);
+
 } // namespace loops::policy

@@ -29,6 +29,20 @@ std::string stuck_reason(const JobWork& work) {
                        refusals.empty() ? "" : ". These refusals may be the cause: " + join(refusals, "; "));
 }
 
+/// Whether `summary` holds <promise>`promise`</promise>, whatever the spacing.
+bool holds_promise(std::string_view summary, std::string_view promise) {
+    constexpr std::string_view opening = "<promise>";
+    for (auto at = summary.find(opening); at != std::string_view::npos; at = summary.find(opening, at)) {
+        at += opening.size();
+        const auto end = summary.find("</promise>", at);
+        if (end != std::string_view::npos &&
+            single_spaced(summary.substr(at, end - at)) == single_spaced(promise)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void send_back(Task lead, const std::string& feedback, Changes& changes) {
     lead.feedback = feedback;
     changes.save(moved(std::move(lead), TaskState::todo), feedback);
@@ -69,19 +83,6 @@ Result<void> validate_loop(const LoopOptions& loop, const Config& config) {
         return bad_input("max_iterations is less than min_iterations, so the loop could never end");
     }
     return {};
-}
-
-bool holds_promise(std::string_view summary, std::string_view promise) {
-    constexpr std::string_view opening = "<promise>";
-    for (auto at = summary.find(opening); at != std::string_view::npos; at = summary.find(opening, at)) {
-        at += opening.size();
-        const auto end = summary.find("</promise>", at);
-        if (end != std::string_view::npos &&
-            single_spaced(summary.substr(at, end - at)) == single_spaced(promise)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void begin_loop(const Moment& moment, const JobWork& work, Changes& changes) {
@@ -155,24 +156,25 @@ void weigh_claim(const Job& job, const JobOptions& options, Task lead, Changes& 
     }
 }
 
-void propose_plan(Trial& trial, Task lead) {
-    const Moment& moment = trial.moment;
-    const auto& plan = *trial.evidence.plan;
+void propose_plan(Hearing& hearing, Task lead) {
+    const Moment& moment = hearing.moment;
+    const auto& plan = *hearing.evidence.plan;
     if (const auto valid = plan ? validate_graph(*plan, Origin::planner, moment.config) : plan.error();
         !valid) {
-        strike(trial, std::move(lead), "its plan is wrong: " + valid.error().message());
+        strike(hearing, std::move(lead), "its plan is wrong: " + valid.error().message());
         return;
     }
-    Job job = trial.work.job;
+    Job job = hearing.work.job;
     job.plan_approved = false;
-    trial.changes.save(moved(std::move(lead), TaskState::done),
-                       "it proposed " + count_of(plan->size(), "task"));
+    hearing.changes.save(moved(std::move(lead), TaskState::done),
+                         "it proposed " + count_of(plan->size(), "task"));
     for (Task& task : make_tasks(*plan, job, nullptr, Origin::planner, moment.config, moment.new_id)) {
-        trial.changes.save(std::move(task));
+        hearing.changes.save(std::move(task));
     }
-    trial.changes.save(blocked(job, JobHold::plan_approval,
-                               {fmt::format("its plan, in results/{}/artifacts/, waits for approval", job.id),
-                                command_for("approve", job.id)}));
+    hearing.changes.save(
+        blocked(job, JobHold::plan_approval,
+                {fmt::format("its plan, in results/{}/artifacts/, waits for approval", job.id),
+                 command_for("approve", job.id)}));
 }
 
 } // namespace loops::policy

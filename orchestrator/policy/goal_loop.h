@@ -8,9 +8,6 @@ namespace loops::policy {
 
 Result<void> validate_loop(const LoopOptions& loop, const Config& config);
 
-/// Whether `summary` holds <promise>`promise`</promise>, whatever the spacing.
-bool holds_promise(std::string_view summary, std::string_view promise);
-
 /// Adds the lead, with the tasks that its profile opens with. Also after a plan has been sent back.
 void begin_loop(const Moment& moment, const JobWork& work, Changes& changes);
 
@@ -27,6 +24,6 @@ bool awaits_proof(const JobWork& work, const JobOptions& options);
 void weigh_claim(const Job& job, const JobOptions& options, Task lead, Changes& changes);
 
 /// Ends a planning loop: its plan goes on the board, and waits for approval.
-void propose_plan(Trial& trial, Task lead);
+void propose_plan(Hearing& hearing, Task lead);
 
 } // namespace loops::policy

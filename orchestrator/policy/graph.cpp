@@ -94,18 +94,13 @@ Result<void> require_no_cycle(const std::vector<TaskSpec>& specs, const GraphEdg
     return {};
 }
 
-bool is_kept_for_people(const std::string& name, const Config& config) {
-    const Role* role = config.role(name);
-    return role != nullptr && only_people_assign(*role);
-}
-
 Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Config& config) {
     if (const auto known = spec.assignee.empty() ? Result<void>{} : require_role(spec.assignee, config);
         !known) {
         return task_fault(spec, known.error().message());
     }
     if (one_of(origin, Origin::planner, Origin::agent)) {
-        if (const std::string role = choose_role(spec, Job{}, config); is_kept_for_people(role, config)) {
+        if (const std::string role = choose_role(spec, Job{}, config); only_people_assign(role, config)) {
             return task_fault(spec,
                               fmt::format("the role \"{}\" runs outside any sandbox, so only a person may "
                                           "assign it; choose another assignee",
@@ -137,7 +132,7 @@ std::string role_of_new_task(const TaskSpec& spec, const Job& job, Origin origin
         return wanted; // A person's choice stands over the decomposer's.
     }
     // The job's assignee is no way for an agent to reach the host.
-    const bool barred = origin == Origin::agent && is_kept_for_people(wanted, config);
+    const bool barred = origin == Origin::agent && only_people_assign(wanted, config);
     return barred ? choose_role(spec, Job{}, config) : choose_role(spec, job, config);
 }
 

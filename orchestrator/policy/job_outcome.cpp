@@ -179,6 +179,8 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
     }
     // With no change there is nothing to review, and its `name` is free for the next run of a chore.
     job.archived = publication.unchanged;
+    // Or a job that comes after it would start without what it has added since.
+    job.merged = job.merged && job.tip == job.reopened;
     return moved(job, JobState::done);
 }
 
@@ -189,28 +191,6 @@ Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& 
     const auto rest = work == nullptr ? std::nullopt : resting_point(*work, moment.config);
     if (rest && rest->hold == expected && work->job.tip == tip) {
         changes.save(published(work->job, *rest, publication, moment.config.settings, moment.now));
-    }
-    return changes;
-}
-
-Changes after_new_settings(const Moment& moment) {
-    Changes changes;
-    for (const Pause& pause : moment.work.pauses) {
-        changes.ended_pauses.push_back(pause.subject);
-    }
-    const auto hasten = [&](auto card) {
-        card.not_before = {};
-        changes.save(std::move(card));
-    };
-    for (const JobWork& work : moment.work.jobs) {
-        if (work.job.not_before > moment.now) {
-            hasten(work.job);
-        }
-        for (const Task& task : work.tasks) {
-            if (task.not_before > moment.now && task.state != TaskState::crashed) {
-                hasten(task);
-            }
-        }
     }
     return changes;
 }

@@ -14,8 +14,7 @@ struct Fetched {
     CommitId pushed;
     std::vector<Incoming> incoming;
     Strings notes;
-    bool rewritten =
-        false; // Someone rewrote the branch on the server, so the job starts again from its base.
+    bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
 };
 
 Changes after_fetch(const Moment& moment, const JobId& id, const Result<Fetched>& fetched);
@@ -41,8 +40,5 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
 
 Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& tip, JobHold expected,
                          const Publication& publication);
-
-/// Lets whatever waited for a mended setting, key or role be tried at once.
-Changes after_new_settings(const Moment& moment);
 
 } // namespace loops::policy

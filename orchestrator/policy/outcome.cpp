@@ -55,34 +55,34 @@ Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidenc
     attempt.outcome = Outcome::cancelled;
 
     if (const JobWork* work = moment.job(attempt.job)) {
-        Trial trial{moment, *work, evidence, attempt, changes};
+        Hearing hearing{moment, *work, evidence, attempt, changes};
         if (attempt.task.empty()) {
-            judge_job_check(trial);
+            judge_job_check(hearing);
         } else if (attempt.kind == AttemptKind::agent) {
-            judge_agent(trial, *work->task(attempt.task));
+            judge_agent(hearing, *work->task(attempt.task));
         } else {
-            judge_verify(trial, *work->task(attempt.task));
+            judge_verify(hearing, *work->task(attempt.task));
         }
     }
     changes.attempts.push_back(std::move(attempt));
     return changes;
 }
 
-void strike(Trial& trial, Task task, const std::string& reason) {
-    const Incident* refusal = trial.evidence.incident(IncidentKind::refused_host);
-    const Incident* refused_call = trial.evidence.incident(IncidentKind::refused_call);
+void strike(Hearing& hearing, Task task, const std::string& reason) {
+    const Incident* refusal = hearing.evidence.incident(IncidentKind::refused_host);
+    const Incident* refused_call = hearing.evidence.incident(IncidentKind::refused_call);
     Explanation why{reason, command_for("retry", task.id)};
     if (refusal != nullptr) {
         why = {reason + "; " + refusal->why.reason, refusal->why.command};
     } else if (refused_call != nullptr) {
         why.reason += "; " + refused_call->why.reason;
     }
-    trial.attempt.outcome = Outcome::failed;
-    trial.attempt.reason = why.reason;
+    hearing.attempt.outcome = Outcome::failed;
+    hearing.attempt.reason = why.reason;
     task = moved(std::move(task), TaskState::crashed, why);
     task.hold = refusal != nullptr ? TaskHold::host : TaskHold::none;
-    task.not_before = retry_time(++task.strikes, trial.moment.config.settings, trial.moment.now);
-    trial.changes.save(std::move(task));
+    task.not_before = retry_time(++task.strikes, hearing.moment.config.settings, hearing.moment.now);
+    hearing.changes.save(std::move(task));
 }
 
 } // namespace loops::policy

@@ -52,8 +52,11 @@ Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidenc
 /// Why the sandbox's command did not succeed, beginning with `subject`.
 std::string failure_reason(const std::string& subject, const Evidence& evidence);
 
+/// The children that a result asks for: its `tasks`, or else the one fix that `changes_requested` makes.
+std::vector<TaskSpec> returned_tasks(const AgentResult& result, const Task& task);
+
 /// One attempt under judgement.
-struct Trial {
+struct Hearing {
     const Moment& moment;
     const JobWork& work;
     const Evidence& evidence;
@@ -61,16 +64,16 @@ struct Trial {
     Changes& changes;
 };
 
-void judge_agent(Trial& trial, Task task);
-void judge_verify(Trial& trial, Task task);
-void judge_job_check(Trial& trial);
+void judge_agent(Hearing& hearing, Task task);
+void judge_verify(Hearing& hearing, Task task);
+void judge_job_check(Hearing& hearing);
 
 // The parts of `judge_agent`.
-void delegate(Trial& trial, Task task, const AgentResult& result);
-void land(Trial& trial, Task task);
-void stop_for_person(Trial& trial, Task task, TaskHold hold, Explanation why);
+void delegate(Hearing& hearing, Task task, const AgentResult& result);
+void land(Hearing& hearing, Task task);
+void stop_for_person(Hearing& hearing, Task task, TaskHold hold, Explanation why);
 
 /// Records a failure by the task's own fault.
-void strike(Trial& trial, Task task, const std::string& reason);
+void strike(Hearing& hearing, Task task, const std::string& reason);
 
 } // namespace loops::policy

@@ -98,6 +98,11 @@ std::string best_scored(const RoleScores& scores) {
 
 } // namespace
 
+bool only_people_assign(const std::string& name, const Config& config) {
+    const Role* role = config.role(name);
+    return role != nullptr && only_people_assign(*role);
+}
+
 std::string match_role(const TaskSpec& spec, const Config& config) {
     const std::string_view body = head(spec.body, matched_body_size);
     RoleScores scores = score_paths(

@@ -12,6 +12,9 @@ inline bool only_people_assign(const Role& role) {
     return role.runtime == RuntimeKind::host && !role.models_may_assign;
 }
 
+/// The same of a name, which need not be a role's.
+bool only_people_assign(const std::string& name, const Config& config);
+
 /// The role that fits a task with no assignee: by file patterns, else keywords, else the default.
 std::string match_role(const TaskSpec& spec, const Config& config);
 

@@ -1,6 +1,7 @@
 #include "policy/slots.h"
 
 #include "policy/safe_mode.h"
+
 #include <fmt/core.h>
 
 namespace loops::policy {
@@ -152,7 +153,7 @@ std::optional<Explanation> model_hold(const Moment& moment, const std::string& m
     return std::nullopt;
 }
 
-std::optional<Explanation> pause_hold() { return Explanation{"held: dispatch is paused", "loops resume"}; }
+Explanation pause_hold() { return {"held: dispatch is paused", "loops resume"}; }
 
 const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task) {
     const auto found = std::ranges::find_if(work.attempts, [&](const Attempt& attempt) {

@@ -21,7 +21,8 @@ void fill_slots(const Moment& moment, const Observations& seen, std::vector<Clai
 /// Why no new work may use this model now. After a pause has run out, one attempt may probe.
 std::optional<Explanation> model_hold(const Moment& moment, const std::string& model);
 
-std::optional<Explanation> pause_hold();
+/// Why nothing starts after `loops pause`.
+Explanation pause_hold();
 
 const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task);
 

@@ -18,6 +18,7 @@ struct Steered {
 // `bad_input`, and says what to do instead.
 
 /// A task with its unfinished children and all that depends on it, or a job with all of its tasks.
+/// A job that was done and then reopened is done again.
 Result<Steered> cancel(const JobWork& work, const std::string& id);
 
 /// Cancels the task's unfinished children. What depends on it goes ahead.

@@ -1,6 +1,7 @@
 #include "policy/task_flow.h"
 
 #include "policy/goal_loop.h"
+#include "policy/role_choice.h"
 #include "policy/task_graph.h"
 
 #include <fmt/core.h>
@@ -170,12 +171,12 @@ std::string_view predicament(const Task& task) {
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config) {
     const auto rank = [&](const Task& task) {
         const Role* role = config.role(task.role);
-        const bool maker =
-            role != nullptr && role->kind == RoleKind::maker && task.lands && task.origin != Origin::lead;
+        const bool maker = role != nullptr && role->kind == RoleKind::maker && !only_people_assign(*role) &&
+                           task.lands && task.origin != Origin::lead;
         return std::tuple(maker, has(preferred, task.id), !task.landed.empty(), task.changed_at, task.serial);
     };
     const auto best = std::ranges::max_element(work.tasks, {}, rank);
-    return best != work.tasks.end() && std::get<0>(rank(*best)) ? best->role : "backend";
+    return best != work.tasks.end() && std::get<0>(rank(*best)) ? best->role : std::string(default_role);
 }
 
 std::string mending_role(const JobWork& work, const Config& config) {

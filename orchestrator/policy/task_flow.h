@@ -17,6 +17,7 @@ bool any_task_can_move(const JobWork& work, const Config& config);
 std::string_view predicament(const Task& task);
 
 /// The role of the latest maker among `preferred`, else among all whose work has landed, else `backend`.
+/// One that only a person may assign is passed over.
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config);
 
 /// The role for work that the orchestrator adds: the job's assignee, else the last maker.

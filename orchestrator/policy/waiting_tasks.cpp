@@ -1,25 +1,19 @@
 #include "policy/waiting_tasks.h"
 
 #include "policy/role_choice.h"
-
-#include <fmt/core.h>
+#include "policy/steering_parts.h"
 
 namespace loops::policy {
 namespace {
 
-constexpr Bytes max_edited_title = 1000;
 constexpr Bytes max_edited_body = 1 * mib;
-
-Error not_a_task(const std::string& id) {
-    return bad_input(fmt::format("{0} is a job, and this takes a task: `loops show {0}` lists them", id));
-}
 
 Result<void> check_edit(const TaskEdit& edit) {
     if (!edit.title && !edit.body && !edit.role && !edit.priority) {
         return bad_input("there is nothing to change: give a title, a body, a role or a priority");
     }
-    if (edit.title && (trim(one_line(*edit.title)).empty() || edit.title->size() > max_edited_title)) {
-        return bad_input(fmt::format("a title has from 1 to {} bytes", max_edited_title));
+    if (edit.title && (single_spaced(*edit.title).empty() || edit.title->size() > max_title_size)) {
+        return bad_input(fmt::format("a title has from 1 to {} bytes", max_title_size));
     }
     if (edit.body && edit.body->size() > max_edited_body) {
         return bad_input("the body is larger than the limit of " + size_text(max_edited_body));
@@ -31,12 +25,9 @@ Result<void> check_edit(const TaskEdit& edit) {
 
 Result<Steered> edit_task(const JobWork& work, const std::string& id, const TaskEdit& edit, bool has_started,
                           const Config& config) {
-    const Task* found = work.task(id);
-    if (found == nullptr) {
-        return not_a_task(id);
-    }
-    if (is_finished(found->state)) {
-        return bad_input(fmt::format("{} is {}: it can no longer be changed", id, name_of(found->state)));
+    const auto found = steerable_task(work, id);
+    if (!found) {
+        return found.error();
     }
     if (has_started) {
         return bad_input(fmt::format("{0} has started: `loops comment {0} TEXT` leaves it guidance", id));
@@ -49,7 +40,7 @@ Result<Steered> edit_task(const JobWork& work, const std::string& id, const Task
             steered = assign(work, id, role).value();
         }
         Task& task = steered.tasks.front();
-        task.title = edit.title ? one_line(*edit.title, max_edited_title * 3) : task.title;
+        task.title = edit.title ? single_spaced(*edit.title) : task.title;
         lay_over(task.body, edit.body);
         lay_over(task.priority, edit.priority);
         return steered;
@@ -57,16 +48,15 @@ Result<Steered> edit_task(const JobWork& work, const std::string& id, const Task
 }
 
 Result<Task> next_to_run(const JobWork& work, const std::string& id) {
-    const Task* found = work.task(id);
-    if (found == nullptr) {
-        return not_a_task(id);
+    auto task = steerable_task(work, id);
+    if (!task) {
+        return task;
     }
-    if (!one_of(found->state, TaskState::ready, TaskState::crashed)) {
+    if (!one_of(task->state, TaskState::ready, TaskState::crashed)) {
         return bad_input(fmt::format("{0} is {1}, and does not wait for a slot: see `loops show {0}`", id,
-                                     name_of(found->state)));
+                                     name_of(task->state)));
     }
-    Task task = *found;
-    task.not_before = {};
+    task->not_before = {};
     return task;
 }
 

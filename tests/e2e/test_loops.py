@@ -48,6 +48,17 @@ def test_the_default_profile_leads_the_built_in_agent_past_a_false_claim(home, o
     assert "## Iteration 4" in (home.results(job["id"]) / "log.md").read_text()
 
 
+def test_a_log_that_cannot_be_written_holds_no_slot(home, origin):
+    home.configure(max_parallel=1)
+    job = home.submit(loop(home, origin, hand_out(task("a", gate("work"))), result("done", PROMISE)))
+    (home.results(job) / "log.md").mkdir(parents=True)
+
+    home.start()
+
+    home.reach("work")
+    assert home.states()["a"] == "running"
+
+
 def test_a_promise_before_min_iterations_or_in_other_words_does_not_end_the_loop(home, origin):
     spec = loop(home, origin, f"touch a.txt; {result('done', PROMISE)}",
                 result("done", "<promise>it nearly works</promise>"), result("no_change", PROMISE),

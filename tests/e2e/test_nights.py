@@ -108,6 +108,33 @@ def test_a_reopen_builds_on_the_reviewers_commit(home, origin, mender):
     assert origin.tip(f"{job['branch']}^") == theirs
 
 
+def test_cancelling_a_reopened_job_leaves_it_done(home, origin):
+    job = home.run(pre(origin, task("a"), assignee="shell"))
+    reviewed = origin.tip(job["branch"])
+    home.loops("comment", job["id"], "loops-guest blocked Why?", "--reopen")
+    home.wait(job["id"], "blocked")
+
+    home.loops("cancel", job["id"])
+
+    assert home.job(job["id"])["ready_for_review"] and origin.tip(job["branch"]) == reviewed
+    assert "cancelled the further work" in home.summary(job["id"])
+    home.loops("comment", job["id"], "touch b.txt", "--reopen")
+    assert {"a.txt", "b.txt"} <= origin.files(home.wait(job["id"])["branch"])
+
+
+def test_a_job_starts_from_what_an_earlier_one_added_after_it_was_merged(home, origin):
+    home.configure(git={"check_merged": "300ms"})
+    first = home.run(pre(origin, task("a"), assignee="shell"))
+    merge(origin, first["branch"])
+    home.wait_until(lambda: not home.job(first["id"])["ready_for_review"], "the merge is seen")
+    home.loops("comment", first["id"], "touch more.txt", "--reopen")
+    home.wait(first["id"])
+
+    job = home.run(pre(origin, task("b"), after=[first["id"]]))
+
+    assert "more.txt" in origin.files(job["branch"])
+
+
 def test_a_stacked_job_moves_to_the_base_once_the_job_under_it_is_merged(home, origin):
     first = home.run(pre(origin, task("a")))
     second = home.run(pre(origin, task("b"), after=[first["id"]]))

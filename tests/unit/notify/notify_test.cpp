@@ -40,6 +40,15 @@ TEST_CASE_FIXTURE(Watch, "a child that gives up, and a job that waits for its ta
           NoticeKind::cap_reached);
 }
 
+TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if its branch was pushed") {
+    job = {
+        .id = "j", .repo = "/repo", .state = JobState::done, .branch = "job/j", .base = "base", .tip = "tip"};
+    const auto reason = [&] { return notify::notice_of({.to = "done"}, job, {}).value().why.reason; };
+    CHECK(reason() == "It changed nothing.");
+    job.pushed = job.tip;
+    CHECK(reason().starts_with("job/j is ready for review"));
+}
+
 TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and again in a later outage") {
     const Pause pause{.subject = "anthropic", .trouble = Trouble::overloaded};
     work.pauses = {pause};

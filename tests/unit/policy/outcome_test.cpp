@@ -101,6 +101,26 @@ TEST_CASE_FIXTURE(Situation, "invariant 8: a check that is lost every time block
     CHECK(task("t").strikes == 0);
 }
 
+TEST_CASE_FIXTURE(Situation, "neither a fix nor a repair goes to a host role that no person chose for it") {
+    config.roles["ship"] = {.name = "ship", .runtime = RuntimeKind::host};
+    add("shipped").role = "ship";
+    task("shipped").state = TaskState::done;
+    SUBCASE("a fix") {
+        add("check", {"shipped"}).role = "qa";
+        REQUIRE(started() == "check");
+        apply(judge(moment(), work.attempts[0].id,
+                    {.result = AgentResult{ResultStatus::changes_requested, "No"}}));
+        CHECK(work.jobs[0].tasks.back().title == "Fix: No");
+    }
+    SUBCASE("a repair") {
+        work.jobs[0].job.options.until = "false";
+        work.jobs[0].job.goal_checked = "base";
+        settle();
+        CHECK(work.jobs[0].tasks.back().origin == Origin::repair);
+    }
+    CHECK(work.jobs[0].tasks.back().role == "backend");
+}
+
 TEST_CASE_FIXTURE(Situation, "a late result is dropped") {
     add("t");
     settle();

@@ -48,6 +48,29 @@ TEST_CASE_FIXTURE(SteeredJob, "cancel takes children and dependents, and skip on
     CHECK(refused(policy::cancel(work, "a"), "landing"));
 }
 
+TEST_CASE_FIXTURE(SteeredJob, "cancelling a reopened job leaves it done, and says what is not pushed") {
+    work.job = {.id = "j",
+                .repo = "/repo",
+                .state = JobState::done,
+                .stage = Stage::working,
+                .plan_approved = true,
+                .base = "base",
+                .tip = "done",
+                .pushed = "done"};
+    work.tasks = {{.id = "a", .state = TaskState::done}};
+    const policy::Steered reopened = policy::sync(work, "j", Task{.id = "more"}, {}).value();
+    work.job = reopened.job.value();
+    work.tasks.push_back(reopened.tasks.at(0));
+    CHECK(moves(policy::cancel(work, "j")) == "more:cancelled j:done");
+    CHECK(policy::cancel(work, "j")->job->why.command.empty());
+    work.job.tip = "merged";
+    CHECK(policy::cancel(work, "j")->job->why.command == "loops sync j");
+    work.tasks[1].phase = Phase::advancing;
+    CHECK(refused(policy::cancel(work, "j"), "landing"));
+    work.job.reopened.clear();
+    CHECK(moves(policy::cancel(work, "j")) == "more:cancelled j:cancelled");
+}
+
 TEST_CASE_FIXTURE(SteeredJob, "retry frees what has stopped, and resets its counters") {
     CHECK(moves(policy::retry(work, "j")) == "a:todo d:ready j:running");
     CHECK(policy::retry(work, "d")->tasks[0].strikes == 0);
@@ -104,6 +127,8 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, steering makes only legal mo
         draw(work.job.hold);
         draw(work.job.stage);
         draw(work.job.mode);
+        // A job that was once done is past its planning.
+        work.job.reopened = work.job.state != JobState::triage && round % 2 == 0 ? "done" : "";
         for (Task& task : work.tasks) {
             draw(task.state);
             draw(task.hold);
