@@ -386,6 +386,27 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Reply"}
         default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/add-task:
+    post:
+      operationId: addTask
+      summary: Add a task to a job that has work left; it is the first of `changed`
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewTask"}}}
+      responses:
+        "200": {$ref: "#/components/responses/Reply"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/duplicate:
+    post:
+      operationId: duplicate
+      summary: Add a copy of a task to its job; it is the first of `changed`
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+      responses:
+        "200": {$ref: "#/components/responses/Reply"}
+        default: {$ref: "#/components/responses/Error"}
   /api/cards/{id}/approve:
     post:
       operationId: approve
@@ -422,6 +443,17 @@ paths:
       summary: Take a finished job out of the review inbox
       parameters:
         - {$ref: "#/components/parameters/card"}
+      responses:
+        "200": {$ref: "#/components/responses/Reply"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/remove:
+    post:
+      operationId: remove
+      summary: Remove a finished job, with its logs and results
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/Removal"}}}
       responses:
         "200": {$ref: "#/components/responses/Reply"}
         default: {$ref: "#/components/responses/Error"}
@@ -628,6 +660,7 @@ components:
                  cancelled]
         reason: {type: string}
         summary: {type: string}
+        message: {type: string, description: What a LittleCLIP agent wrote to a person}
         exit_code: {type: [integer, "null"]}
         command: {type: string}
         commit: {type: string}
@@ -855,6 +888,20 @@ components:
         body: {type: string}
         role: {type: string}
         priority: {$ref: "#/components/schemas/Priority"}
+    NewTask:
+      type: object
+      required: [title]
+      additionalProperties: false
+      properties:
+        title: {type: string}
+        body: {type: string}
+        role: {type: string, description: Else it is chosen as for a spec's task}
+        priority: {$ref: "#/components/schemas/Priority"}
+    Removal:
+      type: object
+      additionalProperties: false
+      properties:
+        force: {type: boolean, description: Even if it has work that exists nowhere else}
     Budget:
       description: One of the two
       type: object

@@ -17,9 +17,7 @@ void print_facts(const std::vector<std::pair<std::string, std::string>>& facts) 
         }
     }
     out().line();
-    for (const Line& row : aligned(rows)) {
-        out().line(row);
-    }
+    out().table(rows);
 }
 
 void print_passage(const std::string& title, const std::string& text) {

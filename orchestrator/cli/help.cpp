@@ -24,9 +24,7 @@ std::string synopsis_of(const Verb& verb) {
 std::string parameter_entries(const std::vector<Parameter>& parameters) {
     std::string text;
     for (const Parameter& parameter : parameters) {
-        const std::string lead = parameter.short_name.empty() ? "" : parameter.short_name + ", ";
-        text +=
-            help_entry(fmt::format("{}{} {}", lead, parameter.name, parameter.value_name), parameter.help);
+        text += help_entry(term_of(parameter), parameter.help);
     }
     return text;
 }
@@ -34,6 +32,11 @@ std::string parameter_entries(const std::vector<Parameter>& parameters) {
 } // namespace
 
 std::string usage_of(const Verb& verb) { return fmt::format("loops {} [options]", synopsis_of(verb)); }
+
+std::string term_of(const Parameter& parameter) {
+    const std::string lead = parameter.short_name.empty() ? "" : parameter.short_name + ", ";
+    return lead + parameter.name + (parameter.value_name.empty() ? "" : ' ' + parameter.value_name);
+}
 
 std::string help_of(const Verb& verb) {
     return fmt::format("Usage: {}\n\n{}.\n\n{}{}", usage_of(verb), verb.summary,

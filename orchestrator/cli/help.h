@@ -7,6 +7,9 @@ namespace loops::cli {
 /// "loops logs ID [options]".
 std::string usage_of(const Verb& verb);
 
+/// "-m, --message TEXT".
+std::string term_of(const Parameter& parameter);
+
 std::string help_of(const Verb& verb);
 std::string general_help();
 

@@ -26,6 +26,8 @@ std::string named_home(const Arguments& arguments) {
 
 Home home_of(const Arguments& arguments) { return commands::find_home(named_home(arguments)).value(); }
 
+Home usable_home(const Arguments& arguments) { return commands::Desk(home_of(arguments)).home(); }
+
 std::string text_of(const Arguments& arguments, const std::string& name) {
     if (arguments.text(name) != "-") {
         return arguments.text(name);
@@ -57,6 +59,14 @@ std::string optional_value(const Arguments& arguments, const std::string& name) 
         throw bad_input(name + " is empty");
     }
     return arguments.text(name);
+}
+
+std::optional<Duration> period_of(const Arguments& arguments, const std::string& name) {
+    const auto period = parse_duration(arguments.text(name));
+    if (arguments.has(name) && !period) {
+        throw bad_input(name + " takes a period with its unit, such as 12h or 7d");
+    }
+    return period;
 }
 
 } // namespace loops::cli

@@ -12,6 +12,9 @@ std::string named_home(const Arguments& arguments);
 
 Home home_of(const Arguments& arguments);
 
+/// The same, once its folders and its board are known to be there.
+Home usable_home(const Arguments& arguments);
+
 /// The parameter's value, or for "-" what stdin holds.
 std::string text_of(const Arguments& arguments, const std::string& name);
 
@@ -21,5 +24,8 @@ commands::SpecText spec_text_of(const Arguments& arguments);
 /// The value of a parameter that may be left out. An empty one, as an unset shell variable gives, is
 /// refused: taking it as left out would widen the command to everything.
 std::string optional_value(const Arguments& arguments, const std::string& name);
+
+/// Such as "7d"; empty if it is left out.
+std::optional<Duration> period_of(const Arguments& arguments, const std::string& name);
 
 } // namespace loops::cli

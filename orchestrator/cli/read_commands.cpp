@@ -1,8 +1,8 @@
-#include "base/json.h"
-#include "cli/handlers.h"
 #include "cli/inputs.h"
+#include "cli/present.h"
 #include "cli/screens.h"
-#include "commands/documents.h"
+#include "cli/spelling.h"
+#include "cli/verb_groups.h"
 #include "dispatcher/daemon.h"
 
 #include <fmt/core.h>
@@ -29,27 +29,18 @@ private:
     std::string heading_;
 };
 
-} // namespace
-
 Exit status_command(const Arguments& arguments) {
     commands::Desk desk(home_of(arguments));
-    const auto status = commands::status(desk, arguments.has("--all")).value();
-    if (arguments.has("--json")) {
-        out().json(commands::document(status));
-    } else {
-        print_status(status, dispatcher::daemon_is_running(desk.home()));
-    }
+    present(arguments, commands::status(desk, arguments.has("--all")).value(),
+            [&](const commands::Status& status) {
+                print_status(status, dispatcher::daemon_is_running(desk.home()));
+            });
     return Exit::success;
 }
 
 Exit show_command(const Arguments& arguments) {
     commands::Desk desk(home_of(arguments));
-    const auto detail = commands::show(desk, arguments.text("ID")).value();
-    if (arguments.has("--json")) {
-        out().json(commands::document(detail));
-    } else {
-        print_detail(detail);
-    }
+    present(arguments, commands::show(desk, arguments.text("ID")).value(), print_detail);
     return Exit::success;
 }
 
@@ -105,18 +96,36 @@ Exit diff_command(const Arguments& arguments) {
 }
 
 Exit cost_command(const Arguments& arguments) {
-    const auto period = parse_duration(arguments.text("--since"));
-    if (arguments.has("--since") && !period) {
-        throw bad_input("--since takes a period with its unit, such as 12h or 7d");
-    }
+    const auto period = period_of(arguments, "--since");
     commands::Desk desk(home_of(arguments));
-    const auto cost = commands::cost(desk, optional_value(arguments, "ID"), period).value();
-    if (arguments.has("--json")) {
-        out().json(commands::document(cost));
-    } else {
-        print_cost(cost);
-    }
+    present(arguments, commands::cost(desk, optional_value(arguments, "ID"), period).value(), print_cost);
     return Exit::success;
+}
+
+} // namespace
+
+std::vector<Verb> read_verbs() {
+    const Parameter card = card_word();
+    return {
+        {"status",
+         "Show the open jobs and the latest finished ones",
+         {{"--all", Takes::nothing, "List every finished job", "", "-a"}},
+         status_command},
+        {"show", "Show one card with its history", {card}, show_command},
+        {"logs",
+         "Print what a card's sandboxes wrote",
+         {card,
+          {"--follow", Takes::nothing, "Go on until the card stops", "", "-f"},
+          {"--raw", Takes::nothing, "Print an agent's events as it wrote them"}},
+         logs_command},
+        {"diff", "Print a card's changes", {card}, diff_command},
+        {"cost",
+         "Show the spend by job, role, model and day",
+         {{"ID", Takes::optional_word, "Only this job or task"},
+          {"--since", Takes::value, "How far back, such as 7d; else 30d, or all time for one card",
+           "PERIOD"}},
+         cost_command},
+    };
 }
 
 } // namespace loops::cli

@@ -3,6 +3,7 @@
 // How the views of commands/ look in a terminal.
 
 #include "cli/terminal.h"
+#include "commands/trial.h"
 #include "commands/views.h"
 
 namespace loops::cli {
@@ -10,6 +11,7 @@ namespace loops::cli {
 void print_status(const commands::Status& status, bool daemon_runs);
 void print_detail(const commands::Detail& detail);
 void print_cost(const commands::Cost& cost);
+void print_trial(const commands::TrialReport& report);
 
 /// What `run` and `wait` leave: the branch and the results, or what is needed.
 void print_ending(const commands::Detail& detail);

@@ -1,8 +1,6 @@
-#include "base/json.h"
-#include "cli/handlers.h"
 #include "cli/inputs.h"
-#include "cli/terminal.h"
-#include "commands/documents.h"
+#include "cli/present.h"
+#include "cli/verb_groups.h"
 #include "commands/images.h"
 #include "dispatcher/daemon.h"
 #include "web/dashboard.h"
@@ -10,15 +8,9 @@
 #include <fmt/core.h>
 
 namespace loops::cli {
+namespace {
 
-Exit init_command(const Arguments& arguments) {
-    const std::string folder =
-        arguments.has("DIR") ? optional_value(arguments, "DIR") : named_home(arguments);
-    const auto made = commands::init_home(folder.empty() ? "." : folder).value();
-    if (arguments.has("--json")) {
-        out().json(commands::document(made));
-        return Exit::success;
-    }
+void print_new_home(const commands::Initialised& made) {
     out().say(fmt::format("{} is a home.", made.home.root.string()), Tone::strong);
     for (const std::string& path : made.written) {
         out().say("  wrote " + path);
@@ -30,6 +22,12 @@ Exit init_command(const Arguments& arguments) {
     out().write(fmt::format(
         "\nNext:\n  cd {}\n{}  loops image build\n  loops serve\n", shell_word(made.home.root.string()),
         has_keys ? "" : "  install -m 600 config/.env.example config/.env  # then add a provider key\n"));
+}
+
+Exit init_command(const Arguments& arguments) {
+    const std::string folder =
+        arguments.has("DIR") ? optional_value(arguments, "DIR") : named_home(arguments);
+    present(arguments, commands::init_home(folder.empty() ? "." : folder).value(), print_new_home);
     return Exit::success;
 }
 
@@ -44,13 +42,33 @@ Exit image_build_command(const Arguments& arguments) {
 }
 
 Exit serve_command(const Arguments& arguments) {
-    const Home home = commands::Desk(home_of(arguments)).home();
+    const Home home = usable_home(arguments);
     web::Dashboard dashboard(home);
     const auto follow = [&](const Config& config) { dashboard.follow(config); };
     if (dispatcher::serve(home, {.configured = follow}) == dispatcher::Served::already_running) {
         throw Error(fmt::format("a daemon is already running for {}", home.root.string()));
     }
     return Exit::success;
+}
+
+} // namespace
+
+std::vector<Verb> setup_verbs() {
+    return {
+        {"init",
+         "Make a home, overwriting nothing",
+         {{"DIR", Takes::optional_word, "Where; else the home that is named, or this folder"}},
+         init_command},
+        {"image build",
+         "Build sandbox images",
+         {{"NAME", Takes::optional_word, "A folder in images/; else all that the settings and roles use"},
+          {"--bootstrap", Takes::nothing,
+           "Make the base from this machine's package sources, with no registry"},
+          {"--missing", Takes::nothing, "Leave images that exist as they are"}},
+         image_build_command},
+        trial_verb(),
+        {"serve", "Run the daemon", {}, serve_command},
+    };
 }
 
 } // namespace loops::cli

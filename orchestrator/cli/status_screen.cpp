@@ -56,9 +56,7 @@ Line finished_row(const commands::JobView& view) {
 
 } // namespace
 
-void say_no_daemon() {
-    err().say("No daemon is running, so nothing moves until `loops serve` is started.", Tone::uneasy);
-}
+void say_no_daemon() { err().say(commands::no_daemon_warning, Tone::uneasy); }
 
 void print_heading(const std::string& id, std::string_view state, const std::string& title) {
     out().line({{id + "  ", Tone::strong},
@@ -110,9 +108,7 @@ void print_table(const std::string& title, const std::vector<Line>& rows) {
         out().line();
         out().say(title, Tone::strong);
     }
-    for (const Line& row : aligned(rows)) {
-        out().line(row);
-    }
+    out().table(rows);
 }
 
 void print_status(const commands::Status& status, bool daemon_runs) {
@@ -129,9 +125,7 @@ void print_status(const commands::Status& status, bool daemon_runs) {
     }
     if (!finished.empty()) {
         out().say("Finished", Tone::strong);
-        for (const Line& row : aligned(finished)) {
-            out().line(row);
-        }
+        out().table(finished);
         out().line();
     }
     if (!status.settings_error.empty()) {
@@ -171,9 +165,7 @@ void print_ending(const commands::Detail& detail) {
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
         {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
     std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });
-    for (const Line& row : aligned(rows)) {
-        out().line(row);
-    }
+    out().table(rows);
     if (view.unchecked && job.state == JobState::done) {
         out().indented("Nothing checked this job: it has neither verify nor until.", 2, Tone::uneasy);
     }

@@ -1,78 +1,74 @@
-#include "base/json.h"
-#include "cli/handlers.h"
 #include "cli/inputs.h"
-#include "cli/terminal.h"
-#include "commands/documents.h"
+#include "cli/present.h"
+#include "cli/spelling.h"
+#include "cli/verb_groups.h"
+#include "commands/limits.h"
 
 namespace loops::cli {
 namespace {
 
-/// Calls a steering command with `values` after the desk, and prints its reply.
-Exit steer_with(const Arguments& arguments, const auto& command, const auto&... values) {
-    commands::Desk desk(home_of(arguments));
-    const commands::Reply reply = command(desk, values...).value();
+Exit print_reply(const Arguments& arguments, const Json& reply) {
     if (arguments.has("--json")) {
-        out().json(commands::document(reply));
+        out().json(reply);
         return Exit::success;
     }
-    out().indented(reply.message, 0);
+    out().indented(text_member(reply, "message"), 0);
     std::vector<Line> rows;
-    rows.reserve(reply.changed.size());
-    for (const commands::ChangedCard& card : reply.changed) {
-        rows.push_back({{card.id}, {std::string(card.state), tone_of(card.state)}, {card.title}});
+    for (const Json& card : reply.at("changed")) {
+        const std::string state = text_member(card, "state");
+        rows.push_back({{text_member(card, "id")}, {state, tone_of(state)}, {text_member(card, "title")}});
     }
-    for (const Line& row : aligned(rows, 0)) {
-        out().line(row);
-    }
+    out().table(rows, 0);
     return Exit::success;
+}
+
+Verb steering_verb(const char* name, std::string_view operation_name, const Strings& words = {}) {
+    const commands::Operation& operation = commands::operation_named(operation_name);
+    const std::vector<Parameter> parameters = parameters_of(operation, words);
+    return {name, operation.summary, parameters, [&operation, parameters](const Arguments& arguments) {
+                const Json inputs = inputs_of(operation, parameters, arguments);
+                return print_reply(arguments, commands::perform(operation, home_of(arguments), inputs));
+            }};
+}
+
+/// Not the operation, because a person writes a figure as "$12" or "2m".
+Exit budget_command(const Arguments& arguments) {
+    const Cap cap = commands::parse_cap(arguments.text("USD"), arguments.has("--tokens")).value();
+    commands::Desk desk(home_of(arguments));
+    return print_reply(arguments,
+                       commands::document(commands::budget(desk, arguments.text("ID"), cap).value()));
 }
 
 } // namespace
 
-Exit retry_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::retry, arguments.text("ID"), text_of(arguments, "--message"));
+std::vector<Verb> steer_verbs() {
+    Verb retry = steering_verb("retry", "unblock", {"ID"});
+    retry.summary = "Run a stopped card again, or end a back-off";
+    return {
+        steering_verb("unblock", "unblock", {"ID"}),
+        retry,
+        steering_verb("comment", "comment", {"ID", "TEXT"}),
+        steering_verb("approve", "approve", {"JOB"}),
+        steering_verb("allow", "allow", {"HOST"}),
+        {"budget",
+         commands::operation_named("budget").summary,
+         {card_word(),
+          {"USD", Takes::word, "The new total, with what is spent"},
+          {"--tokens", Takes::nothing, "The figure is in tokens"}},
+         budget_command},
+        steering_verb("add-task", "add_task", {"JOB", "TITLE"}),
+        steering_verb("duplicate", "duplicate", {"TASK"}),
+        steering_verb("edit", "edit", {"TASK"}),
+        steering_verb("assign", "assign", {"TASK", "ROLE"}),
+        steering_verb("next", "run_next", {"TASK"}),
+        steering_verb("skip", "skip", {"TASK"}),
+        steering_verb("cancel", "cancel", {"ID"}),
+        steering_verb("sync", "sync", {"JOB"}),
+        steering_verb("archive", "archive", {"JOB"}),
+        steering_verb("remove", "remove", {"JOB"}),
+        steering_verb("pause", "pause"),
+        steering_verb("resume", "resume"),
+    };
 }
-
-Exit comment_command(const Arguments& arguments) {
-    return steer_with(arguments, arguments.has("--reopen") ? commands::reopen : commands::comment,
-                      arguments.text("ID"), text_of(arguments, "TEXT"));
-}
-
-Exit sync_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::sync, arguments.text("JOB"));
-}
-
-Exit archive_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::archive, arguments.text("JOB"));
-}
-
-Exit skip_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::skip, arguments.text("TASK"));
-}
-
-Exit cancel_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::cancel, arguments.text("ID"));
-}
-
-Exit assign_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::assign, arguments.text("TASK"), arguments.text("ROLE"));
-}
-
-Exit approve_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::approve, arguments.text("JOB"));
-}
-
-Exit allow_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::allow, arguments.text("HOST"), optional_value(arguments, "--job"));
-}
-
-Exit budget_command(const Arguments& arguments) {
-    return steer_with(arguments, commands::budget, arguments.text("ID"),
-                      commands::parse_cap(arguments.text("USD"), arguments.has("--tokens")).value());
-}
-
-Exit pause_command(const Arguments& arguments) { return steer_with(arguments, commands::set_paused, true); }
-
-Exit resume_command(const Arguments& arguments) { return steer_with(arguments, commands::set_paused, false); }
 
 } // namespace loops::cli

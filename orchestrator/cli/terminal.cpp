@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/secrets.h"
+#include "commands/operations.h"
 #include "report/markdown.h"
 
 #include <cerrno>
@@ -14,31 +15,17 @@
 namespace loops::cli {
 namespace {
 
-constexpr auto colour_codes = names("0", "1", "2", "32", "36", "33", "31"); // By Tone.
+constexpr auto colour_codes = names("0", "1", "2", "34", "32", "36", "33", "31"); // By Tone.
 
 std::string safe_text(std::string_view text) { return masked(printable(text)); }
 
 bool wants_colour(int fd) {
-    const char* refusal = std::getenv("NO_COLOR");
     const char* terminal = std::getenv("TERM");
-    return isatty(fd) != 0 && (refusal == nullptr || *refusal == 0) && terminal != nullptr &&
+    return isatty(fd) != 0 && !tui::colour_is_refused() && terminal != nullptr &&
            std::string_view(terminal) != "dumb";
 }
 
 } // namespace
-
-Tone tone_of(std::string_view state) {
-    if (one_of(state, "done", "no_change")) {
-        return Tone::good;
-    }
-    if (one_of(state, "blocked", "gave_up", "failed")) {
-        return Tone::bad;
-    }
-    if (one_of(state, "crashed", "triage", "conflict", "changes_requested", "interrupted")) {
-        return Tone::uneasy;
-    }
-    return one_of(state, "todo", "ready", "cancelled", "skipped") ? Tone::faint : Tone::busy;
-}
 
 Output::Output(int fd) : fd_(fd), coloured_(wants_colour(fd)) {}
 
@@ -61,7 +48,16 @@ void Output::indented(std::string_view text, std::size_t indent, Tone tone) cons
     }
 }
 
-void Output::json(const Json& document, int indent) const { write(json_text(document, indent) + '\n'); }
+void Output::table(std::vector<Line> rows, std::size_t indent) const {
+    for (const Line& row : aligned(std::move(rows), indent)) {
+        line(row);
+    }
+}
+
+// Masked before it is escaped, which would disguise a secret with a quote or a backslash in it.
+void Output::json(const Json& document, int indent) const {
+    write(json_text(commands::masked_document(document), indent) + '\n');
+}
 
 void Output::send(std::string_view bytes) const {
     const auto written = write_all(fd_, bytes);

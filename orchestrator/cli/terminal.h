@@ -2,21 +2,14 @@
 
 #include "base/json_fwd.h"
 #include "base/text.h"
-
-#include <cstdint>
+#include "tui/tones.h"
 
 namespace loops::cli {
 
-enum class Tone : std::uint8_t { plain, strong, faint, good, busy, uneasy, bad };
-
-/// For the name of a card's state or activity.
-Tone tone_of(std::string_view state);
-
-struct Span {
-    std::string text;
-    Tone tone = Tone::plain;
-};
-using Line = std::vector<Span>;
+using tui::Line;
+using tui::Span;
+using tui::Tone;
+using tui::tone_of;
 
 /// Thrown when the program that reads stdout has had enough, as `head` does. It is no failure.
 struct ReaderGone : std::exception {};
@@ -32,6 +25,8 @@ public:
     void say(const std::string& text, Tone tone = Tone::plain) const { line({{text, tone}}); }
     /// Each line of `text` behind `indent` spaces. Nothing for no text.
     void indented(std::string_view text, std::size_t indent, Tone tone = Tone::plain) const;
+    /// With the columns lined up.
+    void table(std::vector<Line> rows, std::size_t indent = 2) const;
     void json(const Json& document, int indent = 2) const;
 
 private:

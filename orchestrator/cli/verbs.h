@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 
 namespace loops::cli {
@@ -43,10 +44,10 @@ struct Arguments {
 
 struct Verb {
     std::string name; // One word, or two: "image build".
-    std::string group;
     std::string summary;
     std::vector<Parameter> parameters;
-    Exit (*run)(const Arguments&) = nullptr; // Throws an Error on failure.
+    std::function<Exit(const Arguments&)> run; // Throws an Error on failure.
+    std::string group;                         // Its heading in the help.
 };
 
 /// In the order of the help.

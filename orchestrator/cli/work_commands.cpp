@@ -1,9 +1,9 @@
-#include "base/json.h"
-#include "cli/handlers.h"
 #include "cli/inputs.h"
+#include "cli/present.h"
 #include "cli/screens.h"
+#include "cli/spelling.h"
+#include "cli/verb_groups.h"
 #include "cli/waiting.h"
-#include "commands/documents.h"
 #include "dispatcher/daemon.h"
 
 #include <fmt/core.h>
@@ -30,11 +30,7 @@ Exit await_and_print(const Arguments& arguments, commands::Desk& desk, const Job
     const auto detail = await_job(desk, id, choice);
     const JobState state = detail.job.job.state;
     try {
-        if (arguments.has("--json")) {
-            out().json(commands::document(detail));
-        } else {
-            print_ending(detail);
-        }
+        present(arguments, detail, print_ending);
     } catch (const ReaderGone&) { // NOLINT(bugprone-empty-catch): the exit code must still tell the ending.
     }
     if (!is_finished(state)) {
@@ -43,14 +39,7 @@ Exit await_and_print(const Arguments& arguments, commands::Desk& desk, const Job
     return state == JobState::done ? Exit::success : Exit::failure;
 }
 
-} // namespace
-
-Exit check_command(const Arguments& arguments) {
-    const auto checked = commands::check(home_of(arguments), spec_text_of(arguments)).value();
-    if (arguments.has("--json")) {
-        out().json(commands::document(checked));
-        return Exit::success;
-    }
+void print_checked(const commands::Checked& checked) {
     for (const std::string& warning : checked.warnings) {
         err().say("warning: " + warning, Tone::uneasy);
     }
@@ -58,6 +47,10 @@ Exit check_command(const Arguments& arguments) {
     out().line({{"ok", Tone::good},
                 {fmt::format(": {} ({}{})", one_line(spec.title), name_of(spec.mode),
                              spec.tasks.empty() ? "" : ", " + count_of(spec.tasks.size(), "task"))}});
+}
+
+Exit check_command(const Arguments& arguments) {
+    present(arguments, commands::check(home_of(arguments), spec_text_of(arguments)).value(), print_checked);
     return Exit::success;
 }
 
@@ -66,23 +59,16 @@ Exit submit_command(const Arguments& arguments) {
     return print_new_job(arguments, desk, commands::submit(desk, spec_text_of(arguments)).value());
 }
 
-Exit add_command(const Arguments& arguments) {
-    if (arguments.text("TITLE") == "-" && arguments.text("--body") == "-") {
-        throw bad_input("stdin can give the title or the body, not both");
-    }
-    const commands::Request request{.title = std::string(trim(text_of(arguments, "TITLE"))),
-                                    .body = text_of(arguments, "--body"),
-                                    .repo = optional_value(arguments, "--repo"),
-                                    .base_branch = optional_value(arguments, "--base"),
-                                    .role = optional_value(arguments, "--role"),
-                                    .name = optional_value(arguments, "--name"),
-                                    .priority = optional_value(arguments, "--priority"),
-                                    .setup = optional_value(arguments, "--setup"),
-                                    .verify = optional_value(arguments, "--verify"),
-                                    .until = optional_value(arguments, "--until"),
-                                    .after = arguments.all("--after")};
-    commands::Desk desk(home_of(arguments));
-    return print_new_job(arguments, desk, commands::add(desk, request, fs::current_path()).value());
+/// Not through `perform`, for which a relative path starts from the home.
+Verb adding_verb() {
+    const commands::Operation& operation = commands::operation_named("add");
+    const std::vector<Parameter> parameters = parameters_of(operation, {"TITLE"});
+    return {"add", operation.summary, parameters, [&operation, parameters](const Arguments& arguments) {
+                const Json fields = inputs_of(operation, parameters, arguments);
+                commands::Desk desk(home_of(arguments));
+                return print_new_job(arguments, desk,
+                                     commands::add(desk, fields, fs::current_path()).value());
+            }};
 }
 
 Exit run_spec_command(const Arguments& arguments) {
@@ -100,6 +86,22 @@ Exit wait_command(const Arguments& arguments) {
             card.task, card.job));
     }
     return await_and_print(arguments, desk, card.job, WithoutDaemon::keep_waiting);
+}
+
+} // namespace
+
+std::vector<Verb> work_verbs() {
+    const Parameter spec{"SPEC", Takes::word, "A JSON file, or - for stdin"};
+    return {
+        {"check", commands::operation_named("check").summary, {spec}, check_command},
+        {"submit", commands::operation_named("submit").summary, {spec}, submit_command},
+        adding_verb(),
+        {"run", "Submit a spec and wait, dispatching if no daemon runs", {spec}, run_spec_command},
+        {"wait",
+         "Wait until a job ends or needs a person",
+         {{"JOB", Takes::word, "Any unique prefix of a job's id, or its name"}},
+         wait_command},
+    };
 }
 
 } // namespace loops::cli

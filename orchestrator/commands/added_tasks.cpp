@@ -2,11 +2,14 @@
 
 #include "policy/changes.h"
 #include "policy/graph.h"
+#include "policy/waiting_tasks.h"
 
 #include <fmt/core.h>
 
 namespace loops::commands {
 namespace {
+
+constexpr const char* added_note = "a task was added by a person";
 
 void require_room(const JobWork& work, const Settings& settings) {
     const Job& job = work.job;
@@ -30,62 +33,54 @@ void require_room(const JobWork& work, const Settings& settings) {
     }
 }
 
-Reply insert_task(Desk& desk, const JobWork& work, const TaskSpec& spec, const std::vector<TaskId>& after) {
+Task new_task(Desk& desk, const JobWork& work, const TaskSpec& spec) {
     const Config& config = desk.config().value();
     require_room(work, config.settings);
     policy::validate_graph({spec}, Origin::spec, config).value();
-    Task task = policy::make_tasks({spec}, work.job, nullptr, Origin::spec, config, [&] {
-                    return desk.board().new_id();
-                }).front();
-    task.depends_on = after;
-    desk.board().save(task, wall_time(), "added by a person");
-    if (work.job.hold == JobHold::tasks) {
-        desk.board().save(policy::moved(work.job, JobState::running), wall_time(), "a task was added");
-    }
-    return {fmt::format("Added {}, for {}.", task.id, task.role),
-            {{task.id, task.title, name_of(task.state)}}};
+    const auto new_id = [&] { return desk.board().new_id(); };
+    return policy::make_tasks({spec}, work.job, nullptr, Origin::spec, config, new_id).front();
 }
 
-Result<Reply> adding(Desk& desk, std::string_view word,
-                     const std::function<Reply(const JobWork&, const CardId&)>& add) {
-    return guarded([&] {
-        Reply reply;
-        desk.board().write([&] {
-            const CardId card = desk.find(word).value();
-            reply = add(desk.work(card.job), card);
-        });
-        desk.wake();
-        return reply;
-    });
+policy::Steered with_task(const JobWork& work, const Task& task, Reply& reply) {
+    reply.message = fmt::format("Added {}, for {}.", task.id, task.role);
+    policy::Steered steered{std::nullopt, {task}};
+    if (work.job.hold == JobHold::tasks) {
+        steered.job = policy::moved(work.job, JobState::running);
+    }
+    return steered;
 }
 
 } // namespace
 
 Result<Reply> add_task(Desk& desk, std::string_view card, const TaskSpec& spec) {
-    if (trim(spec.title).empty() || spec.title.size() + spec.body.size() > max_comment_size) {
-        return bad_input("a task needs a title, and holds at most " + size_text(max_comment_size));
-    }
-    return adding(desk, card,
-                  [&](const JobWork& work, const CardId&) { return insert_task(desk, work, spec, {}); });
+    return steer(desk, card, added_note, [&](const JobWork& work, const CardId&, Reply& reply) {
+        const Task task = new_task(desk, work, spec);
+        // Its text is held to the rules of an edit.
+        const auto tidied =
+            policy::edit_task({work.job, {task}}, task.id, {.title = task.title, .body = task.body}, false,
+                              desk.lenient_config());
+        return with_task(work, tidied->tasks.front(), reply);
+    });
 }
 
 Result<Reply> duplicate_task(Desk& desk, std::string_view card) {
-    return adding(desk, card, [&](const JobWork& work, const CardId& found) {
+    return steer(desk, card, added_note, [&](const JobWork& work, const CardId& found, Reply& reply) {
         const Task* task = work.task(found.task);
         if (task == nullptr || task->origin == Origin::merge) {
             throw bad_input(fmt::format("{} is a job or a merge, and has no copy", found.id()));
         }
-        std::vector<TaskId> after = task->parent.empty() ? task->depends_on : Strings{};
-        std::erase_if(after, [&](const TaskId& id) { return work.task(id)->state == TaskState::cancelled; });
-        return insert_task(desk, work,
-                           {.title = task->title + " (copy)",
-                            .body = task->body,
-                            .assignee = task->role,
-                            .priority = task->priority,
-                            .acceptance_criteria = task->acceptance_criteria,
-                            .files = task->files,
-                            .artifacts = task->artifacts},
-                           after);
+        Task copy = new_task(desk, work,
+                             {.title = task->title + " (copy)",
+                              .body = task->body,
+                              .assignee = task->role,
+                              .priority = task->priority,
+                              .acceptance_criteria = task->acceptance_criteria,
+                              .files = task->files,
+                              .artifacts = task->artifacts});
+        copy.depends_on = task->parent.empty() ? task->depends_on : Strings{};
+        std::erase_if(copy.depends_on,
+                      [&](const TaskId& id) { return work.task(id)->state == TaskState::cancelled; });
+        return with_task(work, copy, reply);
     });
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// More tasks for a job that is under way. As in commands/steer.h, each is one transaction.
+// More tasks for a job that is under way.
 
-#include "commands/steer.h"
+#include "commands/transaction.h"
 
 namespace loops::commands {
 

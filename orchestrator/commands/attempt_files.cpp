@@ -10,6 +10,7 @@
 namespace loops::commands {
 namespace {
 
+constexpr Bytes longest_held_line = 1 * mib;
 constexpr Bytes most_searched_of_log = 16 * mib;
 constexpr Bytes most_searched_in_all = 128 * mib;
 
@@ -38,7 +39,8 @@ LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& re
     lseek(file->get(), static_cast<off_t>(start), SEEK_SET);
     std::string text = read_up_to(file->get(), std::min(request.size, size - start));
     const bool done = !attempt.is_live() && start + text.size() >= size;
-    if (const std::size_t lines = text.rfind('\n') + 1; !done && (lines > 0 || text.size() < request.size)) {
+    const std::size_t lines = text.rfind('\n') + 1;
+    if (request.whole_lines && !done && text.size() - lines < std::min(request.size, longest_held_line)) {
         text.resize(lines);
     }
     const Bytes next = start + text.size();

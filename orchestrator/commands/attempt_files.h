@@ -2,9 +2,15 @@
 
 // What attempts were given and what they wrote, printable and masked. These throw on failure.
 
-#include "commands/logs.h"
+#include "commands/desk.h"
 
 namespace loops::commands {
+
+enum class LogStream : std::uint8_t { setup, out, err };
+constexpr auto enum_names(LogStream) { return names("setup", "stdout", "stderr"); }
+
+/// How a preset's event stream is given.
+enum class LogForm : std::uint8_t { transcript, raw };
 
 struct LogPiece {
     std::string text;
@@ -18,9 +24,10 @@ struct LogRequest {
     LogForm form = LogForm::transcript;
     Bytes offset = 0;
     Bytes size = 1 * mib;
+    bool whole_lines = true; // So that no character or secret is cut in two.
 };
 
-/// Whole lines, unless it is the end or one line fills the piece.
+/// A line is cut only at the end of the log, or if it fills the piece or 1 MiB.
 LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& request);
 
 /// context.json or prompt.md; "" if it had none.

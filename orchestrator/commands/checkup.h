@@ -20,6 +20,8 @@ struct Finding {
 };
 using Findings = std::vector<Finding>;
 
+Severity worst_of(const Findings& findings);
+
 /// What is wrong with a home that should be running; nothing when all is well.
 Findings health(const Home& home, bool daemon_is_running, Time now);
 

@@ -67,6 +67,10 @@ JobWork Desk::work(const JobId& id) {
     return {std::move(*job), board_.tasks(id)};
 }
 
+std::vector<Attempt> Desk::attempts(const CardId& card) {
+    return card.task.empty() ? board_.all_attempts(card.job) : board_.attempts(card.job, card.task);
+}
+
 void Desk::wake() const {
     // If this fails, the dispatcher's next sweep still finds the change.
     const Fd touched(open(home_.wake_file().c_str(), O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0660));

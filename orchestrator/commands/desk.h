@@ -6,6 +6,9 @@
 
 namespace loops::commands {
 
+constexpr const char* no_daemon_warning =
+    "No daemon is running, so nothing moves until `loops serve` is started.";
+
 /// A job, or one of its tasks.
 struct CardId {
     JobId job;
@@ -34,6 +37,9 @@ public:
 
     /// A job on the board, with its tasks.
     JobWork work(const JobId& id);
+
+    /// A task's, or all of a job's and its tasks'. Oldest first.
+    std::vector<Attempt> attempts(const CardId& card);
 
     /// Tells the dispatcher, if there is one, that the board has changed.
     void wake() const;

@@ -89,26 +89,6 @@ Json task_json(const TaskView& view) {
             {"changed_at", time_or_null(task.changed_at)}};
 }
 
-Json attempt_json(const Attempt& attempt) {
-    return {{"id", attempt.id},
-            {"job", attempt.job},
-            {"task", text_or_null(attempt.task)},
-            {"kind", name_of(attempt.kind)},
-            {"number", attempt.number},
-            {"role", attempt.role},
-            {"state", name_of(attempt.state)},
-            {"outcome", name_of(attempt.outcome)},
-            {"reason", attempt.reason},
-            {"summary", attempt.summary},
-            {"message", attempt.message},
-            {"exit_code", value_or_null(attempt.exit_code)},
-            {"command", attempt.command},
-            {"commit", attempt.commit},
-            {"output_tail", attempt.output_tail},
-            {"started_at", time_or_null(attempt.started_at)},
-            {"finished_at", time_or_null(attempt.finished_at)}};
-}
-
 Json task_detail_json(const TaskView& view) {
     const Task& task = view.task;
     Json json = task_json(view);
@@ -184,12 +164,30 @@ Json document(const Detail& detail) {
     json["comments"] = array_of(detail.comments, [](const Comment& comment) -> Json {
         return {{"author", comment.author}, {"body", comment.body}, {"at", iso_time(comment.at)}};
     });
-    json["attempts"] = array_of(detail.attempts, attempt_json);
+    json["attempts"] = array_of(detail.attempts, [](const Attempt& attempt) { return document(attempt); });
     json["results"] = detail.results.string();
     return json;
 }
 
-Json document(const Attempt& attempt) { return attempt_json(attempt); }
+Json document(const Attempt& attempt) {
+    return {{"id", attempt.id},
+            {"job", attempt.job},
+            {"task", text_or_null(attempt.task)},
+            {"kind", name_of(attempt.kind)},
+            {"number", attempt.number},
+            {"role", attempt.role},
+            {"state", name_of(attempt.state)},
+            {"outcome", name_of(attempt.outcome)},
+            {"reason", attempt.reason},
+            {"summary", attempt.summary},
+            {"message", attempt.message},
+            {"exit_code", value_or_null(attempt.exit_code)},
+            {"command", attempt.command},
+            {"commit", attempt.commit},
+            {"output_tail", attempt.output_tail},
+            {"started_at", time_or_null(attempt.started_at)},
+            {"finished_at", time_or_null(attempt.finished_at)}};
+}
 
 Json document(const Cost& cost) {
     Json json = spend_json(cost.total);
@@ -227,10 +225,6 @@ Json document(const Checked& checked) {
                                            {"depends_on", task.depends_on}};
                                })},
             {"warnings", checked.warnings}};
-}
-
-Json document(const Initialised& made) {
-    return {{"home", made.home.root.string()}, {"written", made.written}, {"kept", made.kept}};
 }
 
 Json document(const LogChunk& chunk) {

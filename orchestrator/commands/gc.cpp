@@ -2,8 +2,8 @@
 
 #include "base/ids.h"
 #include "board/pruned.h"
+#include "commands/pruning.h"
 #include "git/mirror.h"
-#include "landing/branches.h"
 
 #include <fmt/core.h>
 #include <set>
@@ -11,48 +11,6 @@
 
 namespace loops::commands {
 namespace {
-
-/// Whether an attempt left work that never landed.
-bool left_work(const Attempt& attempt, const JobWork& work) {
-    const Task* task = work.task(attempt.task);
-    return task != nullptr && task->state != TaskState::done && (attempt.unstored || !attempt.stored.empty());
-}
-
-std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector<Attempt>& attempts,
-                                               const std::vector<Job>& open_jobs) {
-    if (std::ranges::any_of(attempts, [](const Attempt& one) { return one.state != AttemptState::closed; })) {
-        return Explanation{"one of its sandboxes is still there"};
-    }
-    for (const Job& open : open_jobs) {
-        if (has(open.after, job.id)) {
-            return Explanation{fmt::format("job {} comes after it", open.id)};
-        }
-    }
-    return std::nullopt;
-}
-
-bool has_unpushed_work(const JobWork& work, const std::vector<Attempt>& attempts) {
-    const Job& job = work.job;
-    return (job.tip != job.base && job.tip != job.pushed) ||
-           std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
-           std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
-}
-
-std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
-                                           const std::vector<Job>& open_jobs, bool archived_by_person) {
-    const Job& job = work.job;
-    const std::string archive = "loops archive " + job.id;
-    if (auto needed = reason_it_is_needed(job, attempts, open_jobs)) {
-        return needed;
-    }
-    if (job.state == JobState::done && !job.archived) {
-        return Explanation{"it has not been reviewed", archive};
-    }
-    if (has_unpushed_work(work, attempts) && !archived_by_person) {
-        return Explanation{"it has work that exists nowhere else", archive};
-    }
-    return std::nullopt;
-}
 
 std::vector<fs::path> entries_in(const fs::path& folder) {
     std::error_code missing;
@@ -62,7 +20,8 @@ std::vector<fs::path> entries_in(const fs::path& folder) {
 class Collector {
 public:
     Collector(const Home& home, board::Board& board, const GcRequest& request)
-        : home_(home), board_(board), pruned_(board), request_(request) {}
+        : home_(home), board_(board), pruned_(board), request_(request),
+          collected_{.dry_run = request.dry_run} {}
 
     Collected run() {
         for (const Job& job : board_.finished_jobs(-1)) {
@@ -71,10 +30,7 @@ public:
             }
         }
         for (const std::string& path : request_.dry_run ? Strings{} : pruned_.litter()) {
-            attempt([&] {
-                remove_tree(home_.root / path);
-                pruned_.forget_litter(path);
-            });
+            attempt([&] { sweep_litter(home_, pruned_, path); });
         }
         for (const fs::path& folder : entries_in(home_.unstored())) {
             attempt([&] { collect_unstored(folder); });
@@ -86,34 +42,13 @@ public:
             attempt([&] { collect_mirror(mirror); });
             attempt([&] { request_.dry_run ? void() : git::pack_mirror(mirror, request_.stop); });
         }
+        for (const fs::path& cache : entries_in(home_.state() / "caches")) {
+            attempt([&] { collect_cache(cache); });
+        }
         for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {
             attempt([&] { remove_tree(folder); });
         }
         return std::move(collected_);
-    }
-
-    bool remove(const JobId& id, bool even_unpushed) {
-        Strings litter;
-        board_.write([&] {
-            const auto job = board_.job(id);
-            if (!job || !is_finished(job->state)) {
-                throw bad_input(fmt::format("{0} is not a finished job; `loops cancel {0}` ends one", id));
-            }
-            const JobWork work{*job, board_.tasks(id)};
-            const auto attempts = board_.all_attempts(id);
-            if (const auto why = reason_it_is_needed(*job, attempts, board_.open_jobs())) {
-                throw bad_input(fmt::format("{} stays, because {}", id, why->reason));
-            }
-            if (even_unpushed || !has_unpushed_work(work, attempts)) {
-                litter = litter_of(work, attempts);
-                pruned_.prune(work, litter, wall_time());
-            }
-        });
-        for (const std::string& path : litter) {
-            remove_tree(home_.root / path);
-            pruned_.forget_litter(path);
-        }
-        return !litter.empty();
     }
 
 private:
@@ -138,22 +73,6 @@ private:
         return lstat(path.c_str(), &status) == 0 && Time(status.st_ctim.tv_sec * 1s) <= request_.cutoff;
     }
 
-    [[nodiscard]] Strings litter_of(const JobWork& work, const std::vector<Attempt>& attempts) const {
-        // A mirror's own branches are never packed, so each is one file.
-        const fs::path branches = home_.mirror(work.job) / "refs/heads";
-        Strings litter{in_home(home_.results(work.job.id)),
-                       in_home(branches / landing::mirror_branch(work.job))};
-        for (const Task& task : work.tasks) {
-            litter.push_back(in_home(branches / task.branch()));
-        }
-        for (const Attempt& one : attempts) {
-            if (one.unstored) {
-                litter.push_back(in_home(home_.unstored() / one.id));
-            }
-        }
-        return litter;
-    }
-
     void collect_job(const JobId& id) {
         Strings litter;
         std::string title;
@@ -171,7 +90,7 @@ private:
                 return;
             }
             title = one_line(job->title, 60);
-            litter = litter_of(work, attempts);
+            litter = litter_of(home_, work, attempts);
             if (!request_.dry_run) {
                 pruned_.prune(work, litter, wall_time());
             }
@@ -235,15 +154,30 @@ private:
         const Bytes size = disk_usage(mirror);
         // No job can be accepted between the last look and the move.
         board_.write([&] {
-            if (has_jobs(mirror) || has_branches(mirror / "refs/heads")) {
-                return;
+            if (!has_jobs(mirror) && !has_branches(mirror / "refs/heads")) {
+                discard(mirror, size);
             }
-            if (!request_.dry_run) {
-                fs::create_directories(trash());
-                fs::rename(mirror, trash() / random_id());
-            }
-            collected_.removed.push_back({in_home(mirror), size});
         });
+    }
+
+    /// A dependency cache is locked and touched whenever a sandbox gets a copy of it.
+    void collect_cache(const fs::path& cache) {
+        if (!is_old(cache)) {
+            return;
+        }
+        const Fd no_copy = git::lock_folder(cache, request_.stop);
+        if (is_old(cache)) {
+            discard(cache, disk_usage(cache));
+        }
+    }
+
+    /// By way of a rename, so that nothing can use half of it.
+    void discard(const fs::path& folder, Bytes size) {
+        if (!request_.dry_run) {
+            fs::create_directories(trash());
+            fs::rename(folder, trash() / random_id());
+        }
+        collected_.removed.push_back({in_home(folder), size});
     }
 
     const Home& home_;
@@ -258,11 +192,6 @@ private:
 
 Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request) {
     return Collector(home, board, request).run();
-}
-
-Result<bool> remove_job(const Home& home, board::Board& board, const JobId& id, bool even_unpushed) {
-    const GcRequest request;
-    return guarded([&] { return Collector(home, board, request).remove(id, even_unpushed); });
 }
 
 } // namespace loops::commands

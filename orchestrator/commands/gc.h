@@ -25,6 +25,7 @@ struct Spared {
 };
 
 struct Collected {
+    bool dry_run = false;
     std::vector<Removal> removed;
     std::vector<Spared> spared;
     Strings failures;
@@ -33,9 +34,5 @@ struct Collected {
 /// Prunes old jobs with their results and branches, and old files that nothing needs. Safe beside a
 /// daemon. What the board does not know, as after restoring a backup, stays if it may hold work.
 Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request);
-
-/// Prunes one finished job, whatever its age. Unless `even_unpushed`, one with work that exists nowhere
-/// else stays, and the result is false.
-Result<bool> remove_job(const Home& home, board::Board& board, const JobId& id, bool even_unpushed);
 
 } // namespace loops::commands

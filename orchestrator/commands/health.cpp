@@ -87,6 +87,10 @@ void check_holds(Findings& found, board::Board& board, const Settings& settings)
 
 } // namespace
 
+Severity worst_of(const Findings& findings) {
+    return findings.empty() ? Severity::ok : std::ranges::max(findings, {}, &Finding::severity).severity;
+}
+
 std::set<RuntimeKind> runtimes_in_use(const Config& config) {
     std::set<RuntimeKind> kinds{config.settings.runtime};
     for (const auto& entry : config.roles) {

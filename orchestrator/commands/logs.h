@@ -1,23 +1,17 @@
 #pragma once
 
-#include "commands/desk.h"
+#include "commands/attempt_files.h"
 
 #include <set>
 
 namespace loops::commands {
-
-enum class LogStream : std::uint8_t { setup, out, err };
-constexpr auto enum_names(LogStream) { return names("setup", "stdout", "stderr"); }
-
-/// How a preset's event stream is given.
-enum class LogForm : std::uint8_t { transcript, raw };
 
 struct LogChunk {
     AttemptId attempt;
     std::string card;  // The id of its task, or of the job for one of its own checks.
     std::string label; // "agent-2".
     LogStream stream = LogStream::out;
-    std::string text; // As the sandbox wrote it: not yet printable.
+    std::string text;
 };
 
 /// Reads the logs of a task's attempts, or of all of a job's, a little further at each call.
@@ -27,7 +21,7 @@ public:
         : desk_(desk), card_(std::move(card)), form_(form) {}
 
     /// Hands over what is new, oldest attempt first. While `more_to_come`, an unfinished line is kept
-    /// for the next call, so that no character or secret is cut in two.
+    /// for the next call.
     void read(bool more_to_come, const std::function<void(const LogChunk&)>& take);
 
     /// The same, for one attempt.
@@ -38,8 +32,6 @@ public:
     bool card_has_stopped();
 
 private:
-    std::string next_text(const Attempt& attempt, LogStream stream, bool whole_lines);
-
     Desk& desk_;
     CardId card_;
     LogForm form_;

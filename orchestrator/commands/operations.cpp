@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/secrets.h"
+#include "commands/operation_parts.h"
 #include "commands/refusal.h"
 #include "formats/names.h"
 
@@ -70,7 +71,8 @@ void mask_texts(Json& value) {
 } // namespace
 
 const Operation& operation_named(std::string_view name) {
-    static const std::array parts{reading_operations(), changing_operations()};
+    static const std::array parts{reading_operations(), work_operations(), steering_operations(),
+                                  role_operations()};
     for (const std::vector<Operation>& part : parts) {
         if (const auto found = std::ranges::find(part, name, &Operation::name); found != part.end()) {
             return *found;
@@ -113,8 +115,8 @@ Json masked_document(Json document) {
 
 std::string sendable(std::string_view message) { return masked(formats::scrub_urls(printable(message))); }
 
-Input card_input() {
-    return {"id", "A job's or task's id, a unique prefix of one, or a job's name", InputType::text, true};
+std::optional<std::string> given_text(const Json& given, const char* key) {
+    return given.contains(key) ? std::optional(text_member(given, key)) : std::nullopt;
 }
 
 CardId given_card(Desk& desk, const Json& given, const char* key) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The commands with JSON in and out, as data. The HTTP API and `loops mcp` both serve this table.
+// The commands with JSON in and out, as data. The HTTP API and `loops mcp` serve this table, and
+// the command line makes its steering commands from it.
 
 #include "base/json_fwd.h"
 #include "commands/desk.h"
@@ -42,12 +43,5 @@ Json masked_document(Json document);
 
 /// An error's message as it may be sent: it can quote a file of settings.
 std::string sendable(std::string_view message);
-
-// The parts of the table, and what they share.
-std::vector<Operation> reading_operations();
-std::vector<Operation> changing_operations();
-Input card_input();
-/// The card that the input `key` names. Throws a Refusal if there is none.
-CardId given_card(Desk& desk, const Json& given, const char* key = "id");
 
 } // namespace loops::commands

@@ -1,11 +1,9 @@
 #include "base/json.h"
 #include "base/secrets.h"
 #include "board/ledger.h"
-#include "commands/attempt_files.h"
 #include "commands/documents.h"
-#include "commands/operations.h"
+#include "commands/operation_parts.h"
 #include "commands/refusal.h"
-#include "policy/remote.h"
 #include "report/pages.h"
 
 #include <fmt/core.h>
@@ -15,7 +13,6 @@ namespace loops::commands {
 namespace {
 
 constexpr std::size_t most_listed_attempts = 5000;
-constexpr int jobs_in_handoffs = 200;
 
 std::size_t given_count(const Json& given, const char* key, std::size_t usual, std::size_t most) {
     const std::size_t count = given.value(key, usual);
@@ -48,11 +45,7 @@ Attempt given_attempt(Desk& desk, const Json& given) {
 }
 
 std::vector<Attempt> attempts_in(Desk& desk, const CardId& scope, Time since) {
-    board::Board& board = desk.board();
-    if (scope.job.empty()) {
-        return board.attempts_since(std::max(since, Time{}));
-    }
-    return scope.task.empty() ? board.all_attempts(scope.job) : board.attempts(scope.job, scope.task);
+    return scope.job.empty() ? desk.board().attempts_since(std::max(since, Time{})) : desk.attempts(scope);
 }
 
 /// The titles of attempts' cards, each read once.
@@ -101,8 +94,7 @@ Json logs_operation(Desk& desk, const Json& given) {
     std::string text;
     bool truncated = false;
     LogReader(desk, given_card(desk, given)).read(false, [&](const LogChunk& chunk) {
-        text += fmt::format("== {} {} {} ==\n{}", chunk.card, chunk.label, name_of(chunk.stream),
-                            masked(printable(chunk.text)));
+        text += fmt::format("== {} {} {} ==\n{}", chunk.card, chunk.label, name_of(chunk.stream), chunk.text);
         text += text.ends_with('\n') ? "" : "\n";
         truncated = truncated || text.size() > size;
         text = std::string(tail(text, size));
@@ -146,7 +138,7 @@ Json context_operation(Desk& desk, const Json& given) {
 Json search_operation(Desk& desk, const Json& given) {
     const std::string text = text_member(given, "q");
     if (text.size() > 800) {
-        throw bad_input("q: the limit is 200 characters");
+        throw bad_input("q: the limit is 800 bytes");
     }
     const auto attempts = attempts_in(desk, given_scope(desk, given), Time{});
     const LogMatches found = search_logs(desk, attempts, text, given_count(given, "limit", 200, 1000));
@@ -170,65 +162,6 @@ Json search_operation(Desk& desk, const Json& given) {
 
 Json cost_operation(Desk& desk, const Json& given) {
     return document(cost(desk, given_scope(desk, given).id(), given_period(given)).value());
-}
-
-struct Handoffs {
-    std::map<std::string, std::pair<int, int>> loads; // By role: its tasks, and those that run.
-    std::map<std::array<std::string, 3>, int> edges;  // By from, to and kind.
-
-    void add(const std::vector<Task>& tasks) {
-        std::map<TaskId, std::string> roles;
-        for (const Task& task : tasks) {
-            roles[task.id] = task.role;
-        }
-        for (const Task& task : tasks) {
-            const auto follow = [&](const TaskId& from, const char* kind) {
-                if (!task.role.empty() && !roles[from].empty()) {
-                    ++edges[{roles[from], task.role, kind}];
-                }
-            };
-            follow(task.parent, "delegation");
-            std::ranges::for_each(task.depends_on, [&](const TaskId& id) { follow(id, "dependency"); });
-            loads[task.role].first += 1;
-            loads[task.role].second += task.state == TaskState::running ? 1 : 0;
-        }
-        loads.erase("");
-    }
-};
-
-Json handoffs_operation(Desk& desk, const Json& /*given*/) {
-    Handoffs handoffs;
-    for (const auto& role : desk.lenient_config().roles) {
-        handoffs.loads.try_emplace(role.first);
-    }
-    for (const auto& jobs : {desk.board().open_jobs(), desk.board().finished_jobs(jobs_in_handoffs)}) {
-        for (const Job& job : jobs) {
-            handoffs.add(desk.board().tasks(job.id));
-        }
-    }
-    Json json{{"roles", Json::array()}, {"edges", Json::array()}};
-    for (const auto& [name, load] : handoffs.loads) {
-        json["roles"].push_back({{"name", name}, {"tasks", load.first}, {"running", load.second}});
-    }
-    for (const auto& [edge, count] : handoffs.edges) {
-        json["edges"].push_back({{"from", edge[0]}, {"to", edge[1]}, {"kind", edge[2]}, {"count", count}});
-    }
-    return json;
-}
-
-Json roles_operation(Desk& desk, const Json& /*given*/) {
-    const Config& config = desk.lenient_config();
-    Json list = Json::array();
-    for (const auto& [name, role] : config.roles) {
-        list.push_back({{"name", name},
-                        {"description", role.description},
-                        {"kind", name_of(role.kind)},
-                        {"agent", role.preset.empty() ? name_of(role.agent) : std::string_view(role.preset)},
-                        {"model", role.is_model_driven() ? config.model_of(role) : ""},
-                        {"runtime", name_of(config.runtime_of(role))},
-                        {"read_only", policy::runs_on_host(role, config.settings.runtime)}});
-    }
-    return Json::object({{"roles", std::move(list)}});
 }
 
 Operation reading(const char* name, const char* summary, std::vector<Input> inputs,
@@ -267,8 +200,6 @@ std::vector<Operation> reading_operations() {
                 {{"q", "Plain text, in any letter case"}, scope, {"limit", "The most lines", whole}},
                 search_operation),
         reading("cost", "The spend by job, role, model and day", {scope, since}, cost_operation),
-        reading("handoffs", "Which roles hand work to which", {}, handoffs_operation),
-        reading("roles", "The roles that work can be assigned to", {}, roles_operation),
     };
 }
 

@@ -7,30 +7,26 @@
 namespace loops::commands {
 namespace {
 
-std::string spec_of(const Request& request) {
-    const bool planned = request.role.empty();
-    Json spec{{"mode", name_of(planned ? Mode::automatic : Mode::pre)}};
-    const auto set = [](Json& object, const char* key, const auto& value) {
-        if (!value.empty()) {
-            object[key] = value;
+std::string spec_of(const Json& fields) {
+    Json spec = Json::object();
+    for (const auto& [key, value] : fields.items()) {
+        if (!text_member(fields, key).empty() || value.is_array()) {
+            spec[key] = value;
         }
-    };
-    spec[planned ? "title" : "parent_title"] = request.title;
-    set(spec, "body", request.body);
-    set(spec, "repo", request.repo);
-    set(spec, "base_branch", request.base_branch);
-    set(spec, "name", request.name);
-    set(spec, "setup", request.setup);
-    set(spec, "verify", request.verify);
-    set(spec, "until", request.until);
-    set(spec, "after", request.after);
-    if (!request.priority.empty()) {
-        spec["metadata"]["priority"] = request.priority;
     }
-    if (!planned) {
-        Json task{{"title", request.title}, {"assignee", request.role}};
-        set(task, "body", request.body);
-        spec["tasks"].push_back(std::move(task));
+    const std::string title(trim(text_member(fields, "title")));
+    const std::string role = text_member(fields, "role");
+    if (spec.contains("priority")) {
+        spec["metadata"]["priority"] = text_member(fields, "priority");
+    }
+    for (const char* key : {"title", "role", "priority"}) {
+        spec.erase(key);
+    }
+    spec["mode"] = name_of(role.empty() ? Mode::automatic : Mode::pre);
+    spec[role.empty() ? "title" : "parent_title"] = title;
+    if (!role.empty()) {
+        spec["tasks"].push_back(
+            {{"title", title}, {"assignee", role}, {"body", text_member(fields, "body")}});
     }
     return json_text(spec);
 }
@@ -55,8 +51,8 @@ Result<JobId> submit(Desk& desk, const SpecText& spec) {
     });
 }
 
-Result<JobId> add(Desk& desk, const Request& request, const fs::path& folder) {
-    auto id = submit(desk, {spec_of(request), folder});
+Result<JobId> add(Desk& desk, const Json& fields, const fs::path& folder) {
+    auto id = submit(desk, {spec_of(fields), folder});
     // Nobody wrote that spec, so its one line is no place to look.
     if (const std::string place = "line 1: "; !id && id.error().message().starts_with(place)) {
         return Error(id.error().message().substr(place.size()), id.error().kind());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/json_fwd.h"
 #include "commands/desk.h"
 
 namespace loops::commands {
@@ -21,22 +22,8 @@ Result<Checked> check(const Home& home, const SpecText& spec);
 /// Puts the spec straight on the board.
 Result<JobId> submit(Desk& desk, const SpecText& spec);
 
-/// What `loops add` takes. An empty field is left out.
-struct Request {
-    std::string title;
-    std::string body;
-    std::string repo;
-    std::string base_branch;
-    std::string role; // Makes it one task for that role, with no planning.
-    std::string name;
-    std::string priority;
-    std::string setup;
-    std::string verify;
-    std::string until;
-    Strings after;
-};
-
-/// Submits the spec that says the same, so that both pass one validation.
-Result<JobId> add(Desk& desk, const Request& request, const fs::path& folder);
+/// Takes the inputs of the operation `add`, and submits the spec that says the same, so that both pass
+/// one validation. An empty field is left out.
+Result<JobId> add(Desk& desk, const Json& fields, const fs::path& folder);
 
 } // namespace loops::commands

@@ -1,27 +1,19 @@
 #include "commands/trial.h"
 
-#include "attempts/collect.h"
-#include "attempts/prepare.h"
 #include "base/ids.h"
-#include "base/secrets.h"
-#include "commands/trial_home.h"
+#include "commands/trial_check.h"
 #include "formats/names.h"
-#include "gateway/gateway.h"
 #include "git/index.h"
 #include "landing/login.h"
 #include "landing/remote.h"
 #include "landing/upstream.h"
 #include "model/repo_url.h"
+#include "policy/proposal.h"
 
 #include <fmt/core.h>
-#include <mutex>
-#include <set>
-#include <thread>
 
 namespace loops::commands {
 namespace {
-
-constexpr Duration longest_shell = 12h;
 
 Strings paths_in(const fs::path& mirror, const CommitId& commit) {
     const git::Repository repository(mirror);
@@ -34,236 +26,106 @@ Strings paths_in(const fs::path& mirror, const CommitId& commit) {
     return paths;
 }
 
-/// One trial: a job that is only ever on a board of its own, with only its base check.
-class TrialRun {
-public:
-    TrialRun(Desk& desk, const TrialRequest& request, const std::string& url)
-        : request_(request), config_(desk.config().value()), allowed_(desk.board().allowed_hosts("")),
-          place_(desk.home(), config_.settings), home_(place_.home()), board_(home_.database()),
-          runtime_(sandbox::make_runtime(config_.settings.runtime, home_, config_.settings)),
-          job_{.id = home_.root.filename(),
-               .repo = without_credentials(url),
-               .options = request.options,
-               .state = JobState::running,
-               .created_at = wall_time()} {
-        job_.branch = config_.options_for(job_).branch.value_or("job/" + random_id());
-        if (job_.repo == url) {
-            place_.share("mirrors");
-        } else {
-            // In a mirror of its own: a token on trial must not replace one that jobs rely on.
-            landing::keep_url_credentials(home_.mirror(job_), url);
-        }
-        report_.repo = job_.repo;
-        report_.has_entry = config_.settings.repos.contains(repo_identity(job_.repo));
-        report_.notes = runtime_->shortcomings();
+landing::Site site_of(const Trial& trial) {
+    return {trial.place.home().mirror(trial.job), trial.config, trial.job, wall_time()};
+}
+
+void make_trial_job(Trial& trial, const std::string& url) {
+    const Home& home = trial.place.home();
+    Job& job = trial.job;
+    job = {.id = home.root.filename(),
+           .repo = without_credentials(url),
+           .options = trial.request.options,
+           .state = JobState::running,
+           .created_at = wall_time()};
+    job.branch = trial.config.options_for(job).branch.value_or("job/" + random_id());
+    if (job.repo == url) {
+        trial.place.share("mirrors");
+    } else {
+        // In a mirror of its own: a token on trial must not replace one that jobs rely on.
+        landing::keep_url_credentials(home.mirror(job), url);
     }
+    trial.report.repo = job.repo;
+    trial.report.has_entry = trial.config.settings.repos.contains(repo_identity(job.repo));
+}
 
-    TrialReport run() {
-        config_.expand(config_.options_for(job_).env).value();
-        runtime_->probe().value();
-        request_.say("Fetching " + job_.repo);
-        report_.fetch = timed([&] { fetch(); });
-        if (report_.fetch.failure.empty()) {
-            report_.push = timed([&] {
-                git::rehearse_push(landing::remote_of(site(), request_.stop), job_.base, job_.branch).value();
-            });
-            propose();
-            report_.entry = job_.options;
-            check();
-        }
-        return report_;
+TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
+    const Time began = wall_time();
+    const auto done = guarded([&] { step(trial); });
+    trial.request.heed_stop();
+    return {done ? "" : done.error().message(), wall_time() - began};
+}
+
+void fetch_base(Trial& trial) {
+    const policy::Fetched fetched = landing::open_job(site_of(trial), {}, trial.request.stop).value();
+    trial.report.base = trial.job.tip = trial.job.base = fetched.base;
+    trial.report.base_branch = trial.job.base_branch = fetched.base_branch;
+    std::ranges::copy(fetched.notes, std::back_inserter(trial.report.notes));
+}
+
+void try_push(Trial& trial) {
+    const auto remote = landing::remote_of(site_of(trial), trial.request.stop);
+    git::rehearse_push(remote, trial.job.base, trial.job.branch).value();
+}
+
+/// For a repository of which nothing is known, from its lockfiles.
+void propose_commands(Trial& trial) {
+    JobOptions& own = trial.job.options;
+    if (trial.report.has_entry || own.setup) {
+        return;
     }
-
-private:
-    [[nodiscard]] landing::Site site() const { return {home_.mirror(job_), config_, job_, wall_time()}; }
-
-    void heed_stop() const {
-        if (request_.stop.stop_requested()) {
-            throw Error("the trial was interrupted");
-        }
+    const policy::Proposal proposal =
+        policy::propose(paths_in(trial.place.home().mirror(trial.job), trial.job.base));
+    trial.report.lockfiles = proposal.lockfiles;
+    if (!own.sandbox.image && !proposal.other_images.empty()) {
+        trial.report.notes.push_back(fmt::format("It also needs the toolchain of {}: put all of them in one "
+                                                 "image, and give that with --image.",
+                                                 join(proposal.other_images, " and ")));
     }
+    own.setup = proposal.options.setup;
+    own.verify = own.verify ? own.verify : proposal.options.verify;
+    own.sandbox.image = own.sandbox.image ? own.sandbox.image : proposal.options.sandbox.image;
+}
 
-    TrialStep timed(const std::function<void()>& step) const {
-        const Time began = wall_time();
-        const auto done = guarded(step);
-        heed_stop();
-        return {done ? "" : done.error().message(), wall_time() - began};
+TrialReport try_repository(Desk& desk, const TrialRequest& request, const std::string& url) {
+    const Config& config = desk.config().value();
+    Trial trial{request, config, desk.board().allowed_hosts(""), TrialHome(desk.home(), config.settings)};
+    TrialReport& report = trial.report;
+    trial.runtime = sandbox::make_runtime(config.settings.runtime, trial.place.home(), config.settings);
+    report.notes = trial.runtime->shortcomings();
+    make_trial_job(trial, url);
+    config.expand(config.options_for(trial.job).env).value();
+    trial.runtime->probe().value();
+    request.say("Fetching " + trial.job.repo);
+    report.fetch = timed_step(trial, fetch_base);
+    if (report.fetch.failure.empty()) {
+        report.push = timed_step(trial, try_push);
+        propose_commands(trial);
+        report.entry = trial.job.options;
+        check_base(trial);
     }
-
-    void fetch() {
-        const policy::Fetched fetched = landing::open_job(site(), {}, request_.stop).value();
-        report_.base = job_.tip = job_.base = fetched.base;
-        report_.base_branch = job_.base_branch = fetched.base_branch;
-        std::ranges::copy(fetched.notes, std::back_inserter(report_.notes));
-    }
-
-    void propose() {
-        JobOptions& own = job_.options;
-        if (report_.has_entry || own.setup) {
-            return;
-        }
-        const policy::Proposal proposal = policy::propose(paths_in(home_.mirror(job_), job_.base));
-        report_.lockfiles = proposal.lockfiles;
-        if (!own.sandbox.image && !proposal.other_images.empty()) {
-            report_.notes.push_back(fmt::format("It also needs the toolchain of {}: put all of them in one "
-                                                "image, and give that with --image.",
-                                                join(proposal.other_images, " and ")));
-        }
-        own.setup = proposal.options.setup;
-        own.verify = own.verify ? own.verify : proposal.options.verify;
-        own.sandbox.image = own.sandbox.image ? own.sandbox.image : proposal.options.sandbox.image;
-    }
-
-    AttemptId put_on_board() {
-        Job job = job_;
-        job.options.allow.emplace_back("*");
-        std::ranges::copy(allowed_, std::back_inserter(job.options.allow));
-        if (request_.shell) {
-            job.options.sandbox.timeout = longest_shell;
-            job.options.sandbox.idle = 0s;
-        }
-        const Attempt attempt{.id = random_id(),
-                              .job = job.id,
-                              // What a person does in a shell is not to reach the cache.
-                              .kind = request_.shell ? AttemptKind::goal_check : AttemptKind::base_check,
-                              .runtime = config_.settings.runtime,
-                              .token = random_token(),
-                              .command = fmt::format(": >\"$LOOPS_TASK_DIR/out/{}\"; {}", past_setup_mark,
-                                                     policy::command_in(config_.options_for(job).verify)),
-                              .commit = job.base};
-        board_.write([&] {
-            board_.save(job, wall_time());
-            board_.save(attempt);
-        });
-        return attempt.id;
-    }
-
-    void check() {
-        attempts::Assignment assignment(board_, home_, config_, put_on_board(), wall_time());
-        const sandbox::Places places = runtime_->places(assignment.sandbox);
-        report_.limits = assignment.sandbox.limits;
-        if (request_.shell) {
-            place_.share("caches");
-        }
-        attempts::prepare(assignment, places).value();
-        if (!request_.shell) {
-            place_.share("caches"); // Only now: with a warm cache it would not show the hosts that it needs.
-        }
-        request_.say(fmt::format("Running `setup` and {} on {}", request_.shell ? "a shell" : "`verify`",
-                                 job_.base_branch));
-        const auto ran = guarded([&] { return run_sandbox(assignment); });
-        heed_stop();
-        if (!ran) {
-            report_.setup = TrialStep{"could not be run: " + ran.error().message()};
-            return;
-        }
-        assignment.now = wall_time();
-        const auto observed = runtime_->observe(assignment.sandbox).value();
-        note_outcome(assignment, attempts::collect(assignment, places, observed), *ran);
-    }
-
-    /// Gives the time that it ran for.
-    Duration run_sandbox(attempts::Assignment& assignment) {
-        const sandbox::Sandbox& sandbox = assignment.sandbox;
-        gateway::Gateway gateway(home_, std::make_shared<const Config>(config_), nullptr);
-        gateway.open({.payer = {.job = job_.id, .attempt = sandbox.attempt},
-                      .token = assignment.attempt.token,
-                      .socket = sandbox.folder.gateway_socket(),
-                      .on_host = [this](const std::string& host) {
-                          const std::scoped_lock lock(mutex_);
-                          hosts_.insert(host);
-                      }});
-        const auto shell =
-            request_.shell ? std::make_unique<TrialShell>(sandbox.folder, *request_.shell) : nullptr;
-        runtime_->start(sandbox, request_.stop).value();
-        const Time began = wall_time();
-        bool live = true;
-        for (int round = 1; live && !request_.stop.stop_requested(); ++round) {
-            live = runtime_->observe(sandbox)->presence == sandbox::Presence::live;
-            shell ? shell->relay(100ms) : std::this_thread::sleep_for(100ms);
-            if (round % 30 == 0 || !live) {
-                measure_disk(assignment);
-            }
-        }
-        gateway.close(sandbox.attempt);
-        const auto record = sandbox::read_exit_record(sandbox.folder);
-        return (record ? record->finished_at : wall_time()) - began;
-    }
-
-    void measure_disk(attempts::Assignment& assignment) {
-        report_.peak_disk = std::max(report_.peak_disk, runtime_->disk_used(assignment.sandbox).value());
-        if (report_.peak_disk > report_.limits.disk) {
-            assignment.attempt.stop = StopCause::disk;
-            runtime_->stop(assignment.sandbox).value();
-        }
-    }
-
-    void note_outcome(const attempts::Assignment& assignment, policy::Evidence evidence, Duration took) {
-        const sandbox::Folder& folder = assignment.sandbox.folder;
-        const auto record = sandbox::read_exit_record(folder).value_or(sandbox::ExitRecord{});
-        report_.peak_memory = record.peak_memory;
-        if (assignment.attempt.stop == StopCause::disk) {
-            evidence.end = policy::End::disk;
-        }
-        const bool has_setup = !policy::command_in(assignment.options.setup).empty();
-        const bool has_verify = !policy::command_in(assignment.options.verify).empty() && !request_.shell;
-        const bool fine = request_.shell ? evidence.end == policy::End::exited : evidence.exited_well();
-        const Duration rest = std::max<Duration>(took - record.setup_took, 0s);
-        const bool ended_in_setup =
-            has_setup && !fs::exists(fs::symlink_status(folder.out() / past_setup_mark));
-        if (ended_in_setup) {
-            evidence.output_tail =
-                trim(tail(masked(printable(read_tail(folder.setup_log(), 12 * kib))), 6 * kib));
-        }
-        if (evidence.end == policy::End::setup_failed) {
-            evidence.end = policy::End::exited;
-        }
-        const std::string failure = fine ? "" : std::string(trim(policy::failure_reason("", evidence)));
-        if (ended_in_setup) {
-            report_.setup =
-                TrialStep{fine ? "its output is ahead of the shell's" : failure, record.setup_took};
-        } else if (has_setup) {
-            report_.setup = TrialStep{"", record.setup_took};
-        }
-        if (!ended_in_setup && (has_verify || !fine)) {
-            report_.verify = TrialStep{failure, rest};
-        }
-        report_.output = fine ? "" : evidence.output_tail;
-        note_hosts(evidence.incidents);
-    }
-
-    void note_hosts(const std::vector<Incident>& incidents) {
-        std::ranges::copy_if(incidents, std::back_inserter(report_.refused),
-                             [](const Incident& each) { return each.kind == IncidentKind::refused_host; });
-        Strings allowed = config_.options_for(job_).allow;
-        std::ranges::copy(allowed_, std::back_inserter(allowed));
-        std::ranges::copy(config_.settings.allow, std::back_inserter(allowed));
-        report_.allow = policy::hosts_to_allow({hosts_.begin(), hosts_.end()}, report_.refused, allowed);
-        if (!report_.allow.empty() || !job_.options.allow.empty()) {
-            // The whole list, because it takes the place of the entry's.
-            report_.entry.allow = config_.options_for(job_).allow;
-            std::ranges::copy(report_.allow, std::back_inserter(report_.entry.allow));
-        }
-    }
-
-    const TrialRequest& request_;
-    const Config& config_;
-    Strings allowed_; // By `loops allow`, for all jobs.
-    TrialHome place_;
-    const Home& home_;
-    board::Board board_;
-    std::unique_ptr<sandbox::Runtime> runtime_;
-    Job job_;
-    TrialReport report_;
-    std::mutex mutex_; // For `hosts_`, while the gateway is open.
-    std::set<std::string> hosts_;
-};
+    return report;
+}
 
 } // namespace
 
+void TrialRequest::heed_stop() const {
+    if (stop.stop_requested()) {
+        throw Error("the trial was interrupted");
+    }
+}
+
+std::array<TrialReport::NamedStep, 4> TrialReport::steps() const {
+    return {{{"fetch", fetch}, {"push", push}, {"setup", setup}, {"verify", verify}}};
+}
+
+Duration TrialReport::sandbox_time() const {
+    return setup.value_or(TrialStep{}).took + verify.value_or(TrialStep{}).took;
+}
+
 bool TrialReport::passed() const {
-    return std::ranges::none_of(std::array{std::optional(fetch), push, setup, verify},
-                                [](const auto& step) { return step && !step->failure.empty(); });
+    return std::ranges::none_of(
+        steps(), [](const NamedStep& named) { return named.second && !named.second->failure.empty(); });
 }
 
 Result<TrialReport> run_trial(Desk& desk, const TrialRequest& request) {
@@ -272,7 +134,7 @@ Result<TrialReport> run_trial(Desk& desk, const TrialRequest& request) {
         if (!repo) {
             throw bad_input(formats::scrub_urls(repo.error().message()));
         }
-        return TrialRun(desk, request, formats::absolute_repo(*repo, request.folder)).run();
+        return try_repository(desk, request, formats::absolute_repo(*repo, request.folder));
     });
 }
 

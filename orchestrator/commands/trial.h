@@ -1,8 +1,7 @@
 #pragma once
 
 #include "commands/desk.h"
-#include "commands/trial_shell.h"
-#include "policy/proposal.h"
+#include "commands/shell_relay.h"
 
 #include <functional>
 #include <stop_token>
@@ -16,6 +15,9 @@ struct TrialRequest {
     std::optional<Console> shell; // In place of `verify`.
     std::function<void(const std::string&)> say;
     std::stop_token stop;
+
+    /// Throws if a stop has been asked for.
+    void heed_stop() const;
 };
 
 struct TrialStep {
@@ -45,6 +47,9 @@ struct TrialReport {
     JobOptions entry;  // What the repository's entry needs, for a job to run as this did.
     Strings notes;
 
+    using NamedStep = std::pair<const char*, std::optional<TrialStep>>;
+    [[nodiscard]] std::array<NamedStep, 4> steps() const;
+    [[nodiscard]] Duration sandbox_time() const;
     [[nodiscard]] bool passed() const;
 };
 

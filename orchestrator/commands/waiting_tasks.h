@@ -1,8 +1,8 @@
 #pragma once
 
-// Steering for tasks that have yet to run. As in commands/steer.h, each is one transaction.
+// Steering for tasks that have yet to run.
 
-#include "commands/steer.h"
+#include "commands/transaction.h"
 #include "policy/waiting_tasks.h"
 
 namespace loops::commands {

@@ -106,8 +106,7 @@ Json answer_message(const Home& home, const Json& message) {
     return answer_request(home, id, method, member(message, "params"));
 }
 
-} // namespace
-
+/// "" if none is due.
 std::string reply_to(const Home& home, std::string_view line) {
     if (line.size() > max_message_size) {
         return json_text(
@@ -133,6 +132,8 @@ std::string reply_to(const Home& home, std::string_view line) {
     }
     return reply.is_null() ? "" : json_text(reply);
 }
+
+} // namespace
 
 void serve(const Home& home, int input, int output) {
     std::string line;

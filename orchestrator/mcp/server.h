@@ -6,10 +6,7 @@
 
 namespace loops::mcp {
 
-/// The reply to one line of JSON-RPC, or "" if none is due. It keeps no state between calls.
-std::string reply_to(const Home& home, std::string_view line);
-
-/// Answers each line of `input` on `output`, until either ends.
+/// Answers each line of `input` on `output`, until either ends. It keeps no state between them.
 void serve(const Home& home, int input, int output);
 
 } // namespace loops::mcp

@@ -7,15 +7,26 @@
 namespace loops::mcp {
 namespace {
 
-/// Not the files of settings: what an assistant reads here was partly written by agents.
+/// Not the files of settings, nor `remove`: what an assistant reads here was partly written by agents.
 constexpr auto tool_names =
     names("status", "show", "summary", "diff", "logs", "search_logs", "cost", "roles", "add", "check",
-          "submit", "unblock", "comment", "approve", "assign", "edit", "run_next", "skip", "cancel", "budget",
-          "allow", "sync", "archive", "pause", "resume");
+          "submit", "unblock", "comment", "approve", "add_task", "duplicate", "assign", "edit", "run_next",
+          "skip", "cancel", "budget", "allow", "sync", "archive", "pause", "resume");
 
 /// A model's context is smaller than a browser's memory.
 constexpr Bytes usual_diff_size = 64 * kib;
 constexpr int usual_match_count = 50;
+
+std::string description_of(const commands::Operation& operation) {
+    std::string text = operation.summary + '.';
+    if (one_of(operation.name, "add", "submit", "add_task", "duplicate")) {
+        text += " Agents will spend money on it.";
+    }
+    if (operation.name == "allow") {
+        text += " The host can then receive source code.";
+    }
+    return one_of(operation.name, "approve", "budget", "allow") ? text + " Only on the user's word." : text;
+}
 
 Json input_schema(const commands::Operation& operation) {
     Json schema{{"type", "object"}, {"properties", Json::object()}, {"additionalProperties", false}};
@@ -61,7 +72,7 @@ Json tool_list() {
     for (const std::string_view name : tool_names) {
         const commands::Operation& operation = commands::operation_named(name);
         list.push_back({{"name", name},
-                        {"description", operation.summary + '.'},
+                        {"description", description_of(operation)},
                         {"inputSchema", input_schema(operation)},
                         {"annotations",
                          {{"readOnlyHint", operation.impact == commands::Impact::reads},
@@ -80,7 +91,7 @@ Json call_tool(const Home& home, std::string_view name, Json arguments) {
         return text_result(commands::sendable(document.error().message()), true);
     }
     if (one_of(name, "status", "add", "submit") && !dispatcher::daemon_is_running(home)) {
-        (*document)["warning"] = "No daemon is running, so nothing moves until `loops serve` is started.";
+        (*document)["warning"] = commands::no_daemon_warning;
     }
     Json result = text_result(json_text(*document), false);
     result["structuredContent"] = std::move(*document);

@@ -1,7 +1,9 @@
 #include "tui/actions.h"
 
 #include "commands/added_tasks.h"
-#include "commands/gc.h"
+#include "commands/limits.h"
+#include "commands/pruning.h"
+#include "commands/steer.h"
 #include "commands/waiting_tasks.h"
 #include "tui/input.h"
 
@@ -25,8 +27,10 @@ Reply pop_out(const Desk& desk, const std::string& id) {
 
 Reply remove_or_ask(const Action& action, Desk& desk, State& state) {
     const JobId& job = action.card.job;
-    if (commands::remove_job(desk.home(), desk.board(), job, action.verb == Verb::discard).value()) {
-        return {fmt::format("Job {} is removed.", job)};
+    const auto unpushed =
+        action.verb == Verb::discard ? commands::Unpushed::destroy : commands::Unpushed::keep;
+    if (const auto reply = commands::remove_job(desk, job, unpushed).value()) {
+        return *reply;
     }
     state.question = {
         fmt::format("Job {} has work that was never pushed, and exists nowhere else. Destroy it?", job),

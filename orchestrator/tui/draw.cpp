@@ -22,7 +22,7 @@ void draw_header(Grid& grid, const Snapshot& snapshot) {
     grid.put(top, {{" loops  ", Tone::strong},
                    snapshot.daemon_is_up ? Span{"daemon up", Tone::good} : Span{"daemon down", Tone::bad},
                    {snapshot.status.paused ? "  paused" : "", Tone::uneasy},
-                   {fmt::format("  slots {}/{}", snapshot.slots_used, snapshot.slots)},
+                   {fmt::format("  slots {}/{}", snapshot.status.slots_used, snapshot.status.slots)},
                    {fmt::format("  inbox {}", snapshot.inbox.size()), waiting > 0 ? Tone::bad : Tone::plain},
                    {"  today " + report::spend_text(today.spend, today.cap)}});
     grid.mark(top, Mark::bar);

@@ -58,20 +58,13 @@ void Feed::read_board() {
     (void)guarded([&] { desk_->board().write([] {}); });
     snapshot_.status = commands::status(*desk_, false).value();
     snapshot_.inbox = commands::inbox(*desk_, snapshot_.status);
-    snapshot_.slots_used = count(desk_->board().open_attempts());
-    snapshot_.slots = desk_->lenient_config().settings.max_parallel;
-    snapshot_.roles.clear();
-    for (const auto& [name, role] : desk_->lenient_config().roles) {
-        snapshot_.roles.push_back(name);
-    }
+    snapshot_.roles = keys_of(desk_->lenient_config().roles);
 }
 
 void Feed::read_page(const State& state, bool board_changed) {
     const CardId& card = state.card;
-    board::Board& board = desk_->board();
     if (std::exchange(card_, card.id()) != card.id() || board_changed) {
-        snapshot_.attempts =
-            card.task.empty() ? board.all_attempts(card.job) : board.attempts(card.job, card.task);
+        snapshot_.attempts = desk_->attempts(card);
     }
     const Attempt* attempt = state.tab == Tab::log ? open_attempt(state, snapshot_) : nullptr;
     const bool is_live = attempt != nullptr && attempt->is_live();
@@ -96,7 +89,7 @@ void Feed::read_page(const State& state, bool board_changed) {
     } else if (state.tab == Tab::diff && is_new) {
         snapshot_.page = diff_page(commands::diff(*desk_, card.id()).value(), width);
     } else if (state.tab == Tab::loop) {
-        snapshot_.page = loop_page(*job, report::loop_log(board, job->job), width);
+        snapshot_.page = loop_page(*job, report::loop_log(desk_->board(), job->job), width);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "tui/grid.h"
 
-#include "base/enums.h"
 #include "base/secrets.h"
 
 #include <clocale>
@@ -93,19 +92,6 @@ Strings wrapped(std::string_view text, int width) {
         wrap_line(line, width, rows);
     }
     return rows;
-}
-
-Tone tone_of(std::string_view state) {
-    if (one_of(state, "done", "no_change", "review")) {
-        return Tone::good;
-    }
-    if (one_of(state, "blocked", "gave_up", "failed", "question")) {
-        return Tone::bad;
-    }
-    if (one_of(state, "crashed", "triage", "conflict", "changes_requested", "interrupted", "approval")) {
-        return Tone::uneasy;
-    }
-    return one_of(state, "todo", "ready", "cancelled", "skipped") ? Tone::faint : Tone::busy;
 }
 
 Grid::Grid(Size size) : size_{std::max(size.width, 0), std::max(size.height, 0)} {

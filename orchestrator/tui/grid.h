@@ -3,21 +3,14 @@
 // A screen as data. Text gets onto it only through `Grid::put`, which lets no control character in.
 
 #include "base/text.h"
+#include "tui/tones.h"
 
 #include <cstdint>
 
 namespace loops::tui {
 
-enum class Tone : std::uint8_t { plain, strong, faint, accent, good, busy, uneasy, bad };
-
 /// `chosen` is the selection of a pane that does not have the focus.
 enum class Mark : std::uint8_t { none, bar, chosen, cursor };
-
-struct Span {
-    std::string text;
-    Tone tone = Tone::plain;
-};
-using Line = std::vector<Span>;
 
 struct Cell {
     std::string text = " "; // A character with its accents; "" for the second half of a wide one.
@@ -73,8 +66,5 @@ std::string fitted(std::string_view text, int width);
 
 /// Printable rows of at most `width` columns, broken between words where possible.
 Strings wrapped(std::string_view text, int width);
-
-/// For the name of a card's state or activity.
-Tone tone_of(std::string_view state);
 
 } // namespace loops::tui

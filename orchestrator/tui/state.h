@@ -19,8 +19,6 @@ struct Snapshot {
     commands::Status status;
     std::vector<commands::Letter> inbox;
     bool daemon_is_up = true;
-    int slots_used = 0;
-    int slots = 0;
     Strings roles;
     std::string failure; // Why the rest is out of date.
 

@@ -143,9 +143,7 @@ Terminal::Terminal() {
     define_key("\033[200~", paste_begins_code);
     define_key("\033[201~", paste_ends_code);
     (void)write_all(STDOUT_FILENO, paste_marks_on);
-    const char* no_colour = std::getenv("NO_COLOR");
-    coloured_ = (no_colour == nullptr || *no_colour == '\0') && has_colors() && start_color() == OK &&
-                use_default_colors() == OK;
+    coloured_ = !colour_is_refused() && has_colors() && start_color() == OK && use_default_colors() == OK;
 }
 
 Terminal::~Terminal() {

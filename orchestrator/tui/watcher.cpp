@@ -7,8 +7,11 @@
 namespace loops::tui {
 
 Watcher::Watcher(const Home& home)
-    : inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)), state_(watch(home.state())), root_(watch(home.root)),
-      config_(watch(home.config())), roles_(watch(home.roles())) {
+    : inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)), state_(watch(home.state())),
+      root_(watch(home.root)) {
+    for (const fs::path& folder : home.settings_folders()) {
+        settings_.push_back(watch(folder));
+    }
     if (state_ < 0) {
         throw Error("cannot watch " + home.state().string() + ": raise the fs.inotify limits with sysctl");
     }
@@ -35,7 +38,7 @@ void Watcher::take(Stirred& stirred) const {
         // A daemon that ends closes its lock, and one that starts writes BOARD.md.
         stirred.board = stirred.board || overflowed || (event.wd == root_ && name == "BOARD.md") ||
                         (event.wd == state_ && one_of(name, "board.db-wal", "daemon.lock"));
-        stirred.settings = stirred.settings || overflowed || one_of(event.wd, config_, roles_);
+        stirred.settings = stirred.settings || overflowed || has(settings_, event.wd);
         stirred.log = stirred.log || event.wd == logs_;
     }
 }

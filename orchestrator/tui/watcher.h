@@ -28,8 +28,7 @@ private:
     Fd inotify_;
     int state_ = -1;
     int root_ = -1;
-    int config_ = -1;
-    int roles_ = -1;
+    std::vector<int> settings_;
     int logs_ = -1;
 };
 

@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "base/log.h"
-#include "commands/checkup.h"
+#include "commands/documents.h"
 #include "commands/operations.h"
 #include "commands/refusal.h"
 #include "web/metrics.h"
@@ -29,16 +29,7 @@ Response metrics(const Call& call) {
 }
 
 Response health(const Call& call) {
-    auto worst = commands::Severity::ok;
-    Json list = Json::array();
-    for (const auto& [severity, topic, text, mend] : commands::health(call.home, true, wall_time())) {
-        worst = std::max(worst, severity);
-        list.push_back({{"severity", name_of(severity)},
-                        {"topic", topic},
-                        {"text", commands::sendable(text)},
-                        {"mend", commands::sendable(mend)}});
-    }
-    return json_response({{"status", name_of(worst)}, {"findings", list}});
+    return json_response(commands::document(commands::health(call.home, true, wall_time())));
 }
 
 /// What is not of that type stays text, for the operation to refuse.
@@ -112,10 +103,13 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/api/cards/{id}/assign", "assign"},
     {"POST", "/api/cards/{id}/run-next", "run_next"},
     {"POST", "/api/cards/{id}/edit", "edit"},
+    {"POST", "/api/cards/{id}/add-task", "add_task"},
+    {"POST", "/api/cards/{id}/duplicate", "duplicate"},
     {"POST", "/api/cards/{id}/approve", "approve"},
     {"POST", "/api/cards/{id}/budget", "budget"},
     {"POST", "/api/cards/{id}/sync", "sync"},
     {"POST", "/api/cards/{id}/archive", "archive"},
+    {"POST", "/api/cards/{id}/remove", "remove"},
     {"POST", "/api/allow", "allow"},
     {"POST", "/api/pause", "pause"},
     {"POST", "/api/resume", "resume"},

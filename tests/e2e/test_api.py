@@ -153,6 +153,19 @@ def test_a_waiting_task_is_edited_and_put_first(api, home, origin):
     assert [attempt["title"] for attempt in api.get(f"/api/attempts?card={job}")["attempts"]] == ["f", "d"]
 
 
+def test_a_task_is_added_and_copied_and_its_job_removed(api, home):
+    api.post("/api/pause")
+    job = home.submit(pre(None, task("a")))
+    [added] = api.post(f"/api/cards/{job}/add-task", {"title": "b", "role": "shell"})["changed"]
+    api.post(f"/api/cards/{added['id']}/duplicate")
+    assert [card["title"] for card in api.get(f"/api/cards/{job}")["tasks"]] == ["a", "b", "b (copy)"]
+
+    api.post(f"/api/cards/{job}/remove", status=400)
+    api.post(f"/api/cards/{job}/cancel")
+    api.post(f"/api/cards/{job}/remove")
+    assert "was pruned" in api.get(f"/api/cards/{job}", 404)["error"]
+
+
 def test_open_streams_starve_nothing_and_do_not_hold_up_the_end(api, home):
     streams = [api.open("GET", "/api/events", Accept_Encoding="gzip") for _ in range(40)]
     before = next_event(streams[-1])

@@ -66,3 +66,38 @@ def test_the_reading_commands_show_a_finished_job(home, origin):
     assert "chatter" in home.loops("logs", card["id"]).stdout
     for each in (job, card):
         assert "+hello" in home.loops("diff", each["id"]).stdout
+
+
+def test_tasks_are_added_and_copied_and_stdin_gives_one_text(home, origin):
+    job = home.submit(pre(origin, task("a", "mktemp a.XXXX")))
+    first = home.task("a")["id"]
+
+    home.loops("add-task", job, "b", "--role", "nobody", code=2)
+    home.loops("add-task", job, "b", "--role", "shell", "--body", "-", stdin="touch b")
+    home.loops("duplicate", first)
+    assert "not both" in home.loops("edit", first, "--title", "-", "--body", "-", stdin="c", code=2).stderr
+    assert home.task("a")["body"] == "mktemp a.XXXX"
+
+    home.start()
+    assert sorted(name[0] for name in origin.files(home.wait(job)["branch"])) == ["R", "a", "a", "b"]
+
+
+def test_removing_a_job_that_was_never_pushed_takes_force(home):
+    job = home.submit(pre(None, task("a")))
+    assert "not a finished job" in home.loops("remove", job, "--force", code=2).stderr
+    home.start()
+    home.wait(job)
+    home.wait_until(lambda: "--force" in home.loops("remove", job, code=2).stderr, "only its work keeps it")
+    assert "is a task" in home.loops("remove", home.task("a")["id"], "--force", code=2).stderr
+
+    home.loops("remove", job, "--force")
+
+    assert home.status()["jobs"] == [] and not home.results(job).exists()
+
+
+def test_json_masks_a_secret_that_it_would_have_to_escape(home):
+    secret = 'hidden"and\\more'
+    home.submit(pre(None, task("a", f"echo {secret}")))
+    home.environment["ANTHROPIC_API_KEY"] = secret
+
+    assert home.task("a")["body"] == "echo [secret]"

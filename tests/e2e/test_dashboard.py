@@ -7,7 +7,7 @@ import re
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from harness import browser
+from harness import browser, littleclip
 from harness.model_server import bash, plan, say
 from harness.server import Server
 from harness.specs import by_attempt, gate, pre, result, task
@@ -119,6 +119,15 @@ def test_markup_in_a_title_a_log_and_a_summary_stays_inert(page, home):
     assert page.text(".message:not(:first-child) .prose strong") == "strong"
     hrefs = page.run("return [...document.querySelectorAll('.prose [href]')].map((link) => link.href)")
     assert set(hrefs) == {"https://a.test/"}
+
+
+def test_an_agents_message_is_in_the_conversation(page, home):
+    littleclip.install(home, "python")
+    home.run(littleclip.job(littleclip.child("a", littleclip.says(message="Mind the gap"))))
+
+    page.open(f"/task/{home.task('a')['id']}")
+
+    page.see("Mind the gap", ".conversation")
 
 
 def test_a_plan_is_approved_and_every_page_shows_the_work_on_a_phone(page, home, origin, model):

@@ -89,6 +89,7 @@ declare namespace Api {
         outcome: string;
         reason: string;
         summary: string;
+        message: string;
         exit_code: number | null;
         command: string;
         started_at: string;

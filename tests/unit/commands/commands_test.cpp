@@ -1,7 +1,10 @@
 #include "base/json.h"
 #include "board/ledger.h"
+#include "commands/added_tasks.h"
 #include "commands/documents.h"
+#include "commands/limits.h"
 #include "commands/progress.h"
+#include "commands/steer.h"
 #include "sandbox/launch.h"
 #include "scratch.h"
 
@@ -49,7 +52,7 @@ TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop o
     CHECK(init_home(home.root)->written.empty());
     Desk broken(home);
     CHECK_FALSE(status(broken, false)->settings_error.empty());
-    CHECK_FALSE(add(broken, {.title = "Anything"}, home.root));
+    CHECK_FALSE(add(broken, {{"title", "Anything"}}, home.root));
     CHECK(cancel(broken, "night")->changed.size() == 2);
 }
 
@@ -132,13 +135,22 @@ TEST_CASE_FIXTURE(HeldHome, "waiting ends for a job that comes after a blocked o
 }
 
 TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
-    const auto added = [&](const Request& request) {
-        return desk.work(add(desk, request, home.root).value());
-    };
-    CHECK(added({.title = "Plan \"it\"", .after = {"night"}}).job.after == Strings{job.id});
+    const auto added = [&](const Json& fields) { return desk.work(add(desk, fields, home.root).value()); };
+    CHECK(added({{"title", "Plan \"it\""}, {"repo", ""}, {"after", Strings{"night"}}}).job.after ==
+          Strings{job.id});
     CHECK_FALSE(contains(add(desk, {}, home.root).error().message(), "line"));
-    const JobWork direct = added({.title = "Do it", .body = "Well", .role = "QA", .priority = "high"});
+    const JobWork direct =
+        added({{"title", "Do it"}, {"body", "Well"}, {"role", "QA"}, {"priority", "high"}});
     REQUIRE(direct.tasks.size() == 1);
     CHECK(direct.tasks[0].role == "qa");
     CHECK(direct.tasks[0].priority == Priority::high);
+}
+
+TEST_CASE_FIXTURE(HeldHome, "a task that is added has a title of one short line, and frees its job") {
+    CHECK_FALSE(add_task(desk, "night", {.title = std::string(1001, 'x')}));
+    CHECK_FALSE(add_task(desk, "night", {.title = "\033[1m"}));
+    const Reply reply = add_task(desk, "night", {.title = "Two\n\033[1mlines"}).value();
+    CHECK(reply.changed.at(0).title == "Two lines");
+    CHECK(desk.work(job.id).tasks.size() == 2);
+    CHECK(desk.work(job.id).job.state == JobState::running);
 }

@@ -29,6 +29,8 @@ export function conversation(card) {
     const entries = [
         ...card.attempts.flatMap(({ id, role, summary, finished_at: at }) =>
             summary && at ? message(id, role, at, markdown(summary)) : []),
+        ...card.attempts.flatMap(({ id, role, message: text, finished_at: at }) =>
+            text && at ? message(`message ${id}`, `${role}, to you`, at, markdown(text)) : []),
         ...card.history.flatMap(({ to, reason, at }, index) => routine.includes(to) && !reason ? [] : {
             at,
             view: h("li.move", { key: `move ${index}` },

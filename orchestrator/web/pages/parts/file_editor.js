@@ -35,8 +35,10 @@ export function fileEditor(route, file) {
             "The file has changed on the server. Copy your edit, then discard it to load theirs.",
         ...file.warnings,
     ];
+    // Settings that do not load come with no version, and a warning of their own.
+    const whyReadOnly = file.version ? "Read-only here, because it runs on the host" : "Read-only here";
     return form({ class: "editor", keeps: true }, save,
-        h("div.line", {}, h("code", {}, file.path), file.read_only && "Read-only here, because it runs on the host"),
+        h("div.line", {}, h("code", {}, file.path), file.read_only && whyReadOnly),
         warnings.map((reason) => reason && notice("retrying", { reason, command: "" })),
         h("textarea.code", { key: version, name: "text", rows: 24, "aria-label": file.path, readonly: file.read_only,
                              ...verbatim, ...draft(id, file.text) }),

@@ -1,4 +1,4 @@
-#include "commands/editing.h"
+#include "commands/settings_editor.h"
 
 #include "base/ids.h"
 #include "base/shipped.h"

@@ -1,9 +1,10 @@
-#include "cli/reference.h"
+// The table of commands, printed for man and for shells.
 
 #include "base/enums.h"
 #include "base/result.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "cli/verb_groups.h"
 
 #include <fmt/core.h>
 
@@ -63,14 +64,13 @@ std::string roff(std::string_view text) {
 }
 
 std::string manual_entry(std::string_view term, std::string_view meaning) {
-    return fmt::format(".TP\n\\fB{}\\fR\n{}.\n", roff(trim(term)), roff(meaning));
+    return fmt::format(".TP\n\\fB{}\\fR\n{}.\n", roff(term), roff(meaning));
 }
 
 std::string manual_entries(const std::vector<Parameter>& parameters) {
     std::string text;
     for (const Parameter& parameter : parameters) {
-        const std::string lead = parameter.short_name.empty() ? "" : parameter.short_name + ", ";
-        text += manual_entry(lead + parameter.name + ' ' + parameter.value_name, parameter.help);
+        text += manual_entry(term_of(parameter), parameter.help);
     }
     return text;
 }
@@ -197,11 +197,9 @@ Exit completion_command(const Arguments& arguments) {
 } // namespace
 
 std::vector<Verb> reference_verbs() {
-    const std::string group = "Reference";
     return {
-        {"manual", group, "Print the manual page, in roff", {}, manual_command},
+        {"manual", "Print the manual page, in roff", {}, manual_command},
         {"completion",
-         group,
          "Print a shell's completion script",
          {{"SHELL", Takes::word, "bash or zsh"}},
          completion_command},

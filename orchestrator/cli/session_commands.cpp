@@ -1,8 +1,12 @@
-#include "cli/top_commands.h"
+// The commands that hold the terminal, or stdin and stdout, until they are left.
 
 #include "cli/inputs.h"
+#include "cli/verb_groups.h"
 #include "commands/shell.h"
+#include "mcp/server.h"
 #include "tui/top.h"
+
+#include <unistd.h>
 
 namespace loops::cli {
 namespace {
@@ -25,20 +29,24 @@ Exit shell_command(const Arguments& arguments) {
     return commands::open_shell(desk.home(), attempt, {}).value() == 0 ? Exit::success : Exit::failure;
 }
 
+Exit mcp_command(const Arguments& arguments) {
+    mcp::serve(usable_home(arguments), STDIN_FILENO, STDOUT_FILENO);
+    return Exit::success;
+}
+
 } // namespace
 
-std::vector<Verb> top_verbs() {
+std::vector<Verb> session_verbs() {
     return {
         {"top",
-         "Steer",
          "Watch and steer everything, live in the terminal",
          {{"--theme", Takes::value, "dark or light; else $LOOPS_THEME, else dark", "NAME"}},
          top_command},
         {"shell",
-         "Steer",
          "Open a shell in a running sandbox",
          {{"ID", Takes::word, "A running task, or a job with one sandbox"}},
          shell_command},
+        {"mcp", "Serve tools for an assistant, over MCP on stdio", {}, mcp_command},
     };
 }
 

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "cli/verbs.h"
-
-namespace loops::cli {
-
-std::vector<Verb> mcp_verbs();
-
-} // namespace loops::cli

@@ -1,0 +1,97 @@
+// The report of a trial.
+
+#include "base/json.h"
+#include "cli/screens.h"
+#include "commands/documents.h"
+
+#include <fmt/core.h>
+
+namespace loops::cli {
+namespace {
+
+using commands::TrialReport;
+
+std::string rough_time(Duration time) {
+    return time < 1min ? fmt::format("{:.1f}s", std::chrono::duration<double>(time).count())
+                       : duration_text(std::chrono::round<std::chrono::seconds>(time));
+}
+
+Line usage_line(const char* name, const std::string& used, const std::string& cap, bool is_close) {
+    return {{fmt::format("  {:8}{} of {}", name, used, cap)},
+            {is_close ? "  close to the cap, and an agent needs its share too" : "", Tone::uneasy}};
+}
+
+void print_steps(const TrialReport& report) {
+    for (const auto& [name, step] : report.steps()) {
+        if (step) {
+            const bool ok = step->failure.empty();
+            out().line({{fmt::format("  {:8}", name)},
+                        {ok ? "ok      " : "failed  ", ok ? Tone::good : Tone::bad},
+                        {rough_time(step->took)}});
+            out().indented(step->failure, 10);
+        }
+    }
+    out().indented(report.output, 10, Tone::faint);
+    if (const Limits& caps = report.limits; report.peak_disk > 0) {
+        const Duration time = report.sandbox_time();
+        out().line();
+        out().line(
+            usage_line("time", rough_time(time), duration_text(caps.timeout), time > caps.timeout / 3));
+        out().line(usage_line("memory", size_text(report.peak_memory), size_text(caps.memory),
+                              report.peak_memory > caps.memory / 4 * 3));
+        out().line(usage_line("disk", size_text(report.peak_disk), size_text(caps.disk),
+                              report.peak_disk > caps.disk / 4 * 3));
+    }
+}
+
+void print_refusals(const TrialReport& report) {
+    if (report.refused.empty()) {
+        return;
+    }
+    Strings hosts = report.entry.allow;
+    out().line();
+    for (const Incident& refusal : report.refused) {
+        out().say("Refused: " + refusal.why.reason + '.', Tone::uneasy);
+        hosts.push_back(refusal.subject);
+    }
+    out().say("If agents may reach that too, try again with --allow " + shell_word(hosts.back()) +
+              ", or add to the entry:");
+    out().say("    allow: " + json_text(hosts));
+}
+
+/// JSON's strings and lists are YAML's too.
+void print_entry(const TrialReport& report) {
+    const Json entry = commands::document(report).at("entry");
+    if (entry.empty()) {
+        if (!report.has_entry && report.fetch.failure.empty()) {
+            out().write("\nIt has no entry in `repos`, and no known lockfile: try --setup and --verify.\n");
+        }
+        return;
+    }
+    const std::string source =
+        report.lockfiles.empty() ? "" : ", proposed from " + join(report.lockfiles, ", ");
+    out().line();
+    out().say(report.has_entry ? "For its entry in config/loops.yaml:"
+                               : "For config/loops.yaml" + source + ':');
+    out().write(fmt::format("\nrepos:\n  {}:\n", json_text(report.repo)));
+    for (const auto& [key, value] : entry.items()) {
+        out().say(fmt::format("    {}: {}", key, json_text(value)));
+    }
+}
+
+} // namespace
+
+void print_trial(const TrialReport& report) {
+    out().say(report.base.empty()
+                  ? report.repo
+                  : fmt::format("{}, {} at {}", report.repo, report.base_branch, head(report.base, 8)),
+              Tone::strong);
+    print_steps(report);
+    for (const std::string& note : report.notes) {
+        out().say("Note: " + note, Tone::uneasy);
+    }
+    print_refusals(report);
+    print_entry(report);
+}
+
+} // namespace loops::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+// Taking one finished job off the board and the disk, for `gc` and for `remove`.
+
+#include "board/pruned.h"
+#include "commands/transaction.h"
+
+namespace loops::commands {
+
+/// Why `gc` leaves a finished job, however old it is.
+std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
+                                           const std::vector<Job>& open_jobs, bool archived_by_person);
+
+/// What a job has on the disk, relative to the home.
+Strings litter_of(const Home& home, const JobWork& work, const std::vector<Attempt>& attempts);
+
+/// Removes one path that a pruned job has left.
+void sweep_litter(const Home& home, board::Pruned& pruned, const std::string& path);
+
+enum class Unpushed : std::uint8_t { keep, destroy };
+
+/// Prunes a finished job, whatever its age. Gives no reply if it stays for work that exists nowhere else.
+Result<std::optional<Reply>> remove_job(Desk& desk, std::string_view card, Unpushed unpushed);
+
+} // namespace loops::commands

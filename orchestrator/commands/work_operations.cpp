@@ -1,0 +1,64 @@
+// The operations that hand over work.
+
+#include "base/json.h"
+#include "commands/documents.h"
+#include "commands/operation_parts.h"
+#include "commands/refusal.h"
+#include "formats/names.h"
+#include "formats/spec_file.h"
+#include "policy/remote.h"
+
+namespace loops::commands {
+namespace {
+
+SpecText given_spec(Desk& desk, const Json& given) {
+    SpecText spec{text_member(given, "spec"), desk.home().root};
+    Spec parsed = formats::parse_spec(spec.text).value();
+    parsed.repo = formats::absolute_repo(parsed.repo, spec.folder);
+    if (const auto allowed = policy::require_no_new_secret(parsed, desk.config().value()); !allowed) {
+        throw Refusal(Refusal::Ground::forbidden, allowed.error().message());
+    }
+    return spec;
+}
+
+Json check_operation(Desk& desk, const Json& given) {
+    return document(check(desk.home(), given_spec(desk, given)).value());
+}
+
+Json submit_operation(Desk& desk, const Json& given) {
+    return Json::object({{"id", submit(desk, given_spec(desk, given)).value()}});
+}
+
+Json add_operation(Desk& desk, const Json& given) {
+    return Json::object({{"id", add(desk, given, desk.home().root).value()}});
+}
+
+} // namespace
+
+std::vector<Operation> work_operations() {
+    using enum Impact;
+    const Input spec = needed(
+        {"spec", R"(A spec as JSON text. {"title", "body", "repo", "verify"} is planned by a model; with )"
+                 R"("tasks": [{"title", "body", "assignee", "depends_on": [TITLE]}] it runs as given)"});
+    return {
+        {"check", "Validate a spec", reads, {spec}, check_operation},
+        {"submit", "Put a spec on the board, and give the job's id", changes, {spec}, submit_operation},
+        {"add",
+         "Submit a job without a spec, and give its id",
+         changes,
+         {needed(title_input()),
+          body_input(),
+          {"repo", "Any URL or path that git accepts"},
+          {"base_branch", "The branch to start from"},
+          {"role", "Make it one task for this role; else a model plans it"},
+          {"name", "A name that stands for the job's id"},
+          priority_input(),
+          {"setup", "A shell command that runs before each agent or check"},
+          {"verify", "A shell command that must pass for work to land"},
+          {"until", "A shell command that must pass for the job to end"},
+          {"after", "Jobs that must be done first", InputType::texts}},
+         add_operation},
+    };
+}
+
+} // namespace loops::commands

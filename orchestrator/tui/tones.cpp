@@ -1,0 +1,27 @@
+#include "tui/tones.h"
+
+#include "base/enums.h"
+
+#include <cstdlib>
+
+namespace loops::tui {
+
+Tone tone_of(std::string_view state) {
+    if (one_of(state, "done", "no_change", "review")) {
+        return Tone::good;
+    }
+    if (one_of(state, "blocked", "gave_up", "failed", "question")) {
+        return Tone::bad;
+    }
+    if (one_of(state, "crashed", "triage", "conflict", "changes_requested", "interrupted", "approval")) {
+        return Tone::uneasy;
+    }
+    return one_of(state, "todo", "ready", "cancelled", "skipped") ? Tone::faint : Tone::busy;
+}
+
+bool colour_is_refused() {
+    const char* refusal = std::getenv("NO_COLOR");
+    return refusal != nullptr && *refusal != '\0';
+}
+
+} // namespace loops::tui

@@ -1,0 +1,26 @@
+#pragma once
+
+// Text with its tones, for `loops top` and for the command line.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loops::tui {
+
+enum class Tone : std::uint8_t { plain, strong, faint, accent, good, busy, uneasy, bad };
+
+struct Span {
+    std::string text;
+    Tone tone = Tone::plain;
+};
+using Line = std::vector<Span>;
+
+/// For the name of a card's state or activity, an attempt's outcome, or a kind of letter.
+Tone tone_of(std::string_view state);
+
+/// Whether $NO_COLOR is set.
+bool colour_is_refused();
+
+} // namespace loops::tui
