@@ -12,7 +12,9 @@ from rig import medians
 
 def sampler(url: str, size: int) -> Callable[[], float]:
     connection = http.client.HTTPConnection(url.removeprefix("http://"))
-    messages = [{"role": "user", "content": "word " * 200}] * size
+    # As in a real conversation, the text is source code in small blocks, with many escapes.
+    block = {"type": "text", "text": '    total = compute("a name", values[index]) + 1\n' * 9}
+    messages = [{"role": "user", "content": [block, block]}] * size
     body = json.dumps({"model": "instant", "max_tokens": 10, "messages": messages}).encode()
     headers = {"x-api-key": os.environ["ANTHROPIC_API_KEY"], "content-type": "application/json"}
 

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "llm/chat_formats.h"
+#include "llm/request_json.h"
 #include "llm/screen.h"
 
 #include <fmt/core.h>
@@ -9,8 +10,6 @@
 namespace loops::llm {
 namespace {
 
-constexpr std::size_t max_request_values = 500'000;
-constexpr std::size_t max_object_members = 1000;
 constexpr std::int64_t largest_window = 1'050'000;
 constexpr std::int64_t framing_tokens = 64;
 constexpr std::int64_t least_useful_output = 256;
@@ -18,56 +17,17 @@ constexpr std::int64_t least_thinking = 1024;
 constexpr std::int64_t responses_output = 64'000; // Reasoning counts as output there.
 constexpr std::array output_limit_keys{"max_tokens", "max_completion_tokens", "max_output_tokens"};
 
-/// The position of the quote that ends the string whose own opening quote is at `start`.
-std::size_t closing_quote(std::string_view text, std::size_t start) {
-    for (auto end = text.find('"', start + 1); end != std::string_view::npos; end = text.find('"', end + 1)) {
-        if ((end - text.find_last_not_of('\\', end - 1)) % 2 == 1) {
-            return end;
-        }
-    }
-    return text.size();
-}
-
-/// Counts the members of all objects, and refuses shapes that would take much memory or time to parse.
-std::size_t count_written_members(std::string_view text) {
-    std::vector<std::size_t> open{0};
-    std::size_t members = 0;
-    std::size_t values = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char letter = text[i];
-        if (letter == '"') {
-            i = closing_quote(text, i);
-        } else if (letter == '{') {
-            open.push_back(0);
-        } else if (letter == '}' && open.size() > 1) {
-            open.pop_back();
-        } else if (letter == ':') {
-            ++members;
-            ++open.back();
-        }
-        values += one_of(letter, ',', '[', '{') ? 1 : 0;
-        if (values > max_request_values || open.back() > max_object_members) {
-            throw bad_input(fmt::format("the request has over {} values, or an object with over {} members",
-                                        max_request_values, max_object_members));
-        }
-    }
-    return members;
-}
-
-/// Counts the members that were parsed, and notes on the way what is to be cached.
-std::size_t survey_members(const Json& value, policy::Demand& demand) {
+void note_caching(const Json& value, policy::Demand& demand) {
     if (!value.is_structured()) {
-        return 0;
+        return;
     }
     if (const Json& control = member(value, "cache_control"); control.is_object()) {
         demand.caches = true;
         demand.caches_1h = demand.caches_1h || !one_of(text_member(control, "ttl"), "", "5m");
     }
-    std::size_t members = value.is_object() ? value.size() : 0;
     for (const Json& part : value) {
-        members += survey_members(part, demand);
+        note_caching(part, demand);
     }
-    return members;
 }
 
 const char* own_limit_key(const Terms& terms) {
@@ -103,17 +63,11 @@ Result<ModelRequest> ModelRequest::vet(std::string text, const Terms& terms) {
 }
 
 void ModelRequest::read(const Terms& terms) {
-    const std::size_t written = count_written_members(text_);
-    auto parsed = parse_json(text_);
-    if (!parsed || !parsed->is_object() || has(text_, '\0')) {
-        throw bad_input("the request is not a JSON object" +
-                        (parsed ? "" : ": " + one_line(parsed.error().message())));
+    body_ = std::make_shared<Json>(parse_request(text_));
+    if (!body_->is_object()) {
+        throw bad_input("the request is not a JSON object");
     }
-    body_ = std::make_shared<Json>(std::move(*parsed));
-    // A provider might read the other of the two.
-    if (survey_members(*body_, demand_) != written) {
-        throw bad_input("the request has the same key twice in one object");
-    }
+    note_caching(*body_, demand_);
     demand_.caches = demand_.caches || api_of(terms.route) == Api::openai;
 
     const Json& stream = member(*body_, "stream");

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "llm/request.h"
+#include "llm/request_json.h"
 
 #include <doctest/doctest.h>
 
@@ -128,9 +129,31 @@ TEST_CASE("a body that would be costly to parse is refused first") {
         wide += ", \"k" + std::to_string(i) + "\": 0";
     }
     CHECK(contains(vetted(wide).error().message(), "1000 members"));
-    CHECK(contains(vetted(R"("a": [)" + std::string(600'000, ',')).error().message(), "500000 values"));
+    CHECK(contains(vetted(R"("a": [)" + join(Strings(600'000, "true"), ",")).error().message(),
+                   "500000 values"));
     CHECK(contains(vetted(R"("a": )" + std::string(200, '[') + std::string(200, ']')).error().message(),
-                   "deeply"));
+                   "too deep"));
+}
+
+TEST_CASE("a request is read as any other JSON is") {
+    for (const std::string text :
+         {R"({"b": {"": [[], {}, [1, [2, {"x": null}], 3]], "k\u00e9y\n": true}, "a": false})",
+          R"([0.7, 0.1234567890123456789, 1e-7, -0.0, -9, 0, 18446744073709551615, 18446744073709551616])",
+          R"(["é 日本 \ud83d\ude00", "a\u0000b", "\"\\\/\b\f\n\r\t"])", " 1 \r\n"}) {
+        CAPTURE(text);
+        CHECK(llm::parse_request(text).dump() == Json::parse(text).dump());
+    }
+    const Json long_text = {{join(Strings(5000, "key"), "\t"), join(Strings(5000, "a \"line\""), "\n")}};
+    CHECK(llm::parse_request(long_text.dump()) == long_text);
+}
+
+TEST_CASE("a request that a provider might read in another way is refused") {
+    for (const std::string& text :
+         Strings{"", "{} {}", std::string("{}\0{}", 5), R"({"a": 1, "\u0061": 2})", R"([{"a": 1, "a": 1}])",
+                 "[1,]", "[1 /* */]", "[\"\xFF\"]", R"(["\ud83d"])", "[NaN]", "[1e999]", "[01]"}) {
+        CAPTURE(text);
+        CHECK(guarded([&] { return llm::parse_request(text); }).error().kind() == ErrorKind::bad_input);
+    }
 }
 
 TEST_CASE("a route's URL suits either custom for base URLs") {
