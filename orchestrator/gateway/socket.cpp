@@ -16,7 +16,6 @@
 namespace loops::gateway {
 namespace {
 
-constexpr Duration longest_stall = 2min; // Of a peer that does not read.
 constexpr Duration longest_tunnel_silence = 10min;
 
 bool is_transient_errno() { return one_of(errno, EAGAIN, EINTR); }
@@ -24,7 +23,7 @@ bool is_transient_errno() { return one_of(errno, EAGAIN, EINTR); }
 /// Reads once. False at the end of the stream.
 bool read_available(int fd, std::string& bytes) {
     std::array<char, 64 * kib> block;
-    const ssize_t count = recv(fd, block.data(), block.size(), 0);
+    const ssize_t count = recv(fd, block.data(), block.size(), MSG_DONTWAIT);
     if (count > 0) {
         bytes.append(block.data(), static_cast<std::size_t>(count));
     }
@@ -87,9 +86,9 @@ bool Socket::receive(std::string& bytes, Duration timeout) const {
     return halt_->wait(fd(), POLLIN, timeout) && read_available(fd(), bytes);
 }
 
-bool Socket::send(std::string_view bytes) const {
+bool Socket::send(std::string_view bytes, Duration longest_stall) const {
     while (!bytes.empty()) {
-        const ssize_t count = ::send(fd(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        const ssize_t count = ::send(fd(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
         if (count >= 0) {
             bytes.remove_prefix(static_cast<std::size_t>(count));
         } else if (!is_transient_errno() || !halt_->wait(fd(), POLLOUT, longest_stall)) {

@@ -25,7 +25,7 @@ private:
     Fd event_;
 };
 
-/// A stream socket whose every wait ends at a deadline or a halt. Its descriptor does not block.
+/// A stream socket whose every wait ends at a deadline or a halt.
 class Socket {
 public:
     Socket(Fd fd, const Halt& halt) : fd_(std::move(fd)), halt_(&halt) {}
@@ -35,7 +35,8 @@ public:
 
     /// Adds what has arrived to `bytes`. False at the end of the stream, or if nothing comes.
     bool receive(std::string& bytes, Duration timeout) const;
-    [[nodiscard]] bool send(std::string_view bytes) const;
+    /// False if the peer has gone, or reads nothing for that long.
+    [[nodiscard]] bool send(std::string_view bytes, Duration longest_stall = 2min) const;
     [[nodiscard]] bool has_hung_up() const;
 
 private:

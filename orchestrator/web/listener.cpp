@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "web/bounded_server.h"
 
 #include <fmt/core.h>
-#include <httplib.h>
 
 namespace loops::web {
 namespace {
@@ -123,7 +123,7 @@ void add_handlers(httplib::Server& server, const Listener::Handler& handler) {
 } // namespace
 
 struct Listener::Running {
-    httplib::Server server;
+    BoundedServer server;
     int socket = -1;
     std::atomic<bool> has_ended = false;
     std::jthread thread;
@@ -133,8 +133,6 @@ Listener::Listener(const std::string& host, int port, std::size_t threads, const
     : running_(std::make_unique<Running>()), port_(port) {
     httplib::Server& server = running_->server;
     server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
-    // A connection that is kept alive would hold a thread.
-    server.set_keep_alive_max_count(1).set_keep_alive_timeout(2);
     server.set_payload_max_length(max_body_size)
         .set_tcp_nodelay(true)
         .set_default_headers(guarding_headers());

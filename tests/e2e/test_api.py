@@ -166,6 +166,14 @@ def test_a_task_is_added_and_copied_and_its_job_removed(api, home):
     assert "was pruned" in api.get(f"/api/cards/{job}", 404)["error"]
 
 
+def test_a_head_without_end_is_cut_off(api):
+    with socket.create_connection(("127.0.0.1", api.port)) as client, pytest.raises(ConnectionError):
+        client.sendall(b"GET /healthz HTTP/1.1\r\n")
+        for number in range(8000):
+            client.sendall(b"X-%d: %s\r\n" % (number, b"a" * 8000))
+    assert api.get("/api/status", **{f"X_{number}": "a" * 6000 for number in range(8)})["jobs"] == []
+
+
 def test_open_streams_starve_nothing_and_do_not_hold_up_the_end(api, home):
     streams = [api.open("GET", "/api/events", Accept_Encoding="gzip") for _ in range(40)]
     before = next_event(streams[-1])

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "gateway/socket.h"
+
+#include <httplib.h>
+
+namespace loops::web {
+
+/// The library's server, held to one request to a connection, of bounded size and time. By itself it
+/// reads headers without end, so anyone who can connect could fill the memory or hold every thread.
+class BoundedServer final : public httplib::Server {
+private:
+    bool process_and_close_socket(int socket) override;
+
+    gateway::Halt halt_;
+};
+
+} // namespace loops::web
