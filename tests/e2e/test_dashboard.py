@@ -275,6 +275,15 @@ def test_a_refused_edit_says_why_and_loses_nothing(page, home):
     assert refused(page) == ["400", "409"]
 
 
+def test_settings_that_do_not_load_are_not_said_to_run_on_the_host(page, home):
+    home.write("roles/broken.yaml", "[")
+
+    page.open("/settings")
+
+    page.see("Mend the settings on the server", ".editor")
+    assert "Read-only" in page.text(".editor") and "on the host" not in page.text(".editor")
+
+
 def test_the_form_signs_in_with_the_right_token_only(page, home):
     token = (home.root / "state/token").read_text().strip()
     assert token not in page.driver.current_url

@@ -1,6 +1,8 @@
 // Describes elements, and makes the document match. An element that is still wanted is kept, so what
 // is typed, focused, selected or scrolled survives an update. No string is ever read as markup.
 
+import { groupBy } from "./groups.js";
+
 /**
  * Attributes and `on…` handlers, and these:
  * - `key`: tells it from its siblings, wherever it moves among them.
@@ -69,13 +71,10 @@ const identity = ({ tag, props }) => `${tag} ${props.key ?? props.id ?? props.cl
  * @param {Shape[]} wanted
  */
 function reconcile(parent, wanted) {
-    /** @type {Map<string, ChildNode[]>} */
-    const spare = new Map();
-    for (const node of parent.childNodes) {
+    const spare = groupBy(parent.childNodes, (node) => {
         const shape = shapes.get(node);
-        const name = shape ? identity(shape) : "";
-        if (!spare.get(name)?.push(node)) spare.set(name, [node]);
-    }
+        return shape ? identity(shape) : "";
+    });
     const nodes = wanted.map((shape) => spare.get(identity(shape))?.shift() ?? create(shape, parent));
     for (const node of [...spare.values()].flat()) node.remove();
 

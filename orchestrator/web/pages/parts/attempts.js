@@ -48,7 +48,7 @@ export function attemptList() {
             h("summary", {}, h("strong", {}, attemptName(run)), badge(attemptStanding(run)),
                 meta(run.exit_code ? `exit ${run.exit_code}` : "", when(start),
                     end ? span(Date.parse(end) - Date.parse(start)) : since(start),
-                        run.cost_usd > 0 && dollars(run.cost_usd))),
+                    run.cost_usd > 0 && dollars(run.cost_usd))),
             opened.get(run.id) && content(run));
     }
 

@@ -42,7 +42,7 @@ export function conversation(card) {
     ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
     const request = message("request", "Request", card.created_at,
         card.body ? markdown(card.body) : h("p", {}, card.title),
-            listed("Acceptance criteria", card.acceptance_criteria));
+        listed("Acceptance criteria", card.acceptance_criteria));
     return h("ol.conversation", {}, [request, ...entries].map(({ view }) => view));
 }
 

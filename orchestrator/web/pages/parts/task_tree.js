@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { dollars } from "../core/format.js";
+import { groupBy } from "../core/groups.js";
 import { taskLink } from "../core/routes.js";
 import { taskStanding } from "../core/states.js";
 import { badge } from "./basics.js";
@@ -25,12 +26,7 @@ export function dependencyGraph(tasks) {
  */
 function inTreeOrder(tasks) {
     const ids = new Set(tasks.map(({ id }) => id));
-    /** @type {Map<string, Api.Task[]>} */
-    const children = new Map();
-    for (const task of tasks) {
-        const parent = task.parent && ids.has(task.parent) ? task.parent : "";
-        if (!children.get(parent)?.push(task)) children.set(parent, [task]);
-    }
+    const children = groupBy(tasks, ({ parent }) => (parent && ids.has(parent) ? parent : ""));
     /** @type {(parent: string, depth: number) => {task: Api.Task, depth: number}[]} */
     const under = (parent, depth) =>
         (children.get(parent) ?? []).flatMap((task) => [{ task, depth }, ...under(task.id, depth + 1)]);

@@ -50,7 +50,7 @@ export function costsPage() {
                 section("By day", dayChart(cost)),
                 h("div.halves", {},
                     section("By role", spendTable("Role", cost.by_role)),
-                        section("By model", spendTable("Model", cost.by_model))),
+                    section("By model", spendTable("Model", cost.by_model))),
                 section("By job", byJob(cost)),
             ],
         ],

@@ -39,7 +39,9 @@ function roleGraph({ roles, edges }) {
 export const graphPage = () => ({
     load: () => Promise.all([get("handoffs"), get("attempts")]),
     title: () => "Graph",
-    view: ([handoffs, runs]) =>
-        [heading("Who hands work to whom"), roleGraph(handoffs),
-            section("The slots, over the last day", timeline(runs))],
+    view: ([handoffs, runs]) => [
+        heading("Who hands work to whom"),
+        roleGraph(handoffs),
+        section("The slots, over the last day", timeline(runs)),
+    ],
 });

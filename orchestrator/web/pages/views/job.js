@@ -52,7 +52,7 @@ const planView = (plan) => section("The plan", h("ol.conversation", {}, plan.map
     h("li.message", { key: task.id },
         h("div.line", {}, h("a", { href: taskLink(task.id) }, h("strong", {}, task.title)), editButton(task)),
         meta(task.role, task.priority), markdown(task.body),
-            listed("Acceptance criteria", task.acceptance_criteria)))));
+        listed("Acceptance criteria", task.acceptance_criteria)))));
 
 /**
  * The page draws its own graph, and has the title already.

@@ -2,6 +2,7 @@
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { groupBy } from "../core/groups.js";
 import { attemptLink, choose, queried } from "../core/routes.js";
 import { refresh } from "../core/screen.js";
 import { empty, heading, meta, when } from "../parts/basics.js";
@@ -15,15 +16,7 @@ function highlighted(text, query) {
 }
 
 /** @param {Api.Match[]} matches */
-function byLog(matches) {
-    /** @type {Map<string, Api.Match[]>} */
-    const groups = new Map();
-    for (const match of matches) {
-        const key = `${match.attempt} ${match.stream}`;
-        if (!groups.get(key)?.push(match)) groups.set(key, [match]);
-    }
-    return [...groups];
-}
+const byLog = (matches) => [...groupBy(matches, ({ attempt, stream }) => `${attempt} ${stream}`)];
 
 /** @type {(key: string, lines: Api.Match[], query: string) => Child} */
 function excerpt(key, lines, query) {

@@ -86,7 +86,7 @@ export function taskPage(id) {
             h("div.split", {},
                 section("Conversation", conversation(task), listed("Assumptions", task.assumptions),
                     listed("Conflicts", task.conflicts),
-                        !isFinished(task) && commentForm(task, "Guidance for its agent")),
+                    !isFinished(task) && commentForm(task, "Guidance for its agent")),
                 h("div.stack", {}, tabs.view(), h("div.stack", { key: tabs.chosen() }, panel(data)), relatives(data))),
         ];
     }
