@@ -3,7 +3,7 @@
 namespace loops::commands {
 namespace {
 
-/// A sandbox can make its log as large as its disk.
+/// A live log gives one such piece at each call, because a sandbox can make it as large as it likes.
 constexpr Bytes max_log_read = 64 * mib;
 
 } // namespace
@@ -21,11 +21,15 @@ void LogReader::read_attempt(const Attempt& attempt, bool more_to_come,
     }
     for (const LogStream stream : {LogStream::setup, LogStream::out, LogStream::err}) {
         Bytes& position = positions_[{attempt.id, stream}];
-        LogPiece piece = read_log(desk_, attempt, {stream, form_, position, max_log_read, more_to_come});
-        position = std::max(position, piece.next);
-        if (!piece.text.empty()) {
-            take({attempt.id, CardId{attempt.job, attempt.task}.id(), attempt.label(), stream,
-                  std::move(piece.text)});
+        for (bool goes_on = true; goes_on;) {
+            LogPiece piece = read_log(
+                desk_, attempt, {stream, form_, position, max_log_read, more_to_come || !attempt.is_live()});
+            goes_on = !attempt.is_live() && !piece.done && piece.next > position;
+            position = std::max(position, piece.next);
+            if (!piece.text.empty()) {
+                take({attempt.id, CardId{attempt.job, attempt.task}.id(), attempt.label(), stream,
+                      std::move(piece.text)});
+            }
         }
     }
     if (attempt.state == AttemptState::closed) {

@@ -8,6 +8,8 @@
 #include "sandbox/launch.h"
 #include "scratch.h"
 
+#include <fstream>
+
 using namespace loops;
 using namespace loops::commands;
 
@@ -110,6 +112,18 @@ TEST_CASE_FIXTURE(HeldHome, "logs are followed from the sandbox into the results
     attempt.state = AttemptState::closed;
     desk.board().save(attempt);
     CHECK(news() == "two");
+}
+
+TEST_CASE_FIXTURE(HeldHome, "a log that is kept is read to its end, however long") {
+    const fs::path log = home.results(attempt) / "stdout.log";
+    write_file(log, "first\n");
+    fs::resize_file(log, 64 * mib);
+    std::ofstream(log, std::ios::app) << "last";
+    attempt.state = AttemptState::closed;
+    desk.board().save(attempt);
+    std::string text;
+    LogReader(desk, {job.id, task.id}).read(false, [&](const LogChunk& chunk) { text += chunk.text; });
+    CHECK(text == "first\nlast");
 }
 
 TEST_CASE_FIXTURE(HeldHome, "progress tells a hold once, and then each move") {
