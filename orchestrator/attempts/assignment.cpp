@@ -1,5 +1,7 @@
 #include "attempts/assignment.h"
 
+#include "sandbox/ground.h"
+
 namespace loops::attempts {
 
 Assignment::Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id,
@@ -26,7 +28,8 @@ std::optional<Duration> Assignment::setup_timeout() const {
 Duration Assignment::longest_run() const { return setup_timeout().value_or(0s) + sandbox.limits.timeout; }
 
 landing::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
-    return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects};
+    return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects,
+            sandbox::other_owner(attempt.runtime)};
 }
 
 } // namespace loops::attempts

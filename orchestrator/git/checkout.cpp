@@ -1,18 +1,73 @@
 #include "git/checkout.h"
 
 #include <fcntl.h>
+#include <future>
 #include <unistd.h>
 
 namespace loops::git {
 namespace {
 
-void create_file(const fs::path& path, std::string_view content, FileMode mode) {
-    const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                       mode == FileMode::executable ? 0777 : 0666));
-    if (!file || !write_all(file.get(), content)) {
-        throw system_failure("cannot write " + path.string());
+constexpr std::size_t least_share = 1000; // Of entries, for a thread to be worth its start.
+constexpr unsigned most_writers = 4;
+
+/// All folders come first, so that nothing is ever written through a link.
+void make_folders(const std::vector<Entry>& entries, const fs::path& folder) {
+    std::string_view latest;
+    for (const Entry& entry : entries) {
+        const std::string_view path = entry.path;
+        const auto needed = entry.mode == FileMode::gitlink ? path : path.substr(0, path.rfind('/') + 1);
+        if (std::exchange(latest, needed) != needed) {
+            fs::create_directories(folder / needed);
+        }
     }
 }
+
+/// Writes entries on one thread, for which it opens the mirror anew.
+class EntryWriter {
+public:
+    EntryWriter(const fs::path& mirror, const std::vector<Entry>& attributes, const Destination& destination)
+        : repository_(mirror), attributes_(repository_), converts_(!attributes.empty()),
+          destination_(destination) {
+        for (const Entry& entry : attributes) {
+            (void)attributes_.put(entry);
+        }
+    }
+
+    /// Gives how the entry lies on the disk.
+    [[nodiscard]] struct stat write(const Entry& entry) const {
+        const std::string path = destination_.folder.native() + '/' + entry.path;
+        struct stat status{};
+        if (!(entry.is_regular() ? write_regular(entry, path, status) : write_other(entry, path, status))) {
+            throw system_failure("cannot check out " + one_line(entry.path));
+        }
+        return status;
+    }
+
+private:
+    bool write_regular(const Entry& entry, const std::string& path, struct stat& status) const {
+        std::string content = repository_.blob(entry.id);
+        if (converts_) {
+            content = attributes_.for_workspace(entry.path, std::move(content));
+        }
+        const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                           entry.mode == FileMode::executable ? 0777 : 0666));
+        const auto& owner = destination_.owner;
+        return file && write_all(file.get(), content) &&
+               (!owner || fchown(file.get(), *owner, *owner) == 0) && fstat(file.get(), &status) == 0;
+    }
+
+    bool write_other(const Entry& entry, const std::string& path, struct stat& status) const {
+        if (entry.mode == FileMode::link) {
+            fs::create_symlink(repository_.blob(entry.id), path);
+        }
+        return lstat(path.c_str(), &status) == 0;
+    }
+
+    Repository repository_;
+    Index attributes_;
+    bool converts_;
+    const Destination& destination_;
+};
 
 std::string config_value(const std::string& text) {
     return '"' + replace_all(replace_all(one_line(text), "\\", "\\\\"), "\"", "\\\"") + '"';
@@ -20,28 +75,32 @@ std::string config_value(const std::string& text) {
 
 } // namespace
 
-void write_files(const Repository& repository, Index& index, const fs::path& folder) {
+void write_files(const fs::path& mirror, Index& index, const Destination& destination) {
     const std::vector<Entry> entries = index.entries();
-    // All folders come first, so that nothing is ever written through a link.
-    fs::path latest;
-    for (const Entry& entry : entries) {
-        const fs::path path = folder / entry.path;
-        fs::path needed = entry.mode == FileMode::gitlink ? path : path.parent_path();
-        if (needed != latest) {
-            fs::create_directories(needed);
-            latest = std::move(needed);
+    make_folders(entries, destination.folder);
+    std::vector<Entry> attributes;
+    std::ranges::copy_if(entries, std::back_inserter(attributes), &Entry::holds_attributes);
+
+    std::vector<struct stat> on_disk(entries.size());
+    const std::size_t writers = std::clamp<std::size_t>(
+        entries.size() / least_share, 1, std::clamp(std::thread::hardware_concurrency(), 1U, most_writers));
+    // Each takes a run of paths, so that they seldom wait for the same folder.
+    const auto write_share = [&](std::size_t share) {
+        const EntryWriter writer(mirror, attributes, destination);
+        for (auto i = entries.size() * share / writers; i < entries.size() * (share + 1) / writers; ++i) {
+            on_disk[i] = writer.write(entries[i]);
         }
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t share = 1; share < writers; ++share) {
+        others.push_back(std::async(std::launch::async, write_share, share));
     }
-    for (const Entry& entry : entries) {
-        const fs::path path = folder / entry.path;
-        if (entry.is_regular()) {
-            create_file(path, index.for_workspace(entry.path, repository.blob(entry.id)), entry.mode);
-        } else if (entry.mode == FileMode::link) {
-            fs::create_symlink(repository.blob(entry.id), path);
-        }
-        struct stat status{};
-        if (lstat(path.c_str(), &status) != 0 || !index.put(entry, status)) {
-            throw Error("cannot check out " + one_line(entry.path));
+    write_share(0);
+    std::ranges::for_each(others, &std::future<void>::get);
+
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (!index.put(entries[i], on_disk[i])) {
+            throw Error("cannot check out " + one_line(entries[i].path));
         }
     }
 }

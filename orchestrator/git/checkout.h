@@ -4,9 +4,14 @@
 
 namespace loops::git {
 
-/// Writes the index's files into an empty folder, and notes in the index how each lies on the disk.
-/// A submodule becomes an empty folder.
-void write_files(const Repository& repository, Index& index, const fs::path& folder);
+struct Destination {
+    fs::path folder;            // Empty.
+    std::optional<uid_t> owner; // The user and group of the files, if not this process's.
+};
+
+/// Writes the index's files, a large tree on several threads, and notes in the index how each lies on
+/// the disk. A submodule becomes an empty folder.
+void write_files(const fs::path& mirror, Index& index, const Destination& destination);
 
 /// A disposable .git that borrows a mirror's objects.
 struct PrivateGit {

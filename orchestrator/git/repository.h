@@ -26,6 +26,9 @@ struct Entry {
     std::uint32_t inode = 0;
 
     [[nodiscard]] bool is_regular() const { return one_of(mode, FileMode::plain, FileMode::executable); }
+    [[nodiscard]] bool holds_attributes() const {
+        return path == ".gitattributes" || path.ends_with("/.gitattributes");
+    }
 };
 
 struct Commit {

@@ -8,7 +8,7 @@ Strings absent_content(const git::Repository& repository, const std::vector<git:
     for (const git::Entry& entry : entries) {
         if (entry.mode == git::FileMode::gitlink) {
             submodules.push_back(entry.path);
-        } else if (entry.path == ".gitattributes" || entry.path.ends_with("/.gitattributes")) {
+        } else if (entry.holds_attributes()) {
             uses_lfs = uses_lfs || contains(repository.blob(entry.id), "filter=lfs");
         }
     }

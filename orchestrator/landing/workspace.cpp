@@ -50,7 +50,7 @@ Strings lay_out(const Site& site, const git::Repository& repository, const Check
     fs::create_directories(paths.tree);
     git::Index index(repository, index_file(paths));
     index.read_tree(repository.commit(checkout.commit).tree);
-    git::write_files(repository, index, paths.tree);
+    git::write_files(site.mirror, index, {paths.tree, paths.owner});
     index.save();
 
     git::PrivateGit git{.branch = checkout.branch,

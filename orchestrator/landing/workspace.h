@@ -24,6 +24,8 @@ struct WorkspacePaths {
     fs::path tree;
     fs::path books;
     fs::path objects_inside; // Where the private .git finds the mirror's objects.
+    /// Who is to have the files. Given away later, each would look changed and have to be read again.
+    std::optional<uid_t> owner;
 };
 
 struct Prepared {

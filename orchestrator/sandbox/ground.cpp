@@ -48,6 +48,10 @@ User sandbox_user() {
     return geteuid() == 0 ? User{stand_in_for_root, stand_in_for_root} : User{geteuid(), getegid()};
 }
 
+std::optional<uid_t> other_owner(RuntimeKind runtime) {
+    return geteuid() == 0 && runtime != RuntimeKind::host ? std::optional(stand_in_for_root) : std::nullopt;
+}
+
 std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
     const Folder& folder = sandbox.folder;
     const Places places;
@@ -92,8 +96,9 @@ void hand_over(const Folder& folder) {
     for (const fs::path& part :
          {folder.workspace(), folder.home(), folder.task(), folder.out(), folder.control(), folder.run(),
           folder.root / "scratch", folder.root / "etc"}) {
-        walk_tree(part, [](const char* path, const struct stat& /*status*/) {
-            if (lchown(path, stand_in_for_root, stand_in_for_root) != 0 && errno != ENOENT) {
+        walk_tree(part, [](const char* path, const struct stat& status) {
+            if (status.st_uid != stand_in_for_root &&
+                lchown(path, stand_in_for_root, stand_in_for_root) != 0 && errno != ENOENT) {
                 throw system_failure(fmt::format("cannot give {} to the sandbox's user", path));
             }
         });

@@ -19,6 +19,9 @@ struct User {
 /// The daemon's own, or under root one that owns nothing else.
 User sandbox_user();
 
+/// The user and group that a runtime's sandboxes run as, where that is not the daemon's own.
+std::optional<uid_t> other_owner(RuntimeKind runtime);
+
 constexpr const char* sandbox_host_name = "sandbox";
 
 struct Mount {

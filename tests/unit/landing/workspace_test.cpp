@@ -57,6 +57,20 @@ TEST_CASE("a change of owner is no change, and hides none") {
     CHECK(bench.file(bench.work(task, hand_over + "; echo 2 > a; touch -r b a").commit, "a") == "2\n");
 }
 
+TEST_CASE("a large tree is checked out whole, for its owner, as git would have done it") {
+    Bench bench(R"(for d in a b c; do mkdir $d; for n in $(seq 800); do echo $d$n > $d/$n.txt; done; done
+        ln -s a link; chmod +x c/7.txt; echo '8*.txt text eol=crlf' | tee a/.gitattributes > c/.gitattributes)");
+    bench.paths.owner = geteuid() == 0 ? std::optional<uid_t>(4242) : std::nullopt;
+    Task task = Bench::task("t1");
+    bench.prepare(task);
+    CHECK(bench.inside("cat a/8.txt b/8.txt c/8.txt c/7.txt") == "a8\r\nb8\nc8\r\nc7");
+    CHECK(bench.inside("find a b c -type f -printf '%U\\n' | sort -u") ==
+          std::to_string(bench.paths.owner.value_or(geteuid())));
+    // This trusts the index, so it names each file that lies otherwise than was noted.
+    CHECK(bench.inside("git diff-files --name-only").empty());
+    CHECK_FALSE(bench.store(task).changed);
+}
+
 TEST_CASE("nothing that an agent leaves stops or steers a snapshot") {
     Bench bench("echo 1 > piped; mkdir swapped; echo 1 > swapped/x");
     write_file(bench.scratch.path / "outside/x", "*\n");
