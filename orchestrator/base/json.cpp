@@ -39,7 +39,7 @@ Result<Json> parse_json(std::string_view text) {
 
 const Json& member(const Json& object, std::string_view key) {
     static const Json missing;
-    const auto found = object.find(std::string(key));
+    const auto found = object.find(key);
     return found == object.end() ? missing : *found;
 }
 

@@ -11,6 +11,8 @@ struct Scope {
     TaskId task; // Needs `job`.
     AttemptId attempt;
     Time since;
+
+    auto operator<=>(const Scope&) const = default;
 };
 
 enum class Grouping : std::uint8_t { job, task, role, model };
@@ -33,11 +35,31 @@ public:
     std::map<std::string, Spend> settled_by(Grouping grouping, const Scope& scope);
     Spend reserved(const Scope& scope);
 
+    /// The serial below which every call is settled, and so will not change.
+    std::int64_t frontier();
+    Spend settled_below(std::int64_t frontier, const Scope& scope);
+    /// The settled calls from one serial until before another, found without a look at any others.
+    Spend settled_between(std::int64_t from, std::int64_t until, const Scope& scope);
+
     /// Oldest first.
     std::vector<Call> calls(const Scope& scope);
 
 private:
     Board& board_;
+};
+
+/// Gives what `Ledger::settled` would, at a cost that does not grow with the calls made before.
+class RunningTotals {
+public:
+    /// Within a transaction.
+    Spend settled(Ledger& ledger, const Scope& scope);
+
+private:
+    struct Total {
+        std::int64_t frontier = 0;
+        Spend below;
+    };
+    std::map<Scope, Total> totals_;
 };
 
 } // namespace loops::board

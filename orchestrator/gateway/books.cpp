@@ -43,7 +43,7 @@ std::vector<policy::Account> Books::accounts(const Payer& payer, Time now) {
     const auto add = [&](policy::CapKind kind, const std::string& id, const Cap& cap,
                          const board::Scope& scope) {
         if (cap.usd || cap.tokens) {
-            found.push_back({kind, id, cap, ledger_.settled(scope), ledger_.reserved(scope)});
+            found.push_back({kind, id, cap, totals_.settled(ledger_, scope), ledger_.reserved(scope)});
         }
     };
     if (!payer.task.empty()) {

@@ -62,6 +62,7 @@ private:
     std::condition_variable_any room_made_;
     board::Board board_;
     board::Ledger ledger_{board_};
+    board::RunningTotals totals_;
     std::minstd_rand random_{std::random_device{}()};
     std::vector<std::function<void()>> unwritten_; // Settlements that the board could not yet take.
 };

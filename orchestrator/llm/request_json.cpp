@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
+#define BOOST_DISABLE_ASSERTS // Its checks of itself, at each byte, take a third of the time.
 #include <boost/json/src.hpp>
 #include <fmt/core.h>
 #include <span>

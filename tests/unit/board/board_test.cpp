@@ -2,6 +2,8 @@
 #include "board/ledger.h"
 #include "scratch.h"
 
+#include <random>
+
 using namespace loops;
 
 namespace {
@@ -91,4 +93,38 @@ TEST_CASE_FIXTURE(BoardFixture, "a reservation counts as spend only once it is c
 TEST_CASE_FIXTURE(BoardFixture, "a board from a later release is refused") {
     board.database().run("PRAGMA user_version = 99");
     CHECK_THROWS_WITH(board::Board(scratch.path / "board.db"), doctest::Contains("upgrade Agent Loops"));
+}
+
+TEST_CASE_FIXTURE(BoardFixture, "running totals agree with a fresh sum, in whatever order calls end") {
+    board::Ledger ledger(board);
+    board::RunningTotals totals;
+    std::mt19937 dice(7);
+    std::vector<Call> open;
+    const std::vector<board::Scope> scopes{
+        {}, {.job = "j0"}, {.job = "j1", .task = "t1"}, {.since = now + 100s}};
+    board.write([&] {
+        for (int step = 0; step < 600; ++step) {
+            if (open.empty() || dice() % 5 < 2) {
+                Call& call = open.emplace_back(Call{.job = "j" + std::to_string(dice() % 2),
+                                                    .task = "t" + std::to_string(dice() % 2),
+                                                    .usage = {.input = 1000},
+                                                    .at = now + step * 1s});
+                call.serial = ledger.save(call);
+            } else {
+                std::swap(open[dice() % open.size()], open.back());
+                Call& call = open.back();
+                call.charge = Charge::metered;
+                call.usage = {step, 1, 2, 3, 4};
+                call.usd = step;
+                dice() % 4 == 0 ? ledger.remove(call.serial) : void(ledger.save(call));
+                open.pop_back();
+            }
+            const board::Scope& scope = scopes[dice() % scopes.size()];
+            const Spend running = totals.settled(ledger, scope);
+            const Spend fresh = ledger.settled(scope);
+            REQUIRE(std::tie(running.usd, running.usage, running.calls) ==
+                    std::tie(fresh.usd, fresh.usage, fresh.calls));
+        }
+    });
+    CHECK(ledger.settled({}).calls > 100);
 }
