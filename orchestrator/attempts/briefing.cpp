@@ -12,7 +12,7 @@ namespace {
 std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
     std::vector<PriorAttempt> runs;
     for (const Attempt& earlier : assignment.board.attempts(assignment.job.id, assignment.task.id)) {
-        if (earlier.is_live() || earlier.deadline == Time{}) {
+        if (earlier.is_live() || !earlier.has_run()) {
             continue;
         }
         if (earlier.kind == AttemptKind::agent) {

@@ -1,8 +1,8 @@
 #include "attempts/cache.h"
 
 #include "base/ids.h"
+#include "base/lock.h"
 #include "base/log.h"
-#include "git/mirror.h"
 #include "model/repo_url.h"
 #include "sandbox/tree.h"
 
@@ -89,7 +89,7 @@ void replace_cache(const Assignment& assignment) {
     const fs::path shelf = cache_shelf(assignment);
     const fs::path draft = shelf / "draft";
     fs::create_directories(shelf);
-    const Fd lock = git::lock_folder(shelf);
+    const Fd lock = lock_folder(shelf);
     remove_tree(draft);
     sandbox::open_up(left);
     const Bytes size = size_of_copy(left);
@@ -115,7 +115,7 @@ void replace_cache(const Assignment& assignment) {
 void drop_unused_caches(const Home& home) {
     for (const fs::path& shelf : fs::directory_iterator(caches_of(home))) {
         if (fs::last_write_time(shelf) < fs::file_time_type::clock::now() - cache_lifetime) {
-            const Fd lock = git::lock_folder(shelf);
+            const Fd lock = lock_folder(shelf);
             remove_tree(shelf / "draft");
             drop_cache(shelf);
         }
@@ -151,7 +151,7 @@ void lend_cache(const Assignment& assignment) {
         if (!fs::exists(shelf)) {
             return;
         }
-        const Fd lock = git::lock_folder(shelf);
+        const Fd lock = lock_folder(shelf);
         futimens(lock.get(), nullptr);
         const Bytes size = size_of_copy(shelf / "current");
         if (size <= cache_limit(assignment) && has_room_for(assignment, size)) {

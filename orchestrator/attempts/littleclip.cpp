@@ -5,7 +5,6 @@
 #include "formats/littleclip.h"
 #include "policy/budget.h"
 
-#include <cmath>
 #include <fmt/core.h>
 
 namespace loops::attempts {
@@ -13,28 +12,6 @@ namespace {
 
 constexpr Bytes agent_output_size = 256 * kib;
 constexpr Bytes agent_message_size = 16 * kib;
-constexpr Usd rounding_error = 1e-9;
-
-std::optional<Explanation> exhaustion(const policy::Account& account) {
-    const auto& [kind, id, cap, spent, reserved] = account;
-    const bool in_usd = cap.usd && spent.usd + rounding_error >= *cap.usd;
-    const bool in_tokens = cap.tokens && spent.usage.total() >= *cap.tokens;
-    if (!in_usd && !in_tokens) {
-        return std::nullopt;
-    }
-    const std::string reason =
-        fmt::format("the {}'s budget of {} is reached: {} spent", name_of(kind),
-                    in_usd ? usd_text(cap.usd.value_or(0)) : fmt::format("{} tokens", cap.tokens.value_or(0)),
-                    in_usd ? usd_text(spent.usd) : std::to_string(spent.usage.total()));
-    if (kind == policy::CapKind::day) {
-        return Explanation{fmt::format(
-            "{}. Work goes on with the next day, or when budget.day_{} is raised in config/loops.yaml",
-            reason, in_usd ? "usd" : "tokens")};
-    }
-    return Explanation{reason, in_usd
-                                   ? fmt::format("loops budget {} {:.0f}", id, std::floor(2 * spent.usd) + 1)
-                                   : fmt::format("loops budget {} {} --tokens", id, 2 * spent.usage.total())};
-}
 
 /// Tops the attempt's spend up to what it reported, so neither a metered call nor a repeat counts twice.
 void charge_reported(const Assignment& assignment, Usd reported) {
@@ -42,7 +19,7 @@ void charge_reported(const Assignment& assignment, Usd reported) {
     board::Ledger ledger(assignment.board);
     assignment.board.write([&] {
         const Usd rest = reported - ledger.settled({.job = attempt.job, .attempt = attempt.id}).usd;
-        if (rest > rounding_error) {
+        if (rest > policy::usd_rounding_error) {
             ledger.save({.job = attempt.job,
                          .task = attempt.task,
                          .attempt = attempt.id,
@@ -72,7 +49,7 @@ std::optional<Incident> reached_cap(const Assignment& assignment) {
              {CapKind::job, job.id, policy::job_cap(job, config), ledger.settled({job.id})},
              {CapKind::day, "", budget.day,
               ledger.settled({.since = policy::day_start(assignment.now, budget)})}}) {
-        if (const auto why = exhaustion(account)) {
+        if (const auto why = policy::exhaustion(account)) {
             return Incident{assignment.attempt.id,
                             account.kind == CapKind::day ? IncidentKind::day_budget : IncidentKind::budget,
                             account.id, *why, assignment.now};

@@ -80,7 +80,7 @@ public:
           runs_(assignment.board.attempts(assignment.job.id, assignment.task.id)) {
         // One that never started, or was interrupted, is no run and consumes no message.
         std::erase_if(runs_, [](const Attempt& run) {
-            return run.kind != AttemptKind::agent || run.is_live() || run.deadline == Time{} ||
+            return run.kind != AttemptKind::agent || run.is_live() || !run.has_run() ||
                    run.outcome == Outcome::interrupted;
         });
     }

@@ -6,11 +6,24 @@
 
 namespace loops::inline base {
 
-/// Adds a value to those that this process masks. Values under 6 bytes would mask ordinary words,
-/// and are passed over. Nothing is forgotten: a replaced key may still be live.
+/// False for a value under 6 bytes and for a well-known default such as "postgres", which would mask ordinary
+/// words.
+bool can_be_secret(std::string_view value);
+
+/// Adds a value to those that this process masks, if it can be a secret. Nothing is forgotten: a replaced
+/// key may still be live.
 void remember_secret(std::string_view value);
 
+/// The same, with the name by which messages will call it.
+void remember_secret_variable(const std::string& name, const std::string& value);
+
 Strings known_secrets();
+
+/// What a message calls a secret: "the secret NAME", if it came from a variable.
+std::string secret_label(const std::string& value);
+
+/// The label of a remembered value that `text` holds.
+std::optional<std::string> secret_in(std::string_view text);
 
 /// `text` with every remembered value replaced by "[secret]".
 std::string masked(std::string text);

@@ -127,8 +127,8 @@ void Board::save(const Job& job, Time now, const std::string& note) {
 void Board::save(const Task& task, Time now, const std::string& note) {
     write([&] {
         const auto from = stored_state<TaskState>(database_, "tasks", task.id);
-        Row row =
-            row_of(task.id, task.job, task.parent, task.title, task.role, task.state, task.phase, touch());
+        Row row = row_of(task.id, task.job, task.parent, task.title, RoleKey{task.role}, task.state,
+                         task.phase, touch());
         row.emplace_back(detail_of(stamped(task, from, now)));
         database_.run(from
                           ? "UPDATE tasks SET (title, role, state, phase, revision, detail)"
@@ -150,8 +150,8 @@ void Board::save(const Attempt& attempt) {
         if (from > attempt.state) {
             throw Error(fmt::format("attempt {} cannot go back to {}", attempt.id, name_of(attempt.state)));
         }
-        Row row = row_of(attempt.id, attempt.job, attempt.task, attempt.kind, attempt.role, attempt.state,
-                         attempt.started_at);
+        Row row = row_of(attempt.id, attempt.job, attempt.task, attempt.kind, RoleKey{attempt.role},
+                         attempt.state, attempt.started_at);
         row.emplace_back(detail_of(attempt));
         database_.run(from ? "UPDATE attempts SET (state, detail) = (?6, ?8) WHERE id = ?1"
                            : "INSERT INTO attempts (id, job, task, kind, role, state, started_at, detail)"

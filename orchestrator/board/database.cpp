@@ -1,13 +1,12 @@
 #include "board/database.h"
 
+#include "base/lock.h"
 #include "board/migrations.h"
 
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/Transaction.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 namespace loops::board {
@@ -62,8 +61,7 @@ void upgrade(SQLite::Database& connection, const fs::path& file, std::span<const
         return;
     }
     // Switching to WAL does not wait for other connections, so take turns.
-    const Fd turn(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    flock(turn.get(), LOCK_EX);
+    const Fd turn = lock_folder(file.parent_path());
     const std::int64_t found = stored_format();
     if (found > latest) {
         throw Error(fmt::format("{} has format {}, and this release reads up to {}: upgrade Agent Loops",

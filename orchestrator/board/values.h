@@ -9,7 +9,14 @@
 
 namespace loops::board {
 
+/// The name of one of the settings' roles. It is a key into them, so masking would lose the role. Whatever
+/// shows it must mask it.
+struct RoleKey {
+    std::string_view name;
+};
+
 inline Value stored(const std::string& text) { return masked(text); }
+inline Value stored(RoleKey role) { return std::string(role.name); }
 inline Value stored(Time time) { return std::int64_t{time.time_since_epoch().count()}; }
 inline Value stored(std::integral auto number) { return static_cast<std::int64_t>(number); }
 inline Value stored(NamedEnum auto value) { return std::string(name_of(value)); }

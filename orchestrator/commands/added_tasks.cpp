@@ -1,7 +1,7 @@
 #include "commands/added_tasks.h"
 
 #include "policy/changes.h"
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "policy/waiting_tasks.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 #include "commands/gc.h"
 
 #include "base/ids.h"
+#include "base/lock.h"
 #include "board/pruned.h"
 #include "commands/pruning.h"
 #include "git/mirror.h"
@@ -150,7 +151,7 @@ private:
             has_jobs(mirror)) {
             return;
         }
-        const Fd no_fetch = git::lock_folder(mirror, request_.stop);
+        const Fd no_fetch = lock_folder(mirror, request_.stop);
         const Bytes size = disk_usage(mirror);
         // No job can be accepted between the last look and the move.
         board_.write([&] {
@@ -165,7 +166,7 @@ private:
         if (!is_old(cache)) {
             return;
         }
-        const Fd no_copy = git::lock_folder(cache, request_.stop);
+        const Fd no_copy = lock_folder(cache, request_.stop);
         if (is_old(cache)) {
             discard(cache, disk_usage(cache));
         }

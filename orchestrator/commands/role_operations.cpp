@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "commands/operation_parts.h"
 #include "commands/settings_editor.h"
-#include "policy/remote.h"
+#include "policy/remote_access.h"
 
 namespace loops::commands {
 namespace {

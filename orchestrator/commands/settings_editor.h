@@ -24,7 +24,7 @@ struct FileEdit {
 
 EditableFile read_editable(const Home& home, const std::string& role);
 
-/// Saves only if all of the settings then load, and policy/remote.h allows the change.
+/// Saves only if all of the settings then load, and policy/remote_access.h allows the change.
 void save_editable(const Home& home, const std::string& role, const FileEdit& edit);
 
 } // namespace loops::commands

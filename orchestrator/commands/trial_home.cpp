@@ -1,8 +1,8 @@
 #include "commands/trial_home.h"
 
 #include "base/ids.h"
+#include "base/lock.h"
 #include "base/log.h"
-#include "git/mirror.h"
 #include "landing/branches.h"
 #include "sandbox/runtime.h"
 
@@ -24,14 +24,14 @@ TrialHome::TrialHome(Home real, Settings settings)
       home_{real_.state() / "trials" / ("trial-" + random_id())} {
     const fs::path trials = home_.root.parent_path();
     fs::create_directories(trials);
-    const Fd turn = git::lock_folder(trials);
+    const Fd turn = lock_folder(trials);
     for (const fs::path& other : std::vector<fs::path>(fs::directory_iterator(trials), {})) {
         if (is_abandoned(other)) {
             clear_away({other});
         }
     }
     home_.make_folders();
-    lock_ = git::lock_folder(home_.root);
+    lock_ = lock_folder(home_.root);
     fs::create_directory_symlink(real_.images(), home_.images());
     share("images");
 }

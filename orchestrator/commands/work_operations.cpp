@@ -6,7 +6,7 @@
 #include "commands/refusal.h"
 #include "formats/names.h"
 #include "formats/spec_file.h"
-#include "policy/remote.h"
+#include "policy/remote_access.h"
 
 namespace loops::commands {
 namespace {

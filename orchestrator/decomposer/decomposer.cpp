@@ -2,7 +2,7 @@
 
 #include "decomposer/prompt.h"
 #include "formats/spec_file.h"
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 
 namespace loops::decomposer {
 namespace {

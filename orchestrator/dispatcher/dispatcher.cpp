@@ -22,7 +22,7 @@ constexpr Duration page_interval = 250ms;
 /// An attempt that never ran gives its number to the next.
 int next_number(board::Board& board, const Attempt& attempt) {
     const auto ran = [&](const Attempt& earlier) {
-        return earlier.kind == attempt.kind && earlier.deadline != Time{};
+        return earlier.kind == attempt.kind && earlier.has_run();
     };
     return 1 + static_cast<int>(std::ranges::count_if(board.attempts(attempt.job, attempt.task), ran));
 }

@@ -121,7 +121,13 @@ Variables load_dotenv(const Home& home, Strings& warnings) {
         .value();
 }
 
-void remember_secrets(const Config& config, const Variables& dotenv) {
+bool is_plain_word(std::string_view value) {
+    constexpr std::size_t longest_word = 12;
+    return value.size() <= longest_word &&
+           std::ranges::all_of(value, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+void remember_secrets(Config& config, const Variables& dotenv) {
     Strings secret_names = config.credential_names();
     const auto add_from = [&](std::string_view text) {
         std::ranges::move(referenced_variables(text), std::back_inserter(secret_names));
@@ -137,10 +143,18 @@ void remember_secrets(const Config& config, const Variables& dotenv) {
         std::ranges::copy_if(referenced_variables(receiver.command), std::back_inserter(secret_names),
                              [&](const std::string& name) { return dotenv.contains(name); });
     }
-    for (const std::string& name : secret_names) {
-        remember_secret(config.variable(name));
+    for (const std::string& name : std::set(secret_names.begin(), secret_names.end())) {
+        const std::string value = config.variable(name);
+        remember_secret_variable(name, value);
         if (const auto hidden = dotenv.find(name); hidden != dotenv.end()) {
-            remember_secret(hidden->second);
+            remember_secret_variable(name, hidden->second);
+        }
+        if (can_be_secret(value) && is_plain_word(value)) {
+            config.warnings.push_back(fmt::format(
+                "the secret {} is a plain word, so that word is masked everywhere, and a file that gains it "
+                "is not "
+                "committed. Give it a random value, or write a value that is no secret straight into `env`",
+                name));
         }
     }
 }

@@ -42,6 +42,13 @@ Error not_a(std::string_view what, std::string_view text, std::string_view fix) 
     return bad_input(fmt::format("\"{}\" is not {}; {}", one_line(scrub_urls(text), 80), what, fix));
 }
 
+/// A working copy, a bare repository, or a file that stands for one.
+bool is_repository(const fs::path& path) {
+    std::error_code unreadable;
+    return fs::exists(path / ".git", unreadable) || fs::exists(path / "HEAD", unreadable) ||
+           fs::is_regular_file(path, unreadable);
+}
+
 } // namespace
 
 Result<std::string> allow_pattern(std::string_view text) {
@@ -137,6 +144,10 @@ Result<std::string> repo_location(std::string_view text) {
 }
 
 std::string absolute_repo(const std::string& repo, const fs::path& folder) {
+    constexpr std::string_view file_scheme = "file://";
+    if (repo.starts_with(file_scheme) && repo.substr(file_scheme.size()).starts_with('/')) {
+        return std::string(file_scheme) + absolute_repo(repo.substr(file_scheme.size()), folder);
+    }
     if (repo.empty() || !RepoUrl(repo).scheme.empty()) {
         return repo;
     }
@@ -144,7 +155,8 @@ std::string absolute_repo(const std::string& repo, const fs::path& folder) {
     const fs::path path =
         repo.starts_with("~/") && user_home != nullptr ? fs::path(user_home) / repo.substr(2) : folder / repo;
     const fs::path normal = fs::absolute(path).lexically_normal();
-    return (normal.has_filename() ? normal : normal.parent_path()).string();
+    const std::string plain = normal.has_filename() ? normal : normal.parent_path();
+    return !is_repository(plain) && is_repository(plain + ".git") ? plain + ".git" : plain;
 }
 
 std::string scrub_urls(std::string_view text) {

@@ -34,7 +34,8 @@ Result<std::string> http_url(std::string_view text);
 /// A URL or path that git cannot take for an option.
 Result<std::string> repo_location(std::string_view text);
 
-/// `repo`, made absolute against `folder` if it is a path.
+/// `repo`, made absolute against `folder` if it is a path. As git does, it takes a local "name" that is no
+/// repository to mean the "name.git" beside it.
 std::string absolute_repo(const std::string& repo, const fs::path& folder);
 
 /// Any text, with the user and token taken out of each HTTP URL in it.

@@ -10,20 +10,33 @@
 namespace loops::formats {
 namespace {
 
-/// Puts the keys of `<<: *other` among the object's own, which win.
+/// Puts the keys of `<<: *one` or `<<: [*one, *other]` among the object's own. The first to give a key wins,
+/// beginning with the object.
 void merge_keys(Node& object) {
     const auto merge = std::ranges::find(object.items, "<<", &Node::key);
-    if (merge == object.items.end() || merge->kind != Node::Kind::object) {
+    if (merge == object.items.end()) {
         return;
     }
-    std::vector<Node> inherited = std::move(merge->items);
+    const int line = merge->line;
+    std::vector<Node> sources =
+        merge->kind == Node::Kind::list ? std::move(merge->items) : std::vector{std::move(*merge)};
     object.items.erase(merge);
-    std::set<std::string> own;
+    std::set<std::string> given;
     for (const Node& item : object.items) {
-        own.insert(item.key);
+        given.insert(item.key);
     }
-    std::erase_if(inherited, [&](const Node& item) { return own.contains(item.key); });
-    std::ranges::move(inherited, std::back_inserter(object.items));
+    for (Node& source : sources) {
+        if (source.kind != Node::Kind::object) {
+            throw fault_at(
+                line,
+                "<< merges keys; write <<: *name or <<: [*one, *other], where each names a set of keys");
+        }
+        for (Node& item : source.items) {
+            if (given.insert(item.key).second) {
+                object.items.push_back(std::move(item));
+            }
+        }
+    }
 }
 
 /// yaml-cpp lets a quote that is never closed swallow the rest of the file. Each text is given a last

@@ -1,11 +1,9 @@
 #include "git/mirror.h"
 
+#include "base/lock.h"
 #include "base/process.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <thread>
 #include <vector>
 
 namespace loops::git {
@@ -91,25 +89,7 @@ bool needs_packing(const fs::path& mirror) {
     return loose > most_loose_objects || packs > most_packs;
 }
 
-Fd take_lock(const fs::path& folder, int kind, const std::stop_token& stop) {
-    Fd lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    while (!lock || flock(lock.get(), kind | (stop.stop_possible() ? LOCK_NB : 0)) != 0) {
-        if (!lock || (errno != EWOULDBLOCK && errno != EINTR)) {
-            throw system_failure("cannot lock " + folder.string());
-        }
-        if (stop.stop_requested()) {
-            throw Error("stopped while waiting for " + folder.string(), ErrorKind::unavailable);
-        }
-        std::this_thread::sleep_for(10ms);
-    }
-    return lock;
-}
-
 } // namespace
-
-Fd lock_folder(const fs::path& folder, const std::stop_token& stop) {
-    return take_lock(folder, LOCK_EX, stop);
-}
 
 Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
     fs::create_directories(mirror);
@@ -122,7 +102,7 @@ Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
     return lock;
 }
 
-Fd pin_objects(const fs::path& mirror) { return take_lock(mirror / "objects", LOCK_SH, {}); }
+Fd pin_objects(const fs::path& mirror) { return lock_folder_shared(mirror / "objects"); }
 
 void pack_mirror(const fs::path& mirror, const std::stop_token& stop) {
     if (!needs_packing(mirror)) {

@@ -8,10 +8,6 @@
 
 namespace loops::git {
 
-/// Excludes other threads and processes until the result is closed, or its process dies. Throws
-/// `unavailable` if stopped while it waits.
-Fd lock_folder(const fs::path& folder, const std::stop_token& stop = {});
-
 /// Takes the mirror's lock for fetching. Makes the mirror or completes a half-made one, and removes
 /// what a killed fetch left. Work on branches goes on meanwhile.
 Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop = {});

@@ -1,5 +1,6 @@
 #include "git/repository.h"
 
+#include "base/lock.h"
 #include "git/handles.h"
 #include "git/mirror.h"
 

@@ -6,7 +6,7 @@
 #include "landing/login.h"
 #include "model/repo_url.h"
 #include "policy/goal_loop.h"
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "policy/role_choice.h"
 
 #include <fmt/core.h>
@@ -64,21 +64,25 @@ void require_own_branch(const Job& job) {
 /// These are used as they are written, so they cannot be stored masked (invariant 7).
 void require_no_secret(const Job& job) {
     const JobOptions& own = job.options;
-    std::vector<std::pair<std::string, std::string>> texts{{"setup", own.setup.value_or("")},
-                                                           {"verify", own.verify.value_or("")},
-                                                           {"until", own.until.value_or("")},
-                                                           {"repo", job.repo},
-                                                           {"branch", job.branch},
-                                                           {"base_branch", job.base_branch}};
+    std::vector<std::pair<std::string, std::string>> texts{
+        {"setup", own.setup.value_or("")},
+        {"verify", own.verify.value_or("")},
+        {"until", own.until.value_or("")},
+        {"name", job.name},
+        {"completion_promise", job.loop.completion_promise},
+        {"profile", job.loop.profile},
+        {"repo", job.repo},
+        {"branch", job.branch},
+        {"base_branch", job.base_branch}};
     for (const auto& [name, value] : own.env) {
         texts.emplace_back("env." + name, value);
     }
     for (const auto& [key, text] : texts) {
-        if (masked(text) != text) {
+        if (const auto secret = secret_in(text)) {
             throw bad_input(fmt::format(
-                "{}: this holds the value of a secret (\"{}\"). Pass a secret through `env` as "
+                "{}: \"{}\" holds {}. Pass a secret through `env` as "
                 "${{NAME}}; write a value that is no secret straight into `env`, not into config/.env",
-                key, one_line(masked(text), 80)));
+                key, one_line(masked(text), 80), *secret));
         }
     }
 }

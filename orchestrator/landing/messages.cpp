@@ -18,7 +18,7 @@ std::string commit_message(const Task& task, const std::string& text) {
         paragraphs.push_back(replace_all('\n' + body, "\n---", "\n ---").substr(1));
     }
     paragraphs.push_back("Loops-Job: " + task.job + "\nLoops-Task: " + task.id +
-                         "\nLoops-Role: " + one_line(task.role));
+                         "\nLoops-Role: " + one_line(masked(task.role)));
     return join(paragraphs, "\n\n") + '\n';
 }
 

@@ -1,6 +1,7 @@
 #include "landing/screening.h"
 
 #include "base/enums.h"
+#include "base/secrets.h"
 
 #include <set>
 
@@ -104,7 +105,7 @@ std::optional<std::string> screen_content(std::string_view content, std::string_
                                           const Strings& secrets) {
     for (const std::string& secret : secrets) {
         if (contains(content, secret) && !contains(before, secret)) {
-            return "holds one of this installation's secrets";
+            return "holds " + secret_label(secret);
         }
     }
     if (has_new_private_key(content, before)) {

@@ -170,8 +170,8 @@ private:
                                 const git::Entry* before) {
         const fs::path file = root_ / path;
         const bool is_link = S_ISLNK(status.st_mode);
-        if (before == nullptr && masked(path) != path) {
-            return Error("its name holds a secret");
+        if (const auto secret = before == nullptr ? secret_in(path) : std::nullopt) {
+            return Error("its name holds " + *secret);
         }
         if (is_link && lower(file.filename().string()) == ".gitmodules") {
             return Error("git refuses a link of this name");

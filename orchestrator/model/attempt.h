@@ -69,6 +69,8 @@ struct Attempt {
     CommitId stored;        // The tree that it left, on the task's branch.
 
     [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
+    /// False if its sandbox has yet to start, or never did.
+    [[nodiscard]] bool has_run() const { return deadline != Time{}; }
     /// "agent-2": its folder among the results.
     [[nodiscard]] std::string label() const {
         return std::string(name_of(kind)) + '-' + std::to_string(number);

@@ -95,7 +95,7 @@ Result<Variables> Config::expand(const Variables& env) const {
                 return bad_input(
                     fmt::format("env {} needs ${{{}}}, which is not set: add it to config/.env", key, name));
             }
-            remember_secret(variable(name));
+            remember_secret_variable(name, variable(name));
             text = replace_all(text, fmt::format("${{{}}}", name), variable(name));
         }
     }

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <array>
+
 namespace loops::inline model {
 
 RepoUrl::RepoUrl(std::string_view url) {
@@ -22,7 +24,9 @@ RepoUrl::RepoUrl(std::string_view url) {
         authority.remove_prefix(at + 1);
     }
     host = lower(authority);
-    for (const std::string_view ending : {"/", ".git", "/"}) {
+    // On disk, "repo" and "repo.git" may both exist.
+    const std::array<std::string_view, 3> endings{"/", is_local() ? "/.git" : ".git", "/"};
+    for (const std::string_view ending : endings) {
         url.remove_suffix(url.ends_with(ending) ? ending.size() : 0);
     }
     path = url.substr(!host.empty() && url.starts_with('/') ? 1 : 0);

@@ -55,28 +55,34 @@ OutputRoom output_room(const Demand& demand, const Cap& cap, Usd usd, std::int64
     return room;
 }
 
-/// Offers twice the cap, or more if the refused request needs it.
-Explanation explain_cap(const Account& account, const Demand& demand, bool in_tokens) {
-    const Usage worst = demand.worst_usage(demand.output);
-    const std::int64_t tokens = account.settled.usage.total();
-    const std::int64_t token_cap = account.cap.tokens.value_or(0);
-    const Usd usd_cap = account.cap.usd.value_or(0);
+enum class CapUnit : std::uint8_t { usd, tokens };
+constexpr auto enum_names(CapUnit) { return names("usd", "tokens"); }
+
+/// Says that a cap is reached, and how to raise it to `offer`.
+Explanation explain_cap(const Account& account, CapUnit unit, std::string_view remark, double offer) {
+    const bool in_tokens = unit == CapUnit::tokens;
     const std::string reason = fmt::format(
-        "the {}'s budget of {} is reached: {} spent, and the next model call could pass it",
-        name_of(account.kind), in_tokens ? fmt::format("{} tokens", token_cap) : usd_text(usd_cap),
-        in_tokens ? std::to_string(tokens) : usd_text(account.settled.usd));
+        "the {}'s budget of {} is reached: {} spent{}", name_of(account.kind),
+        in_tokens ? fmt::format("{} tokens", account.cap.tokens.value_or(0))
+                  : usd_text(account.cap.usd.value_or(0)),
+        in_tokens ? std::to_string(account.settled.usage.total()) : usd_text(account.settled.usd), remark);
     if (account.kind == CapKind::day) {
         return {fmt::format("{}. Work goes on with the next day, or when budget.day_{} is raised in "
                             "config/loops.yaml",
-                            reason, in_tokens ? "tokens" : "usd")};
+                            reason, name_of(unit))};
     }
-    if (in_tokens) {
-        return {reason, fmt::format("loops budget {} {} --tokens", account.id,
-                                    std::max(2 * token_cap, tokens + 2 * worst.total()))};
-    }
-    const Usd needed = account.settled.usd + 2 * cost_of(worst, demand.price.value_or(Price{}));
-    return {reason,
-            fmt::format("loops budget {} {:.0f}", account.id, std::ceil(std::max(2 * usd_cap, needed)))};
+    return {reason, fmt::format("loops budget {} {:.0f}{}", account.id, offer, in_tokens ? " --tokens" : "")};
+}
+
+/// Offers twice the cap, or more if the refused request needs it.
+Explanation explain_refusal(const Account& account, const Demand& demand, CapUnit unit) {
+    const Usage worst = demand.worst_usage(demand.output);
+    const std::int64_t tokens =
+        std::max(2 * account.cap.tokens.value_or(0), account.settled.usage.total() + 2 * worst.total());
+    const Usd usd = std::max(2 * account.cap.usd.value_or(0),
+                             account.settled.usd + 2 * cost_of(worst, demand.price.value_or(Price{})));
+    return explain_cap(account, unit, ", and the next model call could pass it",
+                       unit == CapUnit::tokens ? static_cast<double>(tokens) : std::ceil(usd));
 }
 
 } // namespace
@@ -131,6 +137,17 @@ Usage Demand::worst_usage(std::int64_t limit) const {
     return {.input = input, .output = limit};
 }
 
+std::optional<Explanation> exhaustion(const Account& account) {
+    const Spend& spent = account.settled;
+    if (account.cap.usd && spent.usd + usd_rounding_error >= *account.cap.usd) {
+        return explain_cap(account, CapUnit::usd, "", std::floor(2 * spent.usd) + 1);
+    }
+    if (account.cap.tokens && spent.usage.total() >= *account.cap.tokens) {
+        return explain_cap(account, CapUnit::tokens, "", static_cast<double>(2 * spent.usage.total()));
+    }
+    return std::nullopt;
+}
+
 Admission admit(const Demand& demand, std::span<const Account> accounts) {
     constexpr std::int64_t unbounded_input = 1'000'000; // What a PDF or a hosted tool has to reserve.
     std::int64_t once_settled = demand.output;
@@ -146,7 +163,8 @@ Admission admit(const Demand& demand, std::span<const Account> accounts) {
         if (const std::int64_t least = std::min(demand.least_output, demand.output); room.both() < least) {
             return {.clearance = Clearance::stop,
                     .cap = account.kind,
-                    .why = explain_cap(account, demand, room.by_usd >= least),
+                    .why = explain_refusal(account, demand,
+                                           room.by_usd >= least ? CapUnit::tokens : CapUnit::usd),
                     .id = account.id,
                     .is_oversized = demand.input >= unbounded_input &&
                                     output_room(demand, account.cap, 0, 0).both() < least};

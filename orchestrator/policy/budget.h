@@ -7,6 +7,9 @@
 
 namespace loops::policy {
 
+/// Sums of dollars that differ by less than this are equal.
+constexpr Usd usd_rounding_error = 1e-9;
+
 /// The start of the budget day that holds `now`, and of the one after it, in local time.
 Time day_start(Time now, const Budget& budget);
 Time next_day_start(Time now, const Budget& budget);
@@ -44,6 +47,10 @@ struct Account {
     Spend settled;
     Spend reserved;
 };
+
+/// Why nothing more may start, once settled spend has reached the cap. For spend that is known only
+/// afterwards.
+std::optional<Explanation> exhaustion(const Account& account);
 
 enum class Clearance : std::uint8_t {
     go,

@@ -1,6 +1,6 @@
 // The one mechanism for rework, delegation and loops: an attempt returns tasks, and runs again.
 
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "policy/outcome.h"
 #include "policy/task_flow.h"
 

@@ -1,6 +1,6 @@
 #include "policy/goal_loop.h"
 
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "policy/role_choice.h"
 
 #include <fmt/core.h>

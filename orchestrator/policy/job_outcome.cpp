@@ -1,7 +1,7 @@
 #include "policy/job_outcome.h"
 
 #include "policy/budget.h"
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "policy/task_flow.h"
 
 #include <cmath>

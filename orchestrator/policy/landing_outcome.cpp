@@ -1,7 +1,7 @@
 #include "policy/landing_outcome.h"
 
 #include "policy/goal_loop.h"
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 
 #include <fmt/core.h>
 

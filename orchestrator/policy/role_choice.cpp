@@ -117,6 +117,12 @@ Result<void> require_role(const std::string& name, const Config& config) {
     if (config.role(lower(name)) != nullptr) {
         return {};
     }
+    if (contains(name, "[secret]")) {
+        return bad_input(
+            fmt::format("the name of the role \"{}\" holds the value of a secret, which is masked; "
+                        "rename the role, or change the secret",
+                        one_line(name, 60)));
+    }
     const Strings known = keys_of(config.roles);
     const std::string meant = nearest(name, known);
     return bad_input(fmt::format("there is no role \"{}\"; {}", one_line(name, 60),

@@ -70,7 +70,8 @@ void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task
     } else if (config.role(task.role) == nullptr) {
         turn.decision.changes.save(
             blocked(task, TaskHold::limit,
-                    {fmt::format("its role {} no longer exists", task.role),
+                    {contains(task.role, "[secret]") ? require_role(task.role, config).error().message()
+                                                     : fmt::format("its role {} no longer exists", task.role),
                      fmt::format("loops assign {0} ROLE && loops retry {0}", task.id)}));
     } else if (at_cap != nullptr && spends_money(task, config)) {
         explain(task, {"waits because the job has reached its cap", at_cap->why.command}, turn.decision);

@@ -1,6 +1,7 @@
 #include "report/loop_log.h"
 
 #include "base/json.h"
+#include "base/secrets.h"
 #include "board/ledger.h"
 #include "report/markdown.h"
 
@@ -36,7 +37,7 @@ std::vector<Iteration> iterations_of(board::Board& board, const Job& job) {
             // Each run leaves `running` once.
             move = std::ranges::find(move, history.end(), name_of(TaskState::running), &HistoryEntry::from);
             const std::string verdict = move == history.end() ? "" : (move++)->reason;
-            if (run.is_live() || run.deadline == Time{}) {
+            if (run.is_live() || !run.has_run()) {
                 continue;
             }
             Iteration iteration{static_cast<int>(iterations.size()) + 1,
@@ -78,7 +79,7 @@ Json progress_line(const Iteration& iteration) {
     for (const Task& task : iteration.tasks) {
         tasks.push_back({{"id", task.id},
                          {"title", task.title},
-                         {"role", task.role},
+                         {"role", masked(task.role)},
                          {"state", name_of(task.state)},
                          {"landed", task.landed}});
     }

@@ -2,16 +2,14 @@
 
 #include "base/ids.h"
 #include "base/json.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/shipped.h"
 #include "sandbox/bootstrap.h"
 #include "sandbox/dockerfile.h"
 #include "sandbox/image_names.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <thread>
 
 namespace loops::sandbox {
 namespace {
@@ -171,17 +169,7 @@ Fd Images::lock(const std::string& name) {
     }
     home_.make_folders();
     fs::create_directories(path.parent_path());
-    Fd file(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0664));
-    while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-        if (!file || errno != EWOULDBLOCK) {
-            throw Error("cannot lock " + path.string());
-        }
-        if (stop_.stop_requested()) {
-            throw Error("stopped while waiting for the image " + name, ErrorKind::unavailable);
-        }
-        std::this_thread::sleep_for(100ms);
-    }
-    return file;
+    return lock_file(path, stop_);
 }
 
 fs::path Images::work_file(const std::string& name, const char* extension) const {

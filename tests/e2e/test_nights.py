@@ -232,11 +232,11 @@ def test_a_jobs_secret_stays_secret_when_its_agent_is_adopted(home, origin):
 
 
 def test_a_check_that_holds_a_secrets_value_is_never_run_as_another_command(home, origin):
-    home.keep_secrets(PGPASSWORD="postgres")
-    keys = {"env": {"P": "${PGPASSWORD}"}, "verify": "echo postgres | grep -q ^postg"}
+    home.keep_secrets(PGPASSWORD="walrus")
+    keys = {"env": {"P": "${PGPASSWORD}"}, "verify": "echo walrus | grep -q ^walr"}
 
     refusal = home.loops("submit", "-", stdin=json.dumps(pre(origin, task("a"), **keys)), code=2)
-    assert "verify: this holds the value of a secret" in refusal.stderr
+    assert 'verify: "echo [secret] | grep -q ^walr" holds the secret PGPASSWORD' in refusal.stderr
 
     home.configure(repos={origin.url: keys})
     assert home.run(pre(origin, task("a")))["verified"]

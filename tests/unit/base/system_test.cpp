@@ -1,6 +1,8 @@
+#include "base/lock.h"
 #include "base/process.h"
 #include "scratch.h"
 
+#include <array>
 #include <sys/stat.h>
 
 using namespace loops;
@@ -37,4 +39,20 @@ TEST_CASE("a command gets its input and environment, and is ended at its deadlin
     CHECK(echo->exit_code == 3);
     CHECK(run_command({.argv = {"sleep", "600"}, .timeout = 10ms})->timed_out);
     CHECK_FALSE(run_command({.argv = {"no-such-program-anywhere"}}));
+}
+
+TEST_CASE("a lock excludes others until it is closed") {
+    const Scratch scratch;
+    std::stop_source stopped;
+    stopped.request_stop();
+    const auto folder = [&] { return lock_folder(scratch.path, stopped.get_token()); };
+    const auto file = [&] { return lock_file(scratch.path / "new", stopped.get_token()); };
+    {
+        const std::array held{lock_folder_shared(scratch.path), lock_folder_shared(scratch.path), file()};
+        CHECK_THROWS_WITH(folder(), doctest::Contains("stopped while waiting"));
+        CHECK_THROWS_WITH(file(), doctest::Contains("stopped while waiting"));
+    }
+    CHECK(folder().get() >= 0);
+    CHECK(file().get() >= 0);
+    CHECK_THROWS_WITH(lock_folder(scratch.path / "missing"), doctest::Contains("cannot lock"));
 }

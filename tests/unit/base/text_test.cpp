@@ -58,3 +58,12 @@ TEST_CASE("a secret is masked wherever a stream is cut") {
         CHECK(seen + masker.finish() == "key [secret], not sk-very");
     }
 }
+
+TEST_CASE("a well-known default is no secret, but a value that holds one is") {
+    remember_secret_variable("PGUSER", "postgres");
+    remember_secret_variable("PGPASSWORD", "postgres-9f3a");
+    CHECK(masked("postgres postgres-9f3a") == "postgres [secret]");
+    CHECK(secret_in("docs/postgres.md").value_or("none") == "none");
+    CHECK(secret_in("is postgres-9f3a").value_or("none") == "the secret PGPASSWORD");
+    CHECK(StreamMasker("ollama").feed("ollama/llama3") == "ollama/llama3");
+}

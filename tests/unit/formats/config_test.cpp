@@ -235,3 +235,18 @@ TEST_CASE("the secrets that the files name are remembered (invariant 7)") {
         .value();
     CHECK(masked("value-1 value-2 value-3 value-4 value-5") == "[secret] [secret] [secret] [secret] value-5");
 }
+
+TEST_CASE("<< merges a list, in which the earlier wins, under the keys beside it") {
+    const Config config = settings_from(R"(
+_a: &a {setup: a, verify: a}
+_b: &b {setup: b, verify: b, until: b}
+repos: {/r: {<<: [*a, *b], verify: own}}
+)")
+                              .value();
+    const JobOptions& options = config.settings.repos.at("/r");
+    CHECK(options.setup == "a");
+    CHECK(options.verify == "own");
+    CHECK(options.until == "b");
+    check_says(settings_from("_a: &a {}\n<<: [*a, b]"), "line 2: << merges keys");
+    check_says(settings_from("<<: a"), "line 1: << merges keys");
+}

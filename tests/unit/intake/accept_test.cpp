@@ -81,3 +81,23 @@ TEST_CASE_FIXTURE(Desk, "a token in the URL is kept from the board and the archi
                     "token-two"));
     CHECK(contains(text_of("queue/rejected/bad.json.error.txt"), "put them back"));
 }
+
+TEST_CASE_FIXTURE(Desk, "a working copy and the bare repository beside it are two") {
+    const auto mirror_of = [&](const std::string& id, const std::string& repo) {
+        submit(id, R"({"title": "T", "repo": ")" + repo + "\"}").value();
+        return home.mirror(board().job(id).value());
+    };
+    const std::string url = "file://" + (home.root / "app").string();
+    write_file(home.root / "app.git/HEAD", "");
+    const fs::path bare = mirror_of("a", "app.git");
+    CHECK(mirror_of("b", "app/") == bare); // As git takes it.
+    CHECK(mirror_of("c", url) == bare);
+
+    write_file(home.root / "app/.git/HEAD", "");
+    const fs::path copy = mirror_of("d", "app");
+    CHECK(copy != bare);
+    CHECK(mirror_of("e", "app/.git/") == copy);
+    CHECK(mirror_of("f", url) == copy);
+    CHECK(mirror_of("g", url + ".git") == bare);
+    CHECK(home.mirror(board().job("b").value()) == bare);
+}

@@ -121,3 +121,16 @@ TEST_CASE("whatever is admitted fits beside all that is settled and reserved (in
     }
     CHECK(admitted > 1000);
 }
+
+TEST_CASE("spend that is known afterwards exhausts a cap once it reaches it") {
+    const auto why = [](policy::CapKind kind, Cap cap) {
+        return policy::exhaustion({kind, "j", cap, {.usd = 2, .usage = {.input = 500}}})
+            .value_or(Explanation{});
+    };
+    using enum policy::CapKind;
+    CHECK(why(job, {.usd = 2.01, .tokens = 501}).reason.empty());
+    CHECK(why(job, {.usd = 2}).reason == "the job's budget of $2.00 is reached: $2.00 spent");
+    CHECK(why(job, {.usd = 2}).command == "loops budget j 5");
+    CHECK(why(task, {.tokens = 500}).command == "loops budget j 1000 --tokens");
+    CHECK(contains(why(day, {.tokens = 500}).reason, "when budget.day_tokens is raised"));
+}

@@ -1,4 +1,4 @@
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 #include "says.h"
 
 using namespace loops;

@@ -1,5 +1,6 @@
-#include "policy/graph.h"
+#include "policy/new_tasks.h"
 
+#include "base/secrets.h"
 #include "policy/role_choice.h"
 
 #include <fmt/core.h>
@@ -110,6 +111,19 @@ Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Confi
     return {};
 }
 
+/// Such a path would be stored masked, and its file kept out of the commit (invariant 7).
+Result<void> require_no_secret_artifact(const TaskSpec& spec) {
+    for (const std::string& path : spec.artifacts) {
+        if (const auto secret = secret_in(path)) {
+            return task_fault(spec,
+                              fmt::format("artifacts: \"{}\" holds {}, and such a file is never committed; "
+                                          "choose another path, or change the secret",
+                                          one_line(masked(path)), *secret));
+        }
+    }
+    return {};
+}
+
 /// A loose task is never given a role that its agent did not name.
 void park_if_roleless(Task& task, const TaskSpec& spec, const Config& config) {
     const auto assignable = require_assignable(spec, Origin::agent, config);
@@ -151,6 +165,9 @@ Result<void> validate_graph(const std::vector<TaskSpec>& specs, Origin origin, c
     for (const TaskSpec& spec : specs) {
         if (auto assignable = require_assignable(spec, origin, config); !assignable && !spec.loose) {
             return assignable;
+        }
+        if (auto storable = require_no_secret_artifact(spec); !storable) {
+            return storable;
         }
     }
     return require_no_cycle(specs, *edges);

@@ -1,4 +1,4 @@
-#include "policy/remote.h"
+#include "policy/remote_access.h"
 
 #include <fmt/core.h>
 #include <set>

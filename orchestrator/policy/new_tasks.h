@@ -1,5 +1,7 @@
 #pragma once
 
+// From the tasks that a spec, a plan or an agent asks for, to cards.
+
 #include "model/config.h"
 #include "model/task.h"
 
@@ -8,7 +10,8 @@
 namespace loops::policy {
 
 /// The one validation of every new graph, from a spec, the decomposer or an agent: titles are
-/// unique, dependencies and roles exist, there is no cycle, and only a person assigns a `host` role.
+/// unique, dependencies and roles exist, there is no cycle, only a person assigns a `host` role,
+/// and no artifact's path holds a secret.
 Result<void> validate_graph(const std::vector<TaskSpec>& specs, Origin origin, const Config& config);
 
 /// The task's assignee, else the job's, else by file patterns, else by keywords, else `backend`.
