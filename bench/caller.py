@@ -29,6 +29,6 @@ def sampler(url: str, size: int) -> Callable[[], float]:
     return sample
 
 
-for kilobytes in (1, 100):
+for kilobytes in (1, 100, 400):
     urls = os.environ["ANTHROPIC_BASE_URL"], sys.argv[1]
     print(json.dumps([kilobytes, *medians(200, *(sampler(url, kilobytes) for url in urls))]))

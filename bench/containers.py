@@ -59,7 +59,7 @@ def first_instruction() -> Iterator[Row]:
 
 def chain_of_ten() -> Iterator[Row]:
     with rig("docker") as home, home.serving():
-        ours, theirs, bare = medians(3, lambda: home.job_time(chain("commit", 10)),
+        ours, theirs, bare = medians(7, lambda: home.job_time(chain("commit", 10)),
                                      lambda: timed(lambda: [run(*DOCKER_RUN) for _ in range(10)]),
                                      lambda: sum(timed(bare_container) for _ in range(10)))
     yield ratio_row("A chain of 10 tasks that each land a commit; 10 `docker run`", ours, theirs, 1.0)

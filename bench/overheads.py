@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from rig import GIT, Row, chain, independent, medians, ratio_row, rig, run, seconds, timed
+from rig import COPIES, GIT, Row, chain, independent, medians, ratio_row, rig, run, seconds, timed
 
 
 def workspace() -> Iterator[Row]:
-    with rig("host") as home, home.serving():
+    with rig("local") as home, home.serving():
         source = home.folder / "source"
         for number in range(15_000):
             file = source / f"d{number // 50}/f{number}.txt"
@@ -40,7 +40,7 @@ def workspace() -> Iterator[Row]:
             run(*GIT, "-C", clone, "add", "--all")
             run(*GIT, "-C", clone, "commit", "--quiet", "--message=New")
 
-        mine, git = medians(3, ours, lambda: timed(theirs))
+        mine, git = medians(7, ours, lambda: timed(theirs))
     yield ratio_row("A workspace of 15,000 files, made and collected; `git clone --shared`, `add`, `commit`",
                     mine, git, 1.0)
 
@@ -93,6 +93,8 @@ def model_call() -> Iterator[Row]:
         with rig("host", model="bench/instant", providers={"bench": provider}) as home:
             home.role("caller", [sys.executable, os.fspath(Path(__file__).with_name("caller.py")), url])
             with home.serving():
+                home.sql(f"{COPIES} INSERT INTO calls SELECT NULL, 'earlier', '', '', '', 'bench/instant',"
+                         " 'metered', 1, 1, 0, 0, 0, 0, ? FROM copy", 10_000, int(time.time() * 1000))
                 [log] = home.home.glob(f"results/{home.finish(chain('caller', 1))}/tasks/*/*/stdout.log")
             lines = log.read_text().splitlines()
         server.shutdown()

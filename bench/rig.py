@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 LOOPS = Path(__file__).resolve().parents[1] / os.environ.get("LOOPS_BUILD", "build") / "loops"
 GIT = ["git", "-c", "user.name=Bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"]
+COPIES = "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < ?)"
 
 
 @dataclass
@@ -101,8 +102,8 @@ class Rig:
         [(done,)] = self.sql("SELECT changed_at FROM jobs WHERE id = ?", self.finish(spec))
         return float(done) / 1000 - start
 
-    def resident_mib(self) -> float:
-        return int(Path(f"/proc/{self.pid}/status").read_text().split("VmRSS:")[1].split()[0]) / 1024
+    def resident_mib(self, field: str = "VmRSS") -> float:
+        return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -121,6 +122,6 @@ class Rig:
 def rig(runtime: str, **settings: object) -> Iterator[Rig]:
     with TemporaryDirectory(prefix="loops-bench-") as folder:
         made = Rig(Path(folder))
-        text = json.dumps({"runtime": runtime, "web": "off"} | settings)
+        text = json.dumps({"runtime": runtime, "web": {"listen": "127.0.0.1:0"}} | settings)
         (made.home / "config/loops.yaml").write_text(text)
         yield made

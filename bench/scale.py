@@ -6,12 +6,11 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
-from rig import Rig, Row, chain, graph, independent, medians, ratio_row, rig, timed
+from rig import COPIES, Rig, Row, chain, graph, independent, medians, ratio_row, rig, timed
 
 
 def multiply_history(home: Rig, copies: int) -> None:
     """Copies the board's one finished job, with its tasks, attempts and history."""
-    numbers = "WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < ?)"
     columns = {
         "jobs": "id || n, name, title, state, 1, changed_at - n * 3600000, detail, revision",
         "tasks": "id || n, job || n, parent, title, role, state, phase, detail, revision",
@@ -19,7 +18,7 @@ def multiply_history(home: Rig, copies: int) -> None:
         "history": "job || n, task || n, from_state, to_state, reason, at",
     }
     for table, values in columns.items():
-        home.sql(f"{numbers} INSERT INTO {table} SELECT NULL, {values} FROM copy, {table}", copies)
+        home.sql(f"{COPIES} INSERT INTO {table} SELECT NULL, {values} FROM copy, {table}", copies)
 
 
 def long_history() -> Iterator[Row]:
@@ -110,6 +109,7 @@ def memory() -> Iterator[Row]:
         for _ in range(10):
             home.finish(independent("commit", 100))
             sizes.append(home.resident_mib())
-    yield Row("The daemon's resident memory after 1,000 tasks; idle, and after 100", f"{sizes[-1]:.1f} MiB",
+        own = home.resident_mib("RssAnon")
+    yield Row("The daemon's resident memory after 1,000 tasks; idle, and after 100", f"{sizes[-1]:.1f} MiB, {own:.1f} of them its own",
               f"{idle:.1f} and {sizes[0]:.1f} MiB", f"{sizes[-1] - sizes[0]:+.1f} MiB", "25 MiB, and flat",
               sizes[-1] <= min(25, sizes[0] + 2))
