@@ -120,7 +120,7 @@ TEST_CASE_FIXTURE(Rig, "a request that is malformed or too large gets a clear an
     CHECK(exchange(head + "Transfer-Encoding: chunked\r\n\r\n1;" + std::string(100'000, 'x'))
               .starts_with("HTTP/1.1 413"));
     CHECK(exchange(head + "Content-Length: 9\r\n\r\n{").starts_with("HTTP/1.1 400"));
-    CHECK(contains(post("{\"model\": ").body, "not a JSON object"));
+    CHECK(contains(post("{\"model\": ").body, "not valid JSON"));
     CHECK(server.seen().empty());
 }
 
