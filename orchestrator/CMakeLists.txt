@@ -17,7 +17,8 @@ set(formats_libraries PkgConfig::YAML)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
 set(sandbox_libraries PkgConfig::ARCHIVE)
-set(web_libraries PkgConfig::HTTPLIB loops_pages)
+# The thread pool in httplib.h calls libcrypto, which its pkg-config file gives only for static links.
+set(web_libraries PkgConfig::HTTPLIB PkgConfig::CRYPTO loops_pages)
 set(cli_libraries CLI11::CLI11)
 
 # One library to a folder, named loops_FOLDER. A release build compiles each as one unit.

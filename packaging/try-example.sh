@@ -13,6 +13,12 @@ fi
 "$loops" init "$1" >/dev/null
 LOOPS_HOME=$(readlink -f "$1")
 export LOOPS_HOME
+# Without a runtime the job would wait for one.
+if "$loops" health | grep '^critical runtime' >&2; then
+    rm -r "$LOOPS_HOME"
+    echo "To do without Docker, install bubblewrap and python3, and set LOOPS_RUNTIME=local." >&2
+    exit 1
+fi
 cd "$LOOPS_HOME"
 cp -R "$share/examples/roles" "$share/examples/pre.json" "$share/examples/auto.json" .
 

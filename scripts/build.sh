@@ -6,6 +6,6 @@ source "$(dirname "$0")/common.sh"
 "$root/scripts/install.sh" build
 if [[ ! -f $build/build.ninja ]]; then
     say "Building for the first time, which takes a few minutes"
-    cmake -S "$root" -B "$build" --preset release --log-level=WARNING
+    cmake -S "$root" -B "$build" --preset release --log-level=WARNING >/dev/null
 fi
 cmake --build "$build" --parallel "$(parallel_jobs)" --target loops loops-guest

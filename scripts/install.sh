@@ -8,7 +8,7 @@ declare -A packages=(
              libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev
              libncurses-dev
              libcpp-httplib-dev libbrotli-dev libssl-dev zlib1g-dev libjs-chart.js libjs-marked node-dompurify"
-    [run]="git ca-certificates curl bubblewrap mmdebstrap python3"
+    [run]="git openssh-client ca-certificates curl bubblewrap mmdebstrap uidmap make python3"
     [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist tmux
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
@@ -30,10 +30,12 @@ is_present() {
     esac
 }
 
+# Shows only errors. With a terminal of its own, dpkg would mix them into its progress.
 apt_get() {
     local as_root=()
     ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+        -o DPkg::Use-Pty=0 -o DPkg::Options::=--force-confold "$@" >/dev/null
 }
 
 missing=()

@@ -10,16 +10,15 @@ source "$root/scripts/runtime.sh"
 export LOOPS_HOME=$root
 "$loops" check "$1"
 choose_runtime
-[[ -n $runtime ]] || die "Agents need a sandbox. Install Docker (apt install docker.io) and join its group."
+[[ -n $runtime ]] || die "Agents need a sandbox."
 use_runtime
 
 status=0
 "$loops" run "$1" || status=$?
-echo
-"$loops" status
-say "The board is $root/BOARD.md, and the work is in $root/results/."
+say "The board is $(typed "$root/BOARD.md")."
 if ((status == 3)); then
-    say "The job needs you. Run the command that it names, and then start the daemon:"
-    say "LOOPS_RUNTIME=$runtime $(typed "$loops") --home $(typed "$root") serve"
+    program="$(typed "$loops") --home $(printf %q "$root")"
+    say "The job needs you. Run the command that it names, in which \`loops\` is: $program"
+    say "Then the daemon takes it on from there: LOOPS_RUNTIME=$runtime $program serve"
 fi
 exit "$status"

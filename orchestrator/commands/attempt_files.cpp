@@ -19,6 +19,15 @@ Result<Fd> open_record(const Home& home, const Attempt& attempt, const fs::path&
     return open_regular(attempt.is_live() ? live : home.results(attempt) / live.filename(), Links::refuse);
 }
 
+/// An attempt that never ran leaves its number, and so its folder among the results, to the next.
+bool is_superseded(Desk& desk, const Attempt& attempt) {
+    const auto took_its_place = [&](const Attempt& other) {
+        return other.serial > attempt.serial && other.label() == attempt.label();
+    };
+    return !attempt.has_run() &&
+           std::ranges::any_of(desk.board().attempts(attempt.job, attempt.task), took_its_place);
+}
+
 /// The part of a long line around the match.
 std::string excerpt_at(std::string_view line, std::size_t at) {
     const std::size_t lead = 100;
@@ -27,11 +36,11 @@ std::string excerpt_at(std::string_view line, std::size_t at) {
 
 } // namespace
 
-LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& request) {
+LogPiece read_log(Desk& desk, const Attempt& attempt, const LogRequest& request) {
     const sandbox::Folder folder{desk.home().attempts() / attempt.id};
     const std::array files{folder.setup_log(), folder.stdout_log(), folder.stderr_log()};
     const auto file = open_record(desk.home(), attempt, files.at(static_cast<std::size_t>(request.stream)));
-    if (!file) {
+    if (!file || is_superseded(desk, attempt)) {
         return {.next = request.offset, .done = !attempt.is_live()};
     }
     const auto size = static_cast<Bytes>(std::max<off_t>(lseek(file->get(), 0, SEEK_END), 0));
@@ -57,7 +66,7 @@ std::string given_file(const Home& home, const Attempt& attempt, const std::stri
     return file ? masked(printable(read_up_to(file->get(), 4 * max_spec_size))) : "";
 }
 
-LogMatches search_logs(const Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
+LogMatches search_logs(Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
                        std::size_t limit) {
     const std::string wanted = lower(text);
     LogMatches found;

@@ -28,7 +28,7 @@ struct LogRequest {
 };
 
 /// A line is cut only at the end of the log, or if it fills the piece or 1 MiB.
-LogPiece read_log(const Desk& desk, const Attempt& attempt, const LogRequest& request);
+LogPiece read_log(Desk& desk, const Attempt& attempt, const LogRequest& request);
 
 /// context.json or prompt.md; "" if it had none.
 std::string given_file(const Home& home, const Attempt& attempt, const std::string& name);
@@ -46,7 +46,7 @@ struct LogMatches {
 };
 
 /// The lines that hold `text` in any letter case, last first. It reads a bounded amount.
-LogMatches search_logs(const Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
+LogMatches search_logs(Desk& desk, const std::vector<Attempt>& attempts, std::string_view text,
                        std::size_t limit);
 
 } // namespace loops::commands

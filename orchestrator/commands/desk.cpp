@@ -16,7 +16,9 @@ fs::path usable_database(const Home& home) {
                         "with `loops init DIR`");
     }
     if (access(home.state().c_str(), R_OK | W_OK | X_OK) != 0 && errno != ENOENT) {
-        throw system_failure(fmt::format("{} is for the daemon's user and group", home.state().string()));
+        throw system_failure(
+            fmt::format("{} is for the daemon's user and group (join the group, and log in again)",
+                        home.state().string()));
     }
     home.make_folders();
     return home.database();

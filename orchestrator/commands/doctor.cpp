@@ -111,11 +111,16 @@ private:
             fs::exists(home_.config() / ".env") && access((home_.config() / ".env").c_str(), R_OK) != 0;
         for (const std::string& model : models()) {
             const std::string& name = config_.settings.providers.at(ModelName(model).provider).key_env;
-            if (!name.empty() && config_.variable(name).empty()) {
-                add(hidden ? Severity::warning : Severity::critical,
-                    fmt::format("{} needs {}, which is not set", model, name),
-                    hidden ? "run this as the daemon's user"
-                           : fmt::format("put {}=... in config/.env", name));
+            if (name.empty() || !config_.variable(name).empty()) {
+                continue;
+            }
+            if (hidden) {
+                add(Severity::warning,
+                    fmt::format("{} needs {}, and this user cannot see whether it is set", model, name),
+                    "run this as the daemon's user");
+            } else {
+                add(Severity::critical, fmt::format("{} needs {}, which is not set", model, name),
+                    fmt::format("put {}=... in config/.env", name));
             }
         }
     }

@@ -7,20 +7,6 @@
 namespace loops::commands {
 namespace {
 
-constexpr std::string_view env_example =
-    R"(# Copy this file to .env, run `chmod 600 .env`, and fill in what you use.
-# These stay with the daemon: no sandbox sees them.
-
-# Model providers
-ANTHROPIC_API_KEY=
-OPENAI_API_KEY=
-
-# For pull requests, and for fetching and pushing where git has no credentials of its own
-GITHUB_TOKEN=
-GITLAB_TOKEN=
-GITEA_TOKEN=
-)";
-
 bool is_home(const Home& home) {
     std::error_code unreadable;
     return fs::exists(home.config() / "loops.yaml", unreadable) || fs::exists(home.database(), unreadable);
@@ -51,15 +37,13 @@ Result<Initialised> init_home(const fs::path& folder) {
         Initialised made{.home = {fs::canonical(folder)}};
         made.home.make_folders();
         fs::create_directories(made.home.images());
-        const auto provide = [&](const std::string& path, std::string_view content) {
+        for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
             const bool present = fs::exists(fs::symlink_status(made.home.root / path));
             if (!present) {
-                write_file(made.home.root / path, content);
+                write_file(made.home.root / path, shipped_file(path).value());
             }
             (present ? made.kept : made.written).push_back(path);
-        };
-        provide("config/loops.yaml", shipped_file("config/loops.yaml").value());
-        provide("config/.env.example", env_example);
+        }
         return made;
     });
 }

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness.home import LOOPS
+from harness.home import LOOPS, PATIENCE
 from harness.origin import git
 
 
@@ -41,6 +41,15 @@ def test_the_example_leaves_an_existing_folder_alone(prefix, tmp_path):
     done = subprocess.run([prefix / "share/agent-loops/try-example", tmp_path], capture_output=True)
 
     assert done.returncode == 2 and not any(tmp_path.iterdir())
+
+
+def test_without_an_engine_the_example_says_so_and_can_be_tried_again(prefix, tmp_path):
+    done = subprocess.run([prefix / "share/agent-loops/try-example", tmp_path / "trial"], timeout=PATIENCE,
+                          env={"PATH": "/usr/bin:/bin", "DOCKER_HOST": f"unix://{tmp_path}/missing.sock"},
+                          capture_output=True, text=True)
+
+    assert done.returncode == 1 and not any(tmp_path.iterdir())
+    assert "missing.sock" in done.stderr and "LOOPS_RUNTIME=local" in done.stderr
 
 
 @needs("groff")

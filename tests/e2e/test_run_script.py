@@ -54,6 +54,7 @@ def test_with_no_key_scripts_take_the_example_to_a_branch(home, run, model, tmp_
     assert "No provider key" in output or runtime_used == "host"
     assert ("local runtime" in output, "plain processes" in output) == (
         runtime_used == "local", runtime_used == "host")
+    assert ("apt install docker.io" in output) == (runtime_used != "docker")
     assert "'nautical mile': 1852.0" in example_file(home, "lengths/table.py")
     assert "| kilometre | 1000.0 |" in example_file(home, "UNITS.md")
     assert model.requests == []
@@ -79,3 +80,25 @@ def test_a_users_spec_runs_with_the_checkout_as_its_home(home, run, origin):
     assert "a.txt" in origin.files(job["branch"])
     assert (home.root / "config/loops.yaml").read_text() == settings
     assert "neither a command nor a spec" in run("biuld", code=2)
+
+
+def test_a_spec_that_needs_a_person_ends_with_the_way_on(home, run, origin):
+    home.write("mine.json", pre(origin, task("a", "loops-guest blocked 'Which port?'")))
+
+    output = run("home/mine.json", code=3)
+
+    assert "loops unblock" in output and f"--home {home.root} serve" in output
+
+
+def test_installing_shows_the_errors_of_apt_and_none_of_its_progress(home):
+    programs = {"dpkg-query": "exit 1", "dpkg": "exit 1", "apt-cache": "", "sudo": 'exec "$@"',
+                "apt-get": 'echo Unpacking; case "$*" in *install*) echo "E: No room" >&2; exit 100; esac'}
+    for name, script in programs.items():
+        home.write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    done = subprocess.run([SOURCE / "scripts/install.sh", "run"], text=True, timeout=PATIENCE,
+                          env={"PATH": f"{home.root}/bin:/usr/bin:/bin"},
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    assert done.returncode == 1
+    assert "E: No room" in done.stdout and "Unpacking" not in done.stdout

@@ -114,6 +114,20 @@ TEST_CASE_FIXTURE(HeldHome, "logs are followed from the sandbox into the results
     CHECK(news() == "two");
 }
 
+TEST_CASE_FIXTURE(HeldHome,
+                  "an attempt that never ran does not show the log of the one that took its number") {
+    attempt.state = AttemptState::closed;
+    desk.board().save(attempt);
+    Attempt next{.id = "run2", .job = job.id, .task = task.id, .token = "another", .state = attempt.state};
+    desk.board().save(next);
+    write_file(home.results(next) / "stdout.log", "once\n");
+    Strings shown;
+    LogReader(desk, {job.id, task.id}).read(false, [&](const LogChunk& chunk) {
+        shown.push_back(chunk.attempt);
+    });
+    CHECK(shown == Strings{"run2"});
+}
+
 TEST_CASE_FIXTURE(HeldHome, "a log that is kept is read to its end, however long") {
     const fs::path log = home.results(attempt) / "stdout.log";
     write_file(log, "first\n");
