@@ -115,7 +115,8 @@ private:
             const git::TextMerge merged = git::merge_text(texts[0], texts[1], texts[2], marker_labels);
             result.id = repository_.write_blob(merged.text);
             what += merged.has_markers ? " The workspace holds both versions between conflict markers: join "
-                                         "them, and remove the markers."
+                                         "them, and remove the markers. The part from ||||||| to ======= is "
+                                         "what both began from, and goes too."
                                        : " The workspace holds the changes of both: check the result.";
         }
         place(result, what, result.path == ours.path ? "the job's branch" : "this task");

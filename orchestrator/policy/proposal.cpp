@@ -2,6 +2,7 @@
 
 #include "policy/network.h"
 
+#include <functional>
 #include <set>
 
 namespace loops::policy {
@@ -14,12 +15,26 @@ struct Recipe {
     std::string verify;
 };
 
+using Has = std::function<bool(std::string_view file)>;
+
+/// pip's options for the files in which a project lists what its tests need.
+std::string test_requirements(const Has& has_file) {
+    std::string options;
+    for (const std::string file : {"requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt",
+                                   "requirements/dev.txt", "requirements-test.txt", "requirements_test.txt",
+                                   "test-requirements.txt", "requirements/test.txt"}) {
+        options += has_file(file) ? "-r " + file + ' ' : "";
+    }
+    return options;
+}
+
 /// By language. In each, the first recipe whose lockfile is there decides.
-std::vector<std::vector<Recipe>> recipes_by_language() {
+std::vector<std::vector<Recipe>> recipes_by_language(const Has& has_file) {
     const std::string corepack =
         "mkdir -p ~/bin && corepack enable --install-directory ~/bin && export PATH=~/bin:$PATH && ";
     const std::string pip = "python3 -m venv ~/venv && . ~/venv/bin/activate && "
-                            "pip install --disable-pip-version-check ";
+                            "pip install --disable-pip-version-check " +
+                            test_requirements(has_file);
     const auto python_tool = [](const std::string& name) {
         return "python3 -m venv ~/tools && ~/tools/bin/pip install " + name +
                " && export PATH=$PATH:~/tools/bin && ";
@@ -40,7 +55,8 @@ std::vector<std::vector<Recipe>> recipes_by_language() {
          {"poetry.lock", "", python_tool("poetry") + "poetry install", "poetry run pytest"},
          {"Pipfile.lock", "", python_tool("pipenv") + "pipenv sync --dev", "pipenv run pytest"},
          {"requirements.txt", "", pip + "-r requirements.txt pytest", "python -m pytest"},
-         {"pyproject.toml", "", pip + "-e . pytest", "python -m pytest"}},
+         {"pyproject.toml", "", pip + "-e . pytest", "python -m pytest"},
+         {"setup.py", "", pip + "-e . pytest", "python -m pytest"}},
         {{"Cargo.lock", "rust:1", "cargo fetch --locked", "cargo test --locked"},
          {"Cargo.toml", "rust:1", "cargo fetch", "cargo test"}},
         {{"go.mod", "golang:1", "go mod download", "go test ./..."}},
@@ -60,16 +76,16 @@ void add_step(std::optional<std::string>& script, const std::string& folder, con
 }
 
 void add_folder(Proposal& proposal, const std::set<std::string>& paths, const std::string& folder) {
-    const auto path_of = [&](const Recipe& recipe) {
-        return (folder.empty() ? "" : folder + '/') + std::string(recipe.lockfile);
+    const auto path_of = [&](std::string_view file) {
+        return (folder.empty() ? "" : folder + '/') + std::string(file);
     };
-    for (const std::vector<Recipe>& language : recipes_by_language()) {
-        const auto recipe =
-            std::ranges::find_if(language, [&](const Recipe& each) { return paths.contains(path_of(each)); });
+    const Has has_file = [&](std::string_view file) { return paths.contains(path_of(file)); };
+    for (const std::vector<Recipe>& language : recipes_by_language(has_file)) {
+        const auto recipe = std::ranges::find_if(language, has_file, &Recipe::lockfile);
         if (recipe == language.end()) {
             continue;
         }
-        proposal.lockfiles.push_back(path_of(*recipe));
+        proposal.lockfiles.push_back(path_of(recipe->lockfile));
         add_step(proposal.options.setup, folder, recipe->setup);
         add_step(proposal.options.verify, folder, recipe->verify);
         std::optional<std::string>& image = proposal.options.sandbox.image;

@@ -23,6 +23,12 @@ TEST_CASE("a lockfile picks its own package manager") {
     }
 }
 
+TEST_CASE("pip also installs what a project lists for its tests") {
+    const std::string setup =
+        propose({"setup.py", "requirements-dev.txt", "doc/requirements-test.txt"}).options.setup.value_or("");
+    CHECK(setup.ends_with("--disable-pip-version-check -r requirements-dev.txt -e . pytest"));
+}
+
 TEST_CASE("each language has one manager, and toolchains that one image lacks are named") {
     const Proposal proposal = propose({"package.json", "pnpm-lock.yaml", "yarn.lock", "go.mod"});
     CHECK(proposal.lockfiles == Strings{"pnpm-lock.yaml", "go.mod"});
