@@ -9,6 +9,7 @@ constexpr Bytes max_head_size = 64 * kib;
 constexpr Duration head_timeout = 5s;
 constexpr Duration body_timeout = 60s;
 constexpr Duration longest_stall = 5s;
+constexpr Duration linger_time = 2s;
 
 /// A connection that gives the library only so many bytes, and only for so long.
 class RationedStream final : public httplib::Stream {
@@ -69,13 +70,19 @@ bool BoundedServer::process_and_close_socket(int socket) {
     const auto on_head = [&](httplib::Request& /*head*/) { stream.allow(4 * max_body_size, body_timeout); };
     bool closed = false;
     // Later releases of the library also take the two addresses, which are of no use here.
-    return [&](auto& server) {
+    const bool answered = [&](auto& server) {
         if constexpr (requires { server.process_request(stream, true, closed, on_head); }) {
             return server.process_request(stream, true, closed, on_head);
         } else {
             return server.process_request(stream, "", 0, "", 0, true, closed, on_head);
         }
     }(*this);
+    // A client that is still sending would see a reset in place of the answer.
+    shutdown(socket, SHUT_WR);
+    stream.allow(4 * max_body_size, linger_time);
+    for (std::array<char, 4 * kib> unwanted; stream.read(unwanted.data(), unwanted.size()) > 0;) {
+    }
+    return answered;
 }
 
 } // namespace loops::web

@@ -79,7 +79,7 @@ def test_scripts_are_built_in_and_come_with_a_strict_policy(api):
 def test_a_body_past_the_limit_is_refused(api):
     body = b" " * (5 * 2**20 + 1)
     api.post("/api/submit", body, 413)
-    api.post("/api/submit", iter([body]), 413)
+    api.post("/api/submit", iter([body] * 3), 413)
     assert "1000 keys" in api.post("/api/add", {str(key): 0 for key in range(200000)}, 400)["error"]
     assert api.post("/api/add", {"title": "Colons", "role": "shell", "body": 'true #\\"' + ":" * 2000})["id"]
 
