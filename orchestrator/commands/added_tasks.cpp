@@ -69,8 +69,9 @@ Result<Reply> duplicate_task(Desk& desk, std::string_view card) {
         if (task == nullptr || task->origin == Origin::merge) {
             throw bad_input(fmt::format("{} is a job or a merge, and has no copy", found.id()));
         }
+        const std::string mark = " (copy)";
         Task copy = new_task(desk, work,
-                             {.title = task->title + " (copy)",
+                             {.title = std::string(head(task->title, max_title_size - mark.size())) + mark,
                               .body = task->body,
                               .assignee = task->role,
                               .priority = task->priority,

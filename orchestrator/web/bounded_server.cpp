@@ -62,6 +62,11 @@ private:
 
 } // namespace
 
+void BoundedServer::stop_now() {
+    stop();
+    halt_.signal();
+}
+
 bool BoundedServer::process_and_close_socket(int socket) {
     const gateway::Socket client(Fd(socket), halt_);
     RationedStream stream(client);

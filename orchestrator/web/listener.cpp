@@ -160,7 +160,7 @@ Listener::Listener(const std::string& host, int port, std::size_t threads, const
 }
 
 Listener::~Listener() {
-    running_->server.stop();
+    running_->server.stop_now();
     running_->thread.join();
 }
 

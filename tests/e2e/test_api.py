@@ -2,6 +2,7 @@
 
 import json
 import re
+import select
 import socket
 
 import pytest
@@ -159,6 +160,9 @@ def test_a_task_is_added_and_copied_and_its_job_removed(api, home):
     [added] = api.post(f"/api/cards/{job}/add-task", {"title": "b", "role": "shell"})["changed"]
     api.post(f"/api/cards/{added['id']}/duplicate")
     assert [card["title"] for card in api.get(f"/api/cards/{job}")["tasks"]] == ["a", "b", "b (copy)"]
+    [longest] = api.post(f"/api/cards/{job}/add-task", {"title": "é" * 500, "role": "shell"})["changed"]
+    [copy] = api.post(f"/api/cards/{longest['id']}/duplicate")["changed"]
+    assert copy["title"] == "é" * 496 + " (copy)"
 
     api.post(f"/api/cards/{job}/remove", status=400)
     api.post(f"/api/cards/{job}/cancel")
@@ -172,6 +176,18 @@ def test_a_head_without_end_is_cut_off(api):
         for number in range(8000):
             client.sendall(b"X-%d: %s\r\n" % (number, b"a" * 8000))
     assert api.get("/api/status", **{f"X_{number}": "a" * 6000 for number in range(8)})["jobs"] == []
+
+
+def test_a_slow_sender_does_not_hold_up_the_end(api, home):
+    with socket.create_connection(("127.0.0.1", api.port)) as client:
+        client.sendall(b"POST /api/pause HTTP/1.1\r\nContent-Length: 100\r\nExpect: 100-continue\r\n\r\n")
+        assert client.recv(4096).startswith(b"HTTP/1.1 100")
+        home.daemon.terminate()
+        unsent = 100
+        while unsent and not select.select([client], [], [], 0.3)[0]:
+            unsent -= client.send(b" ")
+    assert unsent > 0
+    assert home.daemon.wait() == 0
 
 
 def test_open_streams_starve_nothing_and_do_not_hold_up_the_end(api, home):
