@@ -71,6 +71,26 @@ TEST_CASE("a large tree is checked out whole, for its owner, as git would have d
     CHECK_FALSE(bench.store(task).changed);
 }
 
+TEST_CASE("a tree that git refuses is not checked out, and writes nothing outside") {
+    Bench bench("echo 1 > a");
+    const auto is_refused = [&](const std::string& listing) {
+        const CommitId commit = sh(bench.mirror, R"(file=$(echo 1 | git hash-object -w --stdin)
+            up=$(printf .. | git hash-object -w --stdin)
+            folder=$(printf "100644 blob $file\tplanted\n" | git mktree)
+            git -c user.name=Test -c user.email=test@localhost commit-tree -m odd \
+                $({ )" + listing + "; } | git mktree --missing)");
+        remove_tree(bench.paths.tree);
+        return !guarded([&] { check_out(bench.site(), commit, bench.paths); });
+    };
+    CHECK_FALSE(is_refused(R"(printf "40000 tree $folder\tplain\n")"));
+    CHECK(is_refused(R"(printf "40000 tree $folder\t..\n")"));
+    CHECK(is_refused(R"(printf "40000 tree $folder\t.Git\n")"));
+    CHECK(is_refused(R"(printf "120000 blob $up\tboth\n40000 tree $folder\tboth\n")"));
+    CHECK_FALSE(fs::exists(bench.scratch.path / "planted"));
+    // The last of many entries is another thread's.
+    CHECK(is_refused(R"(seq -f "100644 blob $file@%g" 2500 | tr @ '\t'; printf '100644 blob %040d\tz\n' 7)"));
+}
+
 TEST_CASE("nothing that an agent leaves stops or steers a snapshot") {
     Bench bench("echo 1 > piped; mkdir swapped; echo 1 > swapped/x");
     write_file(bench.scratch.path / "outside/x", "*\n");
