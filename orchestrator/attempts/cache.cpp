@@ -15,14 +15,12 @@ namespace {
 
 constexpr auto cache_lifetime = 14 * 24h;
 
-fs::path caches_of(const Home& home) { return home.state() / "caches"; }
-
 /// The folder that is locked while its `current` is read or replaced. A named `base_branch` has its
 /// own, because it may be a branch that agents wrote.
 fs::path cache_shelf(const Assignment& assignment) {
     const Strings key{repo_identity(assignment.job.repo), assignment.options.base_branch.value_or(""),
                       assignment.sandbox.limits.image, std::string(name_of(assignment.attempt.runtime))};
-    return caches_of(assignment.home) / stable_hash(join(key, "\n"));
+    return assignment.home.caches() / stable_hash(join(key, "\n"));
 }
 
 fs::path cache_in_sandbox(const Assignment& assignment) {
@@ -113,7 +111,7 @@ void replace_cache(const Assignment& assignment) {
 }
 
 void drop_unused_caches(const Home& home) {
-    for (const fs::path& shelf : fs::directory_iterator(caches_of(home))) {
+    for (const fs::path& shelf : fs::directory_iterator(home.caches())) {
         if (fs::last_write_time(shelf) < fs::file_time_type::clock::now() - cache_lifetime) {
             const Fd lock = lock_folder(shelf);
             remove_tree(shelf / "draft");

@@ -43,7 +43,7 @@ public:
             attempt([&] { collect_mirror(mirror); });
             attempt([&] { request_.dry_run ? void() : git::pack_mirror(mirror, request_.stop); });
         }
-        for (const fs::path& cache : entries_in(home_.state() / "caches")) {
+        for (const fs::path& cache : entries_in(home_.caches())) {
             attempt([&] { collect_cache(cache); });
         }
         for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {

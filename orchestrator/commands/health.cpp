@@ -2,6 +2,7 @@
 #include "commands/checkup.h"
 #include "commands/desk.h"
 #include "formats/config_files.h"
+#include "intake/queue.h"
 #include "notify/receivers.h"
 #include "sandbox/runtime.h"
 
@@ -31,8 +32,7 @@ void check_queue(Findings& found, const Home& home, const Settings& settings, Ti
     for (const fs::path& file : fs::directory_iterator(home.queue(), missing)) {
         const std::string name = file.filename();
         struct stat status{};
-        if (lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~') &&
-            lstat(file.c_str(), &status) == 0 &&
+        if (intake::is_spec_name(name) && lstat(file.c_str(), &status) == 0 &&
             now - Time(status.st_ctim.tv_sec * 1s) > 2 * settings.poll_interval + 10s) {
             found.push_back({Severity::warning, "queue", fmt::format("queue/{} has not been taken", name),
                              "loops check " + shell_word(file.string())});
@@ -51,7 +51,7 @@ void check_cards(Findings& found, board::Board& board, const Settings& settings,
         }
     };
     for (const Job& job : board.open_jobs()) {
-        if (job.state == JobState::blocked && job.hold != JobHold::tasks) {
+        if (needs_person(job)) {
             check("job", job, false);
         }
         for (const Task& task : board.tasks(job.id)) {

@@ -7,7 +7,7 @@ namespace {
 
 void add_letters(std::vector<Letter>& letters, const JobView& view, const std::vector<Attempt>& messages) {
     const Job& job = view.job;
-    if (job.state == JobState::blocked && job.hold != JobHold::tasks) {
+    if (needs_person(job)) {
         const bool approval = one_of(job.hold, JobHold::plan_approval, JobHold::protected_paths);
         letters.push_back({job.id,
                            approval ? LetterKind::approval : LetterKind::blocked,

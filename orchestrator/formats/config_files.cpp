@@ -152,8 +152,8 @@ void remember_secrets(Config& config, const Variables& dotenv) {
         if (can_be_secret(value) && is_plain_word(value)) {
             config.warnings.push_back(fmt::format(
                 "the secret {} is a plain word, so that word is masked everywhere, and a file that gains it "
-                "is not "
-                "committed. Give it a random value, or write a value that is no secret straight into `env`",
+                "is not committed. Give it a random value, or write a value that is no secret straight into "
+                "`env`",
                 name));
         }
     }

@@ -13,10 +13,6 @@ namespace {
 
 constexpr Duration time_to_finish_writing = 5s;
 
-bool is_spec_name(const std::string& name) {
-    return lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~');
-}
-
 /// A time in the future was set by a copy that has finished, and must not make the file wait.
 Time written_at(const fs::path& file) {
     struct stat status{};
@@ -162,6 +158,10 @@ private:
 };
 
 } // namespace
+
+bool is_spec_name(const std::string& name) {
+    return lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~');
+}
 
 std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now) {
     return QueueSweep(board, home, config, now).run();

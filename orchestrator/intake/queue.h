@@ -6,6 +6,9 @@
 
 namespace loops::intake {
 
+/// Whether a file in queue/ is taken as a spec. Hidden files and editors' leavings are not.
+bool is_spec_name(const std::string& name);
+
 /// Turns each spec in queue/ into exactly one job or one rejection (invariant 5), and finishes what
 /// a crash left half done. Gives the time to look again, if a file may still be being written.
 std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now);

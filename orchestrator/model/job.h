@@ -88,6 +88,11 @@ inline bool is_verified(const Job& job) {
     return !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip));
 }
 
+/// Not so a job that only waits for its tasks: they say what they need.
+inline bool needs_person(const Job& job) {
+    return job.state == JobState::blocked && job.hold != JobHold::tasks;
+}
+
 constexpr bool is_finished(JobState state) { return one_of(state, JobState::done, JobState::cancelled); }
 
 } // namespace loops::inline model

@@ -45,11 +45,6 @@ std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, cons
     return std::nullopt;
 }
 
-/// A job that only waits for its tasks would repeat what they say.
-bool is_blocked_itself(const Job& job) {
-    return job.state == JobState::blocked && job.hold != JobHold::tasks;
-}
-
 Explanation ending_of(const Job& job) {
     if (job.state == JobState::done && !job.why.reason.empty()) {
         return job.why; // It was reopened, and that was cancelled.
@@ -71,7 +66,7 @@ std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job) {
     if (state == JobState::cancelled) {
         return card_notice(NoticeKind::cancelled, job, nullptr, "was cancelled", {move.reason}, move.at);
     }
-    if (state != JobState::blocked || !is_blocked_itself(job) || job.changed_at != move.at) {
+    if (state != JobState::blocked || !needs_person(job) || job.changed_at != move.at) {
         return std::nullopt;
     }
     return job.hold == JobHold::budget
@@ -98,7 +93,7 @@ void add_pause(Troubles& troubles, const Pause& pause, Time now) {
 
 void add_card(Troubles& troubles, const Job& job, const Task* task, const Settings& settings, Time now) {
     const Explanation& why = task != nullptr ? task->why : job.why;
-    if (task != nullptr ? needs_person(*task) : is_blocked_itself(job)) {
+    if (task != nullptr ? needs_person(*task) : needs_person(job)) {
         const Time since = task != nullptr ? task->changed_at : job.changed_at;
         if (now - since >= settings.blocked_reminder) {
             add_trouble(

@@ -154,8 +154,9 @@ bool prepare_job(JobTurn& turn) {
 }
 
 Explanation stuck_tasks_reason(const JobWork& work) {
-    const auto count = std::ranges::count_if(work.tasks, needs_person);
-    const Task& first = *std::ranges::find_if(work.tasks, needs_person);
+    const auto is_stuck = [](const Task& task) { return needs_person(task); };
+    const auto count = std::ranges::count_if(work.tasks, is_stuck);
+    const Task& first = *std::ranges::find_if(work.tasks, is_stuck);
     return {fmt::format("task {} {}: {}", first.id, predicament(first), one_line(first.why.reason)) +
                 (count > 1 ? fmt::format(" (and {} more)", count - 1) : ""),
             first.why.command};

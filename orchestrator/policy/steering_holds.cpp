@@ -55,7 +55,7 @@ Result<Steered> retry_job(const JobWork& work) {
     if (is_held_for(job, JobHold::plan_approval) || is_held_for(job, JobHold::protected_paths)) {
         return misfit(job, fmt::format("it waits for `loops approve {}`", job.id));
     }
-    if (job.state == JobState::blocked && job.hold != JobHold::tasks) {
+    if (needs_person(job)) {
         return Steered{freed_job(job), {}};
     }
     auto freed = freed_tasks(

@@ -35,7 +35,7 @@ std::string metrics_text(const commands::Status& status) {
         if (is_finished(job.state)) {
             continue;
         }
-        waiting += job.state == JobState::blocked && job.hold != JobHold::tasks ? 1 : 0;
+        waiting += needs_person(job) ? 1 : 0;
         for (const commands::TaskView& entry : view.tasks) {
             tasks.push_back(entry.task.state);
             waiting += needs_person(entry.task) ? 1 : 0;
