@@ -134,6 +134,13 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
 
 } // namespace
 
+void clear_folder(const Assignment& assignment) {
+    if (const sandbox::Folder& folder = assignment.sandbox.folder; !sandbox::has_launch(folder)) {
+        remove_tree(folder.root);
+        sandbox::make_parts(folder);
+    }
+}
+
 Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
     if (sandbox::has_launch(folder)) {
@@ -143,7 +150,6 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
     if (!launch) {
         return launch.error();
     }
-    remove_tree(folder.root);
     fs::create_directories(folder.task() / "in");
     if (assignment.is_agent()) {
         check_out_task(assignment, places);

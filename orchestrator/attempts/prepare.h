@@ -4,8 +4,11 @@
 
 namespace loops::attempts {
 
-/// Fills the attempt's folder: the workspace, what the agent is told, and last the launch file.
-/// Does nothing if that was done before. Fails on a fault of the settings; throws on one of the disk.
+/// Gives the attempt an empty folder with all of its parts, unless it has one that is full.
+void clear_folder(const Assignment& assignment);
+
+/// Fills the folder, which is clear or missing: the workspace, what the agent is told, and last the launch
+/// file. Does nothing if that was done before. Fails on a fault of the settings; throws on one of the disk.
 Result<void> prepare(Assignment& assignment, const sandbox::Places& places);
 
 } // namespace loops::attempts

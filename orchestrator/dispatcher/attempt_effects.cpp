@@ -71,11 +71,15 @@ Conclusion start_attempt(const Errand& errand) {
         return judging(running.attempt.id,
                        {.end = policy::End::not_started, .finished_at = running.now, .incidents = {*cap}});
     }
-    auto started = attempts::prepare(running, running.runtime->places(running.sandbox));
-    if (started) {
-        errand.world.open_gateway(running.grant());
-        started = running.runtime->start(running.sandbox, errand.stop);
-    }
+    attempts::clear_folder(running);
+    const auto fill = [&] {
+        auto prepared = attempts::prepare(running, running.runtime->places(running.sandbox));
+        if (prepared) {
+            errand.world.open_gateway(running.grant());
+        }
+        return prepared;
+    };
+    const auto started = running.runtime->fill_and_start(running.sandbox, fill, errand.stop);
     if (!started && started.error().kind() == ErrorKind::unavailable) {
         throw Error(started.error());
     }

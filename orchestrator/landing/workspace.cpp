@@ -43,9 +43,12 @@ struct Checkout {
 Strings lay_out(const Site& site, const git::Repository& repository, const Checkout& checkout,
                 const WorkspacePaths& paths) {
     fs::create_directories(paths.books);
-    for (const fs::path& stale :
-         {seal_file(paths), index_file(paths), paths.books / "index.lock", paths.tree}) {
+    for (const fs::path& stale : {seal_file(paths), index_file(paths), paths.books / "index.lock"}) {
         remove_tree(stale);
+    }
+    // An empty one stays, since a container may be in the making that names it.
+    if (fs::exists(paths.tree) && !fs::is_empty(paths.tree)) {
+        remove_tree(paths.tree);
     }
     fs::create_directories(paths.tree);
     git::Index index(repository, index_file(paths));

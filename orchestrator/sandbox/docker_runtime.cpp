@@ -5,6 +5,7 @@
 #include "sandbox/watchers.h"
 
 #include <fmt/core.h>
+#include <future>
 
 namespace loops::sandbox {
 namespace {
@@ -28,8 +29,19 @@ public:
     }
 
     Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
+        return fill_and_start(sandbox, [] { return Result<void>(); }, stop);
+    }
+
+    Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
+                                const std::stop_token& stop) override {
+        // The engine reads nothing in the folder until the start.
+        auto is_unstarted = std::async(std::launch::async,
+                                       [&] { return !has_started(sandbox.folder) && create(sandbox, stop); });
+        if (Result<void> filled = fill(); !filled) {
+            return filled;
+        }
         return guarded([&] {
-            if (has_started(sandbox.folder) || !create(sandbox, stop)) {
+            if (!is_unstarted.get()) {
                 return;
             }
             hand_over(sandbox.folder);

@@ -36,12 +36,16 @@ bool stays_inside(const std::string& path) {
 
 } // namespace
 
-void write_launch(const Folder& folder, const Launch& launch) {
+void make_parts(const Folder& folder) {
     // task/out is the mount point for out/, which cannot be made once task/ is read-only.
     for (const fs::path& part : {folder.workspace(), folder.home(), folder.task() / "out", folder.out(),
                                  folder.control(), folder.run()}) {
         fs::create_directories(part);
     }
+}
+
+void write_launch(const Folder& folder, const Launch& launch) {
+    make_parts(folder);
     Json json;
     json["setup"] = launch.setup;
     json["setup_failure_is_told"] = launch.setup_failure == SetupFailure::is_told_to_the_agent;

@@ -93,10 +93,13 @@ struct ExitRecord {
     std::optional<Bytes> least_free;
 };
 
+/// Makes those of the folder's parts that are missing. Throws on failure.
+void make_parts(const Folder& folder);
+
 /// Makes the folder's parts, and writes the launch file last. Throws on failure.
 void write_launch(const Folder& folder, const Launch& launch);
 
-/// Whether `write_launch` has finished. Until then no sandbox exists for the folder.
+/// Whether `write_launch` has finished. Until then nothing has run in the folder.
 bool has_launch(const Folder& folder);
 
 /// Empty if the guest left none, or none that makes sense.

@@ -2,6 +2,12 @@
 
 namespace loops::sandbox {
 
+Result<void> Runtime::fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
+                                     const std::stop_token& stop) {
+    const Result<void> filled = fill();
+    return filled ? start(sandbox, stop) : filled;
+}
+
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings) {
     return kind == RuntimeKind::docker ? make_docker_runtime(home, settings)
                                        : make_process_runtime(kind, home);

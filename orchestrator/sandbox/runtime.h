@@ -44,6 +44,11 @@ public:
     /// it was started before, even if it has ended since: it never runs twice (invariant 2).
     virtual Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) = 0;
 
+    /// `start`, on a folder whose parts `fill` has yet to fill. It must leave them in place, since a
+    /// runtime may get the sandbox ready meanwhile. If it fails or throws, nothing starts.
+    virtual Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
+                                        const std::stop_token& stop);
+
     virtual Result<Observation> observe(const Sandbox& sandbox) = 0;
 
     /// The space that the sandbox has written, wherever it can write.

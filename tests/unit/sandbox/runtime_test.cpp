@@ -111,6 +111,22 @@ TEST_CASE("a sandbox that cannot be made is an error, and can be tried again") {
     });
 }
 
+TEST_CASE("nothing runs in a folder that could not be filled, and it can be filled afresh") {
+    on_every_runtime([](Bench& bench) {
+        const auto fill_and_start = [&](const std::function<Result<void>()>& fill) {
+            remove_tree(bench.folder.root);
+            make_parts(bench.folder);
+            return bench.runtime->fill_and_start(bench.sandbox, fill, {});
+        };
+        CHECK(fill_and_start([] { return Result<void>(Error("no room")); }).error().message() == "no room");
+        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::absent);
+
+        REQUIRE(fill_and_start([&] { return guarded([&] { bench.prepare("echo filled"); }); }));
+        CHECK(bench.finish().exit_code == 0);
+        CHECK(bench.out() == "filled\n");
+    });
+}
+
 TEST_CASE("what a killed guest leaves behind is ended too") {
     on_runtimes({RuntimeKind::host}, [](Bench& bench) {
         bench.start("sleep 600 & echo $! > pid; kill -9 $PPID; wait");
