@@ -110,6 +110,6 @@ def memory() -> Iterator[Row]:
             home.finish(independent("commit", 100))
             sizes.append(home.resident_mib())
         own = home.resident_mib("RssAnon")
-    yield Row("The daemon's resident memory after 1,000 tasks; idle, and after 100", f"{sizes[-1]:.1f} MiB, {own:.1f} of them its own",
-              f"{idle:.1f} and {sizes[0]:.1f} MiB", f"{sizes[-1] - sizes[0]:+.1f} MiB", "25 MiB, and flat",
-              sizes[-1] <= min(25, sizes[0] + 2))
+    yield Row("The daemon's resident memory after 1,000 tasks; idle, and after 100",
+              f"{sizes[-1]:.1f} MiB, {own:.1f} of them its own", f"{idle:.1f} and {sizes[0]:.1f} MiB",
+              f"{sizes[-1] - sizes[0]:+.1f} MiB", "25 MiB, and flat", sizes[-1] <= min(25, sizes[0] + 2))
