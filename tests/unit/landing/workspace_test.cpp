@@ -4,6 +4,10 @@
 
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace loops::landing {
 
 TEST_CASE("git works in a workspace with no set-up") {
@@ -83,8 +87,13 @@ TEST_CASE("a tree that git refuses is not checked out, and writes nothing outsid
         return !guarded([&] { check_out(bench.site(), commit, bench.paths); });
     };
     CHECK_FALSE(is_refused(R"(printf "40000 tree $folder\tplain\n")"));
-    CHECK(is_refused(R"(printf "40000 tree $folder\t..\n")"));
-    CHECK(is_refused(R"(printf "40000 tree $folder\t.Git\n")"));
+    {
+#ifdef __SANITIZE_ADDRESS__
+        const __lsan::ScopedDisabler unwatched; // libgit2 1.5 leaks each path that it refuses.
+#endif
+        CHECK(is_refused(R"(printf "40000 tree $folder\t..\n")"));
+        CHECK(is_refused(R"(printf "40000 tree $folder\t.Git\n")"));
+    }
     CHECK(is_refused(R"(printf "120000 blob $up\tboth\n40000 tree $folder\tboth\n")"));
     CHECK_FALSE(fs::exists(bench.scratch.path / "planted"));
     // The last of many entries is another thread's.
