@@ -208,6 +208,31 @@ def test_a_pasted_spec_is_steered_from_its_task(page, home):
     assert (card["state"], card["role"], card["comments"][0]["body"]) == ("skipped", "qa", "Be brief.")
 
 
+def test_tasks_are_added_and_copied_and_the_finished_job_is_removed(page, home, origin):
+    home.loops("pause")
+    job = home.submit(pre(origin, task("a"), assignee="shell", priority="critical"))
+    page.open(f"/job/{job}")
+    page.press("Add task")
+    page.fill("title", "b", "dialog")
+    page.fill("body", "touch added.txt", "dialog")
+    page.press("Add", "dialog")
+    page.press("b", ".network")
+    page.press("Duplicate")
+    home.wait_until(lambda: len(home.states()) == 3, "the copy is there")
+    home.loops("resume")
+    branch = home.wait(job)["branch"]
+    assert home.states() == {"a": "done", "b": "done", "b (copy)": "done"}
+    assert home.task("b")["priority"] == "critical"
+
+    page.open(f"/job/{job}")
+    page.press("Remove job")
+    page.press("Remove job", "dialog")
+
+    page.see("Nothing on the board")
+    assert "added.txt" in origin.files(branch) and not (home.root / "results" / job).exists()
+    assert set(refused(page)) <= {"404"}  # The page may have asked for its job once more.
+
+
 def test_a_cap_is_raised_and_a_host_allowed_in_place(page, home, model):
     home.configure(max_strikes=1)
     model.otherwise = lambda request: say("Nothing to do.")

@@ -34,8 +34,8 @@ export const action = (label, act, props) =>
 
 /**
  * For what cannot be undone.
- * @type {(card: Api.Card, verb: string, label: string, effect: string) => Child}
+ * @type {(card: Api.Card, label: string, effect: string, act: () => Promise<unknown>) => Child}
  */
-export const confirmed = (card, verb, label, effect) =>
+export const confirmed = (card, label, effect, act) =>
     button(label, () => openDialog(`${label}?`, [h("p", {}, h("strong", {}, card.title)), h("p", {}, effect)],
-        submit(label, { class: "danger" }), () => steer(card, verb)));
+        submit(label, { class: "danger" }), act));

@@ -1,6 +1,6 @@
 // The commands that fit a card in its present state.
 
-import { get, getRoles } from "../core/api.js";
+import { get, getRoles, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
 import { dollars } from "../core/format.js";
@@ -9,28 +9,41 @@ import { button } from "./basics.js";
 import { action, confirmed, steer } from "./commands.js";
 import { openDialog } from "./dialog.js";
 import { field, priorities, select, submit } from "./forms.js";
+import { toast } from "./toast.js";
+
+/**
+ * A field with no value yet may be left to the job.
+ * @type {(name: string, value: string, options: string[][]) => Child}
+ */
+const choice = (name, value, options) => select({ name, value }, value ? options : [["", "The job's"], ...options]);
 
 /** @param {string} value */
-const roleField = async (value) =>
-    field("Role", select({ name: "role", required: true, value }, (await getRoles()).map(({ name }) => [name])));
+const roleField = async (value) => field("Role", choice("role", value, (await getRoles()).map(({ name }) => [name])));
 
 /** @type {(task: Api.Task, props?: object) => Child} */
 export const assignButton = (task, props) => action("Assign", async () =>
     openDialog("Assign a role", await roleField(task.role), submit("Assign"),
         ({ role }) => steer(task, "assign", { role })), props);
 
+/** @param {{id: string, title?: string, body?: string, role?: string, priority?: string}} task */
+const taskFields = async ({ id, title = "", body = "", role = "", priority = "" }) => [
+    field("Title", h("input", { name: "title", required: true, ...draft(`title-${id}`, title) })),
+    field("What to do", h("textarea", { name: "body", rows: 8, ...draft(`body-${id}`, body) })),
+    h("div.pair", {}, await roleField(role), field("Priority", choice("priority", priority, priorities))),
+];
+
 /** @param {Api.Task} task */
-export const editButton = (task) => action("Edit", async () => {
-    /** @type {Api.TaskDetail} */
-    const { id, title, body, role, priority } = await get(`cards/${task.id}`);
-    const fields = [
-        field("Title", h("input", { name: "title", required: true, ...draft(`title-${id}`, title) })),
-        field("What to do", h("textarea", { name: "body", rows: 8, ...draft(`body-${id}`, body) })),
-        h("div.pair", {}, await roleField(role),
-            field("Priority", select({ name: "priority", value: priority }, priorities))),
-    ];
-    openDialog("Edit the task", fields, submit("Save"), (values) => steer(task, "edit", values));
-});
+export const editButton = (task) => action("Edit", async () =>
+    openDialog("Edit the task", await taskFields(await get(`cards/${task.id}`)), submit("Save"),
+        (values) => steer(task, "edit", values)));
+
+/** @param {Api.JobDetail} job */
+const addTaskButton = (job) => action("Add task", async () =>
+    openDialog("Add a task", await taskFields({ id: job.id }), submit("Add"), (values) =>
+        steer(job, "add-task", Object.fromEntries(Object.entries(values).filter(([, value]) => value)))));
+
+/** @param {Api.JobDetail} job */
+const takesTasks = (job) => job.mode !== "loop" && !job.tasks.every(isFinished);
 
 /** @param {Api.Card} card */
 const budgetButton = (card) => button("Budget", () =>
@@ -42,21 +55,24 @@ const budgetButton = (card) => button("Budget", () =>
 
 /** @param {Api.Task} task */
 export const skipButton = (task) =>
-    confirmed(task, "skip", "Skip task", "It and its unfinished children are dropped. What depends on it goes ahead.");
+    confirmed(task, "Skip task", "It and its unfinished children are dropped. What depends on it goes ahead.",
+        () => steer(task, "skip"));
 
-/** @param {Api.TaskDetail} task */
-export function taskCommands(task) {
-    if (isFinished(task)) return [];
+/** @type {(task: Api.TaskDetail, job: Api.JobDetail) => Child[]} */
+export function taskCommands(task, job) {
+    const duplicate = takesTasks(job) && action("Duplicate", () => steer(task, "duplicate"));
+    if (isFinished(task)) return [duplicate];
     const isRunning = task.state === "running";
     return [
         ["ready", "crashed"].includes(task.state) && action("Run next", () => steer(task, "run-next")),
         task.state === "crashed" && action("Retry now", () => steer(task, "retry")),
         !isRunning && !task.attempts.length && editButton(task),
         !isRunning && assignButton(task),
+        duplicate,
         budgetButton(task),
         skipButton(task),
-        confirmed(task, "cancel", "Cancel task",
-            "Its unfinished children and all that depends on it are cancelled too."),
+        confirmed(task, "Cancel task", "Its unfinished children and all that depends on it are cancelled too.",
+            () => steer(task, "cancel")),
     ];
 }
 
@@ -71,13 +87,26 @@ export const pullRequestLink = ({ pull_request: href }) =>
     href && /^https?:\/\//.test(href) &&
         h("a.button", { href, target: "_blank", rel: "noopener noreferrer" }, "Pull request");
 
-/** @param {Api.Job} job */
+/**
+ * Its page goes with it, so this leaves for the board before anything is loaded again.
+ * @param {Api.Job} job
+ */
+async function remove({ id }) {
+    toast((await send("POST", `cards/${id}/remove`, {})).message);
+    location.assign("#/board");
+}
+
+/** @param {Api.JobDetail} job */
 export const jobCommands = (job) => [
     pullRequestLink(job),
     archiveButton(job),
     job.repo && hasStoppedWork(job) && action("Sync with base", () => steer(job, "sync")),
+    takesTasks(job) && addTaskButton(job),
     !isFinished(job) && [
         budgetButton(job),
-        confirmed(job, "cancel", "Cancel job", "Its unfinished tasks are cancelled, and nothing more is pushed."),
+        confirmed(job, "Cancel job", "Its unfinished tasks are cancelled, and nothing more is pushed.",
+            () => steer(job, "cancel")),
     ],
+    isFinished(job) &&
+        confirmed(job, "Remove job", "Its logs and results are deleted. A pushed branch stays.", () => remove(job)),
 ];
