@@ -100,9 +100,12 @@ void require_free_branch(board::Board& board, const Job& job) {
     }
 }
 
+bool holds_its_name(const Job& job) {
+    return !is_finished(job.state) || (job.state == JobState::done && !job.archived);
+}
+
 void require_free_name(board::Board& board, const std::string& name) {
-    const auto other = board.job_named(name);
-    if (other && (!is_finished(other->state) || (other->state == JobState::done && !other->archived))) {
+    if (const auto other = board.job_named(name); other && holds_its_name(*other)) {
         throw bad_input(
             fmt::format("name: \"{}\" belongs to job {}; choose another, or free it with: loops {} {}", name,
                         other->id, other->state == JobState::done ? "archive" : "cancel", other->id));
@@ -125,6 +128,11 @@ JobId resolve_after(board::Board& board, const std::string& word) {
 }
 
 } // namespace
+
+bool is_free_name(board::Board& board, const std::string& word) {
+    const auto named = board.job_named(word);
+    return !board.job(word) && !(named && holds_its_name(*named));
+}
 
 std::vector<JobId> jobs_called(board::Board& board, const std::string& word) {
     if (board.job(word)) {

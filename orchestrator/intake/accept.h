@@ -15,6 +15,9 @@ Result<Spec> check_spec(std::string_view text, const Config& config, const fs::p
 Result<void> accept_spec(board::Board& board, const Home& home, const Config& config, const Spec& spec,
                          const JobId& id, Time now);
 
+/// Whether a new job could take this word as its name, and so change what it means in `after`.
+bool is_free_name(board::Board& board, const std::string& word);
+
 /// The jobs that a word in `after` can mean: by id, else by name, else by the start of an id.
 std::vector<JobId> jobs_called(board::Board& board, const std::string& word);
 

@@ -12,15 +12,21 @@ namespace loops::intake {
 namespace {
 
 constexpr Duration time_to_finish_writing = 5s;
+/// Specs that arrive within this time of one another were dropped together.
+constexpr Duration one_drop = 1s;
+
+Time file_time(const fs::path& file, timespec stat::* which) {
+    struct stat status{};
+    lstat(file.c_str(), &status);
+    return Time((status.*which).tv_sec * 1s + (status.*which).tv_nsec / 1'000'000 * 1ms);
+}
+
+Time moved_at(const fs::path& file) { return file_time(file, &stat::st_ctim); }
 
 /// A time in the future was set by a copy that has finished, and must not make the file wait.
 Time written_at(const fs::path& file) {
-    struct stat status{};
-    lstat(file.c_str(), &status);
-    const auto time_of = [](const timespec& time) {
-        return Time(time.tv_sec * 1s + time.tv_nsec / 1'000'000 * 1ms);
-    };
-    return time_of(status.st_mtim) > time_of(status.st_ctim) ? Time{} : time_of(status.st_mtim);
+    const Time written = file_time(file, &stat::st_mtim);
+    return written > moved_at(file) ? Time{} : written;
 }
 
 Result<std::string> queued_text(const fs::path& file) {
@@ -58,17 +64,22 @@ public:
             }
         }
         // Specs that are dropped together may name one another in `after`, in any order.
-        while (std::erase_if(claims, [&](const Claim& claim) { return settle(claim, Unknown::wait); }) > 0) {
-        }
-        for (const Claim& claim : claims) {
-            settle(claim, look_again_ ? Unknown::wait : Unknown::reject);
+        settle_all(claims, Awaited::any_job);
+        if (!look_again_) {
+            settle_all(claims, Awaited::claimed_job);
+            settle_all(claims, Awaited::no_job); // Only a cycle is left.
         }
         return look_again_;
     }
 
 private:
-    /// What to do with a spec that comes after a job which is not on the board.
-    enum class Unknown : std::uint8_t { wait, reject };
+    /// What a spec may wait for, of the jobs in its `after` that are not on the board.
+    enum class Awaited : std::uint8_t { any_job, claimed_job, no_job };
+
+    void settle_all(std::vector<Claim>& claims, Awaited awaited) {
+        while (std::erase_if(claims, [&](const Claim& claim) { return settle(claim, awaited); }) > 0) {
+        }
+    }
 
     static void sort_by_arrival(std::vector<Claim>& claims) {
         std::multimap<std::pair<Time, fs::path>, Claim> ordered;
@@ -92,15 +103,18 @@ private:
             return false;
         }
         const auto spec = queued_spec(file);
-        if (spec || spec.error().kind() != ErrorKind::incomplete) {
-            return false;
+        return !spec && spec.error().kind() == ErrorKind::incomplete && waits_until(due);
+    }
+
+    bool waits_until(Time due) {
+        if (due > now_) {
+            look_again_ = std::min(look_again_.value_or(due), due);
         }
-        look_again_ = std::min(look_again_.value_or(due), due);
-        return true;
+        return due > now_;
     }
 
     /// False if it waits for a job in its `after`.
-    bool settle(const Claim& claim, Unknown unknown) {
+    bool settle(const Claim& claim, Awaited awaited) {
         bool waits = false;
         attempt(claim.file(), [&] {
             if (!claim.is_rejected() && !board_.job(claim.id())) {
@@ -110,11 +124,13 @@ private:
                 }
                 const auto text = queued_text(claim.file());
                 const auto spec = text ? check_spec(*text, config_, home_.root) : text.error();
-                waits = spec && unknown == Unknown::wait && names_unknown_job(*spec, claim.id());
+                waits = spec && std::ranges::any_of(spec->after, [&](const std::string& word) {
+                            return awaits(claim, word, awaited);
+                        });
                 if (waits) {
                     return;
                 }
-                decide(claim, spec);
+                decide(claim, spec ? unless_forerunner_rejected(*spec, claim) : spec);
             }
             claim.archive(home_);
         });
@@ -125,13 +141,36 @@ private:
     }
 
     /// A name that is about to be taken means the new job, not last week's, nor one whose id begins so.
-    bool names_unknown_job(const Spec& spec, const JobId& own) {
-        return std::ranges::any_of(spec.after, [&](const std::string& word) {
-            const auto takes_it = [&](const auto& coming) {
-                return coming.first != own && coming.second == word;
-            };
-            return std::ranges::any_of(coming_names_, takes_it) || jobs_called(board_, word).empty();
-        });
+    bool awaits(const Claim& claim, const std::string& word, Awaited awaited) {
+        const auto takes_it = [&](const auto& coming) {
+            return coming.first != claim.id() && coming.second == word;
+        };
+        if (std::ranges::any_of(coming_names_, takes_it)) {
+            return awaited != Awaited::no_job;
+        }
+        return awaited == Awaited::any_job && is_free_name(board_, word) &&
+               (waits_until(moved_at(claim.file()) + one_drop) || jobs_called(board_, word).empty());
+    }
+
+    /// Or it would run without the job that it was meant to follow, after an older one of that name.
+    Result<Spec> unless_forerunner_rejected(const Spec& spec, const Claim& claim) {
+        Strings free = spec.after;
+        std::erase_if(free, [&](const std::string& word) { return !is_free_name(board_, word); });
+        if (free.empty()) {
+            return spec;
+        }
+        const Time dropped = moved_at(claim.file()) - one_drop;
+        std::error_code ignored;
+        for (const fs::path& file : fs::directory_iterator(home_.queue() / "rejected", ignored)) {
+            if (!is_spec_name(file.filename()) || moved_at(file) < dropped) {
+                continue;
+            }
+            if (const auto other = queued_spec(file); other && has(free, other->name)) {
+                return bad_input(fmt::format("after: {}, which is named \"{}\", was rejected; mend it first",
+                                             file.filename().string(), other->name));
+            }
+        }
+        return spec;
     }
 
     void decide(const Claim& claim, const Result<Spec>& spec) {

@@ -10,7 +10,7 @@ namespace loops::intake {
 bool is_spec_name(const std::string& name);
 
 /// Turns each spec in queue/ into exactly one job or one rejection (invariant 5), and finishes what
-/// a crash left half done. Gives the time to look again, if a file may still be being written.
+/// a crash left half done. Gives the time to look again, if more of a file or of a drop may be coming.
 std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now);
 
 } // namespace loops::intake

@@ -138,7 +138,7 @@ TEST_CASE_FIXTURE(Desk, "a name in `after` means the spec that was dropped with 
     drop("a.json", R"({"title": "A", "after": ["db"]})");
     drop("b.json", R"({"title": "B", "name": "db", "after": "weekly"})");
     drop("c.json", R"({"title": "C", "name": "weekly", "after": "weekly"})");
-    sweep();
+    sweep(wall_time() + 1min);
     const auto jobs = board().open_jobs();
     REQUIRE(jobs.size() == 3);
     CHECK(jobs[0].after == Strings{"old234"});
@@ -151,9 +151,38 @@ TEST_CASE_FIXTURE(Desk, "specs that are dropped together may come after one anot
     drop("b.json", R"({"title": "B", "name": "job b", "after": "job c"})");
     drop("c.json", R"({"title": "C", "name": "job c"})");
     drop("d.json", R"({"title": "D", "after": "nobody"})");
-    sweep();
+    sweep(wall_time() + 1min);
     const auto jobs = board().open_jobs();
     REQUIRE(jobs.size() == 3);
     CHECK(jobs[2].after == Strings{jobs[1].id});
     CHECK(listing("queue/rejected") == Strings{"d.json", "d.json.error.txt"});
+}
+
+TEST_CASE_FIXTURE(Desk, "a spec waits a moment for the one that it names, which may come in a later sweep") {
+    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
+    const Time start = wall_time();
+    drop("a.json", R"({"title": "A", "after": "db"})");
+    drop("b.json", R"({"title": "B", "after": "api"})");
+    CHECK(sweep(start).value() <= wall_time() + 1s);
+
+    drop("c.json", R"({"title": "C", "name": "db"})");
+    drop("d.json", R"({"title": "D", "name": "api"})");
+    sweep(start);
+    const auto jobs = board().open_jobs();
+    REQUIRE(jobs.size() == 4);
+    CHECK(jobs[2].after == Strings{jobs[0].id});
+    CHECK(jobs[3].after == Strings{jobs[1].id});
+}
+
+TEST_CASE_FIXTURE(Desk, "a spec is rejected with the one that it names, and follows no older job") {
+    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
+    const Time start = wall_time();
+    drop("a.json", R"({"title": "A", "after": "db"})");
+    SUBCASE("for its own fault") { drop("b.json", R"({"title": "B", "name": "db", "assignee": "nobody"})"); }
+    SUBCASE("for want of a third") { drop("b.json", R"({"title": "B", "name": "db", "after": "nobody"})"); }
+    sweep(start);
+    sweep(start + 1min);
+    CHECK(board().open_jobs().empty());
+    CHECK(
+        contains(text_of("queue/rejected/a.json.error.txt"), "b.json, which is named \"db\", was rejected"));
 }
