@@ -66,8 +66,7 @@ public:
             throw fault_at(mark.line + 1, "the quote that opens here is never closed");
         }
         // In `verify: ! grep TODO *` the mark would be dropped as a tag, which turns the check around.
-        if (const auto written = source_.substr(std::min<std::size_t>(mark.pos, source_.size()));
-            written.starts_with('!') && !written.starts_with("!!")) {
+        if (const auto written = after_anchor(mark); written.starts_with('!') && !written.starts_with("!!")) {
             throw fault_at(mark.line + 1, "YAML drops a ! at the start of a value; put the value in quotes");
         }
         if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
@@ -98,6 +97,16 @@ public:
     Node finish() { return tree_.finish(); }
 
 private:
+    /// The source from a value on, without its `&anchor`.
+    [[nodiscard]] std::string_view after_anchor(const YAML::Mark& mark) const {
+        const std::string_view blanks = " \t\r\n";
+        auto start = static_cast<std::size_t>(mark.pos);
+        if (start < source_.size() && source_[start] == '&') {
+            start = source_.find_first_not_of(blanks, source_.find_first_of(blanks, start));
+        }
+        return source_.substr(std::min(start, source_.size()));
+    }
+
     void open(Node container, YAML::anchor_t anchor) {
         tree_.open(std::move(container));
         open_anchors_.push_back(anchor);

@@ -124,6 +124,7 @@ TEST_CASE("wrong settings give the file, the line, the cause and the fix") {
         {"repos: {\"https://h/a\": {}, \"git@h:a.git\": {}}", "another spelling"},
         {"# é\nrepos:\n  a:\n    verify: ! grep TODO a.c", "line 4: YAML drops a !"},
         {"repos: {a: {protected: [!docs ]}}", "YAML drops a !"},
+        {"repos:\n  a:\n    verify: &gate ! grep TODO a.c", "line 3: YAML drops a !"},
         {"notify: {command: mail\u00A0me}", "no-break space"},
         {"runtime: host\n---\nruntime: local", "second YAML document"},
         {"a: &a [*a]", "alias"},
