@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 #include <future>
+#include <thread>
 
 namespace loops::sandbox {
 namespace {
@@ -34,9 +35,15 @@ public:
 
     Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
                                 const std::stop_token& stop) override {
+        const Leftover leftover = has_launch(sandbox.folder) ? Leftover::adopt : Leftover::replace;
+        // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
+        std::packaged_task<bool(std::stop_token)> creation([&](const std::stop_token& own) {
+            return !has_started(sandbox.folder) && create(sandbox, leftover, own);
+        });
+        auto is_unstarted = creation.get_future();
         // The engine reads nothing in the folder until the start.
-        auto is_unstarted = std::async(std::launch::async,
-                                       [&] { return !has_started(sandbox.folder) && create(sandbox, stop); });
+        std::jthread creating(std::move(creation));
+        const std::stop_callback passed_on(stop, [&] { creating.request_stop(); });
         if (Result<void> filled = fill(); !filled) {
             return filled;
         }
@@ -117,6 +124,10 @@ public:
     }
 
 private:
+    /// What to do with a container that an earlier try made. One that was made for a fill that was cut
+    /// short may have the image, caps and mounts of other settings.
+    enum class Leftover : std::uint8_t { adopt, replace };
+
     using Steady = std::chrono::steady_clock;
     struct Layer {
         Bytes size = 0;
@@ -132,6 +143,10 @@ private:
     Json inspect(const AttemptId& attempt, const std::string& query = "") {
         const HttpReply reply = engine_.send({.url = path(attempt) + "/json" + query});
         return reply.status == not_found ? Json() : document_of(reply);
+    }
+
+    std::string status_of(const AttemptId& attempt) {
+        return text_member(member(inspect(attempt), "State"), "Status");
     }
 
     /// Some storage drivers walk the whole image to answer, so the engine is asked less often the longer
@@ -153,15 +168,21 @@ private:
     }
 
     /// Whether the container, new or adopted, has yet to be started.
-    bool create(const Sandbox& sandbox, const std::stop_token& stop) {
+    bool create(const Sandbox& sandbox, Leftover leftover, const std::stop_token& stop) {
         const Image image = Images(engine_, home_, {}, stop).ready(sandbox.limits.image, sandbox.layer);
-        const HttpReply reply = engine_.send({
+        const HttpRequest request{
             .method = "POST",
             .url = "/containers/create?name=" + name(sandbox.attempt),
             .body = container_document(sandbox, home_.id(), image.name, lay_out(sandbox, image.volumes)),
-        });
+        };
+        HttpReply reply = engine_.send(request);
+        if (reply.status == conflict && leftover == Leftover::replace &&
+            status_of(sandbox.attempt) == "created") {
+            remove(sandbox.attempt).value();
+            reply = engine_.send(request);
+        }
         if (reply.status == conflict) {
-            const std::string status = text_member(member(inspect(sandbox.attempt), "State"), "Status");
+            const std::string status = status_of(sandbox.attempt);
             if (status.empty()) {
                 throw Error("Docker is still creating the sandbox", ErrorKind::unavailable);
             }

@@ -127,6 +127,25 @@ TEST_CASE("nothing runs in a folder that could not be filled, and it can be fill
     });
 }
 
+TEST_CASE("a container that was made for a failed fill is not used with the next one") {
+    on_runtimes({RuntimeKind::docker}, [](Bench& bench) {
+        make_parts(bench.folder);
+        const auto fail_once_created = [&] {
+            CHECK(eventually([&] { return !bench.runtime->list()->empty(); }));
+            return Result<void>(Error("no room"));
+        };
+        CHECK_FALSE(bench.runtime->fill_and_start(bench.sandbox, fail_once_created, {}));
+
+        bench.sandbox.agent_dir = bench.scratch.path / "agent";
+        fs::create_directory(bench.sandbox.agent_dir);
+        write_file(bench.sandbox.agent_dir / "word", "mounted\n");
+        const auto fill = [&] { return guarded([&] { bench.prepare("cat /agent/word"); }); };
+        REQUIRE(bench.runtime->fill_and_start(bench.sandbox, fill, {}));
+        bench.finish();
+        CHECK(bench.out() == "mounted\n");
+    });
+}
+
 TEST_CASE("what a killed guest leaves behind is ended too") {
     on_runtimes({RuntimeKind::host}, [](Bench& bench) {
         bench.start("sleep 600 & echo $! > pid; kill -9 $PPID; wait");
