@@ -84,7 +84,7 @@ bool BoundedServer::process_and_close_socket(int socket) {
     }(*this);
     // A client that is still sending would see a reset in place of the answer.
     shutdown(socket, SHUT_WR);
-    stream.allow(4 * max_body_size, linger_time);
+    stream.allow(4 * max_body_size, answered ? linger_time : 0s);
     for (std::array<char, 4 * kib> unwanted; stream.read(unwanted.data(), unwanted.size()) > 0;) {
     }
     return answered;

@@ -7,7 +7,7 @@
 namespace loops::web {
 
 /// The library's server, held to one request to a connection, of bounded size and time. By itself it
-/// reads headers without end, so anyone who can connect could fill the memory or hold every thread.
+/// reads headers without end, so anyone who can connect could fill the memory, or hold a thread for ever.
 class BoundedServer final : public httplib::Server {
 public:
     /// Also cuts off the requests that are still being read, which `stop` would wait for.

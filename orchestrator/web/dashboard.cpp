@@ -72,11 +72,13 @@ void Dashboard::follow(const Config& config) {
         auto site = std::make_unique<Site>();
         site->address = address;
         site->access = access;
+        Site& own = *site;
+        const Listener::Handler handler{[&own](const Request& head) { return has_token(head, own.access); },
+                                        [this, &own](const Request& request) {
+                                            return respond(request, home_, own.access, own.streams);
+                                        }};
         site->listener.emplace(host.starts_with('[') ? host.substr(1, host.size() - 2) : host, port,
-                               Streams::most_open + request_threads,
-                               [this, &own = *site](const Request& request) {
-                                   return respond(request, home_, own.access, own.streams);
-                               });
+                               Streams::most_open + request_threads, handler);
         site_ = std::move(site);
         tell_how_to_sign_in(host, site_->listener->port(), access);
     });

@@ -80,11 +80,12 @@ bool has_body_to_read(const httplib::Request& request) {
 void add_handlers(httplib::Server& server, const Listener::Handler& handler) {
     server.set_pre_routing_handler([handler](const httplib::Request& request, httplib::Response& response) {
         simplify(request);
-        if (has_body_to_read(request)) {
+        const Request head = our_request(request);
+        if (has_body_to_read(request) && handler.wants_body(head)) {
             return Handled::Unhandled;
         }
         put(request.is_multipart_form_data() ? error_response(400, "send JSON, not a form")
-                                             : handler(our_request(request)),
+                                             : handler.respond(head),
             response);
         return Handled::Handled;
     });
@@ -98,7 +99,7 @@ void add_handlers(httplib::Server& server, const Listener::Handler& handler) {
         if (body.size() > max_body_size || response.status == 413) {
             put(too_large(), response);
         } else {
-            put(is_whole ? handler(our_request(request, std::move(body)))
+            put(is_whole ? handler.respond(our_request(request, std::move(body)))
                          : error_response(400, "the body cannot be read"),
                 response);
         }

@@ -10,7 +10,11 @@ namespace loops::web {
 class Listener {
 public:
     /// Called from any of the threads. It must not throw.
-    using Handler = std::function<Response(const Request&)>;
+    struct Handler {
+        /// Sees only the head. A request that it turns down is answered without waiting for its body.
+        std::function<bool(const Request&)> wants_body;
+        std::function<Response(const Request&)> respond;
+    };
 
     /// Port 0 takes a free one. Throws if it cannot listen.
     Listener(const std::string& host, int port, std::size_t threads, const Handler& handler);

@@ -178,9 +178,16 @@ def test_a_head_without_end_is_cut_off(api):
     assert api.get("/api/status", **{f"X_{number}": "a" * 6000 for number in range(8)})["jobs"] == []
 
 
+def test_a_body_is_not_awaited_without_the_token(api):
+    with socket.create_connection(("127.0.0.1", api.port)) as client:
+        client.sendall(b"POST /api/pause HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100\r\n\r\n")
+        assert client.recv(4096).startswith(b"HTTP/1.1 401")
+
+
 def test_a_slow_sender_does_not_hold_up_the_end(api, home):
     with socket.create_connection(("127.0.0.1", api.port)) as client:
-        client.sendall(b"POST /api/pause HTTP/1.1\r\nContent-Length: 100\r\nExpect: 100-continue\r\n\r\n")
+        client.sendall(b"POST /api/pause HTTP/1.1\r\nContent-Length: 100\r\nExpect: 100-continue\r\n"
+                       b"Authorization: Bearer %s\r\n\r\n" % api.token.encode())
         assert client.recv(4096).startswith(b"HTTP/1.1 100")
         home.daemon.terminate()
         unsent = 100
