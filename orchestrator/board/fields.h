@@ -170,6 +170,7 @@ void fields(Is<Attempt> auto& attempt, const auto& field) {
     field("notes_passed", attempt.notes_passed);
     field("unstored", attempt.unstored);
     field("stored", attempt.stored);
+    field("changed", attempt.changed);
 }
 
 } // namespace loops::board

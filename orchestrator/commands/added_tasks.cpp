@@ -54,6 +54,9 @@ policy::Steered with_task(const JobWork& work, const Task& task, Reply& reply) {
 
 Result<Reply> add_task(Desk& desk, std::string_view card, const TaskSpec& spec) {
     return steer(desk, card, added_note, [&](const JobWork& work, const CardId&, Reply& reply) {
+        if (trim(spec.title).empty()) {
+            throw bad_input("the title is empty");
+        }
         const Task task = new_task(desk, work, spec);
         // Its text is held to the rules of an edit.
         const auto tidied =
@@ -68,6 +71,12 @@ Result<Reply> duplicate_task(Desk& desk, std::string_view card) {
         const Task* task = work.task(found.task);
         if (task == nullptr || task->origin == Origin::merge) {
             throw bad_input(fmt::format("{} is a job or a merge, and has no copy", found.id()));
+        }
+        // The copy has no parent, so it cannot depend on its original's siblings.
+        for (const TaskId& sibling : task->parent.empty() ? Strings{} : task->depends_on) {
+            if (!is_finished(*work.task(sibling))) {
+                throw bad_input(fmt::format("{} waits for {}: copy it once that is done", task->id, sibling));
+            }
         }
         const std::string mark = " (copy)";
         Task copy = new_task(desk, work,

@@ -10,7 +10,7 @@ namespace {
 /// Whether an attempt left work that never landed.
 bool left_work(const Attempt& attempt, const JobWork& work) {
     const Task* task = work.task(attempt.task);
-    return task != nullptr && task->state != TaskState::done && (attempt.unstored || !attempt.stored.empty());
+    return task != nullptr && task->state != TaskState::done && (attempt.unstored || attempt.changed);
 }
 
 std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector<Attempt>& attempts,

@@ -60,10 +60,10 @@ Result<Reply> comment(Desk& desk, std::string_view card, const std::string& text
 
 Result<Reply> reopen(Desk& desk, std::string_view card, const std::string& text) {
     return steer(desk, card, "reopened by a person", [&](const JobWork& work, const CardId& found, Reply&) {
-        add_comment(desk, found, text);
-        return policy::sync(work, found.id(),
-                            Task{.id = desk.board().new_id(), .body = std::string(trim(text))},
-                            desk.config().value());
+        const Task feedback{.id = desk.board().new_id(), .body = std::string(trim(text))};
+        // On the job it would guide later agents even after its task was cancelled.
+        add_comment(desk, {found.job, feedback.id}, text);
+        return policy::sync(work, found.id(), feedback, desk.config().value());
     });
 }
 

@@ -67,6 +67,7 @@ struct Attempt {
     int notes_passed = 0;   // Lines of its notes that its siblings have been given.
     bool unstored = false;  // Its files could not be committed, and are kept in state/unstored/.
     CommitId stored;        // The tree that it left, on the task's branch.
+    bool changed = false;   // That tree differs from the job's.
 
     [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
     /// False if its sandbox has yet to start, or never did.

@@ -51,6 +51,7 @@ Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidenc
     attempt.exit_code = evidence.exit_code;
     attempt.output_tail = evidence.output_tail;
     attempt.stored = evidence.stored;
+    attempt.changed = evidence.changed;
     attempt.unstored = evidence.end == End::unstorable;
     attempt.outcome = Outcome::cancelled;
 

@@ -132,6 +132,9 @@ Strings review_items(board::Board& board) {
         lines.emplace_back(is_verified(job)
                                ? "Verified at " + md_code(short_commit(job.tip)) + '.'
                                : "Nothing checked this job: it has neither `verify` nor `until`.");
+        if (!job.why.reason.empty()) {
+            lines.push_back(explained(job.why));
+        }
         if (!job.pull_request_url.empty()) {
             lines.push_back(md_text(job.pull_request_url));
         }

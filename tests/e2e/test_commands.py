@@ -95,6 +95,25 @@ def test_removing_a_job_that_was_never_pushed_takes_force(home):
     assert home.status()["jobs"] == [] and not home.results(job).exists()
 
 
+def test_a_job_that_only_asked_a_question_is_removed_without_force(home, origin):
+    job = home.begin(pre(origin, task("a", "loops-guest blocked Why?")))
+    home.wait(job, "blocked")
+    home.loops("cancel", job)
+
+    def refusal():
+        return home.loops("remove", job, code=None).stderr
+
+    home.wait_until(lambda: "sandboxes" not in refusal(), "its sandbox has gone")
+    assert home.status()["jobs"] == [] and not home.results(job).exists()
+
+
+def test_a_child_is_not_copied_past_the_sibling_that_it_waits_for(home, origin):
+    children = [task("first", "loops-guest blocked Why?"), task("second", after=["first"])]
+    home.wait(home.begin(pre(origin, task("lead", result("done", "Split up", tasks=children)))), "blocked")
+
+    assert home.task("first")["id"] in home.loops("duplicate", home.task("second")["id"], code=2).stderr
+
+
 def test_json_masks_a_secret_that_it_would_have_to_escape(home):
     secret = 'hidden"and\\more'
     home.submit(pre(None, task("a", f"echo {secret}")))

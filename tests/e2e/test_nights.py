@@ -118,8 +118,11 @@ def test_cancelling_a_reopened_job_leaves_it_done(home, origin):
 
     assert home.job(job["id"])["ready_for_review"] and origin.tip(job["branch"]) == reviewed
     assert "cancelled the further work" in home.summary(job["id"])
-    home.loops("comment", job["id"], "touch b.txt", "--reopen")
-    assert {"a.txt", "b.txt"} <= origin.files(home.wait(job["id"])["branch"])
+    assert "cancelled the further work" in home.wait_until(
+        lambda: (home.root / "BOARD.md").read_text().partition("Ready for review")[2], "it is listed")
+    home.loops("comment", job["id"], 'cp "$LOOPS_TASK_DIR/prompt.md" b.txt', "--reopen")
+    assert "Why?" not in origin.read(home.wait(job["id"])["branch"], "b.txt")
+    assert "a.txt" in origin.files(job["branch"])
 
 
 def test_a_job_starts_from_what_an_earlier_one_added_after_it_was_merged(home, origin):
