@@ -129,7 +129,8 @@ int Field::count(int least, int most) const { return static_cast<int>(whole(leas
 Bytes Field::size(Bytes least) const {
     const auto bytes = trim(node_->text) == "0" ? Bytes{0} : parse_size(head(node_->text, 100));
     if (!bytes || *bytes < least) {
-        throw expected(bytes ? "at least " + size_text(least) : "a size with its unit, like 512m or 2g");
+        throw expected(bytes ? "at least " + size_text(least)
+                             : "a size with its unit, like 512m or 2g, of up to 4.5t");
     }
     return *bytes;
 }

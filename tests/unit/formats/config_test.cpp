@@ -109,6 +109,7 @@ TEST_CASE("wrong settings give the file, the line, the cause and the fix") {
         {"max_parallel: 2.5", "a whole number"},
         {"max_parallel: 1\nmax_parallel: 2", "line 2: the key \"max_parallel\" is already given"},
         {"sandbox:\n  memory: 512", "line 2: sandbox.memory: expected a size with its unit"},
+        {"min_free_space: 9000g", "up to 4.5t"},
         {"sandbox:\n\tmemory: 1g", "line 2: this is not valid YAML"},
         {"sandbox: [a", "not valid YAML"},
         {"docker_host: \"unix:///x\nmax_parallel: 1\n", "line 1: the quote"},
