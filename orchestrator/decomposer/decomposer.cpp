@@ -40,9 +40,12 @@ Result<std::vector<TaskSpec>> plan_in(const llm::ChatReply& reply, const Request
         return Error("the plan has no task");
     }
     if (plan->size() == 1) {
-        // Small models put a role here, and again in each repair. A lone task has nothing to wait for.
-        std::erase_if(plan->front().depends_on,
-                      [&](const std::string& name) { return request.config.role(name) != nullptr; });
+        // Small models put a role or the task itself here, and again in each repair. Any other name
+        // may be that of a task which was left out.
+        TaskSpec& task = plan->front();
+        std::erase_if(task.depends_on, [&](const std::string& name) {
+            return name == task.title || request.config.role(name) != nullptr;
+        });
     }
     if (request.config.options_for(request.job).assignee) {
         for (TaskSpec& task : *plan) {

@@ -64,8 +64,8 @@ TEST_CASE_FIXTURE(Planning, "a faulty plan goes back with its fault") {
     CHECK(contains(sent.at(2), "cut off"));
 }
 
-TEST_CASE_FIXTURE(Planning, "a role among the dependencies is dropped only from a lone task") {
-    const std::string task = R"({"title": "A", "depends_on": ["backend"]})";
+TEST_CASE_FIXTURE(Planning, "a dependency on a role or on itself is dropped only from a lone task") {
+    const std::string task = R"({"title": "A", "depends_on": ["backend", "A"]})";
     CHECK(plan({model_answers(R"({"tasks": [)" + task + "]}")})->at(0).depends_on.empty());
     CHECK(!plan({model_answers(R"({"tasks": [{"title": "B"}, )" + task + "]}")}));
 }
