@@ -72,10 +72,17 @@ void require_no_secret(const Job& job) {
         {"completion_promise", job.loop.completion_promise},
         {"profile", job.loop.profile},
         {"repo", job.repo},
+        {"image", own.sandbox.image.value_or("")},
         {"branch", job.branch},
         {"base_branch", job.base_branch}};
     for (const auto& [name, value] : own.env) {
         texts.emplace_back("env." + name, value);
+    }
+    for (const std::string& host : own.allow) {
+        texts.emplace_back("allow", host);
+    }
+    for (const std::string& path : own.protected_paths.value_or(Strings{})) {
+        texts.emplace_back("protected", path);
     }
     for (const auto& [key, text] : texts) {
         if (const auto secret = secret_in(text)) {

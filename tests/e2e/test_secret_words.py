@@ -52,6 +52,17 @@ def test_a_secret_that_is_a_plain_word_draws_a_warning_and_cannot_name_an_artifa
     assert "DB_PASSWORD is a plain word" in checked.stdout + checked.stderr
 
 
+def test_a_key_that_is_stored_as_written_cannot_hold_a_secret(home, origin):
+    home.keep_secrets(DB_PASSWORD="walrus")
+
+    for key, value in {"image": "walrus:1", "allow": ["walrus.example"], "protected": ["walrus/**"]}.items():
+        spec = json.dumps(pre(origin, task("a"), **{key: value}))
+        refusal = home.loops("submit", "-", stdin=spec, code=2).stderr
+        assert f'{key}: "[secret]' in refusal and "holds the secret DB_PASSWORD" in refusal
+
+    assert home.status()["jobs"] == []
+
+
 def test_a_task_handed_to_a_role_named_like_a_secret_says_why_it_cannot_run(home, origin):
     home.keep_secrets(DB_PASSWORD="walrus")
     script_role(home, "walrus")
