@@ -16,12 +16,8 @@ std::string spec_of(const Json& fields) {
     }
     const std::string title(trim(text_member(fields, "title")));
     const std::string role = text_member(fields, "role");
-    if (spec.contains("priority")) {
-        spec["metadata"]["priority"] = text_member(fields, "priority");
-    }
-    for (const char* key : {"title", "role", "priority"}) {
-        spec.erase(key);
-    }
+    spec.erase("title");
+    spec.erase("role");
     spec["mode"] = name_of(role.empty() ? Mode::automatic : Mode::pre);
     spec[role.empty() ? "title" : "parent_title"] = title;
     if (!role.empty()) {

@@ -167,6 +167,10 @@ TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task")
     CHECK(added({{"title", "Plan \"it\""}, {"repo", ""}, {"after", Strings{"night"}}}).job.after ==
           Strings{job.id});
     CHECK_FALSE(contains(add(desk, {}, home.root).error().message(), "line"));
+    CHECK(add(desk, {{"title", "Rush"}, {"priority", "now"}}, home.root)
+              .error()
+              .message()
+              .starts_with("priority: "));
     const JobWork direct =
         added({{"title", "Do it"}, {"body", "Well"}, {"role", "QA"}, {"priority", "high"}});
     REQUIRE(direct.tasks.size() == 1);
