@@ -54,6 +54,7 @@ def test_a_secret_that_is_a_plain_word_draws_a_warning_and_cannot_name_an_artifa
 
 def test_a_key_that_is_stored_as_written_cannot_hold_a_secret(home, origin):
     home.keep_secrets(DB_PASSWORD="walrus")
+    script_role(home, "db")
 
     for key, value in {"image": "walrus:1", "allow": ["walrus.example"], "protected": ["walrus/**"]}.items():
         spec = json.dumps(pre(origin, task("a"), **{key: value}))
