@@ -163,7 +163,8 @@ TEST_CASE_FIXTURE(Desk, "a spec waits a moment for the one that it names, which 
     const Time start = wall_time();
     drop("a.json", R"({"title": "A", "after": "db"})");
     drop("b.json", R"({"title": "B", "after": "api"})");
-    CHECK(sweep(start).value() <= wall_time() + 1s);
+    const Time due = sweep(start).value();
+    CHECK(due <= wall_time() + 1s);
 
     drop("c.json", R"({"title": "C", "name": "db"})");
     drop("d.json", R"({"title": "D", "name": "api"})");
