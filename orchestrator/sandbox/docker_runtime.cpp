@@ -5,7 +5,6 @@
 #include "sandbox/watchers.h"
 
 #include <fmt/core.h>
-#include <future>
 #include <thread>
 
 namespace loops::sandbox {
@@ -36,19 +35,20 @@ public:
     Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
                                 const std::stop_token& stop) override {
         const Leftover leftover = has_launch(sandbox.folder) ? Leftover::adopt : Leftover::replace;
-        // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
-        std::packaged_task<bool(std::stop_token)> creation([&](const std::stop_token& own) {
-            return !has_started(sandbox.folder) && create(sandbox, leftover, own);
-        });
-        auto is_unstarted = creation.get_future();
+        Result<bool> is_unstarted = false;
         // The engine reads nothing in the folder until the start.
-        std::jthread creating(std::move(creation));
+        // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
+        std::jthread creating([&](const std::stop_token& own) {
+            is_unstarted =
+                guarded([&] { return !has_started(sandbox.folder) && create(sandbox, leftover, own); });
+        });
         const std::stop_callback passed_on(stop, [&] { creating.request_stop(); });
         if (Result<void> filled = fill(); !filled) {
             return filled;
         }
+        creating.join();
         return guarded([&] {
-            if (!is_unstarted.get()) {
+            if (!is_unstarted.value()) {
                 return;
             }
             hand_over(sandbox.folder);
