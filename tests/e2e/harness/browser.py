@@ -73,11 +73,16 @@ class Browser:
         def clicked():
             target = self.run("""
                 const [label, within] = arguments;
-                return [...document.querySelectorAll(`${within} :is(a, button, summary)`)].find((element) =>
-                    (element.querySelector("strong") ?? element).innerText === label);""", label, within)
+                const controls = document.querySelectorAll(`${within} :is(a, button, summary)`);
+                const target = [...controls].find((element) =>
+                    (element.querySelector("strong") ?? element).innerText === label);
+                window.isClickDue = true;
+                target?.addEventListener("click", () => { window.isClickDue = false; }, { once: true });
+                return target;""", label, within)
             if target:
                 target.click()
-            return target
+            # A click misses if something that loads above its target moves it at that moment.
+            return not self.run("return window.isClickDue")
         self.until(clicked, f"something to press that says {label!r}")
 
     def fill(self, name, text, within="body"):
