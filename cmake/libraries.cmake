@@ -13,6 +13,7 @@ pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib>=0.11)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # What every target is compiled with, tests included.
 add_library(loops_headers INTERFACE)

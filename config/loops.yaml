@@ -38,7 +38,8 @@
 #   log: 10m
 
 # network:
-#   allow: [github.com, gitlab.com]
+#   fetch: [github.com, gitlab.com]   # git may fetch from these, and send nothing
+#   allow: [example.org]              # Open both ways; by default, no host is
 
 # git:
 #   author: Agent Loops <agent-loops@localhost>

@@ -16,6 +16,7 @@ set(base_libraries fmt::fmt PkgConfig::CURL)
 set(formats_libraries PkgConfig::YAML)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
+set(gateway_libraries PkgConfig::ZLIB)
 set(sandbox_libraries PkgConfig::ARCHIVE)
 # The thread pool in httplib.h calls libcrypto, which its pkg-config file gives only for static links.
 set(web_libraries PkgConfig::HTTPLIB PkgConfig::CRYPTO loops_pages)

@@ -12,7 +12,7 @@ target_link_libraries(test_main PUBLIC doctest::doctest loops_base)
 file(GLOB agent_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/orchestrator/guest/agent/*.cpp)
 add_library(loops_guest STATIC EXCLUDE_FROM_ALL ${agent_sources})
 target_compile_options(loops_guest PRIVATE ${LOOPS_WARNINGS} -O0)
-target_link_libraries(loops_guest PUBLIC loops_llm)
+target_link_libraries(loops_guest PUBLIC loops_llm loops_sandbox)
 set_target_properties(loops_guest PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 # unit/FOLDER/ becomes the program test_FOLDER, which tests orchestrator/FOLDER/.

@@ -61,6 +61,12 @@ Briefing::Briefing(const Assignment& assignment)
     }
     if (assignment.role->kind == RoleKind::checker) {
         judged_patch = git::patch(mirror, job.base, assignment.attempt.commit);
+        judged_tasks = board.tasks(job.id);
+        const auto is_dependency = [&](const Task& task) { return has(assignment.task.depends_on, task.id); };
+        std::erase_if(judged_tasks, [&](const Task& task) {
+            return task.id == assignment.task.id || (task.landed.empty() && !is_dependency(task));
+        });
+        std::ranges::stable_partition(judged_tasks, is_dependency);
     }
     if (parent && parent->lands && !parent->work.empty()) {
         handed_patch = landing::unlanded_patch(mirror, *parent);

@@ -22,9 +22,11 @@ struct Briefing {
     Strings earlier_jobs; // What the jobs in `after` did.
     std::vector<PriorAttempt> prior_attempts;
     std::vector<Comment> comments;
-    std::string goal_output;                      // Of the failing `until`, for a repair task or a lead.
-    std::string judged_patch;                     // For a checker: all that the job has changed so far.
-    std::string handed_patch;                     // The parent's changes that could not land.
+    std::string goal_output;  // Of the failing `until`, for a repair task or a lead.
+    std::string judged_patch; // For a checker: all that the job has changed so far.
+    std::vector<Task>
+        judged_tasks;         // For a checker: those that it depends on, and those whose work has landed.
+    std::string handed_patch; // The parent's changes that could not land.
     std::map<std::string, std::string> artifacts; // Of tasks whose work does not land, by path.
     std::string loop_log;                         // For a lead.
     Time deadline;                                // If the sandbox starts at once.

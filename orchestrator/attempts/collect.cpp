@@ -5,6 +5,7 @@
 #include "attempts/preset_result.h"
 #include "base/secrets.h"
 #include "formats/spec_file.h"
+#include "sandbox/guest_side.h"
 
 #include <fcntl.h>
 
@@ -74,30 +75,31 @@ void read_result(const sandbox::Folder& folder, Evidence& evidence) {
     }
 }
 
-/// A failure that is not the disk's would only repeat, and hold the slot for ever.
+std::string where_kept(const Assignment& assignment) {
+    return " (its files are kept in state/unstored/" + assignment.attempt.id + ")";
+}
+
+/// A failure that is not the disk's or the mirror's would only repeat.
 void set_aside(const Assignment& assignment, const Error& error, Evidence& evidence) {
-    if (fs::space(assignment.home.state()).available < assignment.config.settings.min_free_space) {
+    if (error.kind() == ErrorKind::damaged ||
+        fs::space(assignment.home.state()).available < assignment.config.settings.min_free_space) {
         throw Error(error);
     }
     evidence.end = End::unstorable;
-    evidence.detail = error.message() + " (they are kept in state/unstored/" + assignment.attempt.id + ")";
+    evidence.detail = error.message() + where_kept(assignment);
 }
 
 void store_files(const Assignment& assignment, const sandbox::Places& places, Evidence& evidence) {
-    auto stored = guarded([&] {
-        return landing::store_workspace(assignment.site(), assignment.task, assignment.attempt,
-                                        assignment.workspace(places),
-                                        sandbox::read_setup_paths(assignment.sandbox.folder));
-    });
-    if (!stored) {
-        set_aside(assignment, stored.error(), evidence);
-        return;
-    }
-    evidence.stored = stored->commit;
-    evidence.changed = stored->changed;
-    evidence.left_out = std::move(stored->left_out);
-    evidence.missing_artifacts = std::move(stored->missing_artifacts);
-    evidence.markers = std::move(stored->markers);
+    const sandbox::Folder& folder = assignment.sandbox.folder;
+    landing::Stored stored = landing::store_workspace(
+        assignment.site(), assignment.task, assignment.attempt, assignment.workspace(places),
+        {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)});
+    evidence.stored = stored.commit;
+    evidence.changed = stored.changed;
+    evidence.left_out = std::move(stored.left_out);
+    evidence.recovered = std::move(stored.recovered);
+    evidence.missing_artifacts = std::move(stored.missing_artifacts);
+    evidence.markers = std::move(stored.markers);
 }
 
 bool went_well(const Assignment& assignment, const Evidence& evidence) {
@@ -185,7 +187,9 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
         if (assignment.preset != nullptr && !evidence.result && evidence.result_fault.empty()) {
             follow_preset_rules(assignment, evidence);
         }
-        store_files(assignment, places, evidence);
+        if (const auto stored = guarded([&] { store_files(assignment, places, evidence); }); !stored) {
+            set_aside(assignment, stored.error(), evidence);
+        }
     }
     if (record && record->least_free) {
         excuse_full_disk(assignment, *record->least_free, evidence);
@@ -194,6 +198,20 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
         keep_cache(assignment);
     }
     keep_records(assignment);
+    return evidence;
+}
+
+Evidence salvage(const Assignment& assignment, const sandbox::Places& places) {
+    std::error_code unreadable;
+    const bool has_run = assignment.attempt.has_run() ||
+                         fs::exists(assignment.sandbox.folder.run() / sandbox::started_file, unreadable);
+    Evidence evidence{.end = has_run ? End::abandoned : End::not_started,
+                      .detail = assignment.attempt.reason,
+                      .finished_at = assignment.now};
+    if (has_run && assignment.is_agent() && !guarded([&] { store_files(assignment, places, evidence); })) {
+        evidence.detail += where_kept(assignment);
+    }
+    (void)guarded([&] { keep_records(assignment); });
     return evidence;
 }
 

@@ -10,6 +10,8 @@ Json related_tasks(const std::vector<Task>& tasks) {
     for (const Task& task : tasks) {
         list.push_back({{"id", task.id},
                         {"title", task.title},
+                        {"body", task.body},
+                        {"acceptance_criteria", task.acceptance_criteria},
                         {"state", name_of(task.state)},
                         {"summary", task.summary},
                         {"reason", task.why.reason}});
@@ -83,6 +85,13 @@ std::string context_document(const Briefing& briefing) {
     }
     context["dependencies"] = related_tasks(briefing.dependencies);
     context["children"] = related_tasks(briefing.children);
+    if (briefing.assignment.role->kind == RoleKind::checker) {
+        context["judged_tasks"] = related_tasks(briefing.judged_tasks);
+    }
+    context["left_out"] = Json::array();
+    for (const LeftOut& entry : task.left_out) {
+        context["left_out"].push_back({{"path", entry.path}, {"reason", entry.reason}});
+    }
     context["conflicts"] = Json::array();
     for (const Conflict& conflict : task.conflicts) {
         context["conflicts"].push_back(conflict.path);

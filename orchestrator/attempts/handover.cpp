@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "formats/spec_file.h"
 #include "git/changes.h"
-#include "git/patterns.h"
+#include "base/patterns.h"
 
 #include <fmt/core.h>
 #include <numeric>
@@ -23,7 +23,7 @@ void add_artifacts(const Assignment& assignment, const Task& task, const CommitI
     }
     const fs::path mirror = assignment.home.mirror(assignment.job);
     for (const git::Change& change : git::changes(mirror, git::first_parent(mirror, commit), commit)) {
-        const auto names_it = [&](const std::string& artifact) { return git::covers(artifact, change.path); };
+        const auto names_it = [&](const std::string& artifact) { return covers(artifact, change.path); };
         if (found.size() < most_artifacts && std::ranges::any_of(task.artifacts, names_it)) {
             const auto add_size = [](Bytes sum, const auto& entry) { return sum + entry.second.size(); };
             if (auto content = git::file_at(mirror, commit, change.path);

@@ -47,8 +47,7 @@ std::optional<Incident> reached_cap(const Assignment& assignment) {
     for (const policy::Account& account : std::initializer_list<policy::Account>{
              {CapKind::task, task.id, policy::task_cap(task, config), ledger.settled({job.id, task.id})},
              {CapKind::job, job.id, policy::job_cap(job, config), ledger.settled({job.id})},
-             {CapKind::day, "", budget.day,
-              ledger.settled({.since = policy::day_start(assignment.now, budget)})}}) {
+             {CapKind::day, "", budget.day, ledger.settled(board::budget_day(assignment.now, budget))}}) {
         if (const auto why = policy::exhaustion(account)) {
             return Incident{assignment.attempt.id,
                             account.kind == CapKind::day ? IncidentKind::day_budget : IncidentKind::budget,

@@ -8,6 +8,7 @@
 #include "base/events.h"
 #include "base/secrets.h"
 #include "policy/landing_outcome.h"
+#include "policy/network.h"
 
 namespace loops::attempts {
 namespace {
@@ -53,6 +54,19 @@ Variables agent_variables(const Assignment& assignment) {
     return env;
 }
 
+/// A host that the job may use freely is reached through a tunnel, as any other.
+Strings fetch_only_hosts(const Assignment& assignment) {
+    Strings allow = assignment.board.allowed_hosts(assignment.job.id);
+    for (const Strings& more : {assignment.options.allow, assignment.config.settings.allow}) {
+        allow.insert(allow.end(), more.begin(), more.end());
+    }
+    Strings hosts = assignment.config.settings.fetch;
+    std::erase_if(hosts, [&](const std::string& host) {
+        return policy::allows_host(allow, policy::parse_endpoint(host, 443).value());
+    });
+    return hosts;
+}
+
 Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::Places& places) {
     const Attempt& attempt = assignment.attempt;
     const Variables named = users_variables(assignment);
@@ -62,7 +76,8 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     }
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
                            .setup_timeout = assignment.setup_timeout(),
-                           .command = {"sh", "-c", check_command(assignment)},
+                           .check = check_command(assignment),
+                           .fetch_hosts = fetch_only_hosts(assignment),
                            .env = *env,
                            .limits = assignment.sandbox.limits,
                            .places = places};
@@ -83,6 +98,9 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     }
     launch.env.merge(agent_variables(assignment));
     launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
+    if (role->agent == AgentKind::builtin) {
+        launch.env["LOOPS_RUN_DIR"] = places.run;
+    }
     if (assignment.preset != nullptr) {
         launch_preset(assignment, named, launch);
     }
@@ -139,6 +157,10 @@ void clear_folder(const Assignment& assignment) {
         remove_tree(folder.root);
         sandbox::make_parts(folder);
     }
+}
+
+void remember_secrets_of(const Home& home, const Attempt& attempt) {
+    std::ranges::for_each(sandbox::launched_secrets({home.attempts() / attempt.id}), remember_secret);
 }
 
 Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {

@@ -38,7 +38,8 @@ std::string reports_of(const std::vector<Task>& tasks) {
 }
 
 std::string history_text(const std::vector<PriorAttempt>& runs) {
-    std::string text = runs.empty() ? "" : "The workspace still holds what they changed. Build on it.\n";
+    std::string text =
+        runs.empty() ? "" : "The workspace holds what was committed of their changes. Build on it.\n";
     for (std::size_t i = runs.size() - std::min(runs.size(), attempts_shown); i < runs.size(); ++i) {
         const PriorAttempt& run = runs[i];
         text += fmt::format("\nAttempt {}: {}\n", run.attempt.number, run.reason);
@@ -46,6 +47,37 @@ std::string history_text(const std::vector<PriorAttempt>& runs) {
             text += fmt::format("It said: {}\n", head(run.attempt.summary, 4000));
         }
         text += i + 1 == runs.size() && !trim(run.output).empty() ? fenced(run.output) : "";
+    }
+    return text;
+}
+
+std::string left_out_text(const Task& task) {
+    Strings entries;
+    std::ranges::transform(task.left_out, std::back_inserter(entries), &LeftOut::text);
+    if (entries.empty()) {
+        return "";
+    }
+    return bullets("These changes of yours were left out of the commit, and are no longer in the workspace",
+                   entries) +
+           "\nMake the work whole without them, or write them again in a form that can be committed. Name "
+           "build "
+           "output in .gitignore; a file that is named there is committed only after `git add -f`. If the "
+           "work "
+           "cannot do without one of them, say so.\n";
+}
+
+/// What each judged task was asked to do. The bodies share a fixed room, however many there are.
+std::string requests_text(const std::vector<Task>& tasks) {
+    const std::size_t share =
+        std::max<std::size_t>(patch_shown / std::max<std::size_t>(tasks.size(), 1), 500);
+    std::string text;
+    for (const Task& task : tasks) {
+        if (text.size() > 2 * patch_shown) {
+            return text + "The others are under `judged_tasks` in context.json.\n";
+        }
+        text += fmt::format("### {}\n\n{}{}\n{}\n", task.title, head(trim(task.body), share),
+                            trim(task.body).size() > share ? "… (the rest is in context.json)" : "",
+                            bullets("Acceptance criteria", task.acceptance_criteria));
     }
     return text;
 }
@@ -199,12 +231,13 @@ std::string prompt_text(const Briefing& briefing, const sandbox::Places& places)
            section("Who asked for this task", handover_text(briefing, places)) +
            section("Work that yours builds on", reports_of(briefing.dependencies)) +
            section("The tasks that you handed out have finished", reports_of(briefing.children)) +
+           section("What the work that you judge was asked to do", requests_text(briefing.judged_tasks)) +
            section("The change to judge", review_text(briefing, places)) +
            section("Output of the goal check",
                    briefing.goal_output.empty() ? "" : fenced(briefing.goal_output)) +
            section("Earlier attempts", history_text(briefing.prior_attempts)) +
-           section("Merge conflicts", conflicts_text(task)) + section("Guidance", comments) +
-           section("Handing out work", delegating_text(assignment, places)) +
+           section("Left out", left_out_text(task)) + section("Merge conflicts", conflicts_text(task)) +
+           section("Guidance", comments) + section("Handing out work", delegating_text(assignment, places)) +
            section("How this run works", rules_text(assignment));
 }
 

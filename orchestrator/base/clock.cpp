@@ -2,6 +2,7 @@
 
 #include <array>
 #include <ctime>
+#include <utility>
 
 namespace loops::inline base {
 namespace {
@@ -17,6 +18,14 @@ std::string calendar_text(Time time, const char* layout, decltype(gmtime_r)* to_
 } // namespace
 
 Time wall_time() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+
+SteadyTime steady_time() { return std::chrono::floor<Duration>(std::chrono::steady_clock::now()); }
+
+Duration ClockWatch::jump(Time wall, SteadyTime steady) {
+    const Duration offset = wall.time_since_epoch() - steady.time_since_epoch();
+    const Duration moved = offset - std::exchange(offset_, offset).value_or(offset);
+    return std::chrono::abs(moved) < 2s ? 0s : moved;
+}
 
 std::string iso_time(Time time) { return calendar_text(time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 namespace loops::inline base {
@@ -12,6 +13,21 @@ using Duration = std::chrono::milliseconds;
 using Time = std::chrono::time_point<std::chrono::system_clock, Duration>;
 
 Time wall_time();
+
+/// For intervals within one process. Setting the machine's clock does not move it.
+using SteadyTime = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+
+SteadyTime steady_time();
+
+/// Notices when the wall clock is set.
+class ClockWatch {
+public:
+    /// How far the wall clock has jumped since the last call. Zero for a drift of under two seconds.
+    Duration jump(Time wall, SteadyTime steady);
+
+private:
+    std::optional<Duration> offset_;
+};
 
 /// "2026-06-08T14:00:00Z".
 std::string iso_time(Time time);

@@ -15,6 +15,7 @@ enum class ErrorKind : std::uint8_t {
     bad_input,   // The user's text or request is wrong: exit code 2.
     incomplete,  // The input stops early, and may still be being written.
     unavailable, // Something outside did not answer, so the result is unknown.
+    damaged,     // A mirror could not be read, and may have to be repaired.
 };
 
 /// A failure in words for the user. Foreseeable ones travel in a Result; the rest are thrown.

@@ -218,6 +218,16 @@ std::string nearest(std::string_view word, const Strings& choices) {
     return best;
 }
 
+bool is_near_miss(std::string_view word, std::string_view known) {
+    const std::string typed = lower(head(word, 200));
+    const std::size_t distance = edit_distance(typed, known);
+    if (known.size() < 5) {
+        return distance == 0; // One letter makes another word of so short a one.
+    }
+    const bool swaps_letters = std::ranges::is_permutation(typed, known);
+    return distance <= (known.size() > 8 || swaps_letters ? 2 : 1);
+}
+
 bool path_matches(std::string_view pattern, std::string_view path) {
     Strings parts = split(pattern, '/');
     if (parts.size() == 1) {

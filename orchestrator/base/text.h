@@ -61,6 +61,9 @@ std::string shell_word(std::string_view text);
 /// The choice most like `word`, or "" if none is close enough to be what was meant.
 std::string nearest(std::string_view word, const Strings& choices);
 
+/// Whether `word` is `known` but for a slip or two of the fingers. Much stricter than `nearest`.
+bool is_near_miss(std::string_view word, std::string_view known);
+
 /// Matches as a .gitignore line does: a pattern with no slash matches at any depth, `**` spans
 /// folders, and a pattern that matches a folder matches everything in it.
 bool path_matches(std::string_view pattern, std::string_view path);

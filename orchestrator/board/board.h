@@ -40,8 +40,10 @@ public:
     std::vector<Job> open_jobs();
     /// Latest first. A negative `limit` gives all.
     std::vector<Job> finished_jobs(int limit);
-    /// Done and not archived, latest first.
+    /// Ready for review, latest first.
     std::vector<Job> unreviewed_jobs(int limit);
+    /// Done with no change and not archived, latest first.
+    std::vector<Job> unchanged_jobs(int limit);
     /// With its tasks and all their records, except spend.
     void remove_job(const JobId& id);
 

@@ -11,6 +11,10 @@
 namespace loops::board {
 namespace {
 
+constexpr const char* unarchived_jobs =
+    "WHERE state = 'done' AND archived = 0 AND coalesce(json_extract(detail, '$.unchanged'), 0) = ?"
+    " ORDER BY changed_at DESC LIMIT ?";
+
 std::vector<Job> select_jobs(Database& database, const std::string& clause, const Row& keys = {}) {
     const auto rows = database.run(
         "SELECT serial, id, name, title, state, archived, changed_at, detail FROM jobs " + clause, keys);
@@ -183,8 +187,11 @@ std::vector<Job> Board::finished_jobs(int limit) {
 }
 
 std::vector<Job> Board::unreviewed_jobs(int limit) {
-    return select_jobs(database_, "WHERE state = 'done' AND archived = 0 ORDER BY changed_at DESC LIMIT ?",
-                       row_of(limit));
+    return select_jobs(database_, unarchived_jobs, row_of(false, limit));
+}
+
+std::vector<Job> Board::unchanged_jobs(int limit) {
+    return select_jobs(database_, unarchived_jobs, row_of(true, limit));
 }
 
 void Board::remove_job(const JobId& id) {

@@ -20,6 +20,12 @@ void fields(Is<Cap> auto& cap, const auto& field) {
 void fields(Is<Explanation> auto& why, const auto& field) {
     field("reason", why.reason);
     field("command", why.command);
+    field("is_fault", why.is_fault);
+}
+
+void fields(Is<LeftOut> auto& entry, const auto& field) {
+    field("path", entry.path);
+    field("reason", entry.reason);
 }
 
 void fields(Is<Conflict> auto& conflict, const auto& field) {
@@ -57,6 +63,7 @@ void fields(Is<JobOptions> auto& options, const auto& field) {
     field("setup", options.setup);
     field("verify", options.verify);
     field("until", options.until);
+    field("fix_verify", options.fix_verify);
     field("sandbox", options.sandbox);
     field("env", options.env);
     field("allow", options.allow);
@@ -90,6 +97,7 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("hold", job.hold);
     field("why", job.why);
     field("strikes", job.strikes);
+    field("interruptions", job.interruptions);
     field("repairs", job.repairs);
     field("plan_approved", job.plan_approved);
     field("cap", job.cap);
@@ -107,6 +115,8 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("stacked", job.stacked);
     field("pull_request_url", job.pull_request_url);
     field("notes", job.notes);
+    field("left_out", job.left_out);
+    field("unchanged", job.unchanged);
     field("created_at", job.created_at);
     field("not_before", job.not_before);
 }
@@ -122,6 +132,8 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("why", task.why);
     field("summary", task.summary);
     field("notes", task.notes);
+    field("left_out", task.left_out);
+    field("sent_back", task.sent_back);
     field("assumptions", task.assumptions);
     field("cap", task.cap);
     field("refusals", task.refusals);
@@ -145,6 +157,7 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("conflicts", task.conflicts);
     field("run_again", task.run_again);
     field("returned", task.returned);
+    field("resumes_landing", task.resumes_landing);
     field("created_at", task.created_at);
     field("changed_at", task.changed_at);
     field("not_before", task.not_before);
@@ -158,6 +171,7 @@ void fields(Is<Attempt> auto& attempt, const auto& field) {
     field("commit", attempt.commit);
     field("stop", attempt.stop);
     field("deadline", attempt.deadline);
+    field("time_limit", attempt.time_limit);
     field("finished_at", attempt.finished_at);
     field("exit_code", attempt.exit_code);
     field("outcome", attempt.outcome);

@@ -1,6 +1,7 @@
 #include "board/ledger.h"
 
 #include "board/values.h"
+#include "policy/budget.h"
 
 #include <fmt/core.h>
 
@@ -31,6 +32,7 @@ std::vector<Row> select_calls(Database& database, std::string_view columns, Sele
     narrow(!scope.task.empty(), "task = ?", scope.task);
     narrow(!scope.attempt.empty(), "attempt = ?", scope.attempt);
     narrow(scope.since != Time{}, "at >= ?", stored(scope.since));
+    narrow(scope.until != Time{}, "at < ?", stored(scope.until));
     return database.run(fmt::format("SELECT {} FROM calls {} {}", columns, selection.text, rest),
                         selection.keys);
 }
@@ -66,6 +68,10 @@ Spend joined(Spend sum, const Spend& more) {
 }
 
 } // namespace
+
+Scope budget_day(Time now, const Budget& budget) {
+    return {.since = policy::day_start(now, budget), .until = policy::next_day_start(now, budget)};
+}
 
 std::int64_t Ledger::save(const Call& call) {
     const Usage& usage = call.usage;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "board/board.h"
+#include "model/settings.h"
 #include "model/spend.h"
 
 namespace loops::board {
@@ -11,9 +12,13 @@ struct Scope {
     TaskId task; // Needs `job`.
     AttemptId attempt;
     Time since;
+    Time until; // A call at this very time is outside.
 
     auto operator<=>(const Scope&) const = default;
 };
+
+/// The budget day that holds `now`. It has an end, because a wrong clock may have dated calls later.
+Scope budget_day(Time now, const Budget& budget);
 
 enum class Grouping : std::uint8_t { job, task, role, model };
 constexpr auto enum_names(Grouping) { return names("job", "task", "role", "model"); }

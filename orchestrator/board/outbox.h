@@ -14,10 +14,12 @@ enum class NoticeKind : std::uint8_t {
     held,
     reminder,
     broken_edit,
+    rejected,    // A spec in queue/rejected/.
+    passed_over, // A file in queue/ that is no spec.
 };
 constexpr auto enum_names(NoticeKind) {
     return names("blocked", "gave_up", "done", "cancelled", "cap_reached", "provider_paused", "held",
-                 "reminder", "broken_edit");
+                 "reminder", "broken_edit", "rejected", "passed_over");
 }
 
 /// Something that the owner is told.

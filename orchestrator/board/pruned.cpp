@@ -3,21 +3,6 @@
 #include "board/values.h"
 
 namespace loops::board {
-namespace {
-
-std::string archive_mark(const JobId& job) { return "archived " + job; }
-
-} // namespace
-
-void Pruned::note_archived_by_person(const JobId& job, Time now) {
-    board_.set_counter(archive_mark(job), now.time_since_epoch().count());
-}
-
-bool Pruned::is_archived_by_person(const Job& job) {
-    // A mark from before the job was reopened does not cover the newer work.
-    const Time marked{Duration(board_.counter(archive_mark(job.id)))};
-    return marked != Time{} && marked >= job.changed_at;
-}
 
 void Pruned::prune(const JobWork& work, const Strings& litter, Time now) {
     const Job& job = work.job;
@@ -32,7 +17,7 @@ void Pruned::prune(const JobWork& work, const Strings& litter, Time now) {
         for (const std::string& path : litter) {
             database.run("REPLACE INTO litter VALUES (?)", {path});
         }
-        database.run("DELETE FROM counters WHERE name = ?", {archive_mark(job.id)});
+
         board_.remove_job(job.id);
     });
 }

@@ -17,10 +17,6 @@ class Pruned {
 public:
     explicit Pruned(Board& board) : board_(board) {}
 
-    /// A merged branch archives its job too, but only a person may give up work that was never pushed.
-    void note_archived_by_person(const JobId& job, Time now);
-    bool is_archived_by_person(const Job& job);
-
     /// Takes the job off the board. `litter` is what it leaves on the disk, relative to the home.
     void prune(const JobWork& work, const Strings& litter, Time now);
 

@@ -59,7 +59,7 @@ void print_task_card(const commands::TaskView& view, const commands::Detail& det
     print_items("Acceptance criteria", task.acceptance_criteria);
     print_passage("Summary", task.summary);
     print_items("Assumptions", task.assumptions);
-    print_items("Notes", task.notes);
+    print_items("Notes", notes_of(task));
     std::vector<Line> conflicts;
     conflicts.reserve(task.conflicts.size());
     for (const Conflict& conflict : task.conflicts) {
@@ -84,6 +84,7 @@ void print_job_card(const commands::JobView& view, const fs::path& results) {
     print_passage("Request", job.body);
     print_items("Acceptance criteria", job.acceptance_criteria);
     print_items("Notes", job.notes);
+    print_items("Left out", job.left_out);
     print_passage("Tasks", view.progress);
     print_tasks(view.tasks);
 }

@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include "base/encoding.h"
 #include "commands/homes.h"
 
 #include <cstdlib>
@@ -32,10 +33,7 @@ std::string text_of(const Arguments& arguments, const std::string& name) {
     if (arguments.text(name) != "-") {
         return arguments.text(name);
     }
-    const std::string text = read_input(STDIN_FILENO, "stdin");
-    const std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    return replace_all(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), "\r\n",
-                       "\n");
+    return replace_all(decoded_text(read_input(STDIN_FILENO, "stdin")).value(), "\r\n", "\n");
 }
 
 commands::SpecText spec_text_of(const Arguments& arguments) {
@@ -48,10 +46,11 @@ commands::SpecText spec_text_of(const Arguments& arguments) {
         throw bad_input(system_failure("cannot read " + path).message());
     }
     if (fs::is_directory(path)) {
-        throw bad_input(path + " is a folder, and a spec is a JSON file");
+        throw bad_input(path + " is a folder, and a spec is a file");
     }
     return {read_input(file.get(), path),
-            fs::is_regular_file(path) ? fs::canonical(path).parent_path() : fs::current_path()};
+            fs::is_regular_file(path) ? fs::canonical(path).parent_path() : fs::current_path(),
+            formats::spec_format(path)};
 }
 
 std::string optional_value(const Arguments& arguments, const std::string& name) {

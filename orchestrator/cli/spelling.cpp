@@ -26,7 +26,8 @@ Parameter option_for(const Input& input) {
         {"after", "JOB"},      {"base_branch", "BRANCH"}, {"job", "JOB"},   {"name", "NAME"},
         {"priority", "LEVEL"}, {"repo", "URL"},           {"role", "ROLE"}, {"setup", "COMMAND"},
         {"until", "COMMAND"},  {"verify", "COMMAND"}};
-    const std::string name = input.name == "base_branch" ? "--base" : "--" + input.name;
+    const std::string name =
+        input.name == "base_branch" ? "--base" : "--" + replace_all(input.name, "_", "-");
     if (input.type == InputType::flag) {
         return {name, Takes::nothing, input.help};
     }

@@ -51,7 +51,9 @@ Line finished_row(const commands::JobView& view) {
             {one_line(job.title, 50)},
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
-            {job.tip == job.base ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")}};
+            {job.tip == job.base ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")},
+            {report::left_out_text(job), Tone::uneasy},
+            {job.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};
 }
 
 } // namespace
@@ -92,7 +94,7 @@ void print_tasks(const std::vector<commands::TaskView>& tasks) {
             out().indented(one_line(task.why.reason, 300), 10, Tone::faint);
             print_why({"", task.state == TaskState::todo ? "" : task.why.command}, 10);
         }
-        for (const std::string& note : task.notes) {
+        for (const std::string& note : notes_of(task)) {
             out().indented(note, 10, Tone::faint);
         }
         for (const Explanation& refusal : tasks[i].refusals) {
@@ -112,6 +114,13 @@ void print_table(const std::string& title, const std::vector<Line>& rows) {
 }
 
 void print_status(const commands::Status& status, bool daemon_runs) {
+    if (!status.unused_files.empty()) {
+        out().say("Needs you", Tone::strong);
+        for (const intake::UnusedFile& file : status.unused_files) {
+            print_why(file.why, 2);
+        }
+        out().line();
+    }
     std::vector<Line> finished;
     for (const commands::JobView& view : status.jobs) {
         if (is_finished(view.job.state)) {
@@ -129,7 +138,7 @@ void print_status(const commands::Status& status, bool daemon_runs) {
         out().line();
     }
     if (!status.settings_error.empty()) {
-        out().say("The settings cannot be read: " + status.settings_error, Tone::bad);
+        out().say("Some settings cannot be read: " + status.settings_error, Tone::bad);
     }
     if (status.paused) {
         print_why({"Paused: no new attempt starts.", "loops resume"}, 0);
@@ -161,6 +170,7 @@ void print_ending(const commands::Detail& detail) {
     std::vector<Line> rows{
         {{"progress", Tone::faint}, {view.progress}},
         {{"branch", Tone::faint}, {job.tip == job.base ? "no changes" : job.branch}},
+        {{"left out", Tone::faint}, {one_line(join(job.left_out, ", ")), Tone::uneasy}},
         {{"pull request", Tone::faint}, {job.pull_request_url}},
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
         {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};

@@ -74,8 +74,9 @@ void print_collected(const commands::Collected& collected) {
 
 Exit gc_command(const Arguments& arguments) {
     commands::Desk desk(home_of(arguments));
-    const auto collected = commands::collect_garbage(
-        desk.home(), desk.board(), {gc_cutoff(arguments, desk), arguments.has("--dry-run")});
+    const auto collected =
+        commands::collect_garbage(desk.home(), desk.lenient_config(), desk.board(),
+                                  {gc_cutoff(arguments, desk), arguments.has("--dry-run")});
     desk.wake();
     present(arguments, collected, print_collected);
     return collected.failures.empty() ? Exit::success : Exit::failure;
@@ -88,7 +89,7 @@ std::vector<Verb> upkeep_verbs() {
         {"doctor", "Check the set-up, and say how to mend each fault", {}, doctor_command},
         {"health", "For cron: silent when well, else a line for each problem", {}, health_command},
         {"backup",
-         "Copy the board while it runs",
+         "Copy the board and the unpushed work while it runs",
          {{"FILE", Takes::word, "A file that does not exist yet"}},
          backup_command},
         {"gc",

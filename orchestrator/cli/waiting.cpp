@@ -27,14 +27,14 @@ void show_news(const std::vector<commands::Development>& developments) {
 
 void dispatch_until_stopped(const Home& home, const JobId& id, commands::Progress& progress) {
     silence_info();
-    Time last_moving = wall_time();
+    SteadyTime last_moving = steady_time();
     const auto finished = [&] {
         show_news(progress.poll());
         if (!progress.has_stopped()) {
-            last_moving = wall_time();
+            last_moving = steady_time();
             return false;
         }
-        return !progress.has_open_attempts() || wall_time() > last_moving + clearing_grace;
+        return !progress.has_open_attempts() || steady_time() > last_moving + clearing_grace;
     };
     if (dispatcher::serve(home, {finished}) == dispatcher::Served::interrupted && !progress.has_stopped()) {
         throw Error(

@@ -91,7 +91,7 @@ Exit wait_command(const Arguments& arguments) {
 } // namespace
 
 std::vector<Verb> work_verbs() {
-    const Parameter spec{"SPEC", Takes::word, "A JSON file, or - for stdin"};
+    const Parameter spec{"SPEC", Takes::word, "A JSON, YAML or Markdown file, or - for stdin"};
     return {
         {"check", commands::operation_named("check").summary, {spec}, check_command},
         {"submit", commands::operation_named("submit").summary, {spec}, submit_command},

@@ -1,13 +1,142 @@
 #include "commands/backup.h"
 
 #include "base/ids.h"
+#include "board/values.h"
 #include "commands/desk.h"
+#include "git/mirror.h"
+#include "git/repository.h"
+#include "git/transport.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 namespace loops::commands {
+
+namespace {
+
+constexpr Bytes backup_part_size = 4 * mib;
+
+/// What one mirror holds for its jobs.
+struct MirrorWork {
+    Strings commits;
+    Strings base_branches; // A server is trusted to keep these, and no other.
+};
+
+std::map<fs::path, MirrorWork> work_by_mirror(const Home& home, board::Board& board) {
+    std::map<fs::path, MirrorWork> found;
+    for (const auto& jobs : {board.open_jobs(), board.finished_jobs(-1)}) {
+        for (const Job& job : jobs) {
+            MirrorWork& work = found[home.mirror(job)];
+            work.commits.insert(work.commits.end(), {job.base, job.tip});
+            // No branch holds a candidate while it is being verified.
+            std::ranges::transform(board.tasks(job.id), std::back_inserter(work.commits), &Task::candidate);
+            work.base_branches.push_back(job.stacked ? "" : job.base_branch);
+        }
+    }
+    return found;
+}
+
+void add_file(board::Database& copy, const std::string& path, const fs::path& file) {
+    const Fd source = open_regular(file).value();
+    for (std::string part; !(part = read_up_to(source.get(), backup_part_size)).empty();) {
+        copy.run("INSERT INTO mirror_files VALUES (?, CAST(? AS BLOB))", {path, part});
+    }
+}
+
+void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork& work,
+                const fs::path& scratch) {
+    const git::Repository repository(mirror);
+    const std::string name = mirror.filename();
+    std::string revisions;
+    const auto branches = repository.references("refs/heads/");
+    for (const auto& [branch, commit] : branches) {
+        revisions += commit + '\n';
+    }
+    for (const CommitId& commit : work.commits) {
+        // One that a repair could not bring back must not fail every later backup.
+        revisions +=
+            !commit.empty() && guarded([&] { (void)repository.commit(commit); }) ? commit + '\n' : "";
+    }
+    for (const auto& [branch, commit] : repository.references(git::fetched_branches)) {
+        revisions += has(work.base_branches, branch) ? '^' + commit + '\n' : "";
+    }
+    remove_tree(scratch);
+    fs::create_directories(scratch);
+    const Finished packed = git::run_in_mirror(
+        mirror, {"pack-objects", "--revs", "--non-empty", "-q", scratch / "pack"}, {}, revisions);
+    if (!packed.succeeded()) {
+        throw Error(fmt::format("cannot read the work in {}: {}", mirror.string(), one_line(packed.err)));
+    }
+    // They are restored in this order. git finds a pack by its index, and a branch needs its commit.
+    for (const char* ending : {".pack", ".idx"}) {
+        for (const fs::path& file : fs::directory_iterator(scratch)) {
+            if (file.extension() == ending) {
+                add_file(copy, fmt::format("{}/objects/pack/{}", name, file.filename().string()), file);
+            }
+        }
+    }
+    for (const auto& [branch, commit] : branches) {
+        copy.run("INSERT INTO mirror_files VALUES (?, ?)",
+                 {fmt::format("{}/refs/heads/{}", name, branch), commit + '\n'});
+    }
+}
+
+/// The mirrors are read after the board, so they have every commit that the copy names.
+void add_work(const Home& home, const fs::path& file) {
+    board::Board copy(file);
+    board::Database& database = copy.database();
+    database.run("CREATE TABLE IF NOT EXISTS mirror_files (path TEXT NOT NULL, part BLOB NOT NULL)");
+    const fs::path scratch = home.state() / (".draft-" + random_id());
+    const auto added = guarded([&] {
+        for (const auto& [mirror, work] : work_by_mirror(home, copy)) {
+            if (fs::exists(mirror / "config")) {
+                database.write(
+                    [&, &mirror = mirror, &work = work] { add_mirror(database, mirror, work, scratch); });
+            }
+        }
+    });
+    remove_tree(scratch);
+    added.value();
+}
+
+void restore_file(board::Database& database, const std::string& path, const fs::path& target) {
+    fs::create_directories(target.parent_path());
+    const fs::path draft = target.parent_path() / "tmp_restored";
+    const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0664));
+    for (const board::Row& part :
+         database.run("SELECT rowid FROM mirror_files WHERE path = ? ORDER BY rowid", {path})) {
+        write_all(file.get(),
+                  std::get<std::string>(
+                      database.run("SELECT part FROM mirror_files WHERE rowid = ?", part).at(0).at(0)))
+            .value();
+    }
+    if (fsync(file.get()) != 0) {
+        throw system_failure("cannot write " + target.string());
+    }
+    fs::rename(draft, target);
+    sync_folder(target.parent_path());
+}
+
+} // namespace
+
+void unpack_backup(const Home& home, board::Board& board) {
+    board::Database& database = board.database();
+    if (database.integer("SELECT count(*) FROM sqlite_master WHERE name = 'mirror_files'") == 0) {
+        return;
+    }
+    const auto paths = board::load_column<std::string>(
+        database.run("SELECT path FROM mirror_files GROUP BY path ORDER BY min(rowid)"));
+    for (const fs::path path : paths) {
+        const fs::path mirrors = home.state() / "mirrors";
+        const Fd claim = git::claim_mirror(mirrors / *path.begin());
+        // A mirror that has survived may be ahead of the backup.
+        if (!fs::exists(mirrors / path)) {
+            restore_file(database, path, mirrors / path);
+        }
+    }
+    database.run("DROP TABLE mirror_files");
+}
 
 Result<void> back_up(const Home& home, const fs::path& file) {
     return guarded([&] {
@@ -25,6 +154,7 @@ Result<void> back_up(const Home& home, const fs::path& file) {
         }
         const auto copied = guarded([&] {
             desk.board().database().copy_to(draft);
+            add_work(home, draft);
             if (fsync(handle.get()) != 0) {
                 throw system_failure("cannot write " + target.string());
             }

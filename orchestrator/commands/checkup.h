@@ -2,6 +2,7 @@
 
 // `loops health` and `loops doctor`. Neither spends money or contacts a provider.
 
+#include "board/board.h"
 #include "model/config.h"
 #include "model/home.h"
 
@@ -32,5 +33,24 @@ Findings doctor(const Home& home);
 std::set<RuntimeKind> runtimes_in_use(const Config& config);
 Finding runtime_finding(RuntimeKind kind, const Home& home, const Settings& settings);
 Finding disk_finding(const Home& home, const Settings& settings);
+
+constexpr const char* board_mend = "stop the daemon, and restore a backup as state/board.db";
+
+/// Throws if SQLite finds a damaged page.
+void check_board_file(board::Database& database);
+
+/// One for each fault that an open card names. It is critical once it has blocked the card.
+Findings card_faults(board::Board& board);
+
+enum class Depth : std::uint8_t { glance, every_object };
+
+/// One for each mirror that is damaged, or that an open job needs and that is missing.
+Findings mirror_faults(const Home& home, board::Board& board, Depth depth);
+
+/// One for each remote of an open job that does not answer within a few seconds.
+Findings remote_faults(const Home& home, const Config& config, board::Board& board);
+
+/// One for each folder in results/ that an open job cannot write to.
+Findings results_faults(const Home& home, board::Board& board);
 
 } // namespace loops::commands

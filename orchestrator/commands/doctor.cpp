@@ -20,8 +20,7 @@ public:
     Findings run() {
         examine("permissions", "the home is writable, and its secrets are closed to others", "",
                 [&] { permissions(); });
-        examine("board", "it is sound", "stop the daemon, and restore a backup as state/board.db",
-                [&] { board(); });
+        examine("board", "it is sound", board_mend, [&] { board(); });
         examine("guest", "loops-guest is installed", "", [] { sandbox::guest_program(); });
         examine("git", "it is installed", "install the package git", [] {
             if (!run_command({.argv = {"git", "--version"}}).value().succeeded()) {
@@ -43,6 +42,22 @@ private:
         std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });
         examine("caps", "they fit this machine", "", [&] { caps(); });
         found_.push_back(disk_finding(home_, config_.settings));
+        if (board_) {
+            examine_jobs(*board_);
+        }
+    }
+
+    void examine_jobs(board::Board& board) {
+        const auto add_all = [&](Findings findings) {
+            std::ranges::move(findings, std::back_inserter(found_));
+        };
+        examine("mirrors", "they are sound", "",
+                [&] { add_all(mirror_faults(home_, board, Depth::every_object)); });
+        examine("jobs", "no fault holds one, and their remotes answer", "", [&] {
+            add_all(card_faults(board));
+            add_all(results_faults(home_, board));
+            add_all(remote_faults(home_, config_, board));
+        });
     }
 
     /// Says `well` if `check` finds nothing. False if it throws, which `mend` is for.
@@ -83,14 +98,16 @@ private:
         if (access(home_.database().c_str(), R_OK | W_OK) != 0) {
             return; // There is none yet, or `permissions` has said why not.
         }
-        const auto rows = board::Database(home_.database()).run("PRAGMA quick_check(1)");
-        if (const auto& verdict = std::get<std::string>(rows.at(0).at(0)); verdict != "ok") {
-            throw Error("state/board.db is damaged: " + verdict);
-        }
+        auto opened = std::make_unique<board::Board>(home_.database());
+        check_board_file(opened->database());
+        board_ = std::move(opened);
     }
 
     void settings() {
         config_ = formats::load_config(home_).value();
+        for (const auto& [name, fault] : config_.broken_roles) {
+            add(Severity::critical, fault, "edit that file, or remove it");
+        }
         for (const std::string& warning : config_.warnings) {
             add(Severity::warning, warning, "");
         }
@@ -198,6 +215,7 @@ private:
 
     const Home& home_;
     Config config_;
+    std::unique_ptr<board::Board> board_; // Null unless it is there and sound.
     std::string topic_;
     Findings found_;
 };

@@ -59,7 +59,9 @@ Json job_json(const JobView& view) {
             {"phase", name_of(job.stage)},
             {"hold", name_of(job.hold)},
             {"verified", is_verified(job)},
-            {"ready_for_review", job.state == JobState::done && !job.archived},
+            {"ready_for_review", is_ready_for_review(job)},
+            {"changed_nothing", job.state == JobState::done && job.unchanged},
+            {"left_out", job.left_out},
             {"pull_request", text_or_null(job.pull_request_url)},
             {"created_at", time_or_null(job.created_at)},
             {"changed_at", time_or_null(job.changed_at)}};
@@ -83,7 +85,7 @@ Json task_json(const TaskView& view) {
             {"hold", name_of(task.hold)},
             {"needs_person", needs_person(task)},
             {"priority", name_of(task.priority)},
-            {"notes", task.notes},
+            {"notes", notes_of(task)},
             {"refusals", array_of(view.refusals, explanation_json)},
             {"created_at", time_or_null(task.created_at)},
             {"changed_at", time_or_null(task.changed_at)}};
@@ -143,10 +145,18 @@ Json document(const Status& status) {
                 {"command", pause.why.command},
                 {"until", time_or_null(pause.until)}};
     };
+    const auto file_json = [](const intake::UnusedFile& file) -> Json {
+        return {{"path", file.path},
+                {"rejected", file.is_rejected},
+                {"reason", file.why.reason},
+                {"command", file.why.command},
+                {"since", iso_time(file.since)}};
+    };
     return {{"jobs", array_of(status.jobs, job_json)},
             {"tasks", std::move(tasks)},
             {"paused", status.paused},
             {"pauses", array_of(status.pauses, pause_json)},
+            {"unused_files", array_of(status.unused_files, file_json)},
             {"today", today_json(status.today)},
             {"slots", {{"used", status.slots_used}, {"total", status.slots}}},
             {"cursor", status.cursor},

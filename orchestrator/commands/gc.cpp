@@ -3,7 +3,10 @@
 #include "base/ids.h"
 #include "base/lock.h"
 #include "board/pruned.h"
+#include "commands/checkouts.h"
+#include "commands/leftovers.h"
 #include "commands/pruning.h"
+#include "commands/trial_home.h"
 #include "git/mirror.h"
 
 #include <fmt/core.h>
@@ -20,24 +23,25 @@ std::vector<fs::path> entries_in(const fs::path& folder) {
 
 class Collector {
 public:
-    Collector(const Home& home, board::Board& board, const GcRequest& request)
-        : home_(home), board_(board), pruned_(board), request_(request),
+    Collector(const Home& home, const Config& config, board::Board& board, const GcRequest& request)
+        : home_(home), config_(config), board_(board), pruned_(board), request_(request),
           collected_{.dry_run = request.dry_run} {}
 
     Collected run() {
-        for (const Job& job : board_.finished_jobs(-1)) {
-            if (job.changed_at <= request_.cutoff) {
-                attempt([&] { collect_job(job.id); });
-            }
-        }
+        attempt([&] { collect_leftovers(); });
+        collect_jobs();
+        collect_checkouts();
         for (const std::string& path : request_.dry_run ? Strings{} : pruned_.litter()) {
             attempt([&] { sweep_litter(home_, pruned_, path); });
         }
         for (const fs::path& folder : entries_in(home_.unstored())) {
             attempt([&] { collect_unstored(folder); });
         }
-        for (const fs::path& file : entries_in(home_.queue() / "accepted")) {
-            attempt([&] { collect_if(is_old(file), file); });
+        // The rejected go first, since an accepted spec is what marks an earlier one of its name as mended.
+        for (const char* archive : {"rejected", "accepted"}) {
+            for (const fs::path& file : entries_in(home_.queue() / archive)) {
+                attempt([&] { collect_if(is_old(file), file); });
+            }
         }
         for (const fs::path& mirror : entries_in(home_.state() / "mirrors")) {
             attempt([&] { collect_mirror(mirror); });
@@ -69,24 +73,68 @@ private:
     }
 
     /// By when it was put there: a moved file keeps the time of its content.
-    [[nodiscard]] bool is_old(const fs::path& path) const {
+    [[nodiscard]] bool is_old(const fs::path& path) const { return is_older(path, request_.cutoff); }
+
+    static bool is_older(const fs::path& path, Time cutoff) {
         struct stat status{};
-        return lstat(path.c_str(), &status) == 0 && Time(status.st_ctim.tv_sec * 1s) <= request_.cutoff;
+        return lstat(path.c_str(), &status) == 0 && Time(status.st_ctim.tv_sec * 1s) <= cutoff;
     }
 
-    void collect_job(const JobId& id) {
+    void collect_leftovers() {
+        constexpr Duration longest_in_use = 6h;
+        const Time cutoff = std::max(request_.cutoff, wall_time() - longest_in_use);
+        for (const fs::path& path : temporary_paths(home_)) {
+            attempt([&] { collect_if(is_older(path, cutoff), path); });
+        }
+        for (const fs::path& trial : abandoned_trials(home_)) {
+            const Bytes size = disk_usage(trial);
+            if (!request_.dry_run) {
+                remove_trial({trial}, config_.settings);
+            }
+            collected_.removed.push_back({in_home(trial), size});
+        }
+    }
+
+    void collect_checkouts() {
+        for (const fs::path& checkout : result_checkouts(home_)) {
+            const fs::path results = checkout.parent_path();
+            attempt([&] {
+                collect_if(!gone_.contains(results) && board_.job(results.filename()) &&
+                               is_old(results / "SUMMARY.md"),
+                           checkout);
+            });
+        }
+        if (!request_.dry_run) {
+            std::ranges::move(free_disk_of_checkouts(home_, config_.settings),
+                              std::back_inserter(collected_.removed));
+        }
+    }
+
+    void collect_jobs() {
+        std::vector<Job> old = board_.finished_jobs(-1);
+        std::erase_if(old, [&](const Job& job) { return job.changed_at > request_.cutoff; });
+        std::vector<Job> reviewed = old;
+        std::erase_if(reviewed, is_ready_for_review);
+        const auto doubts = doubts_about_server_copies(home_, config_, reviewed, request_.stop);
+        for (const Job& job : old) {
+            attempt([&] { collect_job(job, doubts.contains(job.id) ? doubts.at(job.id) : ""); });
+        }
+    }
+
+    /// `doubt` is why its branch may no longer be on the server, or "".
+    void collect_job(const Job& listed, const std::string& doubt) {
+        const JobId& id = listed.id;
         Strings litter;
         std::string title;
         // In one transaction, because `sync` may reopen the job at any time.
         board_.write([&] {
             const auto job = board_.job(id);
-            if (!job || !is_finished(job->state) || job->changed_at > request_.cutoff) {
+            if (!job || job->changed_at != listed.changed_at || job->archived != listed.archived) {
                 return;
             }
             const JobWork work{*job, board_.tasks(id)};
             const auto attempts = board_.all_attempts(id);
-            if (const auto why = reason_to_spare(work, attempts, board_.open_jobs(),
-                                                 pruned_.is_archived_by_person(*job))) {
+            if (const auto why = reason_to_spare(work, attempts, board_.open_jobs(), doubt)) {
                 collected_.spared.push_back({id, *why});
                 return;
             }
@@ -182,6 +230,7 @@ private:
     }
 
     const Home& home_;
+    const Config& config_;
     board::Board& board_;
     board::Pruned pruned_;
     const GcRequest& request_;
@@ -191,8 +240,9 @@ private:
 
 } // namespace
 
-Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request) {
-    return Collector(home, board, request).run();
+Collected collect_garbage(const Home& home, const Config& config, board::Board& board,
+                          const GcRequest& request) {
+    return Collector(home, config, board, request).run();
 }
 
 } // namespace loops::commands

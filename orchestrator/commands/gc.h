@@ -1,6 +1,7 @@
 #pragma once
 
 #include "board/board.h"
+#include "model/config.h"
 #include "model/home.h"
 
 #include <stop_token>
@@ -33,6 +34,7 @@ struct Collected {
 
 /// Prunes old jobs with their results and branches, and old files that nothing needs. Safe beside a
 /// daemon. What the board does not know, as after restoring a backup, stays if it may hold work.
-Collected collect_garbage(const Home& home, board::Board& board, const GcRequest& request);
+Collected collect_garbage(const Home& home, const Config& config, board::Board& board,
+                          const GcRequest& request);
 
 } // namespace loops::commands

@@ -3,6 +3,7 @@
 #include "commands/desk.h"
 #include "formats/config_files.h"
 #include "intake/queue.h"
+#include "intake/unused_files.h"
 #include "notify/receivers.h"
 #include "sandbox/runtime.h"
 
@@ -38,11 +39,14 @@ void check_queue(Findings& found, const Home& home, const Settings& settings, Ti
                              "loops check " + shell_word(file.string())});
         }
     }
+    for (const intake::UnusedFile& file : intake::unused_files(home, now)) {
+        found.push_back({Severity::warning, "queue", file.why.reason, file.why.command});
+    }
 }
 
 void check_cards(Findings& found, board::Board& board, const Settings& settings, Time now) {
     const auto check = [&](std::string_view noun, const auto& card, bool gave_up) {
-        if (gave_up || (now - card.changed_at >= settings.blocked_reminder)) {
+        if (gave_up || (!card.why.is_fault && now - card.changed_at >= settings.blocked_reminder)) {
             found.push_back({Severity::warning, gave_up ? "gave_up" : "blocked",
                              fmt::format("{} {} ({}) {} {}: {}", noun, card.id, one_line(card.title, 60),
                                          gave_up ? "gave up at" : "has needed you since",
@@ -62,6 +66,16 @@ void check_cards(Findings& found, board::Board& board, const Settings& settings,
     }
 }
 
+/// The other jobs go on, so for the home as a whole none of these is critical.
+void check_faults(Findings& found, const Home& home, board::Board& board) {
+    for (const Findings& faults :
+         {card_faults(board), results_faults(home, board), mirror_faults(home, board, Depth::glance)}) {
+        for (const Finding& fault : faults) {
+            found.emplace_back(fault).severity = Severity::warning;
+        }
+    }
+}
+
 void check_holds(Findings& found, board::Board& board, const Settings& settings) {
     for (const Pause& pause : board.pauses()) {
         found.push_back({Severity::warning, "provider",
@@ -70,11 +84,7 @@ void check_holds(Findings& found, board::Board& board, const Settings& settings)
                          pause.why.command});
     }
     board::Outbox outbox(board);
-    for (const board::Standing& standing : outbox.standings()) {
-        if (standing.kind == board::NoticeKind::held && standing.told && standing.gone_at == Time{}) {
-            found.push_back({Severity::warning, "held", standing.why.reason, standing.why.command});
-        }
-    }
+
     for (const std::string& key : outbox.receivers()) {
         if (const auto letter = outbox.next(key); letter && !letter->failure.empty()) {
             found.push_back({Severity::warning, "notify",
@@ -125,6 +135,9 @@ Findings health(const Home& home, bool daemon_is_running, Time now) {
     if (!config) {
         found.push_back({Severity::warning, "settings", config.error().message(), "loops doctor"});
     } else if (fs::is_directory(home.root)) {
+        for (const auto& [name, fault] : config->broken_roles) {
+            found.push_back({Severity::warning, "settings", fault, "loops doctor"});
+        }
         for (const RuntimeKind kind : runtimes_in_use(*config)) {
             found.push_back(runtime_finding(kind, home, settings));
         }
@@ -133,6 +146,8 @@ Findings health(const Home& home, bool daemon_is_running, Time now) {
     const auto read = guarded([&] {
         Desk desk(home);
         desk.board().read([&] {
+            check_board_file(desk.board().database());
+            check_faults(found, home, desk.board());
             check_cards(found, desk.board(), settings, now);
             check_holds(found, desk.board(), settings);
         });

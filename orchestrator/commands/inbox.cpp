@@ -1,5 +1,7 @@
 #include "commands/inbox.h"
 
+#include "report/facts.h"
+
 #include <fmt/core.h>
 
 namespace loops::commands {
@@ -16,7 +18,10 @@ void add_letters(std::vector<Letter>& letters, const JobView& view, const std::v
                            job.why,
                            job.changed_at});
     } else if (job.state == JobState::done && !job.archived) {
-        const Explanation why{fmt::format("{}, on {}", view.progress, job.branch), "loops archive " + job.id};
+        const std::string outcome = job.unchanged ? "It changed nothing. " + job.why.reason
+                                                  : fmt::format("{}, on {}", view.progress, job.branch);
+        const Explanation why{std::string(trim(outcome + '\n' + report::left_out_text(job))),
+                              "loops archive " + job.id};
         letters.push_back({job.id, LetterKind::review, {job.id, ""}, job.title, why, job.changed_at});
     }
     for (const TaskView& entry : view.tasks) {
@@ -48,6 +53,9 @@ std::vector<Letter> inbox(Desk& desk, const Status& status) {
     std::vector<Letter> letters;
     for (const JobView& view : status.jobs) {
         add_letters(letters, view, messages);
+    }
+    for (const intake::UnusedFile& file : status.unused_files) {
+        letters.push_back({file.path, LetterKind::file, {}, file.path, file.why, file.since});
     }
     std::stable_sort(letters.begin(), letters.end(),
                      [](const Letter& one, const Letter& other) { return one.kind < other.kind; });

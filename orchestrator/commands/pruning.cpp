@@ -1,6 +1,7 @@
 #include "commands/pruning.h"
 
 #include "landing/branches.h"
+#include "landing/upstream.h"
 
 #include <fmt/core.h>
 
@@ -28,25 +29,54 @@ std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector
 
 bool has_unpushed_work(const JobWork& work, const std::vector<Attempt>& attempts) {
     const Job& job = work.job;
-    return (job.tip != job.base && job.tip != job.pushed) ||
+    return (job.tip != job.base && job.tip != job.pushed && !job.unchanged) ||
            std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
            std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
 }
 
 } // namespace
 
+std::map<JobId, std::string> doubts_about_server_copies(const Home& home, const Config& config,
+                                                        const std::vector<Job>& jobs,
+                                                        const std::stop_token& stop) {
+    std::map<fs::path, std::vector<Job>> by_mirror;
+    for (const Job& job : jobs) {
+        if (!job.pushed.empty() && !job.merged) {
+            by_mirror[home.mirror(job)].push_back(job);
+        }
+    }
+    // A server that hangs must not hold up all else that is to be removed.
+    Config impatient = config;
+    impatient.settings.git_timeout = std::min<Duration>(config.settings.git_timeout, 30s);
+    std::map<JobId, std::string> doubts;
+    for (const auto& [mirror, pushed] : by_mirror) {
+        const auto kept =
+            landing::jobs_on_server({mirror, impatient, pushed.front(), wall_time()}, pushed, stop);
+        for (const Job& job : pushed) {
+            if (!kept) {
+                doubts[job.id] = "its server could not be asked whether it still has the work: " +
+                                 one_line(kept.error().message());
+            } else if (!kept->contains(job.id)) {
+                doubts[job.id] =
+                    "its branch was deleted or rewritten without a merge, so its work exists nowhere else";
+            }
+        }
+    }
+    return doubts;
+}
+
 std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
-                                           const std::vector<Job>& open_jobs, bool archived_by_person) {
+                                           const std::vector<Job>& open_jobs, const std::string& doubt) {
     const Job& job = work.job;
-    const std::string archive = "loops archive " + job.id;
     if (auto needed = reason_it_is_needed(job, attempts, open_jobs)) {
         return needed;
     }
-    if (job.state == JobState::done && !job.archived) {
-        return Explanation{"it has not been reviewed", archive};
+    if (is_ready_for_review(job)) {
+        return Explanation{"it has not been reviewed", "loops archive " + job.id};
     }
-    if (has_unpushed_work(work, attempts) && !archived_by_person) {
-        return Explanation{"it has work that exists nowhere else", archive};
+    if (has_unpushed_work(work, attempts) || !doubt.empty()) {
+        return Explanation{doubt.empty() ? "it has work that exists nowhere else" : doubt,
+                           fmt::format("loops remove {} --force", job.id)};
     }
     return std::nullopt;
 }
@@ -77,6 +107,12 @@ void sweep_litter(const Home& home, board::Pruned& pruned, const std::string& pa
 Result<std::optional<Reply>> remove_job(Desk& desk, std::string_view card, Unpushed unpushed) {
     board::Pruned pruned(desk.board());
     Strings litter;
+    // Before the transaction, which must not wait for a server.
+    const auto is_in_doubt = guarded([&] {
+        const Job job = desk.work(desk.find(card)->job).job;
+        return unpushed == Unpushed::keep && is_finished(job.state) &&
+               !doubts_about_server_copies(desk.home(), desk.lenient_config(), {job}, {}).empty();
+    });
     const auto removed = transact(desk, [&](Reply& reply) {
         const CardId found = desk.find(card).value();
         const JobWork work = desk.work(found.job);
@@ -90,7 +126,7 @@ Result<std::optional<Reply>> remove_job(Desk& desk, std::string_view card, Unpus
         if (const auto why = reason_it_is_needed(work.job, attempts, desk.board().open_jobs())) {
             throw bad_input(fmt::format("{} stays, because {}", found.job, why->reason));
         }
-        if (unpushed == Unpushed::destroy || !has_unpushed_work(work, attempts)) {
+        if (unpushed == Unpushed::destroy || !(has_unpushed_work(work, attempts) || *is_in_doubt)) {
             litter = litter_of(desk.home(), work, attempts);
             pruned.prune(work, litter, wall_time());
             reply.message = fmt::format("Job {} is removed.", found.job);

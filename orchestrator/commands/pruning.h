@@ -5,11 +5,19 @@
 #include "board/pruned.h"
 #include "commands/transaction.h"
 
+#include <stop_token>
+
 namespace loops::commands {
 
-/// Why `gc` leaves a finished job, however old it is.
+/// Asks the servers about the jobs that were pushed and have not been seen merged. Gives, for each
+/// whose work may now exist only here, the reason.
+std::map<JobId, std::string> doubts_about_server_copies(const Home& home, const Config& config,
+                                                        const std::vector<Job>& jobs,
+                                                        const std::stop_token& stop);
+
+/// Why `gc` leaves a finished job, however old it is. `doubt` is its entry among those, or "".
 std::optional<Explanation> reason_to_spare(const JobWork& work, const std::vector<Attempt>& attempts,
-                                           const std::vector<Job>& open_jobs, bool archived_by_person);
+                                           const std::vector<Job>& open_jobs, const std::string& doubt);
 
 /// What a job has on the disk, relative to the home.
 Strings litter_of(const Home& home, const JobWork& work, const std::vector<Attempt>& attempts);

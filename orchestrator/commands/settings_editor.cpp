@@ -76,10 +76,11 @@ EditableFile read_editable(const Home& home, const std::string& role) {
                                                        "notify", "web", "${…}"}
                                              : Strings{"runtime", "dir", "${…}"}};
     const auto config = formats::load_config(home);
-    if (!config) {
+    if (!config || config->broken_roles.contains(stored.role)) {
         // Until they load, there is no telling which values are secrets.
         file.read_only = true;
-        file.warnings = {"Mend the settings on the server first: " + config.error().message()};
+        file.warnings = {"Mend the settings on the server first: " +
+                         (config ? config->role_faults() : config.error().message())};
         return file;
     }
     file.text = HiddenText(*stored.text).shown();
@@ -97,6 +98,9 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
     const std::scoped_lock lock(one_at_a_time);
     const StoredFile stored = stored_file(home, role);
     const Config in_force = formats::load_config(home).value();
+    if (in_force.broken_roles.contains(stored.role)) {
+        throw bad_input("mend it on the server first: " + in_force.broken_roles.at(stored.role));
+    }
     if (is_host_role(stored.role, in_force)) {
         throw Refusal(Refusal::Ground::forbidden,
                       "a role that runs on the host can only be changed on the server");

@@ -1,6 +1,5 @@
 #include "commands/steer.h"
 
-#include "board/pruned.h"
 #include "policy/role_choice.h"
 #include "report/pages.h"
 
@@ -48,6 +47,16 @@ Result<Reply> retry(Desk& desk, std::string_view card, const std::string& answer
     });
 }
 
+Result<Reply> fix_verify(Desk& desk, std::string_view card, const std::string& guidance) {
+    return steer(desk, card, "its goal is to make `verify` pass",
+                 [&](const JobWork& work, const CardId& found, Reply&) {
+                     if (!trim(guidance).empty()) {
+                         add_comment(desk, found, guidance);
+                     }
+                     return policy::fix_verify(work, found.id());
+                 });
+}
+
 Result<Reply> comment(Desk& desk, std::string_view card, const std::string& text) {
     return steer(
         desk, card, "to be planned again", [&](const JobWork& work, const CardId& found, Reply& reply) {
@@ -76,7 +85,6 @@ Result<Reply> sync(Desk& desk, std::string_view card) {
 
 Result<Reply> archive(Desk& desk, std::string_view card) {
     return steer(desk, card, "", [&](const JobWork& work, const CardId& found, Reply& reply) {
-        board::Pruned(desk.board()).note_archived_by_person(found.job, wall_time());
         reply.message = "Archived.";
         return policy::archive(work, found.id());
     });

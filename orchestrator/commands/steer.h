@@ -8,6 +8,9 @@ namespace loops::commands {
 
 /// Also `unblock`. An `answer` is kept as a comment.
 Result<Reply> retry(Desk& desk, std::string_view card, const std::string& answer);
+/// Retries a job whose `verify` fails on its base, with that check as its goal.
+Result<Reply> fix_verify(Desk& desk, std::string_view card, const std::string& guidance);
+
 Result<Reply> comment(Desk& desk, std::string_view card, const std::string& text);
 /// Syncs a job that has stopped, and makes a task of the text.
 Result<Reply> reopen(Desk& desk, std::string_view card, const std::string& text);

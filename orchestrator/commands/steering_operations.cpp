@@ -19,7 +19,8 @@ template <Result<Reply> (*command)(Desk&, std::string_view)> Json on_card(Desk& 
 }
 
 Json retry_operation(Desk& desk, const Json& given) {
-    return document(retry(desk, given_card(desk, given).id(), text_member(given, "message")).value());
+    const auto command = given.value("fix_verify", false) ? fix_verify : retry;
+    return document(command(desk, given_card(desk, given).id(), text_member(given, "message")).value());
 }
 
 Json comment_operation(Desk& desk, const Json& given) {
@@ -91,7 +92,10 @@ std::vector<Operation> steering_operations() {
         {"unblock",
          "Answer a stopped card, and resume it",
          changes,
-         {card, {"message", "An answer, or guidance"}},
+         {card,
+          {"message", "An answer, or guidance"},
+          {"fix_verify", "For a job whose verify fails on its base: make passing it the goal",
+           InputType::flag}},
          retry_operation},
         {"comment",
          "Leave guidance; on a job, for all of its tasks",

@@ -10,7 +10,7 @@ namespace {
 std::string spec_of(const Json& fields) {
     Json spec = Json::object();
     for (const auto& [key, value] : fields.items()) {
-        if (!text_member(fields, key).empty() || value.is_array()) {
+        if (!text_member(fields, key).empty() || value.is_array() || value.is_boolean()) {
             spec[key] = value;
         }
     }
@@ -32,14 +32,19 @@ std::string spec_of(const Json& fields) {
 Result<Checked> check(const Home& home, const SpecText& spec) {
     return guarded([&] {
         const Config config = formats::load_config(home).value();
-        return Checked{intake::check_spec(spec.text, config, spec.folder).value(), config.warnings};
+        Checked checked{intake::check_spec(spec.text, config, spec.folder, spec.format).value(),
+                        config.warnings};
+        for (const auto& [name, fault] : config.broken_roles) {
+            checked.warnings.push_back(fault);
+        }
+        return checked;
     });
 }
 
 Result<JobId> submit(Desk& desk, const SpecText& spec) {
     return guarded([&] {
         const Config& config = desk.config().value();
-        const Spec checked = intake::check_spec(spec.text, config, spec.folder).value();
+        const Spec checked = intake::check_spec(spec.text, config, spec.folder, spec.format).value();
         JobId id = desk.board().new_id();
         intake::accept_spec(desk.board(), desk.home(), config, checked, id, wall_time()).value();
         desk.wake();

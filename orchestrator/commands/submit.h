@@ -2,6 +2,7 @@
 
 #include "base/json_fwd.h"
 #include "commands/desk.h"
+#include "formats/spec_file.h"
 
 namespace loops::commands {
 
@@ -9,6 +10,7 @@ namespace loops::commands {
 struct SpecText {
     std::string text;
     fs::path folder;
+    std::optional<formats::SpecFormat> format; // If its file's name tells.
 };
 
 struct Checked {

@@ -45,15 +45,16 @@ void make_trial_job(Trial& trial, const std::string& url) {
         // In a mirror of its own: a token on trial must not replace one that jobs rely on.
         landing::keep_url_credentials(home.mirror(job), url);
     }
+    job.options.fix_verify = false; // A trial is there to run `verify`, whatever the entry says.
     trial.report.repo = job.repo;
     trial.report.has_entry = trial.config.settings.repos.contains(repo_identity(job.repo));
 }
 
 TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
-    const Time began = wall_time();
+    const SteadyTime began = steady_time();
     const auto done = guarded([&] { step(trial); });
     trial.request.heed_stop();
-    return {done ? "" : done.error().message(), wall_time() - began};
+    return {done ? "" : done.error().message(), steady_time() - began};
 }
 
 void fetch_base(Trial& trial) {
@@ -103,6 +104,10 @@ TrialReport try_repository(Desk& desk, const TrialRequest& request, const std::s
         propose_commands(trial);
         report.entry = trial.job.options;
         check_base(trial);
+        if (report.ran_nothing()) {
+            report.notes.emplace_back(
+                "The trial does not pass, because it had no `setup` and no `verify` to run.");
+        }
     }
     return report;
 }
@@ -124,8 +129,9 @@ Duration TrialReport::sandbox_time() const {
 }
 
 bool TrialReport::passed() const {
-    return std::ranges::none_of(
-        steps(), [](const NamedStep& named) { return named.second && !named.second->failure.empty(); });
+    return !ran_nothing() && std::ranges::none_of(steps(), [](const NamedStep& named) {
+        return named.second && !named.second->failure.empty();
+    });
 }
 
 Result<TrialReport> run_trial(Desk& desk, const TrialRequest& request) {

@@ -34,6 +34,7 @@ struct TrialReport {
     std::optional<TrialStep> push;
     std::optional<TrialStep> setup;
     std::optional<TrialStep> verify;
+    bool opened_shell = false;
     std::string output; // The end of a failed command's.
 
     Limits limits;
@@ -50,6 +51,8 @@ struct TrialReport {
     using NamedStep = std::pair<const char*, std::optional<TrialStep>>;
     [[nodiscard]] std::array<NamedStep, 4> steps() const;
     [[nodiscard]] Duration sandbox_time() const;
+    /// Neither `setup` nor `verify` nor a shell was reached, so it says nothing of how a job would fare.
+    [[nodiscard]] bool ran_nothing() const { return !setup && !verify && !opened_shell; }
     [[nodiscard]] bool passed() const;
 };
 

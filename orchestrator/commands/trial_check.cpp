@@ -9,6 +9,7 @@
 #include "policy/proposal.h"
 
 #include <fmt/core.h>
+#include <future>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -32,6 +33,9 @@ public:
         if (request_.shell) {
             place_.share("caches");
         }
+        // Without the trial's "*", so that git fetches go the way that a job's would, and ask for no tunnel.
+        std::erase(assignment.options.allow, "*");
+        report_.opened_shell = request_.shell.has_value();
         attempts::prepare(assignment, places).value();
         if (!request_.shell) {
             place_.share("caches"); // Only now: with a warm cache it would not show the hosts that it needs.
@@ -88,22 +92,38 @@ private:
         const auto shell =
             request_.shell ? std::make_unique<TrialShell>(sandbox.folder, *request_.shell) : nullptr;
         runtime_.start(sandbox, request_.stop).value();
-        const Time began = wall_time();
+        const SteadyTime began = steady_time();
+        // On a thread of its own, because an engine can take a minute to answer.
+        std::future<Bytes> measured;
         bool live = true;
         for (int round = 1; live && !request_.stop.stop_requested(); ++round) {
-            live = runtime_.observe(sandbox)->presence == sandbox::Presence::live;
             shell ? shell->relay(100ms) : std::this_thread::sleep_for(100ms);
-            if (round % 30 == 0 || !live) {
-                measure_disk(assignment);
+            live = runtime_.observe(sandbox)->presence == sandbox::Presence::live;
+            if (measured.valid() && measured.wait_for(0s) == std::future_status::ready) {
+                note_disk(assignment, measured.get());
+            }
+            if (round % 30 == 0 && !measured.valid()) {
+                measured = std::async(std::launch::async, [&] { return disk_used(sandbox); });
             }
         }
+        const Duration took = steady_time() - began;
+        if (shell) {
+            shell->relay(100ms); // Its last output.
+        }
         gateway.close(sandbox.attempt);
-        const auto record = sandbox::read_exit_record(sandbox.folder);
-        return (record ? record->finished_at : wall_time()) - began;
+        note_disk(assignment, measured.valid() ? std::max(measured.get(), disk_usage(sandbox.folder.root))
+                                               : disk_used(sandbox));
+        return took;
     }
 
-    void measure_disk(attempts::Assignment& assignment) {
-        report_.peak_disk = std::max(report_.peak_disk, runtime_.disk_used(assignment.sandbox).value());
+    /// If the runtime gives no answer, the attempt's folder is most of it.
+    Bytes disk_used(const sandbox::Sandbox& sandbox) {
+        const auto used = runtime_.disk_used(sandbox);
+        return used ? *used : disk_usage(sandbox.folder.root);
+    }
+
+    void note_disk(attempts::Assignment& assignment, Bytes used) {
+        report_.peak_disk = std::max(report_.peak_disk, used);
         if (report_.peak_disk > report_.limits.disk) {
             assignment.attempt.stop = StopCause::disk;
             runtime_.stop(assignment.sandbox).value();

@@ -19,17 +19,39 @@ bool is_abandoned(const fs::path& trial) {
 
 } // namespace
 
+std::vector<fs::path> abandoned_trials(const Home& real) {
+    const fs::path trials = real.state() / "trials";
+    if (!fs::exists(trials)) {
+        return {};
+    }
+    // A new trial holds this until it has locked its own folder.
+    const Fd turn = lock_folder(trials);
+    std::vector<fs::path> found(fs::directory_iterator(trials), {});
+    std::erase_if(found, std::not_fn(is_abandoned));
+    return found;
+}
+
+void remove_trial(const Home& trial, const Settings& settings) {
+    const auto runtime = sandbox::make_runtime(settings.runtime, trial, settings);
+    std::error_code never_made;
+    for (const fs::path& folder : fs::directory_iterator(trial.attempts(), never_made)) {
+        runtime->remove(folder.filename()).value();
+    }
+    for (const fs::path& mirror : fs::directory_iterator(trial.state() / "mirrors", never_made)) {
+        fs::remove(mirror / "refs/heads" / landing::mirror_branch({.id = trial.root.filename()}));
+    }
+    remove_tree(trial.root);
+}
+
 TrialHome::TrialHome(Home real, Settings settings)
     : real_(std::move(real)), settings_(std::move(settings)),
       home_{real_.state() / "trials" / ("trial-" + random_id())} {
     const fs::path trials = home_.root.parent_path();
     fs::create_directories(trials);
-    const Fd turn = lock_folder(trials);
-    for (const fs::path& other : std::vector<fs::path>(fs::directory_iterator(trials), {})) {
-        if (is_abandoned(other)) {
-            clear_away({other});
-        }
+    for (const fs::path& other : abandoned_trials(real_)) {
+        clear_away({other});
     }
+    const Fd turn = lock_folder(trials);
     home_.make_folders();
     lock_ = lock_folder(home_.root);
     fs::create_directory_symlink(real_.images(), home_.images());
@@ -44,17 +66,7 @@ void TrialHome::share(const std::string& folder) const {
 }
 
 void TrialHome::clear_away(const Home& trial) const {
-    const auto cleared = guarded([&] {
-        const auto runtime = sandbox::make_runtime(settings_.runtime, trial, settings_);
-        std::error_code never_made;
-        for (const fs::path& folder : fs::directory_iterator(trial.attempts(), never_made)) {
-            runtime->remove(folder.filename()).value();
-        }
-        for (const fs::path& mirror : fs::directory_iterator(trial.state() / "mirrors", never_made)) {
-            fs::remove(mirror / "refs/heads" / landing::mirror_branch({.id = trial.root.filename()}));
-        }
-        remove_tree(trial.root);
-    });
+    const auto cleared = guarded([&] { remove_trial(trial, settings_); });
     if (!cleared) {
         log_warning("the next trial will clear away " + trial.root.string() + ": " +
                     cleared.error().message());

@@ -5,6 +5,12 @@
 
 namespace loops::commands {
 
+/// The homes that killed trials have left in state/trials/.
+std::vector<fs::path> abandoned_trials(const Home& real);
+
+/// Removes a trial's home, with its sandbox and its branch. Throws on failure.
+void remove_trial(const Home& trial, const Settings& settings);
+
 /// A home under state/trials/ that lasts as long as this object. With a board and a label of its own,
 /// its sandbox is invisible to the daemon. It borrows the real home's images, and its folder's name is
 /// the id of its one job.

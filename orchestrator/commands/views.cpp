@@ -39,8 +39,8 @@ JobView view_of(Desk& desk, const JobId& id) {
 
 Today today_of(Desk& desk) {
     const Budget& budget = desk.lenient_config().settings.budget;
-    const Time since = policy::day_start(wall_time(), budget);
-    return {since, board::Ledger(desk.board()).settled({.since = since}), desk.config() ? budget.day : Cap{}};
+    const board::Scope day = board::budget_day(wall_time(), budget);
+    return {day.since, board::Ledger(desk.board()).settled(day), desk.config() ? budget.day : Cap{}};
 }
 
 void add_call(Spend& spend, const Call& call) {
@@ -87,7 +87,8 @@ Result<Status> status(Desk& desk, bool all) {
         view.slots_used = board.open_attempts().size();
         view.slots = desk.lenient_config().settings.max_parallel;
         view.cursor = board.latest_history_serial();
-        view.settings_error = desk.config() ? "" : desk.config().error().message();
+        view.unused_files = intake::unused_files(desk.home(), wall_time());
+        view.settings_error = desk.config() ? desk.config()->role_faults() : desk.config().error().message();
     });
 }
 

@@ -3,6 +3,7 @@
 // The commands that read cards. Each sees one consistent board. commands/documents.h gives their JSON.
 
 #include "commands/desk.h"
+#include "intake/unused_files.h"
 
 namespace loops::commands {
 
@@ -34,6 +35,7 @@ struct Status {
     bool paused = false;
     std::vector<Pause> pauses;
     Today today;
+    std::vector<intake::UnusedFile> unused_files;
     std::string settings_error;
     std::size_t slots_used = 0;
     int slots = 0;

@@ -38,8 +38,9 @@ Json add_operation(Desk& desk, const Json& given) {
 std::vector<Operation> work_operations() {
     using enum Impact;
     const Input spec = needed(
-        {"spec", R"(A spec as JSON text. {"title", "body", "repo", "verify"} is planned by a model; with )"
-                 R"("tasks": [{"title", "body", "assignee", "depends_on": [TITLE]}] it runs as given)"});
+        {"spec",
+         R"(A spec as JSON, YAML or Markdown text. {"title", "body", "repo", "verify"} is planned by a model; with )"
+         R"("tasks": [{"title", "body", "assignee", "depends_on": [TITLE]}] it runs as given)"});
     return {
         {"check", "Validate a spec", reads, {spec}, check_operation},
         {"submit", "Put a spec on the board, and give the job's id", changes, {spec}, submit_operation},
@@ -56,6 +57,7 @@ std::vector<Operation> work_operations() {
           {"setup", "A shell command that runs before each agent or check"},
           {"verify", "A shell command that must pass for work to land"},
           {"until", "A shell command that must pass for the job to end"},
+          {"fix_verify", "Verify fails now, and the job is to make it pass", InputType::flag},
           {"after", "Jobs that must be done first", InputType::texts}},
          add_operation},
     };

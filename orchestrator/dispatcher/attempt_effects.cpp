@@ -2,6 +2,8 @@
 #include "attempts/handover.h"
 #include "attempts/littleclip.h"
 #include "attempts/prepare.h"
+#include "base/log.h"
+#include "commands/checkouts.h"
 #include "dispatcher/effects.h"
 #include "dispatcher/task_screening.h"
 #include "report/loop_log.h"
@@ -63,6 +65,14 @@ Conclusion collecting(const Errand& errand, Running& running, const sandbox::Obs
     };
 }
 
+void keep_unstored_files(const Home& home, const Attempt& attempt) {
+    const sandbox::Folder folder{home.attempts() / attempt.id};
+    if (attempt.unstored && fs::exists(folder.workspace())) {
+        fs::create_directories(home.unstored());
+        fs::rename(folder.workspace(), home.unstored() / attempt.id);
+    }
+}
+
 } // namespace
 
 Conclusion start_attempt(const Errand& errand) {
@@ -73,14 +83,17 @@ Conclusion start_attempt(const Errand& errand) {
     }
     attempts::clear_folder(running);
     const auto fill = [&] {
-        auto prepared = attempts::prepare(running, running.runtime->places(running.sandbox));
+        auto prepared = unless_damaged(
+            guarded([&] { attempts::prepare(running, running.runtime->places(running.sandbox)).value(); }));
         if (prepared) {
             errand.world.open_gateway(running.grant());
         }
         return prepared;
     };
     const auto started = running.runtime->fill_and_start(running.sandbox, fill, errand.stop);
-    if (!started && started.error().kind() == ErrorKind::unavailable) {
+    // Neither is a fault of this attempt, so it waits in its slot.
+    if (!started && (started.error().kind() == ErrorKind::unavailable ||
+                     errand.world.free_space() < errand.config.settings.min_free_space)) {
         throw Error(started.error());
     }
     if (!started && running.runtime->observe(running.sandbox)->presence != sandbox::Presence::live &&
@@ -92,6 +105,7 @@ Conclusion start_attempt(const Errand& errand) {
     return amending(running.attempt, [timeout = running.longest_run()](Attempt& attempt, Time now) {
         attempt.state = AttemptState::running;
         attempt.deadline = now + timeout;
+        attempt.time_limit = timeout;
     });
 }
 
@@ -125,18 +139,22 @@ Conclusion stop_attempt(const Errand& errand) {
     return collecting(errand, running, running.runtime->observe(running.sandbox).value());
 }
 
+Conclusion abandon_attempt(const Errand& errand) {
+    const Running running(errand);
+    errand.world.close_gateway(running.attempt.id);
+    (void)running.runtime->stop(running.sandbox); // Releasing it removes it by force in any case.
+    return judging(running.attempt.id, attempts::salvage(running, running.runtime->places(running.sandbox)));
+}
+
 Conclusion release_attempt(const Errand& errand) {
     const Attempt attempt = errand.board.attempt(errand.subject).value();
-    const sandbox::Folder folder{errand.home.attempts() / attempt.id};
+
     errand.world.close_gateway(attempt.id);
     errand.world.runtime(attempt.runtime)->remove(attempt.id).value();
-    if (attempt.unstored && fs::exists(folder.workspace())) {
-        fs::create_directories(errand.home.unstored());
-        fs::rename(folder.workspace(), errand.home.unstored() / attempt.id);
-    }
+    keep_unstored_files(errand.home, attempt);
     // Removed while the slot is held, so that the slots bound the disk's use. A folder that will not go
     // must not hold it for ever, though: tidying tries again, and reports it.
-    (void)guarded([&] { remove_tree(folder.root); });
+    (void)guarded([&] { remove_tree(errand.home.attempts() / attempt.id); });
     // Nor must the log, which publishing writes again.
     (void)guarded(
         [&] { report::write_loop_log(errand.board, errand.home, errand.board.job(attempt.job).value()); });
@@ -144,6 +162,9 @@ Conclusion release_attempt(const Errand& errand) {
 }
 
 Conclusion tidy_home(const Errand& errand) {
+    for (const auto& removal : commands::free_disk_of_checkouts(errand.home, errand.config.settings)) {
+        log_info("the disk is nearly full, so " + removal.what + " was removed");
+    }
     // Listed before the board is read: intent precedes effect, so what is not open then is a stray.
     const auto runtime = errand.world.runtime(errand.config.settings.runtime);
     const auto sandboxes = runtime->list();
@@ -155,16 +176,25 @@ Conclusion tidy_home(const Errand& errand) {
     if (!sandboxes) {
         return {}; // Cards that need the runtime say that it is away.
     }
-    for (const AttemptId& id : *sandboxes) {
-        if (is_stray(id)) {
-            runtime->remove(id).value();
-        }
-    }
+    std::set<AttemptId> strays(sandboxes->begin(), sandboxes->end());
     for (const fs::path& folder : folders) {
-        if (is_stray(folder.filename())) {
-            remove_tree(folder);
-        }
+        strays.insert(folder.filename());
     }
+    std::erase_if(strays, std::not_fn(is_stray));
+    // One that will not go must not keep the others.
+    Result<void> outcome;
+    for (const AttemptId& id : strays) {
+        const auto removed = guarded([&] {
+            const auto attempt = errand.board.attempt(id);
+            if (attempt || has(*sandboxes, id)) {
+                (attempt ? errand.world.runtime(attempt->runtime) : runtime)->remove(id).value();
+            }
+            keep_unstored_files(errand.home, attempt.value_or(Attempt{}));
+            remove_tree(errand.home.attempts() / id);
+        });
+        outcome = removed ? outcome : removed;
+    }
+    outcome.value();
     return {};
 }
 

@@ -34,6 +34,19 @@ void log_history(board::Board& board, std::int64_t& logged) {
     }
 }
 
+std::vector<board::Notice> notices_of(const std::vector<intake::UnusedFile>& files) {
+    std::vector<board::Notice> notices;
+    notices.reserve(files.size());
+    for (const intake::UnusedFile& file : files) {
+        notices.push_back(
+            {.kind = file.is_rejected ? board::NoticeKind::rejected : board::NoticeKind::passed_over,
+             .title = file.path + " made no job",
+             .why = file.why,
+             .at = file.since});
+    }
+    return notices;
+}
+
 Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
     const ServiceManager manager;
     Events events(home);
@@ -41,18 +54,22 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
     LiveWorld world(home, config.current(), [&events] { events.wake(); });
     Dispatcher dispatcher(home, config.current(), world);
     notify::Notifier notifier(home, config.current());
-    std::jthread retention = start_retention(home, config.current()->settings);
+    std::jthread retention = start_retention(home, config.current());
     std::int64_t logged = dispatcher.board().latest_history_serial();
-    Time next_reload = wall_time() + config.current()->settings.poll_interval;
+    const auto post_news = [&] {
+        return notifier.post_news(dispatcher.board(), {config.fault(), notices_of(dispatcher.unused_files())},
+                                  wall_time());
+    };
+    SteadyTime next_reload = steady_time() + config.current()->settings.poll_interval;
     log_info("serving " + home.root.string());
     options.configured(*config.current());
     for (bool is_ready = false;;) {
         const auto next = guarded([&] {
-            const Time wake_at = dispatcher.step();
+            const SteadyTime wake_at = dispatcher.step();
             log_history(dispatcher.board(), logged);
-            const bool page_is_stale = notifier.post_news(dispatcher.board(), config.fault(), wall_time());
+            const bool page_is_stale = post_news();
             futimens(lock.get(), nullptr); // The heartbeat.
-            return std::min(wake_at, wall_time() + (page_is_stale ? 0s : heartbeat_interval));
+            return std::min(wake_at, steady_time() + (page_is_stale ? 0s : heartbeat_interval));
         });
         if (!next) {
             log_warning(next.error().message());
@@ -61,29 +78,29 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
         manager.tell(std::exchange(is_ready, true) ? "WATCHDOG=1" : "READY=1");
         if (options.finished && options.finished()) {
             // A command may have ended the job since the step.
-            (void)guarded([&] { notifier.post_news(dispatcher.board(), config.fault(), wall_time()); });
-            notifier.flush(wall_time() + 10s);
+            (void)guarded(post_news);
+            notifier.flush(steady_time() + 10s);
             return Served::finished;
         }
-        const Events::Seen seen = events.wait_until(next ? std::min(*next, next_reload) : wall_time() + 3s);
+        const Events::Seen seen = events.wait_until(next ? std::min(*next, next_reload) : steady_time() + 3s);
         if (seen.told_to_stop) {
             log_info("stopping; live sandboxes go on, and the next daemon adopts them");
             manager.tell("STOPPING=1");
-            notifier.flush(wall_time() + 2s);
+            notifier.flush(steady_time() + 2s);
             return Served::interrupted;
         }
         if (seen.queue_changed) {
             dispatcher.queue_changed();
         }
-        if (seen.config_changed || wall_time() >= next_reload) {
+        if (seen.config_changed || steady_time() >= next_reload) {
             if (config.reload()) {
                 world.reconfigure(config.current());
                 dispatcher.reconfigure(config.current());
                 notifier.reconfigure(config.current());
                 options.configured(*config.current());
-                retention = start_retention(home, config.current()->settings);
+                retention = start_retention(home, config.current());
             }
-            next_reload = wall_time() + config.current()->settings.poll_interval;
+            next_reload = steady_time() + config.current()->settings.poll_interval;
         }
     }
 }

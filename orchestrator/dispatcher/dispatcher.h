@@ -1,6 +1,7 @@
 #pragma once
 
-#include "dispatcher/errands.h"
+#include "dispatcher/monitor.h"
+#include "intake/unused_files.h"
 
 namespace loops::dispatcher {
 
@@ -13,7 +14,7 @@ public:
 
     /// Takes in what has happened, stores what is to happen next, and then sets that going. Gives
     /// the time of the next step, unless something wakes it first. If it throws, nothing is lost.
-    Time step();
+    SteadyTime step();
 
     void reconfigure(std::shared_ptr<const Config> config);
 
@@ -22,11 +23,14 @@ public:
 
     board::Board& board() { return board_; }
 
+    /// As of the latest sweep.
+    [[nodiscard]] const std::vector<intake::UnusedFile>& unused_files() const { return unused_files_; }
+
 private:
     policy::Moment moment();
     void save(const policy::Changes& changes);
-    void note(const Errands::Report& report);
-    void note_fault(const policy::Effect& effect, const Error& error);
+    void take_reports();
+    void follow_clock();
     policy::Decision settle();
     void sweep_queue();
     void write_page();
@@ -37,11 +41,13 @@ private:
     board::Board board_;
     Errands errands_;
     OpenWork work_;
-    policy::Observations seen_;
+    Monitor monitor_{home_, world_, errands_};
+    ClockWatch clock_;
+    std::vector<intake::UnusedFile> unused_files_;
     std::vector<Errands::Report> unsaved_; // Kept until their transaction commits.
-    Time next_sweep_;
-    Time next_page_;
-    Time page_expires_; // The day's spend changes with the clock alone.
+    SteadyTime next_sweep_;
+    SteadyTime next_page_;
+    SteadyTime page_expires_; // The day's spend changes with the clock alone.
     std::int64_t page_revision_ = -1;
     std::int64_t latest_comment_ = 0;
     bool job_moved_ = false;

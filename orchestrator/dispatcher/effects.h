@@ -27,7 +27,16 @@ struct Errand {
 /// What an effect found, as a decision that the dispatcher's thread makes on the board as it is then.
 using Conclusion = std::function<policy::Changes(const policy::Moment&)>;
 
-/// Throws if it could not be done. It is then tried again.
+/// Passes on the outcome of a step, but throws if the step found its mirror damaged.
+template <typename T> Result<T> unless_damaged(Result<T> result) {
+    if (!result && result.error().kind() == ErrorKind::damaged) {
+        throw Error(result.error());
+    }
+    return result;
+}
+
+/// Throws if it could not be done, even after repairing a mirror that it found damaged. It is then
+/// tried again, until the fault counts as lasting.
 Conclusion perform(policy::EffectKind kind, const Errand& errand);
 
 Conclusion open_job(const Errand& errand);
@@ -41,6 +50,7 @@ Conclusion start_attempt(const Errand& errand);
 Conclusion look_at_attempt(const Errand& errand);
 Conclusion measure_attempt(const Errand& errand);
 Conclusion stop_attempt(const Errand& errand);
+Conclusion abandon_attempt(const Errand& errand);
 Conclusion release_attempt(const Errand& errand);
 Conclusion tidy_home(const Errand& errand);
 

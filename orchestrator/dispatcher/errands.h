@@ -20,13 +20,17 @@ public:
 
     /// Starts what is wanted and due, and asks what is no longer wanted to stop. Gives the time at
     /// which the next one is due.
-    Time run(const std::vector<policy::Effect>& wanted, const std::shared_ptr<const Config>& config);
+    SteadyTime run(const std::vector<policy::Effect>& wanted, const OpenWork& work,
+                   const std::shared_ptr<const Config>& config);
 
     /// Of the effects that have ended since the last call, and were still wanted.
     std::vector<Report> take_reports();
 
-    /// Keeps an effect from running again before `time`.
-    void delay(const policy::Effect& effect, Time time) { not_before_[effect] = time; }
+    /// The subjects whose fetch or push has been under way for that long.
+    [[nodiscard]] std::set<std::string> waiting_for_remotes(Duration time) const;
+
+    /// Keeps an effect from running again for a while.
+    void delay(const policy::Effect& effect, Duration time) { not_before_[effect] = world_.steady() + time; }
     void forget_delays() { not_before_.clear(); }
 
     void look_soon(const AttemptId& attempt) { mailbox_->hint(attempt); }
@@ -37,6 +41,8 @@ private:
     struct Active {
         policy::EffectKind kind;
         std::stop_source stop;
+        std::string remote; // The mirror whose server it talks to, or "".
+        SteadyTime started;
     };
 
     /// Shared with workers and watches, which may outlive this object.
@@ -54,12 +60,15 @@ private:
     };
 
     bool take_hint(const policy::Effect& effect);
-    void launch(const policy::Effect& effect, const std::shared_ptr<const Config>& config);
+    [[nodiscard]] std::optional<SteadyTime> crowded_until(policy::EffectKind kind, const std::string& remote,
+                                                          SteadyTime now) const;
+    void launch(const policy::Effect& effect, const std::string& remote,
+                const std::shared_ptr<const Config>& config);
 
     const Home& home_;
     World& world_;
     std::map<std::string, Active> active_;
-    std::map<policy::Effect, Time> not_before_;
+    std::map<policy::Effect, SteadyTime> not_before_;
     std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
 };
 

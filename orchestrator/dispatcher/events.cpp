@@ -52,16 +52,19 @@ void Events::wake() { eventfd_write(bell_.get(), 1); }
 
 void Events::watch_folders() {
     constexpr std::uint32_t saved = IN_CLOSE_WRITE | IN_MOVED_TO;
-    queue_watch_ = inotify_add_watch(files_.get(), home_.queue().c_str(), saved | IN_CREATE);
+    queue_watch_ =
+        inotify_add_watch(files_.get(), home_.queue().c_str(), saved | IN_CREATE | IN_DELETE | IN_MOVED_FROM);
+    rejected_watch_ =
+        inotify_add_watch(files_.get(), (home_.queue() / "rejected").c_str(), IN_DELETE | IN_MOVED_FROM);
     wake_watch_ = inotify_add_watch(files_.get(), home_.wake_file().c_str(), IN_CLOSE_WRITE);
     for (const fs::path& folder : home_.settings_folders()) {
         inotify_add_watch(files_.get(), folder.c_str(), saved | IN_DELETE | IN_MOVED_FROM);
     }
 }
 
-Events::Seen Events::wait_until(Time time) {
+Events::Seen Events::wait_until(SteadyTime time) {
     std::array<pollfd, 2> sources{{{bell_.get(), POLLIN, 0}, {files_.get(), POLLIN, 0}}};
-    const Duration wait = std::clamp<Duration>(time - wall_time(), 0ms, 10s);
+    const Duration wait = std::clamp<Duration>(time - steady_time(), 0ms, 10s);
     if (poll(sources.data(), sources.size(), static_cast<int>(wait.count())) == 0) {
         watch_folders(); // One may have been made or replaced since.
     }
@@ -75,8 +78,10 @@ Events::Seen Events::wait_until(Time time) {
         std::memcpy(&event, &records[at], sizeof event);
         at += sizeof event + event.len;
         const bool overflowed = (event.mask & IN_Q_OVERFLOW) != 0;
-        seen.queue_changed = seen.queue_changed || overflowed || event.wd == queue_watch_;
-        seen.config_changed = seen.config_changed || !one_of(event.wd, queue_watch_, wake_watch_);
+        seen.queue_changed =
+            seen.queue_changed || overflowed || one_of(event.wd, queue_watch_, rejected_watch_);
+        seen.config_changed =
+            seen.config_changed || !one_of(event.wd, queue_watch_, rejected_watch_, wake_watch_);
     }
     return seen;
 }

@@ -21,7 +21,7 @@ public:
     /// From any thread.
     void wake();
 
-    Seen wait_until(Time time);
+    Seen wait_until(SteadyTime time);
 
 private:
     void watch_folders();
@@ -30,6 +30,7 @@ private:
     Fd bell_;
     Fd files_; // If the system has no inotify to spare, the sweep alone does the work.
     int queue_watch_ = -1;
+    int rejected_watch_ = -1;
     int wake_watch_ = -1;
 };
 

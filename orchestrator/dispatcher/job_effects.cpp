@@ -41,39 +41,38 @@ std::vector<TaskSpec> standing_plan(const std::vector<Task>& tasks) {
 
 Conclusion open_job(const Errand& errand) {
     const Job job = errand.board.job(errand.subject).value();
-    return [id = job.id, fetched = fetch_base(errand, job)](const policy::Moment& moment) {
+    return [id = job.id, fetched = unless_damaged(fetch_base(errand, job))](const policy::Moment& moment) {
         return policy::after_fetch(moment, id, fetched);
     };
 }
 
 Conclusion sync_job(const Errand& errand) {
     const Job job = errand.board.job(errand.subject).value();
-    return [id = job.id, fetched = landing::sync_job(errand.site(job), errand.stop)](
+    return [id = job.id, fetched = unless_damaged(landing::sync_job(errand.site(job), errand.stop))](
                const policy::Moment& moment) { return policy::after_sync(moment, id, fetched); };
 }
 
 Conclusion archive_merged_jobs(const Errand& errand) {
-    std::map<fs::path, std::vector<Job>> by_mirror;
-    for (Job& job : errand.board.unreviewed_jobs(-1)) {
-        if (!job.pushed.empty()) {
-            by_mirror[errand.home.mirror(job)].push_back(std::move(job));
-        }
+    std::vector<Job> jobs = errand.board.unreviewed_jobs(-1);
+    std::erase_if(jobs, [&](const Job& job) {
+        return job.pushed.empty() || errand.home.mirror(job).filename() != errand.subject;
+    });
+    if (jobs.empty()) {
+        return {};
     }
-    for (const auto& [mirror, jobs] : by_mirror) {
-        // A server that is away now is asked again next time.
-        const auto reviewed = landing::reviewed_jobs(errand.site(jobs.front()), jobs, errand.stop);
-        for (const Job& before : jobs) {
-            if (!reviewed || !reviewed->contains(before.id)) {
-                continue;
-            }
-            errand.board.write([&] {
-                if (auto job = errand.board.job(before.id); job && job->changed_at == before.changed_at) {
-                    job->archived = true;
-                    job->merged = reviewed->at(before.id) == landing::Review::merged;
-                    errand.board.save(*job, errand.world.now());
-                }
-            });
+    // A server that is away now is asked again next time.
+    const auto reviewed = landing::reviewed_jobs(errand.site(jobs.front()), jobs, errand.stop);
+    for (const Job& before : jobs) {
+        if (!reviewed || !reviewed->contains(before.id)) {
+            continue;
         }
+        errand.board.write([&] {
+            if (auto job = errand.board.job(before.id); job && job->changed_at == before.changed_at) {
+                job->archived = true;
+                job->merged = reviewed->at(before.id) == landing::Review::merged;
+                errand.board.save(*job, errand.world.now());
+            }
+        });
     }
     return {};
 }
@@ -91,7 +90,7 @@ Conclusion plan_job(const Errand& errand) {
                                        body, errand.stop);
     };
     // Whatever goes wrong is counted on the board, because each try is paid for.
-    const auto plan = guarded([&] { return decomposer::decompose(request, send).value(); });
+    const auto plan = unless_damaged(guarded([&] { return decomposer::decompose(request, send).value(); }));
     return [id = job.id, plan](const policy::Moment& moment) {
         return policy::after_planning(moment, id, plan);
     };

@@ -30,7 +30,17 @@ std::string stamp_of(const Home& home) {
 LiveConfig::LiveConfig(const Home& home) : home_(home), stamp_(stamp_of(home)) { load(); }
 
 void LiveConfig::load() {
-    config_ = std::make_shared<const Config>(formats::load_config(home_).value());
+    Config loaded = formats::load_config(home_).value();
+    for (const auto& [name, fault] : loaded.broken_roles) {
+        log_warning(fault);
+        const Role* last_good = config_ ? config_->role(name) : nullptr;
+        if (last_good != nullptr &&
+            (last_good->preset.empty() || loaded.presets.contains(last_good->preset))) {
+            loaded.roles[name] = *last_good;
+        }
+    }
+    fault_ = loaded.role_faults();
+    config_ = std::make_shared<const Config>(std::move(loaded));
     for (const std::string& warning : config_->warnings) {
         log_warning(warning);
     }
@@ -41,10 +51,11 @@ bool LiveConfig::reload() {
         return false;
     }
     const auto loaded = guarded([this] { load(); });
-    fault_ = loaded ? "" : loaded.error().message();
+
     if (loaded) {
         log_info("new settings are in force");
     } else {
+        fault_ = loaded.error().message();
         log_warning("the last good settings stay in force: " + loaded.error().message());
     }
     return bool(loaded);

@@ -7,7 +7,7 @@
 
 namespace loops::dispatcher {
 
-/// The settings in force. After a broken edit the last good ones stay.
+/// The settings in force. After a broken edit the last good ones stay; for a role, only that role's.
 class LiveConfig {
 public:
     /// Throws if they are broken from the start.

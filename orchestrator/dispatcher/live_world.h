@@ -17,6 +17,7 @@ public:
     void reconfigure(const std::shared_ptr<const Config>& config);
 
     Time now() override { return wall_time(); }
+    SteadyTime steady() override { return steady_time(); }
     Bytes free_space() override { return fs::space(home_.state()).available; }
     void run_aside(std::function<void()> work) override;
     void wake() override { wake_(); }

@@ -31,8 +31,7 @@ Result<void> push_task_branches(const Errand& errand, const landing::Site& site,
 policy::Publication push_job(const Errand& errand, const landing::Site& site, const JobWork& work) {
     const Job& job = work.job;
     policy::Publication publication;
-    publication.unchanged =
-        !job.repo.empty() && job.pushed.empty() && git::changes(site.mirror, job.base, job.tip).empty();
+    publication.unchanged = job.pushed.empty() && git::changes(site.mirror, job.base, job.tip).empty();
     if (job.repo.empty() || publication.unchanged) {
         return publication;
     }
@@ -40,8 +39,8 @@ policy::Publication push_job(const Errand& errand, const landing::Site& site, co
     if (!publication.protected_paths.empty()) {
         return publication;
     }
-    auto pushed =
-        job.pushed == job.tip ? Result<void>() : landing::push_branch(site, job.branch, errand.stop);
+    auto pushed = job.pushed == job.tip ? Result<void>()
+                                        : unless_damaged(landing::push_branch(site, job.branch, errand.stop));
     publication.pushed = bool(pushed);
     if (pushed && errand.config.settings.push_task_branches) {
         pushed = push_task_branches(errand, site, work);
@@ -80,7 +79,7 @@ Conclusion publish_job(const Errand& errand) {
     const auto summary = [&] {
         return report::job_summary(
             errand.board, errand.home, errand.config,
-            policy::published(job, *rest, publication, errand.config.settings, site.now));
+            policy::published(work, *rest, publication, errand.config.settings, site.now));
     };
     if (publication.pushed && !publication.failure && rest->hold == JobHold::none &&
         errand.config.options_for(job).pull_request.value_or(false)) {

@@ -11,9 +11,10 @@ namespace {
 
 constexpr int polls_between_collections = 20;
 
-void apply_retention(const Home& home, Duration keep, const std::stop_token& stop) {
+void apply_retention(const Home& home, const Config& config, const std::stop_token& stop) {
     board::Board board(home.database());
-    const auto collected = commands::collect_garbage(home, board, {wall_time() - keep, false, stop});
+    const auto collected = commands::collect_garbage(
+        home, config, board, {wall_time() - config.settings.keep_results, false, stop});
     for (const auto& removal : collected.removed) {
         log_info("pruned " + removal.what);
     }
@@ -24,22 +25,22 @@ void apply_retention(const Home& home, Duration keep, const std::stop_token& sto
 
 } // namespace
 
-std::jthread start_retention(const Home& home, const Settings& settings) {
+std::jthread start_retention(const Home& home, const std::shared_ptr<const Config>& config) {
+    const Settings& settings = config->settings;
     if (settings.keep_results == 0s) {
         return {};
     }
-    return std::jthread(
-        [home, keep = settings.keep_results,
-         interval = polls_between_collections * settings.poll_interval](const std::stop_token& stop) {
-            std::mutex mutex;
-            std::unique_lock lock(mutex);
-            std::condition_variable_any timer;
-            while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
-                if (const auto applied = guarded([&] { apply_retention(home, keep, stop); }); !applied) {
-                    log_warning("keep_results: " + applied.error().message());
-                }
+    return std::jthread([home, config, interval = polls_between_collections * settings.poll_interval](
+                            const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any timer;
+        while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+            if (const auto applied = guarded([&] { apply_retention(home, *config, stop); }); !applied) {
+                log_warning("keep_results: " + applied.error().message());
             }
-        });
+        }
+    });
 }
 
 } // namespace loops::dispatcher

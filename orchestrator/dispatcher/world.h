@@ -11,6 +11,7 @@ public:
     virtual ~World() = default;
 
     virtual Time now() = 0;
+    virtual SteadyTime steady() = 0;
     virtual Bytes free_space() = 0;
 
     /// Runs `work` apart from the dispatcher's thread, and then wakes the dispatcher.

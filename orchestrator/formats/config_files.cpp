@@ -20,6 +20,7 @@ using LayerReader = std::function<void(const Field& top)>;
 struct OwnFile {
     fs::path path;
     const Draft* draft = nullptr;
+    fs::path namesake; // Another file that differs only in its ending or in letter case.
 };
 using OwnFiles = std::map<std::string, OwnFile>;
 
@@ -39,8 +40,7 @@ OwnFiles yaml_files(const fs::path& folder, const Draft* draft = nullptr) {
         }
         if (const auto [first, is_new] = files.emplace(stem, OwnFile{path});
             !is_new && first->second.path != path) {
-            throw bad_input(fmt::format("{} and {} have the same name; keep one of them",
-                                        first->second.path.string(), path.filename().string()));
+            first->second.namesake = path;
         }
     }
     return files;
@@ -56,6 +56,10 @@ void read_layers(const std::string& folder, const std::string& name, const OwnFi
     if (const auto own = own_files.find(name); own != own_files.end()) {
         checked(folder + '/' + own->second.path.filename().string(), [&] {
             const OwnFile& file = own->second;
+            (void)role_name(name).value();
+            if (!file.namesake.empty()) {
+                throw bad_input(file.namesake.filename().string() + " has the same name; keep one of them");
+            }
             read(Field(yaml_tree(file.draft != nullptr ? file.draft->text
                                                        : read_file(file.path, max_spec_size).value())));
         }).value();
@@ -71,9 +75,7 @@ std::set<std::string> names_in(const std::string& folder, const OwnFiles& files)
         }
     }
     for (const auto& file : files) {
-        found.insert(checked(folder + '/' + file.second.path.filename().string(), [&] {
-                         return role_name(file.first).value();
-                     }).value());
+        found.insert(file.first);
     }
     return found;
 }
@@ -93,9 +95,17 @@ void load_presets(const Home& home, Config& config) {
 void load_roles(const Home& home, const Draft* draft, Config& config) {
     const auto files = yaml_files(home.roles(), draft);
     for (const std::string& name : names_in("roles", files)) {
-        Role& role = config.roles[name];
-        role.name = name;
-        read_layers("roles", name, files, [&](const Field& top) { read_role(top, home, config, role); });
+        Role role{.name = name};
+        const auto read = guarded([&] {
+            read_layers("roles", name, files, [&](const Field& top) { read_role(top, home, config, role); });
+        });
+        // A shipped role is not used in place of a broken file of its name, which may have changed its model
+        // or limits.
+        if (read) {
+            config.roles[name] = std::move(role);
+        } else {
+            config.broken_roles[name] = read.error().message();
+        }
     }
 }
 
@@ -193,7 +203,17 @@ fs::path own_file(const fs::path& folder, const std::string& name) {
 }
 
 Result<Config> config_as_written(const Home& home, const Draft* draft) {
-    return guarded([&] { return load_yaml(home, draft); });
+    return guarded([&] {
+        Config config = load_yaml(home, draft);
+        for (const auto& [name, fault] :
+             draft != nullptr ? config.broken_roles : decltype(config.broken_roles){}) {
+            if (draft->path == own_file(home.roles(), name) ||
+                !load_yaml(home, nullptr).broken_roles.contains(name)) {
+                throw bad_input(fault);
+            }
+        }
+        return config;
+    });
 }
 
 Result<Config> load_config(const Home& home) {

@@ -6,7 +6,8 @@
 namespace loops::formats {
 
 /// Reads a home's settings, roles, prices and .env over the shipped ones, and remembers the
-/// secrets that they name. An error names the file, the line, the cause and the likely fix.
+/// secrets that they name. An error names the file, the line, the cause and the likely fix. A role's
+/// file that cannot be read is no error: that role is missing, and is in `broken_roles`.
 Result<Config> load_config(const Home& home);
 
 /// New text for config/loops.yaml or for a role, to be tried before it is saved.
@@ -19,6 +20,7 @@ struct Draft {
 fs::path own_file(const fs::path& folder, const std::string& name);
 
 /// What the YAML files alone say, with `draft` in place of its file. Reads no secrets or variables.
+/// Fails if the draft breaks a role.
 Result<Config> config_as_written(const Home& home, const Draft* draft = nullptr);
 
 } // namespace loops::formats

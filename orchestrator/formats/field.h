@@ -87,6 +87,9 @@ public:
         read(key, target, &Field::texts, check);
     }
 
+    /// The keys that have been asked for so far.
+    [[nodiscard]] const Strings& known() const { return known_; }
+
     /// Throws on a key that was not asked for, naming the nearest that was.
     void refuse_others() const;
 

@@ -21,6 +21,25 @@ void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& 
     }
 }
 
+/// The keys in `metadata` are the user's own, so one that was meant for the job would do nothing, in silence.
+void refuse_misplaced(const Field& metadata, Keys& owner) {
+    const Strings known = owner.known();
+    for (const Field& entry : metadata.entries()) {
+        const std::string key = lower(trim(entry.node().key));
+        for (const std::string& meant : known) {
+            const bool belongs_here = one_of(meant, "priority", "acceptance_criteria");
+            if (!is_near_miss(key, meant) || (belongs_here && key == meant) ||
+                owner.written(meant) != nullptr) {
+                continue;
+            }
+            throw entry.fault(fmt::format(
+                "{}. If it is a key of your own, begin its name with _",
+                belongs_here ? "did you mean \"" + meant + "\"? This key does nothing"
+                             : "this does nothing here; write \"" + meant + R"(" beside "metadata")"));
+        }
+    }
+}
+
 TaskSpec read_task(const Field& field) {
     TaskSpec task;
     Keys keys(field);
@@ -85,6 +104,7 @@ void read_job_options(Keys& keys, JobOptions& options) {
     read_shell_command(keys, "setup", options.setup);
     read_shell_command(keys, "verify", options.verify);
     read_shell_command(keys, "until", options.until);
+    keys.read("fix_verify", options.fix_verify, &Field::flag);
     read_sandbox(keys, options.sandbox);
     keys.text("image", options.sandbox.image, image_name);
     read_env(keys, options.env);
@@ -98,11 +118,15 @@ void read_job_options(Keys& keys, JobOptions& options) {
 }
 
 void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria) {
-    if (const Field* field = owner.given("metadata")) {
-        Keys keys(*field); // Any others are the user's own.
+    const Field* metadata = owner.given("metadata");
+    if (metadata != nullptr) {
+        Keys keys(*metadata);
         read_metadata_keys(keys, priority, criteria);
     }
     read_metadata_keys(owner, priority, criteria);
+    if (metadata != nullptr) {
+        refuse_misplaced(*metadata, owner);
+    }
 }
 
 } // namespace loops::formats

@@ -64,6 +64,10 @@ Result<std::string> allow_pattern(std::string_view text) {
     return not_a("a host", text, "write HOST, *.DOMAIN, HOST:PORT or \"*\"");
 }
 
+Result<std::string> single_host(std::string_view text) {
+    return contains(text, "*") ? not_a("one host", text, "write HOST or HOST:PORT") : allow_pattern(text);
+}
+
 Result<std::string> branch_name(std::string_view text) {
     text.remove_prefix(text.starts_with("refs/heads/") ? 11 : 0);
     const std::string framed = fmt::format("/{}/", text);

@@ -10,6 +10,9 @@ namespace loops::formats {
 /// HOST, *.DOMAIN, either with :PORT, or "*". In lower case.
 Result<std::string> allow_pattern(std::string_view text);
 
+/// HOST or HOST:PORT, with no wildcard.
+Result<std::string> single_host(std::string_view text);
+
 /// A branch as git would take it.
 Result<std::string> branch_name(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "formats/node.h"
 
+#include "base/encoding.h"
 #include "model/spec.h"
 
 #include <fmt/core.h>
@@ -85,16 +86,20 @@ std::string source_text(std::string_view text) {
     if (text.size() > max_spec_size) {
         throw bad_input("the file is larger than the limit of " + size_text(max_spec_size));
     }
+    const auto decoded = decoded_text(text);
+    if (!decoded) {
+        throw fault_at(1, decoded.error().message() + "; save the file as UTF-8", decoded.error().kind());
+    }
+    text = *decoded;
     const auto nul = text.find('\0');
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || nul < 2) {
-        throw fault_at(1, "this is UTF-16 or binary data; save the file as UTF-8 text");
+    if (nul < 2) {
+        throw fault_at(1,
+                       "this is binary data, or UTF-16 with no byte order mark; save the file as UTF-8 text");
     }
     if (nul != std::string_view::npos) {
         throw fault_at(line_at(text, nul), "there is a NUL byte here; remove it");
     }
-    while (text.starts_with("\uFEFF")) {
-        text.remove_prefix(3);
-    }
+
     std::string clean = replace_all(replace_all(std::string(text), "\r\n", "\n"), "\r", "\n");
     require_utf8(clean);
     return unfenced(std::move(clean));

@@ -22,7 +22,8 @@ Error fault_at(int line, const std::string& message, ErrorKind kind = ErrorKind:
 /// The line on which the byte at `offset` stands.
 int line_at(std::string_view text, std::size_t offset);
 
-/// `text` without a byte order mark, CRLF or a Markdown fence. Throws if it is too large or not UTF-8.
+/// `text` as UTF-8, without a byte order mark, CRLF or a Markdown fence. Throws if it is too large or is no
+/// text.
 std::string source_text(std::string_view text);
 
 enum class Trailing : std::uint8_t { refuse, ignore };
@@ -31,6 +32,9 @@ enum class Trailing : std::uint8_t { refuse, ignore };
 Node json_tree(std::string_view text, Trailing trailing = Trailing::refuse);
 
 Node yaml_tree(std::string_view text);
+
+/// The front matter, with the first heading as `title` and the rest of the text as `body`.
+Node markdown_tree(std::string_view text);
 
 /// Builds a tree from a parser's events. Throws on a repeated key, and past the limits.
 class TreeBuilder {

@@ -179,6 +179,10 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
     if (const Field* network = keys.given("network")) {
         Keys inner(*network);
         inner.texts("allow", settings.allow, allow_pattern);
+        if (inner.given("allow") != nullptr && settings.allow.empty()) {
+            settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
+        }
+        inner.texts("fetch", settings.fetch, single_host);
         inner.refuse_others();
     }
     if (const Field* budget = keys.given("budget")) {

@@ -33,9 +33,9 @@ Spec read_spec(const Field& top) {
     keys.text("repo", spec.repo, repo_location);
     keys.text("name", spec.name, title_text);
     keys.texts("after", spec.after, title_text);
-    read_metadata(keys, spec.options.priority, spec.acceptance_criteria);
     read_job_options(keys, spec.options);
     read_loop_options(keys, spec);
+    read_metadata(keys, spec.options.priority, spec.acceptance_criteria);
     keys.refuse_others();
     spec.tasks = read_tasks(tasks);
 
@@ -55,6 +55,18 @@ Spec read_spec(const Field& top) {
         spec.title = spec.tasks.front().title;
     }
     return spec;
+}
+
+SpecFormat format_of_text(std::string_view text) {
+    const std::string source = source_text(text);
+    const std::string_view start = trim(source);
+    if (start.starts_with("---")) {
+        return contains(start, "\n---") ? SpecFormat::markdown : SpecFormat::yaml;
+    }
+    const std::string_view key = start.substr(0, start.find_first_of(": \n\"'{["));
+    const bool is_yaml = start.starts_with('#') ||
+                         (!key.empty() && !key.starts_with('/') && start.substr(key.size()).starts_with(':'));
+    return is_yaml ? SpecFormat::yaml : SpecFormat::json;
 }
 
 /// Where a plan may begin: at the first brace, and at the first few that open with "tasks".
@@ -85,8 +97,25 @@ std::vector<TaskSpec> read_plan(const Node& tree) {
 
 } // namespace
 
-Result<Spec> parse_spec(std::string_view text) {
-    return checked("", [&] { return read_spec(Field(json_tree(text))); });
+std::optional<SpecFormat> spec_format(const fs::path& file) {
+    static const std::map<std::string, SpecFormat> endings{{".json", SpecFormat::json},
+                                                           {".yaml", SpecFormat::yaml},
+                                                           {".yml", SpecFormat::yaml},
+                                                           {".md", SpecFormat::markdown},
+                                                           {".markdown", SpecFormat::markdown}};
+    const auto found = endings.find(lower(file.extension().string()));
+    return found == endings.end() ? std::nullopt : std::optional(found->second);
+}
+
+Result<Spec> parse_spec(std::string_view text, std::optional<SpecFormat> format) {
+    return checked("", [&] {
+        switch (format ? *format : format_of_text(text)) {
+        case SpecFormat::yaml: return read_spec(Field(yaml_tree(text)));
+        case SpecFormat::markdown: return read_spec(Field(markdown_tree(text)));
+        case SpecFormat::json: break;
+        }
+        return read_spec(Field(json_tree(text)));
+    });
 }
 
 Result<std::vector<TaskSpec>> parse_plan(std::string_view reply) {

@@ -56,7 +56,7 @@ std::vector<policy::Account> Books::accounts(const Payer& payer, Time now) {
             {.job = payer.job});
     }
     const Budget& budget = current->settings.budget;
-    add(policy::CapKind::day, "", budget.day, {.since = policy::day_start(now, budget)});
+    add(policy::CapKind::day, "", budget.day, board::budget_day(now, budget));
     return found;
 }
 

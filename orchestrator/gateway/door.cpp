@@ -1,6 +1,7 @@
 #include "gateway/door.h"
 
 #include "base/log.h"
+#include "gateway/git_fetch.h"
 #include "gateway/model_call.h"
 #include "gateway/proxy.h"
 #include "gateway/screening_route.h"
@@ -83,7 +84,8 @@ void Door::serve(Connection& client) {
         const auto destination = destination_of(*head);
         if (!destination) {
             client.reply(text_reply(400, "the proxy takes CONNECT HOST:PORT, or an http:// URL"));
-        } else if (destination->endpoint.is_loopback() && route_of(*head, destination->path) &&
+        } else if (destination->endpoint.is_loopback() &&
+                   (route_of(*head, destination->path) || destination->path.starts_with(git_route)) &&
                    (has_token(*head) ||
                     !policy::allows_host(books_.allowlist(grant_.payer.job), destination->endpoint))) {
             // A client that ignores NO_PROXY sends its model calls to the same port as a proxy's.
@@ -108,7 +110,10 @@ bool Door::has_token(const RequestHead& head) const {
 void Door::serve_api(Connection& client, const RequestHead& head, const std::string& target) {
     const auto query = std::min(target.find('?'), target.size());
     const auto route = route_of(head, target);
-    if (route && has_token(head)) {
+    if (target.starts_with(git_route)) {
+        const Quota::Share memory = body_bytes_.take(least_body_share, halt_.token());
+        serve_git_fetch(books_, grant_.payer, client, head, target);
+    } else if (route && has_token(head)) {
         serve_model(client, head, *route, target.substr(query));
     } else if (head.method == "POST" && target == screening_path && has_token(head)) {
         const Quota::Share turn = body_bytes_.take(least_body_share, halt_.token());

@@ -10,6 +10,10 @@ namespace {
 constexpr std::size_t least_share = 1000; // Of entries, for a thread to be worth its start.
 constexpr unsigned most_writers = 4;
 
+// Scripts written for CI often begin with `git fetch origin`, which then finds the branches that are here.
+constexpr std::string_view stand_in_origin =
+    "[remote \"origin\"]\n\turl = .\n\tpushurl = /dev/null\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n";
+
 /// All folders come first, so that nothing is ever written through a link.
 void make_folders(const std::vector<Entry>& entries, const fs::path& folder) {
     std::string_view latest;
@@ -112,8 +116,11 @@ void write_private_git(const fs::path& folder, const PrivateGit& git) {
     write_file(folder / "config", "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
                                   "\tautocrlf = false\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
                                   "[user]\n\tname = " +
-                                      config_value(git.author.name) +
-                                      "\n\temail = " + config_value(git.author.email) + '\n');
+                                      config_value(git.author.name) + "\n\temail = " +
+                                      config_value(git.author.email) + '\n' + std::string(stand_in_origin));
+    if (!git.base_branch.empty()) {
+        write_file(folder / "refs/remotes/origin/HEAD", "ref: refs/remotes/origin/" + git.base_branch + '\n');
+    }
     std::string packed;
     for (const auto& [name, id] : git.references) {
         packed.append(id).append(" ").append(name).append("\n");

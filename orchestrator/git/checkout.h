@@ -16,6 +16,7 @@ void write_files(const fs::path& mirror, Index& index, const Destination& destin
 /// A disposable .git that borrows a mirror's objects.
 struct PrivateGit {
     std::string branch;                         // The one that is checked out.
+    std::string base_branch;                    // What origin/HEAD names; "" for none.
     std::map<std::string, ObjectId> references; // By full name.
     fs::path objects;                           // As its user sees them.
     fs::path index;                             // Copied in.

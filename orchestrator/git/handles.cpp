@@ -28,8 +28,12 @@ void start_library() {
 int check(int code, std::string_view doing) {
     if (code < 0) {
         const git_error* error = git_error_last();
+        // A refused path, a filter or the machine itself says nothing about the mirror's files.
+        const bool is_unrelated =
+            error != nullptr && one_of(error->klass, GIT_ERROR_INDEX, GIT_ERROR_FILTER, GIT_ERROR_NOMEMORY);
         throw Error("cannot " + std::string(doing) + ": " +
-                    (error != nullptr ? error->message : "git failed"));
+                        (error != nullptr ? error->message : "git failed"),
+                    is_unrelated ? ErrorKind::failed : ErrorKind::damaged);
     }
     return code;
 }

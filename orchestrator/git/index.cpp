@@ -1,5 +1,6 @@
 #include "git/index.h"
 
+#include "base/encoding.h"
 #include "git/handles.h"
 
 #include <git2/sys/repository.h>
@@ -19,6 +20,11 @@ std::string filtered(const Repository& repository, const std::string& path, std:
           "convert " + path);
     return result.text();
 }
+
+/// git has names of its own for an encoding of one byte order that still begins with a mark.
+constexpr std::string_view marked_suffix = "-bom";
+
+bool needs_conversion(const std::string& encoding) { return !one_of(encoding, "", "utf-8", "utf8"); }
 
 git_index_time index_time(const timespec& time) {
     return {static_cast<std::int32_t>(time.tv_sec), static_cast<std::uint32_t>(time.tv_nsec)};
@@ -76,11 +82,43 @@ void Index::remove(const std::string& path) {
 }
 
 std::string Index::for_workspace(const std::string& path, std::string content) const {
-    return filtered(repository_, path, std::move(content), GIT_FILTER_TO_WORKTREE);
+    content = filtered(repository_, path, std::move(content), GIT_FILTER_TO_WORKTREE);
+    const std::string encoding = lower(attribute(path, "working-tree-encoding"));
+    if (!needs_conversion(encoding) || content.empty()) {
+        return content;
+    }
+    const auto converted = encoding.ends_with(marked_suffix)
+                               ? reencoded("\uFEFF" + content, "UTF-8",
+                                           encoding.substr(0, encoding.size() - marked_suffix.size()))
+                               : reencoded(content, "UTF-8", encoding);
+    return converted ? *converted : content; // Like git, which checks such a file out as it is stored.
 }
 
-std::string Index::for_mirror(const std::string& path, std::string content) const {
+Result<std::string> Index::for_mirror(const std::string& path, std::string content) const {
+    const std::string encoding = lower(attribute(path, "working-tree-encoding"));
+    if (needs_conversion(encoding) && !content.empty()) {
+        const std::string source = encoding.ends_with(marked_suffix)
+                                       ? encoding.substr(0, std::string_view("utf-16").size())
+                                       : encoding;
+        // Without this rule of git's, any text of an even length would pass for UTF-16.
+        const bool has_mark = content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF") ||
+                              content.starts_with(std::string_view("\0\0\xFE\xFF", 4));
+        const bool is_wide = source.starts_with("utf-16") || source.starts_with("utf-32");
+        auto converted = reencoded(content, source, "UTF-8");
+        if (!converted || (is_wide && has_mark != one_of(source, "utf-16", "utf-32"))) {
+            return Error("is not in its working-tree-encoding, " + one_line(encoding, 40));
+        }
+        content = std::move(*converted);
+    }
     return filtered(repository_, path, std::move(content), GIT_FILTER_TO_ODB);
+}
+
+std::string Index::attribute(const std::string& path, const char* name) const {
+    const char* value = nullptr;
+    check(git_attr_get(&value, raw(repository_), GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM,
+                       path.c_str(), name),
+          "read .gitattributes");
+    return git_attr_value(value) == GIT_ATTR_VALUE_STRING ? value : "";
 }
 
 } // namespace loops::git

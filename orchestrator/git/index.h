@@ -24,9 +24,13 @@ public:
     [[nodiscard]] bool put(const Entry& entry, const struct stat& on_disk = {});
     void remove(const std::string& path);
 
-    /// Content with its line ends as the tree's .gitattributes ask, on its way out or in.
+    /// Content with the line ends, `ident` and encoding that the tree's .gitattributes ask for, on its way
+    /// out or in. A file that is not in its encoding cannot go in.
     [[nodiscard]] std::string for_workspace(const std::string& path, std::string content) const;
-    [[nodiscard]] std::string for_mirror(const std::string& path, std::string content) const;
+    [[nodiscard]] Result<std::string> for_mirror(const std::string& path, std::string content) const;
+
+    /// The value that the tree's .gitattributes give, or "" if they give no text.
+    [[nodiscard]] std::string attribute(const std::string& path, const char* name) const;
 
     struct Handle;
 

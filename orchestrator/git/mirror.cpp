@@ -28,18 +28,6 @@ constexpr std::string_view mirror_config = R"([core]
 	writeCommitGraph = false
 )";
 
-void make_mirror(const fs::path& mirror) {
-    for (const char* folder : {"objects/info", "objects/pack", "refs/heads", "refs/remotes"}) {
-        fs::create_directories(mirror / folder);
-    }
-    sync_folder(mirror / "objects");
-    sync_folder(mirror / "refs");
-    write_file(mirror / "HEAD", "ref: refs/heads/none\n", Durability::synced);
-    sync_folder(mirror.parent_path());
-    // Last, since it stands for the whole.
-    write_file(mirror / "config", mirror_config, Durability::synced);
-}
-
 void remove_leftovers(const fs::path& mirror) {
     std::vector<fs::path> stale{mirror / "packed-refs.lock", mirror / "packed-refs.new"};
     for (const auto& file : fs::recursive_directory_iterator(mirror / "refs/remotes")) {
@@ -91,10 +79,29 @@ bool needs_packing(const fs::path& mirror) {
 
 } // namespace
 
+void make_mirror(const fs::path& mirror) {
+    for (const char* folder : {"objects/info", "objects/pack", "refs/heads", "refs/remotes"}) {
+        fs::create_directories(mirror / folder);
+    }
+    sync_folder(mirror / "objects");
+    sync_folder(mirror / "refs");
+    write_file(mirror / "HEAD", "ref: refs/heads/none\n", Durability::synced);
+    sync_folder(mirror.parent_path());
+    // Last, since it stands for the whole.
+    write_file(mirror / "config", mirror_config, Durability::synced);
+}
+
+Finished run_in_mirror(const fs::path& mirror, const Strings& arguments, const std::stop_token& stop,
+                       const std::string& input) {
+    Strings argv{"git", "--git-dir=" + mirror.string()};
+    argv.insert(argv.end(), arguments.begin(), arguments.end());
+    return run_command({.argv = argv, .input = input, .timeout = 1h, .stop = stop}).value();
+}
+
 Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
     fs::create_directories(mirror);
     Fd lock = lock_folder(mirror, stop);
-    if (!fs::exists(mirror / "config")) {
+    if (!fs::exists(mirror / "config") || !fs::exists(mirror / "objects/pack")) {
         make_mirror(mirror);
     }
     fs::create_directories(mirror / "refs/remotes");
@@ -115,12 +122,10 @@ void pack_mirror(const fs::path& mirror, const std::stop_token& stop) {
     // A geometric repack takes objects without regard to references, and leaves the large packs alone.
     // The new pack is open to a running sandbox's user before the old copies go.
     const Finished repack =
-        run_command({.argv = {"git", "--git-dir=" + mirror.string(), "-c", "core.sharedRepository=all",
-                              "repack", "--geometric=2", "-d", "-n", "-q", "--no-write-bitmap-index",
-                              "--threads=1", "--window-memory=64m"},
-                     .timeout = 1h,
-                     .stop = stop})
-            .value();
+        run_in_mirror(mirror,
+                      {"-c", "core.sharedRepository=all", "repack", "--geometric=2", "-d", "-n", "-q",
+                       "--no-write-bitmap-index", "--threads=1", "--window-memory=64m"},
+                      stop);
     if (!repack.succeeded()) {
         remove_leftovers(mirror);
         throw Error("cannot pack " + mirror.string() + ": " +

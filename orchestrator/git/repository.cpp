@@ -166,6 +166,14 @@ bool is_branch_name(const std::string& name) {
            valid == 1;
 }
 
+ObjectId hash_blob(std::string_view content) {
+    start_library();
+    git_oid oid{};
+    check(git_odb_hash(&oid, content.empty() ? "" : content.data(), content.size(), GIT_OBJECT_BLOB),
+          "hash a file");
+    return hex(oid);
+}
+
 ObjectId hash_file(const fs::path& path) {
     start_library();
     git_oid oid{};

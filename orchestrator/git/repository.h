@@ -79,6 +79,9 @@ private:
 
 bool is_branch_name(const std::string& name);
 
+/// The name that `content` would have as a blob.
+ObjectId hash_blob(std::string_view content);
+
 /// The name that a regular file would have as a blob. Stores nothing, and takes little memory.
 ObjectId hash_file(const fs::path& path);
 

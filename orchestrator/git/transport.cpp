@@ -2,6 +2,11 @@
 
 #include "base/process.h"
 #include "base/secrets.h"
+#include "git/damage.h"
+#include "model/repo_url.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace loops::git {
 namespace {
@@ -46,6 +51,22 @@ std::string server_words(const std::string& output) {
     return join(lines, "\n");
 }
 
+/// git words a fault of the mirror much as it does the server's. A push that breaks off looks like the
+/// network's.
+std::optional<std::string> local_damage(const Remote& remote, Trouble trouble) {
+    return trouble == Trouble::network ? visible_damage(remote.mirror)
+                                       : any_damage(remote.mirror, remote.stop);
+}
+
+/// git syncs neither a loose object nor a folder by default, and this machine is the server.
+void sync_local_remote(const std::string& url) {
+    const RepoUrl parts(url);
+    const Fd folder(parts.is_local() ? open(parts.path.c_str(), O_RDONLY | O_CLOEXEC) : -1);
+    if (folder && syncfs(folder.get()) != 0) {
+        throw system_failure("cannot sync " + parts.path);
+    }
+}
+
 Result<Finished> run_git(const Remote& remote, const std::string& doing, const Strings& arguments) {
     auto finished = run_command(git_command(remote, arguments));
     if (!finished || finished->succeeded()) {
@@ -59,6 +80,9 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
                      ErrorKind::unavailable);
     }
     const Trouble trouble = trouble_in(finished->err);
+    if (const auto damage = trouble == Trouble::login ? std::nullopt : local_damage(remote, trouble)) {
+        return Error(lead + *damage, ErrorKind::damaged);
+    }
     const bool advise = trouble == Trouble::login && !remote.login_advice.empty();
     return Error(lead + server_words(finished->err) + (advise ? '\n' + remote.login_advice : ""),
                  trouble == Trouble::network ? ErrorKind::unavailable : ErrorKind::failed);
@@ -131,7 +155,10 @@ Result<std::string> default_branch(const Remote& remote) {
 }
 
 Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch) {
-    return run_push(remote, commit, branch, "--no-dry-run");
+    return guarded([&] {
+        run_push(remote, commit, branch, "--no-dry-run").value();
+        sync_local_remote(remote.url);
+    });
 }
 
 Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch) {

@@ -1,5 +1,7 @@
 #include "guest/environment.h"
 
+#include "base/script.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -33,6 +35,7 @@ Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
     const std::string loopback = "localhost,127.0.0.1,::1";
     Environment env = launch.env;
     env.insert({
+        {"CI", "true"},
         {"HOME", launch.places.home},
         {"LOOPS_TASK_DIR", launch.places.task},
         {"LOOPS_RESULT", launch.places.result()},
@@ -49,14 +52,34 @@ Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
     return placed(std::move(env), launch.places);
 }
 
+void route_git_fetches(const sandbox::Launch& launch, int gateway_port) {
+    std::string config;
+    for (const std::string& host : launch.fetch_hosts) {
+        config += fmt::format("[url \"http://127.0.0.1:{}/git/{}/\"]\n", gateway_port, host);
+        for (const char* spelling : {"https://{}/", "http://{}/", "git://{}/", "ssh://git@{}/", "git@{}:"}) {
+            config += "\tinsteadOf = " + replace_all(spelling, "{}", host) + '\n';
+        }
+    }
+    if (!config.empty()) {
+        // A file, because libgit2 and older versions of git read no settings from the environment.
+        write_file(launch.places.home / ".gitconfig", config);
+    }
+}
+
+Strings check_command(const std::string& script) {
+    const std::string shell = project_shell();
+    return {shell, "-c", strict_script(script, shell).value(), "check"};
+}
+
 Strings setup_command(const sandbox::Launch& launch) {
     const std::string save = fmt::format("{} save-env {}", shell_word(launch.places.guest.string()),
                                          shell_word(saved_environment_file(launch).string()));
     // The trap covers `exit` and `set -e`; the second call covers a script with a trap of its own.
-    const std::string script = fmt::format("trap {} EXIT; eval {}; set -- $?; {}; exit $1", shell_word(save),
-                                           shell_word(launch.setup), save);
-    // People write `source .venv/bin/activate`, which plain sh does not know.
-    return {access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh", "-c", script, "setup"};
+    const std::string shell = project_shell();
+    return {shell, "-c",
+            fmt::format("trap {} EXIT; eval {}; set -- $?; {}; exit $1", shell_word(save),
+                        shell_word(strict_script(launch.setup, shell).value()), save),
+            "setup"};
 }
 
 void save_environment(const fs::path& file) {

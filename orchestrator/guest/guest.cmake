@@ -1,11 +1,11 @@
 # loops-guest is mounted into any image, so it is static. That rules out sanitizers and shared
 # libraries, so it compiles for itself the sources that it shares with the daemon.
 file(GLOB guest_base CONFIGURE_DEPENDS base/*.cpp)
-list(FILTER guest_base EXCLUDE REGEX "/http\\.cpp$")
+list(FILTER guest_base EXCLUDE REGEX "/(encoding|http)\\.cpp$")
 file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
 file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
 file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp
-    sandbox/launch.cpp sandbox/processes.cpp sandbox/tree.cpp)
+    sandbox/by_products.cpp sandbox/launch.cpp sandbox/processes.cpp sandbox/tree.cpp)
 
 add_executable(loops-guest ${guest_base} ${guest_llm} ${guest_agent} ${guest_supervisor})
 foreach(group base llm agent supervisor)

@@ -53,6 +53,11 @@ int run_verb(const std::string& verb, const Strings& words) {
         }
         return supervise(words[0]);
     }
+    if (verb == "check" && words.size() == 1) {
+        Strings argv = check_command(words[0]);
+        execv(argv[0].c_str(), c_array(argv).data());
+        throw system_failure("cannot run " + argv[0]);
+    }
     if (verb == "terminal" && words.size() > 2) {
         return run_on_terminal(words);
     }

@@ -5,9 +5,9 @@
 #include "guest/environment.h"
 #include "guest/forwarder.h"
 #include "guest/memory_gauge.h"
-#include "guest/setup_changes.h"
 #include "guest/visitors.h"
 #include "guest/watchdog.h"
+#include "sandbox/by_products.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
 
@@ -33,6 +33,20 @@ Fd memory_file(std::string_view content) {
     return file;
 }
 
+bool is_agent(const sandbox::Launch& launch) { return !launch.command.empty(); }
+
+/// A power cut can empty a file that was never synced. This list tells those from the ones meant to be empty.
+void list_empty_files(const sandbox::Places& places) {
+    Strings paths;
+    const std::size_t prefix = places.workspace.string().size() + 1;
+    sandbox::walk_tree(places.workspace, [&](std::string_view path, const struct stat& status) {
+        if (S_ISREG(status.st_mode) && status.st_size == 0) {
+            paths.emplace_back(path.substr(prefix));
+        }
+    });
+    sandbox::write_empty_files(places.run, paths);
+}
+
 class Supervisor {
 public:
     explicit Supervisor(const sandbox::Launch& launch)
@@ -42,6 +56,7 @@ public:
 
     sandbox::ExitRecord run() {
         const auto ending = guarded([&] {
+            route_git_fetches(launch_, forwarder_.port());
             const Ending setup = trim(launch_.setup).empty() ? Ending::exited : run_setup();
             return setup == Ending::exited ? run_command() : setup;
         });
@@ -52,9 +67,7 @@ public:
         record_.ending = ending ? *ending : Ending::not_started;
         record_.exit_code = ending ? children_.exit_code().value_or(exit_killed) : exit_not_started;
         record_.detail = ending ? "" : masked(ending.error().message());
-        if (setup_changes_) {
-            (void)guarded([&] { sandbox::write_setup_paths(places_.run, setup_changes_->paths()); });
-        }
+
         rusage usage{};
         getrusage(RUSAGE_CHILDREN, &usage);
         record_.peak_memory = std::max(memory_.peak(), static_cast<Bytes>(usage.ru_maxrss) * kib);
@@ -64,7 +77,9 @@ public:
 private:
     /// `exited` if the command is to run.
     Ending run_setup() {
-        SetupChanges& changes = setup_changes_.emplace(places_.workspace);
+        if (is_agent(launch_)) {
+            sandbox::begin_by_products(places_.run, places_.workspace, sandbox::stamps_of(places_.workspace));
+        }
         CappedLog& output = setup_log_.emplace(places_.run / sandbox::setup_file, launch_.limits.log);
         const int log = output.writer();
         children_.start(setup_command(launch_), env_, places_.workspace, {memory_file("").get(), log, log})
@@ -83,7 +98,9 @@ private:
         if (code != 0) {
             tell_of_failed_setup(code);
         }
-        changes.end_setup();
+        if (is_agent(launch_)) {
+            sandbox::end_by_products(places_.run, places_.workspace);
+        }
         return Ending::exited;
     }
 
@@ -105,7 +122,9 @@ private:
             memory_file(launch_.stdin_file.empty() ? "" : note_ + read_file(launch_.stdin_file).value());
         watchdog_.begin_command();
         env_["LOOPS_DEADLINE"] = iso_time(watchdog_.deadline());
-        children_.start(launch_.command, env_, places_.workspace, {input.get(), out_.writer(), err_.writer()})
+        children_
+            .start(is_agent(launch_) ? launch_.command : check_command(launch_.check), env_,
+                   places_.workspace, {input.get(), out_.writer(), err_.writer()})
             .value();
         return wait_for_child();
     }
@@ -171,7 +190,7 @@ private:
     CappedLog out_;
     CappedLog err_;
     std::optional<CappedLog> setup_log_;
-    std::optional<SetupChanges> setup_changes_;
+
     std::string note_; // Goes ahead of the command's stdin.
     Watchdog watchdog_{launch_};
     sandbox::ExitRecord record_;
@@ -208,6 +227,9 @@ int supervise(const fs::path& control) {
                 : sandbox::ExitRecord{Ending::not_started, exit_not_started, outcome.error().message()};
     for (const fs::path& tree : {places.workspace, places.out, places.run}) {
         sandbox::open_up(tree);
+    }
+    if (is_agent(launch)) {
+        (void)guarded([&] { list_empty_files(places); });
     }
     record.finished_at = wall_time();
     // On a full disk there is no record, but the exit code still tells.

@@ -79,6 +79,9 @@ bool Watchdog::is_silent_after_final_event() {
 /// The files are looked at only once all else has been quiet for the whole limit.
 bool Watchdog::is_idle() {
     const Duration limit = launch_.limits.idle;
+    if (clock_.jump(wall_time(), steady_time()) != 0s) {
+        note_life(); // The files' times no longer say how long ago they changed.
+    }
     if (limit <= 0s || result_seen_ || since(last_life_) < limit) {
         return false;
     }

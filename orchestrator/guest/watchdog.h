@@ -35,6 +35,7 @@ private:
     bool in_command_ = false;
     Steady::time_point last_life_ = started_;
     Steady::time_point silence_read_;
+    ClockWatch clock_;
     std::optional<Steady::time_point> result_seen_;
 };
 

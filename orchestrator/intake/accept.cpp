@@ -2,7 +2,6 @@
 
 #include "base/secrets.h"
 #include "formats/names.h"
-#include "formats/spec_file.h"
 #include "landing/login.h"
 #include "model/repo_url.h"
 #include "policy/goal_loop.h"
@@ -107,9 +106,7 @@ void require_free_branch(board::Board& board, const Job& job) {
     }
 }
 
-bool holds_its_name(const Job& job) {
-    return !is_finished(job.state) || (job.state == JobState::done && !job.archived);
-}
+bool holds_its_name(const Job& job) { return !is_finished(job.state) || is_ready_for_review(job); }
 
 void require_free_name(board::Board& board, const std::string& name) {
     if (const auto other = board.job_named(name); other && holds_its_name(*other)) {
@@ -153,9 +150,10 @@ std::vector<JobId> jobs_called(board::Board& board, const std::string& word) {
     return ids;
 }
 
-Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder) {
+Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder,
+                        std::optional<formats::SpecFormat> format) {
     return guarded([&] {
-        Spec spec = formats::parse_spec(text).value();
+        Spec spec = formats::parse_spec(text, format).value();
         remember_url_token(spec.repo);
         if (spec.mode == Mode::loop) {
             policy::validate_loop(spec.loop, config).value();
@@ -168,6 +166,9 @@ Result<Spec> check_spec(std::string_view text, const Config& config, const fs::p
                 options.assignee ? policy::require_role(*options.assignee, config) : Result<void>{};
             !role) {
             throw bad_input("assignee: " + role.error().message());
+        }
+        if (spec.options.fix_verify.value_or(false) && trim(options.until.value_or("")).empty()) {
+            throw bad_input("fix_verify: the job has no \"verify\" to make pass; give it one");
         }
         config.expand(options.env).value();
         require_no_secret(job);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "board/board.h"
+#include "formats/spec_file.h"
 #include "model/config.h"
 #include "model/home.h"
 
@@ -8,7 +9,8 @@ namespace loops::intake {
 
 /// Parses and validates a spec against the roles and settings, and makes a relative `repo` path
 /// absolute against `folder`. Changes nothing.
-Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder);
+Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder,
+                        std::optional<formats::SpecFormat> format = std::nullopt);
 
 /// Puts a checked spec on the board as the job `id`, whole or not at all. Success if that job
 /// exists. Fails with `bad_input` if its `name` is in use or a job in `after` is unknown.

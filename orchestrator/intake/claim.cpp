@@ -1,5 +1,6 @@
 #include "intake/claim.h"
 
+#include "base/encoding.h"
 #include "base/secrets.h"
 #include "formats/names.h"
 
@@ -10,7 +11,8 @@ fs::path claims_folder(const Home& home) { return home.state() / "intake"; }
 
 /// The spec's text without the tokens in its URLs, if it has any.
 std::optional<std::string> scrubbed_spec(const fs::path& file) {
-    const auto text = read_file(file, 4 * max_spec_size, Links::refuse);
+    const auto bytes = read_file(file, 4 * max_spec_size, Links::refuse);
+    const auto text = bytes ? decoded_text(*bytes) : bytes;
     if (!text) {
         return std::nullopt;
     }
@@ -76,7 +78,7 @@ void Claim::archive(const Home& home) const {
     const fs::path place = archive_path(folder, file_, id());
     if (is_rejected()) {
         // First, so that whoever sees the spec there also finds the reason.
-        write_file(place.string() + ".error.txt", read_file(verdict()).value(), Durability::synced);
+        write_file(reason_file(place), read_file(verdict()).value(), Durability::synced);
     }
     fs::rename(file_, place);
     remove_tree(file_.parent_path());

@@ -4,6 +4,9 @@
 
 namespace loops::intake {
 
+/// Where the reason lies beside a rejected spec.
+inline fs::path reason_file(const fs::path& rejected) { return rejected.string() + ".error.txt"; }
+
 /// A spec that has left queue/ and is not yet archived: state/intake/<job id>/<its name>. Each step
 /// is one rename, so after a crash the spec is in exactly one place. Failures are thrown.
 class Claim {

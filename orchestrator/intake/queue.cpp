@@ -5,13 +5,15 @@
 #include "intake/accept.h"
 #include "intake/claim.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+
+#include <csignal>
 
 namespace loops::intake {
 namespace {
 
-constexpr Duration time_to_finish_writing = 5s;
 /// Specs that arrive within this time of one another were dropped together.
 constexpr Duration one_drop = 1s;
 
@@ -21,7 +23,14 @@ Time file_time(const fs::path& file, timespec stat::* which) {
     return Time((status.*which).tv_sec * 1s + (status.*which).tv_nsec / 1'000'000 * 1ms);
 }
 
-Time moved_at(const fs::path& file) { return file_time(file, &stat::st_ctim); }
+/// The kernel refuses a read lease while any process has the file open for writing.
+bool is_open_for_writing(const fs::path& path) {
+    const auto file = open_regular(path, Links::refuse);
+    // A writer that comes during the lease raises this signal, which is ignored. The usual one would end the
+    // daemon.
+    return file && fcntl(file->get(), F_SETSIG, SIGURG) == 0 &&
+           fcntl(file->get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+}
 
 /// A time in the future was set by a copy that has finished, and must not make the file wait.
 Time written_at(const fs::path& file) {
@@ -38,7 +47,7 @@ Result<std::string> queued_text(const fs::path& file) {
 
 Result<Spec> queued_spec(const fs::path& file) {
     const auto text = queued_text(file);
-    return text ? formats::parse_spec(*text) : text.error();
+    return text ? formats::parse_spec(*text, formats::spec_format(file)) : text.error();
 }
 
 /// One pass over the queue.
@@ -54,6 +63,8 @@ public:
             attempt(file, [&] {
                 if (is_spec_name(file.filename()) && !is_being_written(file)) {
                     claims.push_back(Claim::take(home_, file, board_.new_id()));
+                } else if (!is_spec_name(file.filename()) && fs::is_regular_file(file)) {
+                    report_by(moved_at(file) + time_to_finish_writing);
                 }
             });
         }
@@ -69,7 +80,7 @@ public:
             settle_all(claims, Awaited::claimed_job);
             settle_all(claims, Awaited::no_job); // Only a cycle is left.
         }
-        return look_again_;
+        return look_again_ ? look_again_ : report_at_;
     }
 
 private:
@@ -99,6 +110,10 @@ private:
 
     bool is_being_written(const fs::path& file) {
         const Time due = written_at(file) + time_to_finish_writing;
+        if (formats::spec_format(file) != formats::SpecFormat::json) {
+            // Half of such a file may be a valid spec, one that lacks its `verify` for instance.
+            return waits_until(due) || (is_open_for_writing(file) && waits_until(now_ + 1s));
+        }
         if (due <= now_) {
             return false;
         }
@@ -107,10 +122,19 @@ private:
     }
 
     bool waits_until(Time due) {
-        if (due > now_) {
+        // A time further off comes from a clock that has been put back since.
+        const bool waits = due > now_ && due <= now_ + 2 * time_to_finish_writing;
+        if (waits) {
             look_again_ = std::min(look_again_.value_or(due), due);
         }
-        return due > now_;
+        return waits;
+    }
+
+    /// A file that is no spec is reported then, if it is still there.
+    void report_by(Time due) {
+        if (due > now_) {
+            report_at_ = std::min(report_at_.value_or(due), due);
+        }
     }
 
     /// False if it waits for a job in its `after`.
@@ -123,7 +147,9 @@ private:
                     return;
                 }
                 const auto text = queued_text(claim.file());
-                const auto spec = text ? check_spec(*text, config_, home_.root) : text.error();
+                const auto spec =
+                    text ? check_spec(*text, config_, home_.root, formats::spec_format(claim.file()))
+                         : text.error();
                 waits = spec && std::ranges::any_of(spec->after, [&](const std::string& word) {
                             return awaits(claim, word, awaited);
                         });
@@ -193,14 +219,19 @@ private:
     const Config& config_;
     Time now_;
     std::optional<Time> look_again_;
+    std::optional<Time> report_at_;
     std::map<JobId, std::string> coming_names_; // Of the claims that are not settled yet.
 };
 
 } // namespace
 
-bool is_spec_name(const std::string& name) {
-    return lower(name).ends_with(".json") && !one_of(name.front(), '.', '#', '~');
+Time moved_at(const fs::path& file) { return file_time(file, &stat::st_ctim); }
+
+bool is_scratch_name(const std::string& name) {
+    return one_of(name.front(), '.', '#', '~') || name.ends_with('~') || name.ends_with(".swp");
 }
+
+bool is_spec_name(const std::string& name) { return formats::spec_format(name) && !is_scratch_name(name); }
 
 std::optional<Time> sweep_queue(board::Board& board, const Home& home, const Config& config, Time now) {
     return QueueSweep(board, home, config, now).run();

@@ -39,6 +39,9 @@ Result<void> advance_branch(const Site& site, const CommitId& candidate) {
         if (!repository.reaches(candidate, tip)) {
             throw Error("commit " + candidate + " does not build on the tip of " + site.job.branch);
         }
+        if (!repository.branch(mirror_branch(site.job))) {
+            repository.set_branch(mirror_branch(site.job), tip); // A repaired mirror may have lost it.
+        }
         if (!repository.swap_branch(mirror_branch(site.job), tip, candidate)) {
             throw Error(site.job.branch + " is no longer at " + tip + " in the mirror");
         }

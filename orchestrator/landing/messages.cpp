@@ -1,6 +1,7 @@
 #include "landing/messages.h"
 
 #include "base/secrets.h"
+#include "model/inert_text.h"
 
 namespace loops::landing {
 namespace {
@@ -24,10 +25,13 @@ std::string commit_message(const Task& task, const std::string& text) {
 
 } // namespace
 
-std::string landing_message(const Task& task) { return commit_message(task, task.summary); }
+std::string landing_message(const Task& task) {
+    const Task inert = with_inert_words(task);
+    return commit_message(inert, inert.summary);
+}
 
 std::string work_message(const Task& task, const std::string& what) {
-    return commit_message(task, "Work that has not landed: " + what + '.');
+    return commit_message(with_inert_words(task), "Work that has not landed: " + what + '.');
 }
 
 } // namespace loops::landing

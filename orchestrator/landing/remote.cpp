@@ -2,7 +2,6 @@
 
 #include "forge/pull_request.h"
 #include "git/repository.h"
-#include "landing/branches.h"
 #include "landing/login.h"
 #include "model/repo_url.h"
 
@@ -46,8 +45,9 @@ Result<void> push_branch(const Site& site, const std::string& branch, const std:
         if (branch == site.job.base_branch) {
             throw Error("the base branch, '" + branch + "', is never written");
         }
+        // The board says where the job's own branch is, even if a repaired mirror has lost the reference.
         const auto commit =
-            git::Repository(site.mirror).branch(branch == site.job.branch ? mirror_branch(site.job) : branch);
+            branch == site.job.branch ? site.job.tip : git::Repository(site.mirror).branch(branch);
         if (!commit) {
             throw Error("the mirror has no branch " + branch);
         }

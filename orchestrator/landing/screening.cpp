@@ -101,6 +101,18 @@ std::optional<std::string> screen_folder(std::string_view name, const Strings& c
     return std::nullopt;
 }
 
+std::optional<std::string> screen_filtered(const std::string& filter, std::string_view content) {
+    const bool is_pointer = filter == "lfs" && content.size() < 1024 &&
+                            content.starts_with("version https://git-lfs.github.com/spec/v1\n");
+    const bool is_encrypted =
+        filter.starts_with("git-crypt") && content.starts_with(std::string_view("\0GITCRYPT\0", 10));
+    if (content.empty() || is_pointer || is_encrypted) {
+        return std::nullopt;
+    }
+    return "is under the git filter " + one_line(filter, 40) +
+           ", which cannot be run here, and must not go out raw";
+}
+
 std::optional<std::string> screen_content(std::string_view content, std::string_view before,
                                           const Strings& secrets) {
     for (const std::string& secret : secrets) {

@@ -11,6 +11,10 @@ namespace loops::landing {
 /// For a folder with no tracked file in it. `children` are the names that it holds.
 std::optional<std::string> screen_folder(std::string_view name, const Strings& children);
 
+/// For a new or changed file under the `filter` attribute. No filter can be run here, so only content
+/// that is visibly its output already may go out.
+std::optional<std::string> screen_filtered(const std::string& filter, std::string_view content);
+
 /// For a new or changed file. What the tip's version `before` already holds is no new leak.
 std::optional<std::string> screen_content(std::string_view content, std::string_view before,
                                           const Strings& secrets);

@@ -20,20 +20,21 @@ std::span<const git::Entry> TrackedFiles::inside(const std::string& folder) cons
             std::ranges::lower_bound(entries_, folder + '0', {}, &git::Entry::path)};
 }
 
-std::optional<git::ObjectId> TrackedFiles::blob_like(const fs::path& file, const struct stat& status) const {
+const git::Entry* TrackedFiles::entry_like(const fs::path& file, const struct stat& status) const {
     const auto [first, last] = by_size_.equal_range(static_cast<std::uint32_t>(status.st_size));
     if (first == last) {
-        return std::nullopt;
+        return nullptr;
     }
-    git::ObjectId id = git::hash_file(file);
-    const bool known =
-        std::any_of(first, last, [&](const auto& sized) { return entries_[sized.second].id == id; });
-    return known ? std::optional(std::move(id)) : std::nullopt;
+    const git::ObjectId id = git::hash_file(file);
+    const auto found =
+        std::find_if(first, last, [&](const auto& sized) { return entries_[sized.second].id == id; });
+    return found == last ? nullptr : &entries_[found->second];
 }
 
 void TrackedFiles::keep(const git::Entry& entry) { kept_[&entry - entries_.data()] = true; }
 
-void TrackedFiles::keep_submodules(std::string_view gitmodules) {
+Strings submodule_paths(std::string_view gitmodules) {
+    Strings paths;
     for (const std::string& line : split(gitmodules, '\n')) {
         const auto equals = line.find('=');
         if (equals == std::string::npos || lower(trim(line.substr(0, equals))) != "path") {
@@ -43,11 +44,9 @@ void TrackedFiles::keep_submodules(std::string_view gitmodules) {
         // git quotes a path that holds a character which would begin a comment.
         value = value.starts_with('"') ? value.substr(1, value.find('"', 1) - 1)
                                        : trim(value.substr(0, value.find_first_of("#;")));
-        if (const git::Entry* entry = at(std::string(value));
-            entry != nullptr && entry->mode == git::FileMode::gitlink) {
-            keep(*entry);
-        }
+        paths.emplace_back(value);
     }
+    return paths;
 }
 
 Strings TrackedFiles::not_kept() const {

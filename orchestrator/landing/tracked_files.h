@@ -13,18 +13,17 @@ public:
     /// `entries` are in the order of their paths.
     explicit TrackedFiles(std::vector<git::Entry> entries);
 
+    [[nodiscard]] const std::vector<git::Entry>& all() const { return entries_; }
     /// Null if there is none.
     [[nodiscard]] const git::Entry* at(const std::string& path) const;
     [[nodiscard]] std::span<const git::Entry> inside(const std::string& folder) const;
 
-    /// The blob of any of them that has the content of this regular file.
-    [[nodiscard]] std::optional<git::ObjectId> blob_like(const fs::path& file,
-                                                         const struct stat& status) const;
+    /// One of them that has the content of this regular file, or null.
+    [[nodiscard]] const git::Entry* entry_like(const fs::path& file, const struct stat& status) const;
 
-    /// Takes only what `at` or `inside` gave.
+    /// Takes only an entry that this object gave.
     void keep(const git::Entry& entry);
-    /// Keeps the submodules that the text of a .gitmodules declares.
-    void keep_submodules(std::string_view gitmodules);
+
     [[nodiscard]] Strings not_kept() const;
 
 private:
@@ -32,5 +31,8 @@ private:
     std::vector<bool> kept_;
     std::multimap<std::uint32_t, std::size_t> by_size_;
 };
+
+/// The paths that the text of a .gitmodules declares.
+Strings submodule_paths(std::string_view gitmodules);
 
 } // namespace loops::landing

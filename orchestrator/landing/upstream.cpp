@@ -141,6 +141,25 @@ Result<Fetched> sync_job(const Site& site, const std::stop_token& stop) {
     return guarded([&] { return compare_with_server(site, stop); });
 }
 
+Result<std::set<JobId>> jobs_on_server(const Site& site, const std::vector<Job>& jobs,
+                                       const std::stop_token& stop) {
+    return guarded([&] {
+        const Server server(site, stop);
+        std::set<JobId> found;
+        for (const Job& job : jobs) {
+            const auto is_in = [&](const std::string& branch) {
+                return server.has_merged(server.head(branch), job.pushed);
+            };
+            const auto is_there = guarded(
+                [&] { return is_in(job.branch) || is_in(job.base_branch) || is_in(server.trunk(job)); });
+            if (is_there && *is_there) {
+                found.insert(job.id);
+            }
+        }
+        return found;
+    });
+}
+
 Result<std::map<JobId, Review>> reviewed_jobs(const Site& site, const std::vector<Job>& jobs,
                                               const std::stop_token& stop) {
     return guarded([&] {

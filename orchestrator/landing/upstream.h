@@ -6,6 +6,7 @@
 #include "landing/workspace.h"
 #include "policy/job_outcome.h"
 
+#include <set>
 #include <stop_token>
 
 namespace loops::landing {
@@ -18,6 +19,10 @@ Result<policy::Fetched> open_job(const Site& site, const std::vector<Job>& earli
 
 /// Finds the commits on the job's branch and on its base that the job lacks.
 Result<policy::Fetched> sync_job(const Site& site, const std::stop_token& stop);
+
+/// Those of one repository's pushed `jobs` whose work the server still has, on their branch or in their base.
+Result<std::set<JobId>> jobs_on_server(const Site& site, const std::vector<Job>& jobs,
+                                       const std::stop_token& stop);
 
 enum class Review : std::uint8_t { merged, deleted };
 

@@ -1,9 +1,9 @@
 #include "landing/workspace.h"
 
+#include "base/patterns.h"
 #include "base/secrets.h"
 #include "git/checkout.h"
 #include "git/mirror.h"
-#include "git/patterns.h"
 #include "git/transport.h"
 #include "landing/absent.h"
 #include "landing/branches.h"
@@ -31,6 +31,16 @@ void offer_branch(git::PrivateGit& git, const std::string& name, const CommitId&
     if (!name.empty() && !commit.empty() && !taken) {
         git.references.emplace(full, commit);
     }
+}
+
+/// The base as a clone of `commit` would know it. A merge of the moved base is ahead of the job's own.
+CommitId base_under(const Site& site, const git::Repository& repository, const CommitId& commit) {
+    const auto fetched = repository.references(git::fetched_branches + site.job.base_branch);
+    const auto latest = fetched.find("");
+    const bool has_merged = latest != fetched.end() && latest->second != site.job.base &&
+                            repository.reaches(commit, latest->second) &&
+                            repository.reaches(latest->second, site.job.base);
+    return has_merged ? latest->second : site.job.base;
 }
 
 struct Checkout {
@@ -63,7 +73,12 @@ Strings lay_out(const Site& site, const git::Repository& repository, const Check
                         .author = site.config.settings.author};
     offer_branch(git, checkout.branch, checkout.commit);
     offer_branch(git, site.job.branch, checkout.tip);
-    offer_branch(git, site.job.base_branch, site.job.base);
+    if (!site.job.base_branch.empty()) {
+        const CommitId base = base_under(site, repository, checkout.commit);
+        offer_branch(git, site.job.base_branch, base);
+        git.base_branch = site.job.base_branch;
+        git.references.emplace("refs/remotes/origin/" + git.base_branch, base);
+    }
     // Builds often take their version from `git describe`.
     for (const auto& [name, id] : repository.references(git::fetched_tags)) {
         git.references.emplace("refs/tags/" + name, id);
@@ -78,8 +93,8 @@ Strings missing_artifacts(const Task& task, const git::Index& index) {
     if (!missing.empty()) {
         const auto entries = index.entries();
         std::erase_if(missing, [&](const std::string& artifact) {
-            return std::ranges::any_of(
-                entries, [&](const git::Entry& entry) { return git::covers(artifact, entry.path); });
+            return std::ranges::any_of(entries,
+                                       [&](const git::Entry& entry) { return covers(artifact, entry.path); });
         });
     }
     return missing;
@@ -98,18 +113,36 @@ Strings unresolved_paths(const git::Repository& repository, const Task& task, co
     return paths;
 }
 
+Strings recovered_paths(const Task& task, const Snapshot& snapshot) {
+    Strings paths;
+    for (const LeftOut& earlier : task.left_out) {
+        if (std::ranges::any_of(snapshot.written, [&](const std::string& path) {
+                return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
+            })) {
+            paths.push_back(earlier.path);
+        }
+    }
+    return paths;
+}
+
 SnapshotRules snapshot_rules(const Site& site, const Task& task, const WorkspacePaths& paths,
-                             Strings setup_paths) {
+                             GuestRecords records) {
     struct stat seal{};
     if (stat(seal_file(paths).c_str(), &seal) != 0 || !fs::exists(index_file(paths))) {
         throw Error("the workspace " + paths.tree.string() + " was never checked out in full");
     }
     // Passing over a conflict's resolution would keep its markers for ever.
     for (const Conflict& conflict : task.conflicts) {
-        std::erase(setup_paths, conflict.path);
+        const auto found = records.by_products.find(conflict.path);
+        if (found != records.by_products.end() &&
+            found->second.kind == sandbox::Original::Kind::checked_out) {
+            records.by_products.erase(found);
+        }
     }
-    return {.artifacts = task.artifacts,
-            .setup_paths = std::move(setup_paths),
+    return {.mirror = site.mirror,
+            .artifacts = task.artifacts,
+            .by_products = std::move(records.by_products),
+            .empty_files = std::move(records.empty_files),
             .secrets = known_secrets(),
             .max_file_size = site.config.settings.max_file_size,
             .untouched_until = seal.st_mtim};
@@ -147,13 +180,14 @@ void check_out(const Site& site, const CommitId& commit, const WorkspacePaths& p
 }
 
 Stored store_workspace(const Site& site, const Task& task, const Attempt& attempt,
-                       const WorkspacePaths& paths, const Strings& setup_paths) {
+                       const WorkspacePaths& paths, GuestRecords records) {
     const git::Repository repository(site.mirror);
-    SnapshotRules rules = snapshot_rules(site, task, paths, setup_paths);
+    SnapshotRules rules = snapshot_rules(site, task, paths, std::move(records));
     rules.tip = repository.commit(attempt.commit).tree;
     // The index is changed only in memory, so a repeat starts from the same place.
     git::Index index(repository, index_file(paths));
-    Stored stored{.left_out = take_snapshot(repository, index, paths.tree, rules)};
+    const Snapshot snapshot = take_snapshot(repository, index, paths.tree, rules);
+    Stored stored{.left_out = snapshot.left_out, .recovered = recovered_paths(task, snapshot)};
 
     git::Commit commit{index.write_tree(),
                        {attempt.commit},

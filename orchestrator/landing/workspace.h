@@ -6,6 +6,9 @@
 #include "model/attempt.h"
 #include "model/config.h"
 #include "model/task.h"
+#include "sandbox/by_products.h"
+
+#include <set>
 
 namespace loops::landing {
 
@@ -44,14 +47,20 @@ void check_out(const Site& site, const CommitId& commit, const WorkspacePaths& p
 struct Stored {
     CommitId commit;      // The new head of the task's branch. Its first parent is the tip it began from.
     bool changed = false; // Against that tip.
-    Strings left_out;     // "path: why", for huge files, dependency folders and secrets.
+    std::vector<LeftOut> left_out;
+    Strings recovered; // The paths in the task's `left_out` that this commit has after all.
     Strings missing_artifacts;
     Strings markers; // Paths in which a conflict's markers remain.
 };
 
-/// Commits the workspace's files to the task's branch, durably. Never opens its .git. Changes to
-/// `setup_paths` are left out without a word. Safe to repeat.
+/// What the guest recorded about a workspace's files.
+struct GuestRecords {
+    std::map<std::string, sandbox::Original> by_products; // Passed over without a word.
+    std::set<std::string> empty_files;
+};
+
+/// Commits the workspace's files to the task's branch, durably. Safe to repeat.
 Stored store_workspace(const Site& site, const Task& task, const Attempt& attempt,
-                       const WorkspacePaths& paths, const Strings& setup_paths);
+                       const WorkspacePaths& paths, GuestRecords records);
 
 } // namespace loops::landing

@@ -25,17 +25,20 @@ enum class Outcome : std::uint8_t {
     delegated,
     failed,
     conflict,
+    left_out,    // Some of its changes could not be committed, so it runs once more.
     interrupted, // Through no fault of the task.
     cancelled,
 };
 constexpr auto enum_names(Outcome) {
     return names("none", "done", "no_change", "blocked", "changes_requested", "delegated", "failed",
-                 "conflict", "interrupted", "cancelled");
+                 "conflict", "left_out", "interrupted", "cancelled");
 }
 
 /// Why the daemon ends a sandbox. Stored before it does so.
-enum class StopCause : std::uint8_t { none, cancelled, timeout, disk, gateway };
-constexpr auto enum_names(StopCause) { return names("none", "cancelled", "timeout", "disk", "gateway"); }
+enum class StopCause : std::uint8_t { none, cancelled, timeout, disk, gateway, fault };
+constexpr auto enum_names(StopCause) {
+    return names("none", "cancelled", "timeout", "disk", "gateway", "fault");
+}
 
 /// One run of a sandbox.
 struct Attempt {
@@ -54,7 +57,8 @@ struct Attempt {
     AttemptState state = AttemptState::starting;
     StopCause stop = StopCause::none;
     Time started_at;
-    Time deadline; // Set once the sandbox runs.
+    Time deadline;             // Set once the sandbox runs.
+    Duration time_limit = 24h; // The same as an interval, which setting the clock does not change.
     Time finished_at;
     std::optional<int> exit_code;
     Outcome outcome = Outcome::none;

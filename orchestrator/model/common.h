@@ -39,8 +39,18 @@ struct Cap {
 struct Explanation {
     std::string reason;
     std::string command;
+    bool is_fault = false; // Something is wrong with the machine or a remote, and not with the work.
 
     bool operator==(const Explanation&) const = default;
+};
+
+/// A change of an agent's that is not in its commit.
+struct LeftOut {
+    std::string path; // A folder's ends in a slash.
+    std::string reason;
+
+    [[nodiscard]] std::string text() const { return path + ": " + reason; }
+    bool operator==(const LeftOut&) const = default;
 };
 
 struct Author {

@@ -7,6 +7,25 @@
 
 namespace loops::inline model {
 
+namespace {
+
+/// With `fix_verify`, partial repairs must be able to land, so the check moves to the job's end.
+JobOptions with_goal(JobOptions options) {
+    const std::string verify(trim(options.verify.value_or("")));
+    if (!options.fix_verify.value_or(false) || verify.empty()) {
+        return options;
+    }
+    const std::string until(trim(options.until.value_or("")));
+    // A shell of its own keeps a `cd` or an `exit` in the first command from affecting the second.
+    options.until = until.empty() || until == verify
+                        ? verify
+                        : fmt::format("loops-guest check {}\n{}", shell_word(verify), until);
+    options.verify = "";
+    return options;
+}
+
+} // namespace
+
 ModelName::ModelName(const std::string& full)
     : provider(full.substr(0, full.find('/'))), model(full.substr(full.find('/') + 1)) {}
 
@@ -30,7 +49,7 @@ Strings Config::credential_names() const {
 JobOptions Config::options_for(const Job& job) const {
     const auto entry = settings.repos.find(repo_identity(job.repo));
     if (entry == settings.repos.end()) {
-        return job.options;
+        return with_goal(job.options);
     }
     JobOptions options = entry->second;
     const JobOptions& own = job.options;
@@ -39,6 +58,7 @@ JobOptions Config::options_for(const Job& job) const {
     lay_over(options.setup, own.setup);
     lay_over(options.verify, own.verify);
     lay_over(options.until, own.until);
+    lay_over(options.fix_verify, own.fix_verify);
     lay_over(options.budget_usd, own.budget_usd);
     lay_over(options.protected_paths, own.protected_paths);
     lay_over(options.approve_plan, own.approve_plan);
@@ -51,7 +71,15 @@ JobOptions Config::options_for(const Job& job) const {
     for (const auto& [name, value] : own.env) {
         options.env[name] = value;
     }
-    return options;
+    return with_goal(std::move(options));
+}
+
+std::string Config::role_faults() const {
+    Strings faults;
+    for (const auto& [name, fault] : broken_roles) {
+        faults.push_back(fault);
+    }
+    return join(faults, "\n");
 }
 
 const Role* Config::role(const std::string& name) const {

@@ -27,6 +27,7 @@ struct Config {
     Variables variables;                 // config/.env, under the process's own environment.
     Strings warnings;
     std::map<std::string, Preset> presets;
+    std::map<std::string, std::string> broken_roles; // The fault of each file in roles/ that cannot be read.
 
     /// The value of a variable, or "".
     [[nodiscard]] std::string variable(const std::string& name) const;
@@ -39,6 +40,8 @@ struct Config {
     [[nodiscard]] JobOptions options_for(const Job& job) const;
 
     [[nodiscard]] const Role* role(const std::string& name) const;
+    /// The faults of `broken_roles`, one to a line.
+    [[nodiscard]] std::string role_faults() const;
     /// Null unless there is a role, and its agent is a preset.
     [[nodiscard]] const Preset* preset_of(const Role* role) const;
     [[nodiscard]] const std::string& model_of(const Role& role) const;

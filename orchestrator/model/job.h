@@ -25,10 +25,11 @@ enum class JobHold : std::uint8_t {
     protected_paths, // approve
     push,            // retry
     budget,          // budget
+    fault,           // retry: one of its steps keeps failing
 };
 constexpr auto enum_names(JobHold) {
     return names("none", "fetch", "base_check", "planning", "plan_approval", "tasks", "goal",
-                 "protected_paths", "push", "budget");
+                 "protected_paths", "push", "budget", "fault");
 }
 
 /// Commits from outside a job that are to be merged into its branch.
@@ -57,8 +58,9 @@ struct Job {
     Stage stage = Stage::fetching;
     JobHold hold = JobHold::none;
     Explanation why;
-    int strikes = 0; // Of the present stage.
-    int repairs = 0; // Tasks added because `until` failed.
+    int strikes = 0;       // Of the present stage.
+    int interruptions = 0; // Of its own checks, in a row.
+    int repairs = 0;       // Tasks added because `until` failed.
     bool plan_approved = false;
     Cap cap; // From `loops budget`, in place of the others.
 
@@ -74,7 +76,9 @@ struct Job {
     CommitId reopened;    // The tip at which it was done when a person last reopened it.
     bool stacked = false; // `base_branch` is the branch of a job in `after`.
     std::string pull_request_url;
-    Strings notes; // What a reviewer should know.
+    Strings notes;          // What a reviewer should know.
+    Strings left_out;       // The paths that its tasks changed and its branch lacks, when it last stopped.
+    bool unchanged = false; // It is done, and its tasks found nothing to change.
     bool archived = false;
     bool merged = false; // Its work has been seen in its base on the server.
 
@@ -86,6 +90,10 @@ struct Job {
 /// Whether a check has passed on the tip as it is now.
 inline bool is_verified(const Job& job) {
     return !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip));
+}
+
+inline bool is_ready_for_review(const Job& job) {
+    return job.state == JobState::done && !job.archived && !job.unchanged;
 }
 
 /// Not so a job that only waits for its tasks: they say what they need.

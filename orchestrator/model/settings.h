@@ -58,7 +58,8 @@ struct Settings {
         {"anthropic", {Api::anthropic, "https://api.anthropic.com", "ANTHROPIC_API_KEY"}},
         {"openai", {Api::openai, "https://api.openai.com/v1", "OPENAI_API_KEY"}},
     };
-    Strings allow{"github.com", "gitlab.com"}; // network.allow
+    Strings allow;                             // network.allow
+    Strings fetch{"github.com", "gitlab.com"}; // network.fetch: git may fetch from these, and send nothing.
     Budget budget;
     std::map<std::string, JobOptions> repos; // By `repo_identity`.
     std::vector<Receiver> notify;

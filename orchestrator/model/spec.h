@@ -37,7 +37,8 @@ struct JobOptions {
     std::optional<std::string> setup;
     std::optional<std::string> verify;
     std::optional<std::string> until;
-    LimitOverrides sandbox; // The `image` key is kept in here.
+    std::optional<bool> fix_verify; // `verify` fails on the base, so it is the goal and not the gate.
+    LimitOverrides sandbox;         // The `image` key is kept in here.
     Variables env;
     Strings allow;
     std::optional<Usd> budget_usd;

@@ -35,9 +35,9 @@ constexpr auto enum_names(Phase) {
 }
 
 /// What a blocked task waits for.
-enum class TaskHold : std::uint8_t { none, question, conflicts, rounds, limit, budget, host };
+enum class TaskHold : std::uint8_t { none, question, conflicts, rounds, limit, budget, host, fault };
 constexpr auto enum_names(TaskHold) {
-    return names("none", "question", "conflicts", "rounds", "limit", "budget", "host");
+    return names("none", "question", "conflicts", "rounds", "limit", "budget", "host", "fault");
 }
 
 /// Who made the task.
@@ -80,7 +80,9 @@ struct Task {
     TaskHold hold = TaskHold::none;
     Explanation why;
     std::string summary;
-    Strings notes; // What was left out of its commit, or not checked out.
+    Strings notes;                 // What was not checked out, or was refused.
+    std::vector<LeftOut> left_out; // Each stays until a later run commits that path.
+    bool sent_back = false;        // Its agent has been run again because something was left out.
     Strings assumptions;
     Cap cap; // From `loops budget`, in place of the settings'.
 
@@ -110,6 +112,8 @@ struct Task {
     std::vector<Conflict> conflicts; // Since it last landed.
     bool run_again = false;          // Once its changes have landed.
     std::vector<TaskSpec> returned;  // To become its children once its changes have landed.
+    bool resumes_landing =
+        false; // A fault stopped it after its agent had finished, which need not run again.
 
     Time created_at;
     Time changed_at; // Of its state.
@@ -125,6 +129,15 @@ constexpr bool is_finished(TaskState state) {
 /// A child that gave up counts as finished, because its parent decides what follows.
 inline bool is_finished(const Task& task) {
     return is_finished(task.state) || (task.state == TaskState::gave_up && !task.parent.empty());
+}
+
+/// All that a person should know about the task's commit.
+inline Strings notes_of(const Task& task) {
+    Strings notes = task.notes;
+    for (const LeftOut& entry : task.left_out) {
+        notes.push_back("left out " + entry.text());
+    }
+    return notes;
 }
 
 inline bool needs_person(const Task& task) {

@@ -14,7 +14,7 @@ Courier::Courier(Home home, std::string key, std::shared_ptr<const Config> confi
 
 void Courier::wake() {
     const std::scoped_lock lock(mutex_);
-    has_news_ = has_news_ || retry_at_ == Time{};
+    has_news_ = has_news_ || retry_at_ == SteadyTime{};
     changed_.notify_all();
 }
 
@@ -25,9 +25,10 @@ void Courier::reconfigure(std::shared_ptr<const Config> config) {
     changed_.notify_all();
 }
 
-void Courier::wait_for_rest(Time deadline) {
+void Courier::wait_for_rest(SteadyTime deadline) {
     std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, deadline, [this] { return retry_at_ != Time{} || (resting_ && !has_news_); });
+    changed_.wait_until(lock, deadline,
+                        [this] { return retry_at_ != SteadyTime{} || (resting_ && !has_news_); });
 }
 
 void Courier::run(const std::stop_token& stop) {
@@ -43,9 +44,10 @@ void Courier::run(const std::stop_token& stop) {
         }
         lock.lock();
         resting_ = true;
-        retry_at_ = delivered ? Time{} : policy::retry_time(failures_, config->settings, wall_time() + 50ms);
+        retry_at_ =
+            delivered ? SteadyTime{} : steady_time() + 50ms + policy::backoff(failures_, config->settings);
         changed_.notify_all();
-        changed_.wait_until(lock, stop, delivered ? wall_time() + 1h : retry_at_,
+        changed_.wait_until(lock, stop, delivered ? steady_time() + 1h : retry_at_,
                             [this] { return has_news_; });
         retry_at_ = {};
     }

@@ -21,7 +21,7 @@ public:
     /// Also ends a back-off. The settings must still have this receiver.
     void reconfigure(std::shared_ptr<const Config> config);
     /// Returns once there is nothing to deliver, a try has failed, or the deadline has come.
-    void wait_for_rest(Time deadline);
+    void wait_for_rest(SteadyTime deadline);
 
 private:
     void run(const std::stop_token& stop);
@@ -37,7 +37,7 @@ private:
     std::shared_ptr<const Config> config_;
     bool has_news_ = true;
     bool resting_ = false;
-    Time retry_at_; // Unset unless it backs off.
+    SteadyTime retry_at_; // Unset unless it backs off.
     std::jthread thread_;
 };
 

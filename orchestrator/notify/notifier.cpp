@@ -1,7 +1,6 @@
 #include "notify/notifier.h"
 
 #include "base/log.h"
-#include "notify/occasions.h"
 #include "notify/receivers.h"
 
 namespace loops::notify {
@@ -55,7 +54,7 @@ void Notifier::drop_unclaimed(board::Outbox& outbox) {
     }
 }
 
-bool Notifier::post_news(board::Board& board, const std::string& broken_edit, Time now) {
+bool Notifier::post_news(board::Board& board, const FileTroubles& files, Time now) {
     board::Outbox outbox(board);
     std::vector<Notice> notices;
     bool standings_changed = false;
@@ -67,8 +66,7 @@ bool Notifier::post_news(board::Board& board, const std::string& broken_edit, Ti
         notices = take_moves(board);
         const auto known = outbox.standings();
         const Settings& settings = config_->settings;
-        const Reckoning reckoning =
-            reckon(known, troubles_of(work_, settings, broken_edit, now), settings, now);
+        const Reckoning reckoning = reckon(known, troubles_of(work_, settings, files, now), settings, now);
         standings_changed = reckoning.standings != known;
         if (standings_changed) {
             outbox.replace_standings(reckoning.standings);
@@ -89,7 +87,7 @@ bool Notifier::post_news(board::Board& board, const std::string& broken_edit, Ti
     return standings_changed;
 }
 
-void Notifier::flush(Time deadline) {
+void Notifier::flush(SteadyTime deadline) {
     for (auto& entry : couriers_) {
         entry.second.wait_for_rest(deadline);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "notify/courier.h"
+#include "notify/occasions.h"
 
 namespace loops::notify {
 
@@ -12,11 +13,10 @@ public:
     void reconfigure(const std::shared_ptr<const Config>& config);
 
     /// Posts what is new, in the transaction that marks it as told. True if the board's page is to change.
-    /// `broken_edit` is why the settings on the disk are not in force, or "".
-    bool post_news(board::Board& board, const std::string& broken_edit, Time now);
+    bool post_news(board::Board& board, const FileTroubles& files, Time now);
 
     /// Gives the couriers until `deadline` to deliver what they can.
-    void flush(Time deadline);
+    void flush(SteadyTime deadline);
 
 private:
     void drop_unclaimed(board::Outbox& outbox);

@@ -46,15 +46,17 @@ std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, cons
 }
 
 Explanation ending_of(const Job& job) {
+    const std::string left_out =
+        job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", ")) + ". ";
+    if (job.unchanged) {
+        return {std::string(trim("It changed nothing. " + left_out + job.why.reason))};
+    }
     if (job.state == JobState::done && !job.why.reason.empty()) {
         return job.why; // It was reopened, and that was cancelled.
     }
-    // Changes that cancel out are not pushed.
-    if (job.tip == job.base || (!job.repo.empty() && job.pushed.empty())) {
-        return {"It changed nothing."};
-    }
-    return {fmt::format("{} is ready for review, {}. {}", job.branch,
-                        is_verified(job) ? "verified" : "and nothing has checked it", job.pull_request_url),
+    return {fmt::format("{} is ready for review, {}. {}{}", job.branch,
+                        is_verified(job) ? "verified" : "and nothing has checked it", left_out,
+                        job.pull_request_url),
             "loops diff " + job.id};
 }
 
@@ -101,9 +103,7 @@ void add_card(Troubles& troubles, const Job& job, const Task* task, const Settin
                 fmt::format("{} {}", task != nullptr ? task->id : job.id, since.time_since_epoch().count()),
                 card_notice(NoticeKind::reminder, job, task, "still needs you", why, now));
         }
-    } else if (one_of(why.command, "loops doctor", "loops gc") && !why.reason.starts_with("waits") &&
-               job.state != JobState::blocked) {
-        // These are the commands for faults of the machine, where the others are for faults of a card.
+    } else if (why.is_fault && job.state != JobState::blocked) {
         add_trouble(troubles, why.reason, {NoticeKind::held, "", "", "Work cannot go on", why, now});
     }
 }
@@ -111,7 +111,8 @@ void add_card(Troubles& troubles, const Job& job, const Task* task, const Settin
 /// How long a trouble is remembered once it is out of sight. A restart or new settings end every pause
 /// and hold for a while, whether or not the cause is gone.
 Duration memory_of(const Standing& standing) {
-    if (one_of(standing.kind, NoticeKind::reminder, NoticeKind::broken_edit)) {
+    if (one_of(standing.kind, NoticeKind::reminder, NoticeKind::broken_edit, NoticeKind::rejected,
+               NoticeKind::passed_over)) {
         return 0s;
     }
     return standing.told ? Duration(1h) : Duration(1min);
@@ -123,10 +124,12 @@ std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const 
     return task ? task_notice(move, job, *task) : job_notice(move, job);
 }
 
-Troubles troubles_of(const OpenWork& work, const Settings& settings, const std::string& broken_edit,
-                     Time now) {
+Troubles troubles_of(const OpenWork& work, const Settings& settings, const FileTroubles& files, Time now) {
     Troubles troubles;
-    if (!broken_edit.empty()) {
+    for (const Notice& notice : files.unused) {
+        add_trouble(troubles, notice.why.reason + iso_time(notice.at), notice);
+    }
+    if (const std::string& broken_edit = files.broken_edit; !broken_edit.empty()) {
         add_trouble(troubles, broken_edit,
                     {.kind = NoticeKind::broken_edit,
                      .title = "An edit is broken, so the last good settings stay in force",

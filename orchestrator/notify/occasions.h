@@ -17,9 +17,13 @@ std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const 
 /// The troubles that can be seen now, by a key that stays the same for as long as each lasts.
 using Troubles = std::map<std::string, Notice>;
 
-/// `broken_edit` is why the settings on the disk are not in force, or "".
-Troubles troubles_of(const OpenWork& work, const Settings& settings, const std::string& broken_edit,
-                     Time now);
+/// What is wrong with the files that a person has put in the home.
+struct FileTroubles {
+    std::string broken_edit;    // Why some settings on the disk are not in force, or "".
+    std::vector<Notice> unused; // One for each file in queue/ that made no job.
+};
+
+Troubles troubles_of(const OpenWork& work, const Settings& settings, const FileTroubles& files, Time now);
 
 struct Reckoning {
     std::vector<Standing> standings; // In order of their keys.

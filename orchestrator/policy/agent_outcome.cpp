@@ -1,7 +1,9 @@
 // The outcome of an agent's attempt. The order of the tests in `judge_agent` is the rule.
 
+#include "policy/faults.h"
 #include "policy/goal_loop.h"
 #include "policy/landing_outcome.h"
+#include "policy/left_out.h"
 #include "policy/outcome.h"
 
 namespace loops::policy {
@@ -115,12 +117,17 @@ bool excuse(Hearing& hearing, Task& task, bool model_driven) {
         requeue(hearing, task, trouble->why, !model_driven);
     } else if (!evidence.was_interrupted()) {
         return false;
+    } else if (is_lasting(evidence, task.interruptions + 1, hearing.moment.config.settings)) {
+        hearing.attempt.outcome = Outcome::blocked;
+        hearing.attempt.reason = failure_reason("the agent", evidence);
+        task.interruptions = evidence.end == End::not_started ? task.interruptions + 1 : 0;
+        hearing.changes.save(blocked_by_fault(task, hearing.attempt.reason));
     } else if (evidence.end == End::lost && ++task.runs >= hearing.moment.config.settings.max_runs) {
         stop_for_person(hearing, task, TaskHold::limit,
                         {"its sandbox keeps being ended from outside, and limits.runs is reached",
                          command_for("retry", task.id)});
     } else {
-        requeue(hearing, task, {failure_reason("the agent", evidence), "loops doctor"}, true);
+        requeue(hearing, task, passing_fault(failure_reason("the agent", evidence)), true);
     }
     return true;
 }
@@ -136,9 +143,7 @@ void keep_evidence(Hearing& hearing, Task& task) {
             list.push_back(std::move(entry));
         }
     };
-    for (const std::string& entry : evidence.left_out) {
-        add(task.notes, "left out " + entry);
-    }
+    note_left_out(task, evidence);
     for (const auto& [attempt, kind, subject, why, at] : evidence.incidents) {
         if (kind == IncidentKind::denied) {
             add(task.notes, why.reason);
@@ -189,7 +194,7 @@ void land(Hearing& hearing, Task task) {
         hearing.attempt.outcome = Outcome::conflict;
         hearing.attempt.reason = "conflict markers remain in " + one_line(join(evidence.markers, ", "));
         hearing.changes.save(after_conflict(task, hearing.attempt.reason, hearing.moment.config.settings));
-    } else if (!goes_on && lacks_artifacts(hearing, task)) {
+    } else if (!goes_on && (lacks_artifacts(hearing, task) || send_back_for_left_out(hearing, task))) {
         return;
     } else if (!goes_on && evidence.plan) {
         propose_plan(hearing, std::move(task));
@@ -197,7 +202,9 @@ void land(Hearing& hearing, Task task) {
         task.phase = Phase::waiting_to_land;
         hearing.changes.save(std::move(task));
     } else if (!goes_on && must_change_something(hearing, task)) {
-        const std::string left_out = one_line(join(evidence.left_out, "; "));
+        Strings entries;
+        std::ranges::transform(evidence.left_out, std::back_inserter(entries), &LeftOut::text);
+        const std::string left_out = one_line(join(entries, "; "));
         strike(hearing, task,
                "the agent changed nothing" + (left_out.empty() ? "" : " that can be committed: " + left_out));
     } else {

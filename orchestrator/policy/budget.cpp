@@ -3,6 +3,7 @@
 #include <cmath>
 #include <ctime>
 #include <fmt/core.h>
+#include <limits>
 
 namespace loops::policy {
 namespace {
@@ -16,8 +17,19 @@ Time day_boundary(Time now, const Budget& budget, int days_on) {
     local.tm_hour = static_cast<int>(budget.day_starts.count() / 60);
     local.tm_min = static_cast<int>(budget.day_starts.count() % 60);
     local.tm_sec = 0;
-    local.tm_isdst = -1;
-    return Time(std::chrono::seconds(std::mktime(&local)));
+    // A time that autumn repeats has two readings. The day begins at the first, whichever one `now` is in.
+    std::time_t first = std::numeric_limits<std::time_t>::max();
+    for (const int is_summer : {0, 1}) {
+        std::tm reading = local;
+        reading.tm_isdst = is_summer;
+        const std::time_t at = std::mktime(&reading);
+        if (reading.tm_hour == local.tm_hour && reading.tm_min == local.tm_min) {
+            first = std::min(first, at);
+        }
+    }
+    local.tm_isdst = 0; // A time that spring skips has no reading, and is taken as winter time.
+    return Time(
+        std::chrono::seconds(first != std::numeric_limits<std::time_t>::max() ? first : std::mktime(&local)));
 }
 
 Cap cap_over(const Cap& cap, const Cap& over) {

@@ -21,8 +21,10 @@ Task moved(Task task, TaskState state, Explanation why) {
     task.hold = TaskHold::none;
     task.why = std::move(why);
     task.candidate.clear();
-    task.returned.clear();
-    task.run_again = false;
+    if (!task.resumes_landing) {
+        task.returned.clear();
+        task.run_again = false;
+    }
     task.failed_checks = 0;
     task.not_before = {};
     return task;
@@ -38,7 +40,7 @@ Job moved(Job job, JobState state, Explanation why) {
     job.state = state;
     job.hold = JobHold::none;
     job.why = std::move(why);
-    job.strikes = 0;
+    job.strikes = job.interruptions = 0;
     job.not_before = {};
     return job;
 }
@@ -57,9 +59,13 @@ void cancel_earlier_plan(const JobWork& work, Changes& changes) {
     }
 }
 
-Time retry_time(int failures, const Settings& settings, Time now) {
+Duration longest_backoff(const Settings& settings) {
+    return std::max<Duration>(settings.retry_backoff, 15min);
+}
+
+Duration backoff(int failures, const Settings& settings) {
     const Duration doubled = settings.retry_backoff * (1 << std::clamp(failures - 1, 0, 16));
-    return now + std::min(doubled, std::max<Duration>(settings.retry_backoff, 15min));
+    return std::min(doubled, longest_backoff(settings));
 }
 
 std::string command_for(std::string_view verb, const std::string& id) {

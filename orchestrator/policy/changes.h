@@ -31,13 +31,15 @@ struct Changes {
     std::vector<Saved<Task>> tasks;
     std::vector<Attempt> attempts;
     std::vector<Comment> comments;
+    std::vector<Pause> pauses;
     Strings ended_pauses;
 
     void save(Job job, std::string note = "") { jobs.push_back({std::move(job), std::move(note)}); }
     void save(Task task, std::string note = "") { tasks.push_back({std::move(task), std::move(note)}); }
 
     [[nodiscard]] bool empty() const {
-        return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && ended_pauses.empty();
+        return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && pauses.empty() &&
+               ended_pauses.empty();
     }
 };
 
@@ -49,8 +51,14 @@ Job blocked(Job job, JobHold hold, Explanation why);
 
 void cancel_earlier_plan(const JobWork& work, Changes& changes);
 
-/// When to try again after `failures` in a row: the back-off doubles with each, up to a limit.
-Time retry_time(int failures, const Settings& settings, Time now);
+Duration longest_backoff(const Settings& settings);
+
+/// How long to wait after `failures` in a row. It doubles with each, up to `longest_backoff`.
+Duration backoff(int failures, const Settings& settings);
+
+inline Time retry_time(int failures, const Settings& settings, Time now) {
+    return now + backoff(failures, settings);
+}
 
 /// "loops VERB ID".
 std::string command_for(std::string_view verb, const std::string& id);

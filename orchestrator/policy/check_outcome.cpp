@@ -1,5 +1,6 @@
 // The outcome of an attempt that ran `verify` or `until`.
 
+#include "policy/faults.h"
 #include "policy/job_outcome.h"
 #include "policy/landing_outcome.h"
 #include "policy/outcome.h"
@@ -22,7 +23,7 @@ bool keeps_being_lost(const Hearing& hearing) {
     constexpr int most_in_a_row = 8;
     const Task* task = hearing.work.task(hearing.attempt.task);
     return hearing.attempt.outcome == Outcome::interrupted && hearing.evidence.end == End::lost &&
-           (task != nullptr ? task->interruptions : hearing.work.job.strikes) + 1 >= most_in_a_row;
+           (task != nullptr ? task->interruptions : hearing.work.job.interruptions) + 1 >= most_in_a_row;
 }
 
 std::string lost_reason(const std::string& check) {
@@ -42,6 +43,8 @@ void judge_base_check(Hearing& hearing, Job job) {
         Explanation why{"on the base, before any change, " + attempt.reason, command_for("retry", job.id)};
         if (refusal != nullptr) {
             why = {why.reason + "; " + refusal->why.reason, refusal->why.command};
+        } else if (hearing.evidence.end == End::exited && !attempt.command.empty()) {
+            why.reason += ". If the job is to make it pass: " + why.command + " --fix-verify";
         }
         hearing.changes.save(blocked(job, JobHold::base_check, why));
     }
@@ -76,8 +79,10 @@ void judge_verify(Hearing& hearing, Task task) {
     } else if (keeps_being_lost(hearing)) {
         hearing.changes.save(
             blocked(task, TaskHold::limit, {lost_reason("`verify`"), command_for("retry", task.id)}));
+    } else if (is_lasting(hearing.evidence, task.interruptions + 1, settings)) {
+        hearing.changes.save(blocked_by_fault(task, attempt.reason));
     } else if (attempt.outcome == Outcome::interrupted) {
-        task.why = {attempt.reason, "loops doctor"};
+        task.why = passing_fault(attempt.reason);
         task.not_before = retry_time(++task.interruptions, settings, hearing.moment.now);
         hearing.changes.save(task);
     } else if (task.failed_checks++ < settings.verify_reruns) {
@@ -95,13 +100,17 @@ void judge_job_check(Hearing& hearing) {
     Job job = hearing.work.job;
     const bool on_base = hearing.attempt.kind == AttemptKind::base_check;
     record_check(hearing, on_base ? "`verify`" : "`until`");
+    const Settings& settings = hearing.moment.config.settings;
+    job.interruptions = hearing.attempt.outcome == Outcome::interrupted ? job.interruptions + 1 : 0;
     if (keeps_being_lost(hearing)) {
         hearing.changes.save(
             blocked(job, on_base ? JobHold::base_check : JobHold::goal,
                     {lost_reason(on_base ? "`verify`" : "`until`"), command_for("retry", job.id)}));
+    } else if (is_lasting(hearing.evidence, job.interruptions, settings)) {
+        hearing.changes.save(blocked_by_fault(job, hearing.attempt.reason));
     } else if (hearing.attempt.outcome == Outcome::interrupted) {
-        job.why = {hearing.attempt.reason, "loops doctor"};
-        job.not_before = retry_time(++job.strikes, hearing.moment.config.settings, hearing.moment.now);
+        job.why = passing_fault(hearing.attempt.reason);
+        job.not_before = retry_time(job.interruptions, settings, hearing.moment.now);
         hearing.changes.save(job);
     } else if (on_base) {
         judge_base_check(hearing, job);

@@ -2,17 +2,15 @@
 
 #include "policy/job_flow.h"
 #include "policy/slots.h"
+#include "policy/steering_parts.h"
 
 namespace loops::policy {
 namespace {
 
-/// The guest enforces the deadline. The daemon steps in only if the guest has failed to.
-constexpr Duration deadline_margin = 30s;
-
 /// A run that is over by then cannot have written much, and is spared the cost of measuring.
 constexpr Duration unmeasured_start = 3s;
 
-StopCause cause_to_stop(const Moment& moment, const Attempt& attempt) {
+StopCause cause_to_stop(const Moment& moment, const Observations& seen, const Attempt& attempt) {
     const JobWork* work = moment.job(attempt.job);
     const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
     if (work == nullptr || (task != nullptr && task->state != TaskState::running)) {
@@ -24,23 +22,49 @@ StopCause cause_to_stop(const Moment& moment, const Attempt& attempt) {
         })) {
         return StopCause::gateway;
     }
-    const bool overdue =
-        attempt.state == AttemptState::running && moment.now >= attempt.deadline + deadline_margin;
-    return overdue ? StopCause::timeout : StopCause::none;
+    return seen.overdue.contains(attempt.id) ? StopCause::timeout : StopCause::none;
 }
 
-void tend_attempt(const Moment& moment, const Attempt& attempt, Decision& decision) {
+/// Frees the slot of an attempt whose effects keep failing. False while they are to be tried again.
+bool give_up_on(const Observations& seen, Attempt attempt, Decision& decision) {
+    const auto fault = seen.faults.find(attempt.id);
+    if (fault == seen.faults.end() || (attempt.is_live() && attempt.stop == StopCause::fault)) {
+        return false;
+    }
+    if (!fault->second.is_lasting()) {
+        // The answer tells a fault of this sandbox from an outage of its runtime.
+        probe_unless_well(seen, attempt.runtime, decision);
+        return false;
+    }
+    if (attempt.is_live()) {
+        attempt.stop = StopCause::fault;
+        attempt.reason = fault->second.cause;
+    } else {
+        attempt.state = AttemptState::closed; // Tidying goes on trying to remove what it leaves.
+    }
+    decision.changes.attempts.push_back(std::move(attempt));
+    return true;
+}
+
+void tend_attempt(const Moment& moment, const Observations& seen, const Attempt& attempt,
+                  Decision& decision) {
+    if (give_up_on(seen, attempt, decision)) {
+        return;
+    }
     if (!attempt.is_live()) {
         decision.effects.push_back({EffectKind::release, attempt.id});
+    } else if (attempt.stop == StopCause::fault) {
+        decision.effects.push_back({EffectKind::abandon, attempt.id});
     } else if (attempt.stop != StopCause::none) {
         decision.effects.push_back({EffectKind::stop, attempt.id});
-    } else if (const StopCause cause = cause_to_stop(moment, attempt); cause != StopCause::none) {
+    } else if (const StopCause cause = cause_to_stop(moment, seen, attempt); cause != StopCause::none) {
         decision.changes.attempts.emplace_back(attempt).stop = cause;
     } else if (attempt.state == AttemptState::starting) {
         decision.effects.push_back({EffectKind::start, attempt.id});
     } else {
         decision.effects.push_back({EffectKind::look, attempt.id});
-        if (const Time first = attempt.started_at + unmeasured_start; moment.now < first) {
+        if (const Time first = attempt.started_at + unmeasured_start;
+            attempt.started_at <= moment.now && moment.now < first) {
             decision.wake_by(first);
         } else {
             decision.effects.push_back({EffectKind::measure, attempt.id + std::string(disk_suffix)});
@@ -53,14 +77,17 @@ void tend_attempt(const Moment& moment, const Attempt& attempt, Decision& decisi
 Decision decide(const Moment& moment, const Observations& seen) {
     Decision decision;
     for (const Pause& pause : moment.work.pauses) {
-        if (moment.now < pause.until) {
+        // A pause from the future began under a clock that has been put right since.
+        if (pause.since > moment.now + 1min) {
+            decision.changes.ended_pauses.push_back(pause.subject);
+        } else if (moment.now < pause.until) {
             decision.wake_by(pause.until);
         } else if (pause.trouble == Trouble::day_budget) {
             decision.changes.ended_pauses.push_back(pause.subject);
         }
     }
     for (const Attempt& attempt : moment.work.attempts) {
-        tend_attempt(moment, attempt, decision);
+        tend_attempt(moment, seen, attempt, decision);
     }
     std::vector<Claim> claims;
     for (const JobWork& work : moment.work.jobs) {
@@ -72,8 +99,8 @@ Decision decide(const Moment& moment, const Observations& seen) {
         fill_slots(moment, seen, std::move(claims), decision);
     }
     decision.effects.push_back({EffectKind::tidy, "home"});
-    if (moment.config.settings.check_merged > 0s) {
-        decision.effects.push_back({EffectKind::check_merged, "inbox"});
+    for (const std::string& mirror : seen.mirrors_in_review) {
+        decision.effects.push_back({EffectKind::check_merged, mirror});
     }
     return decision;
 }
@@ -87,14 +114,46 @@ Changes after_new_settings(const Moment& moment) {
         card.not_before = {};
         changes.save(std::move(card));
     };
+    // A strike's back-off stands, unless it is so far off that the clock must have been wrong.
+    const Time furthest = moment.now + longest_backoff(moment.config.settings);
     for (const JobWork& work : moment.work.jobs) {
-        if (work.job.not_before > moment.now) {
+        if (work.job.hold == JobHold::fault) {
+            changes.save(freed_job(work.job));
+        } else if (work.job.not_before > moment.now) {
             hasten(work.job);
         }
         for (const Task& task : work.tasks) {
-            if (task.not_before > moment.now && task.state != TaskState::crashed) {
+            // An agent that has been paid for runs again only at a person's word.
+            if (task.hold == TaskHold::fault && (task.interruptions > 0 || task.resumes_landing)) {
+                Task freed = moved(task, TaskState::ready);
+                freed.interruptions = 0;
+                changes.save(std::move(freed));
+            } else if (task.not_before > (task.state == TaskState::crashed ? furthest : moment.now)) {
                 hasten(task);
             }
+        }
+    }
+    return changes;
+}
+
+Changes after_clock_jump(const Moment& moment, Duration jump) {
+    Changes changes;
+    const auto shift = [&](auto card) {
+        if (card.not_before > moment.now - jump) {
+            card.not_before += jump;
+            changes.save(std::move(card));
+        }
+    };
+    for (const JobWork& work : moment.work.jobs) {
+        shift(work.job);
+        std::ranges::for_each(work.tasks, shift);
+    }
+    for (Pause pause : moment.work.pauses) {
+        // The day's cap goes by the calendar.
+        if (pause.trouble != Trouble::day_budget) {
+            pause.since += jump;
+            pause.until += jump;
+            changes.pauses.push_back(std::move(pause));
         }
     }
     return changes;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "policy/changes.h"
+#include "policy/faults.h"
+
+#include <set>
 
 namespace loops::policy {
 
@@ -15,15 +18,16 @@ enum class EffectKind : std::uint8_t {
     start,
     look,
     stop,
-    release, // For an attempt.
-    measure, // For an attempt's disk. It can be slow, so it has a subject of its own and delays nothing.
-    probe,   // For a runtime.
-    check_merged,
-    tidy, // For the home.
+    abandon,
+    release,      // For an attempt.
+    measure,      // For an attempt's disk. It can be slow, so it has a subject of its own and delays nothing.
+    probe,        // For a runtime.
+    check_merged, // For a mirror.
+    tidy,         // For the home.
 };
 constexpr auto enum_names(EffectKind) {
     return names("open_job", "sync_job", "plan", "publish", "merge", "advance", "start", "look", "stop",
-                 "release", "measure", "probe", "check_merged", "tidy");
+                 "abandon", "release", "measure", "probe", "check_merged", "tidy");
 }
 
 /// Follows the attempt's id in the subject of `measure`.
@@ -31,7 +35,7 @@ constexpr std::string_view disk_suffix = " disk";
 
 struct Effect {
     EffectKind kind = EffectKind::tidy;
-    std::string subject; // An id, or a runtime's name. One effect at a time runs for each.
+    std::string subject; // An id, or a runtime's or mirror's name. One effect at a time runs for each.
 
     auto operator<=>(const Effect&) const = default;
 };
@@ -40,8 +44,14 @@ struct Effect {
 struct Observations {
     /// Why a runtime cannot start sandboxes, or "" if it can. One that is missing has to be probed.
     std::map<RuntimeKind, std::string> runtimes;
-    /// Why the latest effect for a subject failed.
-    std::map<std::string, std::string> faults;
+    /// By subject, while its latest effect has failed.
+    std::map<std::string, Fault> faults;
+    /// The jobs whose remote is taking long over a fetch or a push.
+    std::set<JobId> slow_remotes;
+    /// The attempts that have run well past their time limit, by the monotonic clock.
+    std::set<AttemptId> overdue;
+    /// The mirrors of the pushed jobs that are ready for review.
+    std::set<std::string> mirrors_in_review;
     /// The serial of the task that a person has put first in line, or 0.
     std::int64_t first_in_line = 0;
     /// When each role's agents started in the past minute, oldest first.
@@ -63,5 +73,8 @@ Decision decide(const Moment& moment, const Observations& seen);
 
 /// Lets whatever waited for a mended setting, key or role be tried at once.
 Changes after_new_settings(const Moment& moment);
+
+/// Moves the back-offs with the wall clock, so that each still lasts as long as it was meant to.
+Changes after_clock_jump(const Moment& moment, Duration jump);
 
 } // namespace loops::policy

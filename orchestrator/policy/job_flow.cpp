@@ -15,8 +15,16 @@ bool all_finished(const JobWork& work) {
 /// Asks for one of the job's own effects, and shows on its card why the last try failed.
 void want_effect(JobTurn& turn, EffectKind kind) {
     const Job& job = turn.work.job;
+    if (const auto cause = lasting_fault_of(turn.seen, job.id)) {
+        turn.decision.changes.save(blocked_by_fault(job, *cause));
+        return;
+    }
     turn.decision.effects.push_back({kind, job.id});
-    explain(job, fault_of(turn.seen, job.id), turn.decision);
+    explain(job,
+            turn.seen.slow_remotes.contains(job.id)
+                ? passing_fault(one_line(job.repo) + " is slow to answer, and has until git.timeout")
+                : fault_of(turn.seen, job.id),
+            turn.decision);
 }
 
 void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
@@ -94,7 +102,11 @@ void work_on(JobTurn& turn) {
         changes.save(moved(job, JobState::cancelled), "all of its tasks were cancelled");
         return;
     }
+    const std::size_t saved_jobs = changes.jobs.size();
     advance_tasks(turn);
+    if (changes.jobs.size() > saved_jobs) {
+        return; // A card gets one change at a time.
+    }
     if (resting_point(turn.work, turn.moment.config)) {
         want_effect(turn, EffectKind::publish);
     } else if (all_finished(turn.work) || awaits_proof(turn.work, turn.options)) {

@@ -1,6 +1,7 @@
 #include "policy/job_outcome.h"
 
 #include "policy/budget.h"
+#include "policy/left_out.h"
 #include "policy/new_tasks.h"
 #include "policy/task_flow.h"
 
@@ -20,11 +21,12 @@ const JobWork* job_at(const Moment& moment, const JobId& id, Stage stage) {
 /// Tries again after a back-off if that may help, until the strikes run out.
 Job after_failure(Job job, JobHold hold, const std::string& reason, bool may_pass, const Settings& settings,
                   Time now) {
+    const bool is_remote_fault = may_pass && hold != JobHold::planning;
     if (!may_pass || ++job.strikes >= settings.max_strikes) {
-        Explanation why{reason, command_for("retry", job.id)};
+        Explanation why{reason, command_for("retry", job.id), is_remote_fault};
         return blocked(std::move(job), hold, std::move(why));
     }
-    job.why = {reason + " (it will be tried again)"};
+    job.why = {reason + " (it will be tried again)", "", is_remote_fault};
     job.not_before = retry_time(job.strikes, settings, now);
     return job;
 }
@@ -43,6 +45,17 @@ Job after_planning_failure(const Moment& moment, Job job, const Error& error) {
     }
     return after_failure(job, JobHold::planning, "planning failed: " + error.message(), true, settings,
                          moment.now);
+}
+
+/// The agents' own words for why a job needed no change.
+std::string reasons_for_no_change(const JobWork& work) {
+    Strings reasons;
+    for (const Task& task : work.tasks) {
+        if (task.state == TaskState::done && !trim(task.summary).empty()) {
+            reasons.push_back(one_line(task.summary, 400));
+        }
+    }
+    return one_line(join(reasons, " · "), 1000);
 }
 
 Task merge_task(const Moment& moment, const JobWork& work, const Incoming& incoming) {
@@ -149,7 +162,10 @@ Changes after_planning(const Moment& moment, const JobId& id, const Result<std::
     return changes;
 }
 
-Job published(Job job, const Rest& rest, const Publication& publication, const Settings& settings, Time now) {
+Job published(const JobWork& work, const Rest& rest, const Publication& publication, const Settings& settings,
+              Time now) {
+    Job job = work.job;
+    job.left_out = left_out_paths(work);
     job.pushed = publication.pushed ? job.tip : job.pushed;
     if (!publication.pull_request_url.empty()) {
         job.pull_request_url = publication.pull_request_url;
@@ -177,11 +193,10 @@ Job published(Job job, const Rest& rest, const Publication& publication, const S
         return after_failure(job, JobHold::push, obstacle,
                              publication.failure->kind() == ErrorKind::unavailable, settings, now);
     }
-    // With no change there is nothing to review, and its `name` is free for the next run of a chore.
-    job.archived = publication.unchanged;
-    // Or a job that comes after it would start without what it has added since.
+    job.unchanged = publication.unchanged;
+    // If it was merged before it was reopened, a job that comes after it still needs the newer work.
     job.merged = job.merged && job.tip == job.reopened;
-    return moved(job, JobState::done);
+    return moved(job, JobState::done, {job.unchanged ? reasons_for_no_change(work) : ""});
 }
 
 Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& tip, JobHold expected,
@@ -190,7 +205,7 @@ Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& 
     const JobWork* work = job_at(moment, id, Stage::working);
     const auto rest = work == nullptr ? std::nullopt : resting_point(*work, moment.config);
     if (rest && rest->hold == expected && work->job.tip == tip) {
-        changes.save(published(work->job, *rest, publication, moment.config.settings, moment.now));
+        changes.save(published(*work, *rest, publication, moment.config.settings, moment.now));
     }
     return changes;
 }

@@ -36,7 +36,8 @@ struct Publication {
 };
 
 /// The job as it is after that.
-Job published(Job job, const Rest& rest, const Publication& publication, const Settings& settings, Time now);
+Job published(const JobWork& work, const Rest& rest, const Publication& publication, const Settings& settings,
+              Time now);
 
 Changes after_publishing(const Moment& moment, const JobId& id, const CommitId& tip, JobHold expected,
                          const Publication& publication);

@@ -1,5 +1,7 @@
 #include "policy/outcome.h"
 
+#include "policy/faults.h"
+
 #include <fmt/core.h>
 
 namespace loops::policy {
@@ -13,6 +15,7 @@ std::string ending_words(const Evidence& evidence) {
     case End::disk: return "passed the disk cap of " + size_text(limits.disk);
     case End::unstorable: return "left files that could not be stored: " + evidence.detail;
     case End::not_started: return "could not be started: " + evidence.detail;
+    case End::abandoned: return "could not be collected: " + evidence.detail;
     default: break;
     }
     if (evidence.out_of_memory) {
@@ -39,6 +42,11 @@ std::string failure_reason(const std::string& subject, const Evidence& evidence)
     return subject + ' ' + ending_words(evidence);
 }
 
+bool is_lasting(const Evidence& evidence, int interruptions, const Settings& settings) {
+    return evidence.end == End::abandoned ||
+           (evidence.end == End::not_started && never_starts(interruptions, settings));
+}
+
 Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidence) {
     Changes changes;
     const Attempt* live = moment.attempt(id);
@@ -52,7 +60,8 @@ Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidenc
     attempt.output_tail = evidence.output_tail;
     attempt.stored = evidence.stored;
     attempt.changed = evidence.changed;
-    attempt.unstored = evidence.end == End::unstorable;
+    attempt.unstored = one_of(evidence.end, End::unstorable, End::abandoned) &&
+                       attempt.kind == AttemptKind::agent && evidence.stored.empty();
     attempt.outcome = Outcome::cancelled;
 
     if (const JobWork* work = moment.job(attempt.job)) {

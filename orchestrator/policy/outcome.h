@@ -15,6 +15,7 @@ enum class End : std::uint8_t {
     unstorable,  // Its files could not be committed.
     not_started, // A fault of the set-up: an image, a variable, a program.
     lost,        // It was ended from outside: a reboot, the engine, the daemon.
+    abandoned,   // The daemon kept failing to look at it, stop it or collect it.
 };
 
 /// All that is known of a sandbox that has ended.
@@ -22,7 +23,7 @@ struct Evidence {
     End end = End::exited;
     std::optional<int> exit_code;
     bool out_of_memory = false;
-    std::string detail; // Why it was not started, or not stored.
+    std::string detail; // Why it was not started, not stored, or abandoned.
     std::string output_tail;
     std::string last_words; // The end of stdout, which stands in for a missing summary.
     Time finished_at;
@@ -34,14 +35,15 @@ struct Evidence {
     std::string result_fault; // Why its result file could not be read.
     CommitId stored;
     bool changed = false;
-    Strings left_out;
+    std::vector<LeftOut> left_out;
+    Strings recovered; // The paths that an earlier run had left out, and that this one committed.
     Strings missing_artifacts;
     Strings markers;
     std::optional<Result<std::vector<TaskSpec>>> plan; // That the lead of a planning loop wrote.
 
     [[nodiscard]] const Incident* incident(IncidentKind kind) const;
     [[nodiscard]] bool was_interrupted() const {
-        return end == End::not_started || (end == End::lost && !out_of_memory);
+        return one_of(end, End::not_started, End::abandoned) || (end == End::lost && !out_of_memory);
     }
     [[nodiscard]] bool exited_well() const { return end == End::exited && exit_code == 0; }
 };
@@ -51,6 +53,9 @@ Changes judge(const Moment& moment, const AttemptId& id, const Evidence& evidenc
 
 /// Why the sandbox's command did not succeed, beginning with `subject`.
 std::string failure_reason(const std::string& subject, const Evidence& evidence);
+
+/// Whether trying again is of no use, after so many interruptions in a row with this one.
+bool is_lasting(const Evidence& evidence, int interruptions, const Settings& settings);
 
 /// The children that a result asks for: its `tasks`, or else the one fix that `changes_requested` makes.
 std::vector<TaskSpec> returned_tasks(const AgentResult& result, const Task& task);

@@ -117,6 +117,9 @@ Result<void> require_role(const std::string& name, const Config& config) {
     if (config.role(lower(name)) != nullptr) {
         return {};
     }
+    if (const auto broken = config.broken_roles.find(lower(name)); broken != config.broken_roles.end()) {
+        return bad_input("that role cannot be read: " + broken->second);
+    }
     if (contains(name, "[secret]")) {
         return bad_input(
             fmt::format("the name of the role \"{}\" holds the value of a secret, which is masked; "

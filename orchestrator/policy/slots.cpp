@@ -64,17 +64,12 @@ std::optional<Explanation> hold_of(const Moment& moment, const Observations& see
     if (seen.free_space < settings.min_free_space) {
         return Explanation{fmt::format("held: the disk has less free than min_free_space, {}",
                                        size_text(settings.min_free_space)),
-                           "loops gc"};
+                           "loops gc", true};
     }
     const RuntimeKind runtime = runtime_for(claim, moment.config);
-    if (const auto known = seen.runtimes.find(runtime);
-        known == seen.runtimes.end() || !known->second.empty()) {
-        if (const Effect probe{EffectKind::probe, std::string(name_of(runtime))};
-            !has(decision.effects, probe)) {
-            decision.effects.push_back(probe);
-        }
-        return known == seen.runtimes.end() ? Explanation{}
-                                            : Explanation{"held: " + known->second, "loops doctor"};
+    if (!probe_unless_well(seen, runtime, decision)) {
+        const auto known = seen.runtimes.find(runtime);
+        return known == seen.runtimes.end() ? Explanation{} : passing_fault("held: " + known->second);
     }
     return claim.kind == AttemptKind::agent ? agent_hold(moment, seen, claim, decision) : std::nullopt;
 }
@@ -130,9 +125,8 @@ std::optional<Explanation> model_hold(const Moment& moment, const std::string& m
     const auto provider = config.settings.providers.find(ModelName(model).provider);
     if (provider != config.settings.providers.end() && !provider->second.key_env.empty() &&
         config.variable(provider->second.key_env).empty()) {
-        return Explanation{
-            fmt::format("held: {} needs a key: put {}=... in config/.env", model, provider->second.key_env),
-            "loops doctor"};
+        return passing_fault(
+            fmt::format("held: {} needs a key: put {}=... in config/.env", model, provider->second.key_env));
     }
     for (const Pause& pause : moment.work.pauses) {
         const auto is_probing = [&](const Attempt& attempt) {
@@ -164,7 +158,23 @@ const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId
 
 Explanation fault_of(const Observations& seen, const std::string& subject) {
     const auto found = seen.faults.find(subject);
-    return found == seen.faults.end() ? Explanation{} : Explanation{"held: " + found->second, "loops doctor"};
+    return found == seen.faults.end() ? Explanation{} : passing_fault("held: " + found->second.cause);
+}
+
+std::optional<std::string> lasting_fault_of(const Observations& seen, const std::string& subject) {
+    const auto found = seen.faults.find(subject);
+    return found != seen.faults.end() && found->second.is_lasting() ? std::optional(found->second.cause)
+                                                                    : std::nullopt;
+}
+
+bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& decision) {
+    const auto known = seen.runtimes.find(runtime);
+    const bool is_well = known != seen.runtimes.end() && known->second.empty();
+    if (const Effect probe{EffectKind::probe, std::string(name_of(runtime))};
+        !is_well && !has(decision.effects, probe)) {
+        decision.effects.push_back(probe);
+    }
+    return is_well;
 }
 
 } // namespace loops::policy

@@ -29,10 +29,16 @@ const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId
 /// Empty if the subject's latest effect went well.
 Explanation fault_of(const Observations& seen, const std::string& subject);
 
+/// The cause, if the subject's effects have failed so often that they are given up.
+std::optional<std::string> lasting_fault_of(const Observations& seen, const std::string& subject);
+
+/// Asks for a probe unless the runtime is known to work. True if it is.
+bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& decision);
+
 /// Saves the card if its reason is to change.
 template <typename Card> void explain(const Card& card, const Explanation& why, Decision& decision) {
     // The board stores it masked.
-    if (card.why != why && card.why != Explanation{masked(why.reason), masked(why.command)}) {
+    if (card.why != why && card.why != Explanation{masked(why.reason), masked(why.command), why.is_fault}) {
         Card explained = card;
         explained.why = why;
         decision.changes.save(std::move(explained));

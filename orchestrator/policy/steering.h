@@ -27,6 +27,9 @@ Result<Steered> skip(const JobWork& work, const std::string& id);
 /// `retry` and `unblock`.
 Result<Steered> retry(const JobWork& work, const std::string& id);
 
+/// Makes the `verify` that fails on a job's base its goal.
+Result<Steered> fix_verify(const JobWork& work, const std::string& id);
+
 Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role);
 
 Result<Steered> approve(const JobWork& work, const std::string& id);

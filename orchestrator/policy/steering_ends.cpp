@@ -48,7 +48,7 @@ Job done_as_before(Job job) {
     if (job.repo.empty()) {
         return job;
     }
-    job.archived = job.pushed.empty() && job.tip == job.base;
+    job.unchanged = job.pushed.empty() && job.tip == job.base;
     job.merged = job.merged && job.tip == job.reopened;
     if (!one_of(job.tip, job.reopened, job.pushed, job.base)) {
         job.why = {job.why.reason + "; what had landed of it is not pushed", command_for("sync", job.id)};

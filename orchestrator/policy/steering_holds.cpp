@@ -84,6 +84,16 @@ Result<Steered> retry(const JobWork& work, const std::string& id) {
     return task ? retry_task(work, *task) : task.error();
 }
 
+Result<Steered> fix_verify(const JobWork& work, const std::string& id) {
+    if (id != work.job.id || !is_held_for(work.job, JobHold::base_check)) {
+        return bad_input(
+            fmt::format("--fix-verify is for a job whose `verify` fails on its base, and {} is not one", id));
+    }
+    Job job = freed_job(work.job);
+    job.options.fix_verify = true;
+    return Steered{job, {}};
+}
+
 Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role) {
     auto task = steerable_task(work, id);
     if (!task) {

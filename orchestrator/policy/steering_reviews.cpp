@@ -53,7 +53,7 @@ Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<T
     job.reopened = job.state == JobState::done ? job.tip : job.reopened;
     job = freed_job(job);
     job.stage = job.repo.empty() ? Stage::working : Stage::syncing;
-    job.archived = false;
+    job.archived = job.unchanged = false;
     Steered steered{job, {}};
     if (feedback) {
         feedback->job = job.id;

@@ -62,11 +62,18 @@ void advance_crashed(JobTurn& turn, const Task& task) {
 
 void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task* at_cap) {
     const Config& config = turn.moment.config;
-    if (!task.incoming.empty() && task.work == task.incoming && task.conflicts.empty() && task.strikes == 0) {
-        // A merge needs an agent only once it has conflicted or failed the gate.
-        Task merging = moved(task, TaskState::running);
-        merging.phase = Phase::waiting_to_land;
-        turn.decision.changes.save(std::move(merging));
+    // A merge needs an agent only once it has conflicted or failed the gate.
+    const bool is_plain_merge =
+        !task.incoming.empty() && task.work == task.incoming && task.conflicts.empty() && task.strikes == 0;
+    if (is_plain_merge || task.resumes_landing) {
+        Task landing = moved(task, TaskState::running);
+        landing.phase = Phase::waiting_to_land;
+        landing.resumes_landing = false;
+        turn.decision.changes.save(std::move(landing));
+    } else if (config.role(task.role) == nullptr && config.broken_roles.contains(task.role)) {
+        Task held = blocked_by_fault(task, config.broken_roles.at(task.role));
+        ++held.interruptions; // It could not start, so mending the file frees it.
+        turn.decision.changes.save(std::move(held));
     } else if (config.role(task.role) == nullptr) {
         turn.decision.changes.save(
             blocked(task, TaskHold::limit,
@@ -96,6 +103,13 @@ void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
                                .task = &task,
                                .kind = AttemptKind::verify,
                                .command = command_in(turn.options.verify)});
+    } else if (const auto cause = lasting_fault_of(turn.seen, task.id)) {
+        if (task.phase == Phase::advancing) {
+            // The branch may have moved already, so no other task can land before this one.
+            decision.changes.save(blocked_by_fault(turn.work.job, *cause));
+        } else {
+            decision.changes.save(blocked_by_fault(task, *cause));
+        }
     } else {
         decision.effects.push_back(
             {task.phase == Phase::advancing ? EffectKind::advance : EffectKind::merge, task.id});

@@ -14,6 +14,7 @@ namespace loops::report {
 namespace {
 
 constexpr std::size_t max_cards = 100; // Of one job.
+constexpr int max_unchanged = 20;
 
 std::string explained(const Explanation& why) {
     return md_text(why.reason, 600) + (why.command.empty() ? "" : "  \n  " + md_code(why.command));
@@ -37,6 +38,9 @@ Strings standing_items(board::Board& board, board::NoticeKind kind, const std::s
 Strings calls_for_a_person(board::Board& board, const std::vector<JobWork>& open) {
     Strings items = standing_items(board, board::NoticeKind::broken_edit,
                                    "**An edit is broken**, so the last good settings stay in force: ");
+    for (const board::NoticeKind kind : {board::NoticeKind::rejected, board::NoticeKind::passed_over}) {
+        std::ranges::move(standing_items(board, kind), std::back_inserter(items));
+    }
     for (const auto& [job, tasks] : open) {
         const std::size_t before = items.size();
         for (const Task& task : tasks) {
@@ -93,7 +97,7 @@ std::string cards_of(board::Board& board, const JobWork& work) {
                         usd_text(costs[task->id].usd)});
         // What frees a task in `todo` is the command of the card that it waits for.
         const Explanation why{task->why.reason, task->state == TaskState::todo ? "" : task->why.command};
-        add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : why, task->notes,
+        add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : why, notes_of(*task),
                     refusals(board, job.id, task->id));
     }
     std::string text = work.tasks.empty() ? "" : md_table(rows);
@@ -132,6 +136,9 @@ Strings review_items(board::Board& board) {
         lines.emplace_back(is_verified(job)
                                ? "Verified at " + md_code(short_commit(job.tip)) + '.'
                                : "Nothing checked this job: it has neither `verify` nor `until`.");
+        if (!job.left_out.empty()) {
+            lines.push_back("**" + md_text(left_out_text(job)) + "**");
+        }
         if (!job.why.reason.empty()) {
             lines.push_back(explained(job.why));
         }
@@ -148,11 +155,24 @@ Strings review_items(board::Board& board) {
     return items;
 }
 
+Strings unchanged_items(board::Board& board) {
+    Strings items;
+    for (const Job& job : board.unchanged_jobs(max_unchanged)) {
+        Strings lines{fmt::format("{} **{}**, done {}", md_code(job.id), md_text(job.title, 120),
+                                  local_time(job.changed_at)),
+                      md_text(job.why.reason, 1000), md_text(left_out_text(job)),
+                      fmt::format("[Summary](results/{0}/SUMMARY.md) · `loops archive {0}`", job.id)};
+        std::erase(lines, "");
+        items.push_back(join(lines, "  \n  "));
+    }
+    return items;
+}
+
 std::string day_spend_part(board::Board& board, const Config& config, Time now) {
-    const Time start = policy::day_start(now, config.settings.budget);
+    const board::Scope day = board::budget_day(now, config.settings.budget);
     return fmt::format("{} since {}. `loops cost` has the detail.\n",
-                       spend_text(board::Ledger(board).settled({.since = start}), config.settings.budget.day),
-                       local_time(start));
+                       spend_text(board::Ledger(board).settled(day), config.settings.budget.day),
+                       local_time(day.since));
 }
 
 } // namespace
@@ -169,6 +189,7 @@ std::string board_page(board::Board& board, const Config& config, Time now) {
         page += md_section("On hold", md_list(pause_items(board)));
         page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
         page += md_section("Ready for review", md_list(review_items(board)));
+        page += md_section("Changed nothing", md_list(unchanged_items(board)));
         page += md_section("Spend", day_spend_part(board, config, now));
     });
     return page;

@@ -71,6 +71,10 @@ std::string spend_text(const Spend& spend, const Cap& cap) {
     return doubts.empty() ? text : fmt::format("{} ({})", text, join(doubts, ", "));
 }
 
+std::string left_out_text(const Job& job) {
+    return job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", "));
+}
+
 bool is_unchecked(const JobOptions& options) {
     return options.verify.value_or("").empty() && options.until.value_or("").empty();
 }

@@ -32,6 +32,9 @@ std::string spend_text(const Spend& spend, const Cap& cap = {});
 /// What each job in `after` was asked, and what its tasks say they did.
 Strings earlier_jobs(board::Board& board, const Job& job);
 
+/// "Left out: a.bin, build/", or "" if the job's branch has all that its agents made.
+std::string left_out_text(const Job& job);
+
 /// Whether neither `verify` nor `until` is set.
 bool is_unchecked(const JobOptions& options);
 

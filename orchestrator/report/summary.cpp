@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "model/inert_text.h"
 #include "policy/budget.h"
 #include "report/diagram.h"
 #include "report/facts.h"
@@ -60,6 +61,10 @@ std::string opening_part(const Evidence& evidence, const Config& config) {
                                           job.base_branch.empty() ? "" : " on " + md_code(job.base_branch)));
     }
     std::ranges::move(tip_verdict(evidence, config.options_for(job)), std::back_inserter(lines));
+    if (!job.left_out.empty()) {
+        lines.push_back(fmt::format("**{} left out** of what its agents made: see below.",
+                                    count_of(job.left_out.size(), "path")));
+    }
     if (!job.pull_request_url.empty()) {
         lines.push_back("Pull request: " + md_text(job.pull_request_url));
     }
@@ -77,13 +82,15 @@ std::string warnings_part(const Evidence& evidence) {
     return md_list(items);
 }
 
-std::string request_part(const Job& job) {
+std::string request_text(const std::string& body, const Strings& asked, std::size_t size) {
     Strings criteria;
-    for (const std::string& criterion : job.acceptance_criteria) {
+    for (const std::string& criterion : asked) {
         criteria.push_back(md_text(criterion));
     }
-    return md_quote(job.body, 8000) +
-           (criteria.empty() ? "" : "Acceptance criteria:\n\n" + md_list(criteria));
+    return md_quote(body, size) +
+           (criteria.empty()
+                ? ""
+                : "Acceptance criteria:\n\n" + md_list(criteria, std::max<std::size_t>(size / 80, 2)));
 }
 
 std::string tasks_part(const Evidence& evidence) {
@@ -100,8 +107,12 @@ std::string tasks_part(const Evidence& evidence) {
         facts.push_back(runs > 1 ? count_of(static_cast<std::size_t>(runs), "run") : "");
         std::ranges::transform(task->landed, std::back_inserter(facts), commit_span);
         std::erase(facts, "");
-        text += fmt::format("### {}\n\n{}\n\n{}", md_text(task->title, 160), join(facts, " · "),
-                            md_quote(task->summary, share));
+        const std::string body = task->body == evidence.work.job.body ? "" : task->body;
+        const std::string request = request_text(body, task->acceptance_criteria, share / 2);
+        const std::string report = md_quote(task->summary, share);
+        text += fmt::format("### {}\n\n{}\n\n{}{}{}{}", md_text(task->title, 160), join(facts, " · "),
+                            trim(body).empty() ? "" : "Asked:\n\n", request,
+                            request.empty() || report.empty() ? "" : "It said:\n\n", report);
     }
     if (tasks.size() > max_told_tasks) {
         text +=
@@ -182,7 +193,7 @@ std::string left_out_part(const JobWork& work) {
             items.push_back(fmt::format("{} is **{}**{}{}", title, name_of(task.state),
                                         task.why.reason.empty() ? "" : ": ", md_text(task.why.reason)));
         }
-        for (const std::string& note : task.notes) {
+        for (const std::string& note : notes_of(task)) {
             items.push_back(fmt::format("{}: {}", title, md_text(note)));
         }
     }
@@ -202,11 +213,28 @@ std::string cost_part(const Evidence& evidence, const Config& config) {
                        spend_text(evidence.spend, policy::job_cap(evidence.work.job, config)));
 }
 
+/// The summary is also the body of the pull request.
+Evidence with_inert_words(Evidence evidence) {
+    for (Task& task : evidence.work.tasks) {
+        task = model::with_inert_words(std::move(task));
+    }
+    for (Attempt& attempt : evidence.attempts) {
+        attempt.summary = inert_text(attempt.summary);
+    }
+    for (TestWarning& warning : evidence.warnings) {
+        warning.what = inert_text(warning.what);
+    }
+    evidence.work.job.why.reason = inert_text(evidence.work.job.why.reason);
+    return evidence;
+}
+
 } // namespace
 
-std::string summary_text(const Evidence& evidence, const Config& config) {
+std::string summary_text(const Evidence& as_written, const Config& config) {
+    const Evidence evidence = with_inert_words(as_written);
+    const Job& job = evidence.work.job;
     return opening_part(evidence, config) + md_section("Warnings", warnings_part(evidence)) +
-           md_section("What was asked", request_part(evidence.work.job)) +
+           md_section("What was asked", request_text(job.body, job.acceptance_criteria, 8000)) +
            md_section("What was done", tasks_part(evidence)) + md_section("Checks", checks_part(evidence)) +
            md_section("Verdicts", verdicts_part(evidence, config)) +
            md_section("Assumptions", assumptions_part(evidence.work)) +

@@ -6,7 +6,7 @@ namespace {
 
 constexpr const char* launch_file = "launch.json";
 constexpr const char* exit_file = "exit.json";
-constexpr const char* setup_paths_file = "setup-paths";
+constexpr const char* empty_files_file = "empty-files";
 
 constexpr std::array<std::pair<const char*, fs::path Places::*>, 9> place_keys{{
     {"workspace", &Places::workspace},
@@ -29,11 +29,6 @@ std::optional<std::int64_t> count_member(const Json& object, std::string_view ke
     return value.get<std::int64_t>();
 }
 
-bool stays_inside(const std::string& path) {
-    return std::ranges::none_of(split(path, '/'),
-                                [](const std::string& part) { return one_of(part, "", ".", ".."); });
-}
-
 } // namespace
 
 void make_parts(const Folder& folder) {
@@ -53,6 +48,8 @@ void write_launch(const Folder& folder, const Launch& launch) {
         json["setup_timeout_ms"] = launch.setup_timeout->count();
     }
     json["command"] = launch.command;
+    json["check"] = launch.check;
+    json["fetch_hosts"] = launch.fetch_hosts;
     json["stdin"] = launch.stdin_file;
     json["env"] = launch.env;
     json["secrets"] = launch.secrets;
@@ -65,7 +62,9 @@ void write_launch(const Folder& folder, const Launch& launch) {
     for (const auto& [key, place] : place_keys) {
         json["places"][key] = (launch.places.*place).string();
     }
-    write_file(folder.control() / launch_file, json_text(json));
+    write_file(folder.control() / launch_file, json_text(json),
+               // After a power cut it may be the only record of what has to be masked.
+               launch.secrets.empty() ? Durability::cached : Durability::synced);
 }
 
 bool has_launch(const Folder& folder) { return fs::exists(folder.control() / launch_file); }
@@ -81,6 +80,8 @@ Launch read_launch(const fs::path& control) {
         launch.setup_timeout = Duration(json.at("setup_timeout_ms").get<std::int64_t>());
     }
     json.at("command").get_to(launch.command);
+    launch.check = text_member(json, "check");
+    launch.fetch_hosts = json.value("fetch_hosts", Strings{});
     launch.stdin_file = text_member(json, "stdin");
     json.at("env").get_to(launch.env);
     json.at("secrets").get_to(launch.secrets);
@@ -134,18 +135,22 @@ std::optional<ExitRecord> read_exit_record(const Folder& folder) {
     };
 }
 
-void write_setup_paths(const fs::path& run, const Strings& paths) {
-    write_file(run / setup_paths_file, join(paths, std::string(1, '\0')));
+void write_empty_files(const fs::path& run, const Strings& paths) {
+    write_file(run / empty_files_file, join(paths, std::string(1, '\0')));
 }
 
-Strings read_setup_paths(const Folder& folder) {
-    const auto text = read_file(folder.run() / setup_paths_file, 64 * mib, Links::refuse);
-    if (!text || text->empty() || std::ranges::count(*text, '\0') > 2'000'000) {
+std::set<std::string> read_empty_files(const Folder& folder) {
+    const auto text = read_file(folder.run() / empty_files_file, 16 * mib, Links::refuse);
+    if (!text || std::ranges::count(*text, '\0') > 1'000'000) {
         return {};
     }
-    Strings paths = split(*text, '\0');
-    std::erase_if(paths, [](const std::string& path) { return path.empty() || !stays_inside(path); });
-    return paths;
+    const Strings paths = split(*text, '\0');
+    return {paths.begin(), paths.end()};
+}
+
+Strings launched_secrets(const Folder& folder) {
+    const auto launch = guarded([&] { return read_launch(folder.control()); });
+    return launch ? launch->secrets : Strings{};
 }
 
 void write_result(const fs::path& path, std::string_view status, std::string_view summary) {

@@ -5,6 +5,8 @@
 #include "base/files.h"
 #include "model/limits.h"
 
+#include <set>
+
 namespace loops::sandbox {
 
 // In run/.
@@ -52,11 +54,13 @@ enum class SetupFailure : std::uint8_t { ends_the_run, is_told_to_the_agent };
 
 /// What the guest is to do.
 struct Launch {
-    std::string setup; // For sh. What it starts or exports lasts through the command.
+    std::string setup; // What it starts or exports lasts through the command.
     SetupFailure setup_failure = SetupFailure::ends_the_run;
     /// If given, `setup` has this long, and the command then has all of `limits.timeout`.
     std::optional<Duration> setup_timeout;
-    Strings command;
+    Strings command;        // An agent's.
+    std::string check;      // The script that runs if there is no `command`.
+    Strings fetch_hosts;    // git is to reach these through the gateway's route for fetches.
     std::string stdin_file; // As seen inside; "" for an empty stdin.
     Variables env;          // The guest adds HOME, the base URLs and the proxy variables.
     Strings secrets;        // Values that the guest masks in the logs.
@@ -105,8 +109,10 @@ bool has_launch(const Folder& folder);
 /// Empty if the guest left none, or none that makes sense.
 std::optional<ExitRecord> read_exit_record(const Folder& folder);
 
-/// The workspace's files that `setup` made, changed or removed, and that the command then left
-/// alone, relative to the workspace.
-Strings read_setup_paths(const Folder& folder);
+/// The files in the workspace that were empty when the guest ended. None if it was cut off.
+std::set<std::string> read_empty_files(const Folder& folder);
+
+/// The secrets that a sandbox was given. None if it has no launch file.
+Strings launched_secrets(const Folder& folder);
 
 } // namespace loops::sandbox

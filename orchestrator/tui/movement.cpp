@@ -121,7 +121,8 @@ void move_about(State& state, const Snapshot& snapshot, Key pressed) {
         move_on_board(state, snapshot, pressed);
     } else if (pressed == key::escape) {
         state.view = View::board;
-    } else if (pressed == key::enter && state.view == View::inbox && letter != nullptr) {
+    } else if (pressed == key::enter && state.view == View::inbox && letter != nullptr &&
+               !letter->card.job.empty()) {
         go_to(state, snapshot, letter->card.id());
         open_tab(state, Tab::card);
     }

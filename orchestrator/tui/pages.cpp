@@ -38,7 +38,7 @@ void add_task_facts(Page& page, const commands::TaskView& view, int width) {
     add_section(page, "Request", task.body, width);
     add_section(page, "Acceptance criteria", join(task.acceptance_criteria, "\n"), width);
     add_section(page, "Assumptions", join(task.assumptions, "\n"), width);
-    add_section(page, "Notes", join(task.notes, "\n"), width);
+    add_section(page, "Notes", join(notes_of(task), "\n"), width);
 }
 
 void add_job_facts(Page& page, const commands::JobView& view, int width) {
@@ -56,6 +56,7 @@ void add_job_facts(Page& page, const commands::JobView& view, int width) {
     add_section(page, "Pull request", job.pull_request_url, width);
     add_section(page, "Request", job.body, width);
     add_section(page, "Notes", join(job.notes, "\n"), width);
+    add_section(page, "Left out", join(job.left_out, "\n"), width);
 }
 
 Tone patch_tone(std::string_view line) {

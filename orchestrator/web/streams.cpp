@@ -47,15 +47,15 @@ void Streams::serve(const Home& home, std::optional<std::int64_t> cursor, bool f
         // A cursor can be ahead after a backup was restored.
         std::int64_t position = std::min(cursor.value_or(INT64_MAX), board.latest_history_serial());
         std::int64_t told = -1;
-        Time quiet_since = wall_time();
+        SteadyTime quiet_since = steady_time();
         for (bool is_open = true; is_open; is_open = is_open && pause(ticket)) {
             if (const std::int64_t revision = board.revision(); std::exchange(told, revision) != revision) {
                 is_open = send_moves(board, position, send) &&
                           send(fmt::format("event: change\ndata: {{\"revision\":{}}}\n\n", revision));
-                quiet_since = wall_time();
-            } else if (wall_time() - quiet_since >= keep_alive_interval) {
+                quiet_since = steady_time();
+            } else if (steady_time() - quiet_since >= keep_alive_interval) {
                 is_open = send(":\n\n");
-                quiet_since = wall_time();
+                quiet_since = steady_time();
             }
         }
     });

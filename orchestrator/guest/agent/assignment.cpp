@@ -69,6 +69,7 @@ Result<Assignment> read_assignment(const Environment& env, const fs::path& works
         Assignment given{.prompt = std::move(prompt), .workspace = workspace};
         given.task_folder = variables.required("LOOPS_TASK_DIR");
         given.result_file = variables.required("LOOPS_RESULT");
+        given.run_folder = variables.text("LOOPS_RUN_DIR");
         given.model = variables.required("LOOPS_MODEL");
         given.verify = trim(variables.text("LOOPS_VERIFY"));
         variables.read("LOOPS_ROLE_KIND", given.kind);

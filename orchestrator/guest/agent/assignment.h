@@ -12,6 +12,7 @@ struct Assignment {
     fs::path workspace;
     fs::path task_folder;
     fs::path result_file;
+    fs::path run_folder; // For the record of what `verify` writes; empty for no record.
     RoleKind kind = RoleKind::maker;
     Questions questions = Questions::ask;
     std::string verify; // "" for none.

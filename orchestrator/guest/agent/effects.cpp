@@ -5,10 +5,12 @@
 namespace loops::guest::agent {
 
 Effects real_effects(std::function<void(std::string_view)> print) {
-    return {.post = post_over_http,
-            .now = wall_time,
-            .sleep = [](Duration pause) { std::this_thread::sleep_for(pause); },
-            .print = std::move(print)};
+    return {
+        .post = post_over_http,
+        // It runs on from the start, so that setting the machine's clock does not bring the deadline nearer.
+        .now = [wall = wall_time(), steady = steady_time()] { return wall + (steady_time() - steady); },
+        .sleep = [](Duration pause) { std::this_thread::sleep_for(pause); },
+        .print = std::move(print)};
 }
 
 } // namespace loops::guest::agent

@@ -2,6 +2,7 @@
 
 #include "base/ids.h"
 #include "base/process.h"
+#include "base/script.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -13,8 +14,7 @@ namespace {
 // Output goes to a file, because a background server would die of writing to a closed pipe.
 // Descriptor 9 keeps the pipe of `run_command` open, so that it sleeps until the script ends.
 constexpr const char* launcher = R"(exec 9>&1 >>"$1" 2>&1 </dev/null
-command -v "$2" >/dev/null && exec "$2" -c "$3"
-exec sh -c "$3")";
+exec "$2" -c "$3")";
 
 Bytes size_so_far(const fs::path& log) {
     std::error_code missing;
@@ -72,11 +72,12 @@ ShellOutcome run_shell(const ShellCommand& command) {
     const auto finished = [&] {
         const std::jthread watcher(
             [&](const std::stop_token& ended) { watch_output(ended, command, log, flooded); });
-        const char* shell = command.dialect == Dialect::sh ? "sh" : "bash";
-        return run_command({.argv = {"sh", "-c", launcher, "sh", log.string(), shell, command.script},
-                            .folder = command.folder,
-                            .timeout = command.timeout,
-                            .stop = flooded.get_token()});
+
+        return run_command(
+            {.argv = {"sh", "-c", launcher, "sh", log.string(), project_shell(), command.script},
+             .folder = command.folder,
+             .timeout = command.timeout,
+             .stop = flooded.get_token()});
     }();
     if (!finished) {
         return {false, finished.error().message()};

@@ -6,11 +6,9 @@
 
 namespace loops::guest::agent {
 
-enum class Dialect : std::uint8_t { sh, bash_if_present };
-
 struct ShellCommand {
     std::string script;
-    Dialect dialect = Dialect::bash_if_present;
+
     fs::path folder;
     Duration timeout{};
     std::size_t text_limit = 0;

@@ -1,5 +1,6 @@
 #include "guest/agent/tools.h"
 
+#include "base/script.h"
 #include "guest/agent/editing.h"
 #include "guest/agent/model_call.h"
 #include "guest/agent/verdict.h"
@@ -45,6 +46,9 @@ llm::ToolResult Tools::run(const llm::ToolCall& call) {
         }
     }
     const auto text = guarded([&] { return dispatch(call); });
+    if (!text && own_check_.is_unfinished()) {
+        throw Error(text.error());
+    }
     return {call.id, text ? *text : text.error().message(), !text};
 }
 
@@ -82,7 +86,7 @@ std::string Tools::dispatch(const llm::ToolCall& call) {
 
 std::string Tools::bash(const Arguments& arguments) {
     const std::chrono::seconds timeout(arguments.count("timeout").value_or(default_timeout_seconds));
-    return shell(arguments.words("command"), Dialect::bash_if_present, timeout).report;
+    return shell(arguments.words("command"), timeout).report;
 }
 
 std::string Tools::read(const Arguments& arguments) const {
@@ -125,7 +129,7 @@ fs::path Tools::path_in(const Arguments& arguments) const {
     return given_.workspace / arguments.words("path");
 }
 
-ShellOutcome Tools::shell(const std::string& script, Dialect dialect, Duration timeout) const {
+ShellOutcome Tools::shell(const std::string& script, Duration timeout) const {
     if (given_.deadline) {
         const Duration left = *given_.deadline - effects_.now();
         timeout = std::min(timeout, left > 2 * time_to_conclude ? left - time_to_conclude : time_to_conclude);
@@ -133,7 +137,7 @@ ShellOutcome Tools::shell(const std::string& script, Dialect dialect, Duration t
     // Its output is not shown until it ends, and a silent sandbox is stopped as idle.
     const auto show_life = [this] { effects_.print("  [still running]"); };
     return run_shell({.script = script,
-                      .dialect = dialect,
+
                       .folder = given_.workspace,
                       .timeout = timeout,
                       .text_limit = given_.text_limit(),
@@ -146,7 +150,10 @@ Result<void> Tools::check_work() {
         return {};
     }
     effects_.print("[check] " + given_.verify);
-    const ShellOutcome check = shell(given_.verify, Dialect::sh, 24h);
+    const std::string script = strict_script(given_.verify, project_shell()).value();
+    own_check_.begin();
+    const ShellOutcome check = shell(script, 24h);
+    own_check_.end();
     if (check.succeeded) {
         effects_.print("[check] passed");
         return {};

@@ -38,6 +38,8 @@ declare namespace Api {
         repo: string;
         verified: boolean;
         ready_for_review: boolean;
+        changed_nothing: boolean;
+        left_out: string[];
         pull_request: string | null;
     }
     interface Task extends Card {
@@ -73,6 +75,7 @@ declare namespace Api {
         tasks: Task[];
         paused: boolean;
         pauses: Why[];
+        unused_files: Why[];
         today: Today;
         slots: { used: number; total: number };
         settings_error: string | null;

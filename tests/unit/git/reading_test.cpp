@@ -1,5 +1,5 @@
 #include "git/changes.h"
-#include "git/patterns.h"
+#include "base/patterns.h"
 #include "git/transport.h"
 #include "run_git.h"
 #include "scratch.h"

@@ -8,10 +8,17 @@ import { badge, since, when } from "./basics.js";
 import { progress } from "./progress.js";
 import { archiveButton, pullRequestLink } from "./steering.js";
 
+/** @param {Api.Job} job */
+export const leftOutText = ({ left_out: paths }) => (paths.length ? `Left out: ${paths.join(", ")}` : "");
+
+/** @param {Api.Job} job */
+const remark = (job) =>
+    [job.changed_nothing && "It changed nothing.", leftOutText(job), job.reason].filter(Boolean).join(" ");
+
 /** @type {(job: Api.Job, tasks: Api.Task[]) => Child} */
 const jobLine = (job, tasks) => h("li", { key: job.id },
     badge(jobStanding(job, tasks)),
-    h("span.name", {}, h("a", { href: jobLink(job.id) }, job.title), h("span.of", { title: job.reason }, job.reason)),
+    h("span.name", {}, h("a", { href: jobLink(job.id) }, job.title), h("span.of", { title: remark(job) }, remark(job))),
     progress(tasks),
     h("span.amount", {}, dollars(job.cost_usd)),
     h("span.age", {}, isFinished(job) ? when(job.changed_at) : since(job.created_at)));
@@ -23,5 +30,6 @@ export const jobList = (jobs, tasks) =>
 /** @param {Api.Job[]} jobs */
 export const reviewList = (jobs) => h("ul.jobs.reviews", {}, jobs.map((job) => h("li", { key: job.id },
     badge(job.verified ? { tone: "done", label: "verified" } : { tone: "waiting", label: "not checked" }),
-    h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title), h("code.of", {}, job.branch)),
+    h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title), h("code.of", {}, job.branch),
+        job.left_out.length > 0 && h("span.of", { title: leftOutText(job) }, leftOutText(job))),
     h("div.tools", {}, pullRequestLink(job), archiveButton(job)))));

@@ -12,14 +12,19 @@ const textBox = (card, props) =>
     h("textarea", { name: "text", rows: 2, "aria-label": `Reply to ${card.title}`,
         ...draft(`answer-${card.id}`), ...props });
 
+/** @param {Api.Card} job */
+const fixVerifyButton = (job) => action("Make it the goal", () => steer(job, "unblock", { fix_verify: true }),
+    { title: "The job goes on, and ends once verify passes." });
+
 /** @type {(card: Api.Card, others: Child) => Child} */
 function answerForm(card, others) {
     const asks = card.hold === "question";
-    const hasReader = !["fetch", "base_check", "push"].includes(card.hold);
+    const hasReader = !["fetch", "base_check", "push", "fault"].includes(card.hold);
     const placeholder = asks ? "Your answer" : "Guidance for the next try (optional)";
     return form({ key: "answer" }, ({ text }) => steer(card, "unblock", { message: text }),
         hasReader && textBox(card, { required: asks, placeholder }),
-        h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card), others));
+        h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card),
+            card.hold === "base_check" && fixVerifyButton(card), others));
 }
 
 /** @type {(job: Api.Card, others: Child) => Child} */

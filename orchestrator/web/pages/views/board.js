@@ -24,6 +24,9 @@ const needingPerson = ({ jobs, tasks }) =>
         .sort((a, b) => Date.parse(a.changed_at) - Date.parse(b.changed_at));
 
 /** @param {Api.Status} status */
+const titlesOf = ({ jobs }) => new Map(jobs.map(({ id, title }) => [id, title]));
+
+/** @param {Api.Status} status */
 function masthead({ jobs, paused, slots, today }) {
     const cap = today.cap.usd;
     return h("div.heading", {},
@@ -108,15 +111,21 @@ export function boardPage() {
     const [requests, reviews, others] = [pager(6), pager(3), pager(15)];
 
     /** @param {Api.Status} status */
-    function work(status) {
-        const jobTitles = new Map(status.jobs.map(({ id, title }) => [id, title]));
+    function needsYou(status) {
         const waiting = needingPerson(status);
+        const jobTitles = titlesOf(status);
+        return waiting.length + status.unused_files.length > 0 && section("Needs you",
+            status.unused_files.map((file) => notice("stuck", file)),
+            h("div.requests", {}, requests.shown(waiting).map((card) => request(card, jobTitles))),
+            requests.rest(waiting));
+    }
+
+    /** @param {Api.Status} status */
+    function work(status) {
+        const jobTitles = titlesOf(status);
         const { jobs, tasks } = filtered(status, jobTitles);
         const finished = status.jobs.filter((job) => job.ready_for_review);
         return [
-            waiting.length > 0 && section("Needs you",
-                h("div.requests", {}, requests.shown(waiting).map((card) => request(card, jobTitles))),
-                requests.rest(waiting)),
             finished.length > 0 &&
                 section("Ready for review", reviewList(reviews.shown(finished)), reviews.rest(finished)),
             h("section", {}, h("div.heading", {}, h("h2", {}, "Tasks"), filters(status)),
@@ -128,9 +137,14 @@ export function boardPage() {
     return {
         load: () => get("status", { all: queried("all") }),
         title(status) {
-            const { length } = needingPerson(status);
-            return length ? `(${length}) Board` : "Board";
+            const count = needingPerson(status).length + status.unused_files.length;
+            return count ? `(${count}) Board` : "Board";
         },
-        view: (status) => [masthead(status), notices(status), status.jobs.length ? work(status) : welcome(status.jobs)],
+        view: (status) => [
+            masthead(status),
+            notices(status),
+            needsYou(status),
+            status.jobs.length ? work(status) : welcome(status.jobs),
+        ],
     };
 }

@@ -8,6 +8,7 @@ import { badge, empty, meta, notice, pager, section, switcher, when } from "../p
 import { cardHead, remarks } from "../parts/card_head.js";
 import { commentForm, conversation, listed } from "../parts/conversation.js";
 import { diff } from "../parts/diff.js";
+import { leftOutText } from "../parts/job_lists.js";
 import { markdown } from "../parts/markdown.js";
 import { progress } from "../parts/progress.js";
 import { remedy } from "../parts/remedy.js";
@@ -34,6 +35,7 @@ const head = (job) => cardHead(job, {
         progress(job.tasks),
         `${dollars(job.cost_usd)}${job.cap.usd === null ? "" : ` of ${dollars(job.cap.usd)}`}`,
         job.state === "done" && (job.verified ? "verified" : "not checked"),
+        shortened(leftOutText(job), 80),
         job.repo && h("span", { title: job.repo }, shortened(job.repo, 60)),
         job.branch && h("code", {}, job.branch),
         ...job.after.map((id) => h("a", { href: jobLink(id) }, `after ${id}`)),

@@ -1,10 +1,10 @@
-#include "git/patterns.h"
+#include "base/patterns.h"
 
 #include <fnmatch.h>
 #include <ranges>
 #include <span>
 
-namespace loops::git {
+namespace loops::inline base {
 namespace {
 
 enum class Brackets : std::uint8_t { sets, also_literal };
@@ -101,4 +101,4 @@ bool may_cover_inside(const std::string& pattern, const std::string& folder) {
     return has(matched_with_contents(pattern, folder), true);
 }
 
-} // namespace loops::git
+} // namespace loops::inline base

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-namespace loops::git {
+namespace loops::inline base {
 
 /// The rules of the .gitignore files on the way from a tree's top to one folder. libgit2's own would
 /// read a workspace through its links, and drops a `!` line that undoes a parent folder's rule.
@@ -34,4 +34,4 @@ bool covers(const std::string& pattern, const std::string& path);
 /// Whether it could name anything inside `folder`.
 bool may_cover_inside(const std::string& pattern, const std::string& folder);
 
-} // namespace loops::git
+} // namespace loops::inline base

@@ -1,0 +1,142 @@
+#include "gateway/git_fetch.h"
+
+#include "policy/network.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <charconv>
+
+namespace loops::gateway {
+namespace {
+
+constexpr Bytes max_fetch_request = 4 * mib;
+constexpr std::string_view listing_suffix = "/info/refs?service=git-upload-pack";
+constexpr std::string_view fetching_suffix = "/git-upload-pack";
+
+bool is_repository_path(std::string_view path) {
+    return path.size() > 1 && path.size() <= 256 && !contains(path, "..") &&
+           std::ranges::all_of(path, [](char letter) {
+               return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
+                      contains("/._-~+", {&letter, 1});
+           });
+}
+
+/// git compresses a request of over a kilobyte.
+Result<std::string> gunzipped(std::string packed) {
+    std::string plain(max_fetch_request, '\0');
+    z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
+                    .avail_in = static_cast<uInt>(packed.size()),
+                    .next_out = reinterpret_cast<Bytef*>(plain.data()),
+                    .avail_out = static_cast<uInt>(plain.size())};
+    constexpr int gzip_format = 16 + MAX_WBITS;
+    const bool is_whole =
+        inflateInit2(&stream, gzip_format) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    plain.resize(stream.total_out);
+    inflateEnd(&stream);
+    return is_whole ? Result<std::string>(std::move(plain)) : bad_input("it is not gzip, or is too large");
+}
+
+bool is_fetch_line(std::string_view line) {
+    constexpr auto words = names(
+        "command", "agent", "object-format", "session-id", "peel", "symrefs", "unborn", "ref-prefix", "want",
+        "want-ref", "have", "shallow", "deepen", "deepen-since", "deepen-not", "deepen-relative", "filter",
+        "thin-pack", "no-progress", "include-tag", "ofs-delta", "sideband-all", "wait-for-done", "done");
+    return line.size() <= 400 && has(words, line.substr(0, line.find_first_of(" =\n")));
+}
+
+/// Whether the body is a series of git's packet lines, each of which a fetch may send.
+bool is_fetch_request(std::string_view body) {
+    while (!body.empty()) {
+        std::size_t size = 0;
+        if (body.size() < 4 ||
+            std::from_chars(body.data(), body.data() + 4, size, 16).ptr != body.data() + 4 ||
+            size > body.size() || (size > 4 && !is_fetch_line(body.substr(4, size - 4)))) {
+            return false;
+        }
+        body.remove_prefix(std::max<std::size_t>(size, 4)); // The sizes under four are separators.
+    }
+    return true;
+}
+
+Result<std::string> fetch_body(Connection& client, const RequestHead& head) {
+    auto body = client.read_body(max_fetch_request);
+    if (body && head.header("content-encoding") == "gzip") {
+        body = gunzipped(std::move(*body));
+    }
+    return !body || is_fetch_request(*body) ? body : bad_input("it is not a request of git's fetch protocol");
+}
+
+std::string origin_of(const std::string& host) {
+    return (policy::parse_endpoint(host, 443)->is_loopback() ? "http://" : "https://") + host;
+}
+
+/// A host sends git on when a repository was renamed, or was named without its ".git".
+HttpReply head_for_client(const HttpReply& reply, const std::string& host) {
+    HttpReply head{reply.status, {{"content-type", reply.header("content-type")}}};
+    const std::string location = reply.header("location");
+    const std::string origin = origin_of(host);
+    if (location.starts_with(origin + '/') || location.starts_with('/')) {
+        head.headers.emplace_back("location", std::string(git_route) + host +
+                                                  location.substr(location[0] == '/' ? 0 : origin.size()));
+    }
+    return head;
+}
+
+void relay_fetch(Connection& client, const std::string& host, HttpRequest request) {
+    request.timeout = 0s; // The sandbox's own limits end a fetch that takes too long.
+    request.stop = client.socket().halt().token();
+    request.on_body = [&](const HttpReply& reply, std::string_view chunk) {
+        return client.stream(head_for_client(reply, host), chunk);
+    };
+    const auto reply = http_send(request);
+    if (client.is_streaming()) {
+        client.end_stream(bool(reply));
+    } else {
+        client.reply(
+            reply ? head_for_client(*reply, host)
+                  : text_reply(502, fmt::format("cannot reach {}: {}", host, reply.error().message())));
+    }
+}
+
+} // namespace
+
+void serve_git_fetch(Books& books, const Payer& payer, Connection& client, const RequestHead& head,
+                     std::string_view target) {
+    target.remove_prefix(git_route.size());
+    const std::string host(target.substr(0, target.find('/')));
+    const std::string_view path = target.substr(host.size());
+    if (!has(books.config()->settings.fetch, host)) {
+        client.reply(text_reply(403, one_line(host, 80) + " is not in network.fetch"));
+        return;
+    }
+    const std::string_view suffix = head.method == "GET" ? listing_suffix : fetching_suffix;
+    if (!one_of(head.method, "GET", "POST") || !path.ends_with(suffix) ||
+        !is_repository_path(path.substr(0, path.size() - suffix.size()))) {
+        const std::string entry = policy::parse_endpoint(host, 443)->entry();
+        const Explanation why{host + " may only be fetched from, and nothing can be sent there",
+                              fmt::format("loops allow {} --job {}", shell_word(entry), payer.job)};
+        books.record_refusal(payer, IncidentKind::refused_host, entry, why);
+        client.reply(text_reply(403, why.reason));
+        return;
+    }
+    // None of the sandbox's headers is passed on. Some hosts serve git only to a client of that name.
+    HttpRequest request{.method = head.method,
+                        .url = origin_of(host) + std::string(path),
+                        .headers = {{"User-Agent", "git/2 (agent-loops)"}}};
+    if (head.header("git-protocol") == "version=2") {
+        request.headers.emplace_back("Git-Protocol", "version=2");
+    }
+    if (head.method == "POST") {
+        auto body = fetch_body(client, head);
+        if (!body) {
+            client.reply(text_reply(400, "cannot pass the request on: " + body.error().message()));
+            return;
+        }
+        request.body = std::move(*body);
+        request.headers.emplace_back("Content-Type", "application/x-git-upload-pack-request");
+    }
+    relay_fetch(client, host, std::move(request));
+}
+
+} // namespace loops::gateway
