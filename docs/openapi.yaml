@@ -552,8 +552,9 @@ components:
         phase: {type: string, enum: [fetching, checking_base, planning, working, syncing]}
         hold:
           description: What a blocked job waits for
-          enum: [none, fetch, base_check, planning, plan_approval, tasks, goal, protected_paths, push, budget]
-        reason: {type: string, description: "Why it is not moving"}
+          enum: [none, fetch, base_check, planning, plan_approval, tasks, goal, protected_paths, push, budget,
+                 fault]
+        reason: {type: string, description: "Why it is not moving, or why it changed nothing"}
         command: {type: string, description: "The command that would free it"}
         branch: {type: string}
         cost_usd: {type: number}
@@ -561,6 +562,10 @@ components:
         repo: {type: string}
         verified: {type: boolean}
         ready_for_review: {type: boolean}
+        changed_nothing: {type: boolean, description: "It is done, and has no change to review"}
+        left_out:
+          $ref: "#/components/schemas/Texts"
+          description: The paths that its finished tasks changed and its branch lacks, when it last stopped
         pull_request: {type: [string, "null"]}
         created_at: {$ref: "#/components/schemas/Time"}
         changed_at: {$ref: "#/components/schemas/Time"}
@@ -574,7 +579,7 @@ components:
         role: {type: string}
         state: {enum: [triage, todo, ready, running, done, blocked, crashed, gave_up, cancelled, skipped]}
         phase: {type: string, enum: [none, agent, proving, waiting_to_land, verifying, advancing]}
-        hold: {type: string, enum: [none, question, conflicts, rounds, limit, budget, host]}
+        hold: {type: string, enum: [none, question, conflicts, rounds, limit, budget, host, fault]}
         needs_person: {type: boolean}
         reason: {type: string}
         command: {type: string}
@@ -595,6 +600,14 @@ components:
         subject: {type: string}
         trouble: {type: string}
         until: {$ref: "#/components/schemas/Time"}
+    UnusedFile:
+      description: A file that was dropped into queue/ and made no job. `command` is empty unless it was rejected
+      allOf: [{$ref: "#/components/schemas/Why"}]
+      type: object
+      properties:
+        path: {type: string, description: "In the home"}
+        rejected: {type: boolean, description: "False for a file that was passed over for its name"}
+        since: {$ref: "#/components/schemas/Time"}
     Slots:
       type: object
       properties:
@@ -608,10 +621,11 @@ components:
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
         paused: {type: boolean}
         pauses: {type: array, items: {$ref: "#/components/schemas/Pause"}}
+        unused_files: {type: array, items: {$ref: "#/components/schemas/UnusedFile"}}
         today: {$ref: "#/components/schemas/Today"}
         slots: {$ref: "#/components/schemas/Slots"}
         cursor: {type: integer, description: "For /api/events"}
-        settings_error: {type: [string, "null"]}
+        settings_error: {type: [string, "null"], description: "The settings' fault, or a line for each broken role"}
     Finding:
       type: object
       properties:
@@ -656,8 +670,8 @@ components:
         role: {type: string}
         state: {type: string, enum: [starting, running, collected, closed]}
         outcome:
-          enum: [none, done, no_change, blocked, changes_requested, delegated, failed, conflict, interrupted,
-                 cancelled]
+          enum: [none, done, no_change, blocked, changes_requested, delegated, failed, conflict, left_out,
+                 interrupted, cancelled]
         reason: {type: string}
         summary: {type: string}
         message: {type: string, description: What a LittleCLIP agent wrote to a person}
@@ -822,7 +836,9 @@ components:
         text: {type: string}
         version: {type: string, description: "Of the File that was edited; empty for a new one. 409 if stale"}
     Spec:
-      description: A spec, as in docs/specs.md. It may not name `${NAME}` secrets
+      description: |
+        A spec, as in docs/specs.md. The body may also be its YAML or Markdown text, which is told by its first line.
+        It may not name `${NAME}` secrets
       type: object
       examples: [{title: Add sign-up, body: With email and password.}]
     PlannedTask:
@@ -860,12 +876,14 @@ components:
         setup: {type: string}
         verify: {type: string}
         until: {type: string}
+        fix_verify: {type: boolean, description: "`verify` fails on the base, and the job is to make it pass"}
         after: {$ref: "#/components/schemas/Texts"}
     Answer:
       type: object
       additionalProperties: false
       properties:
         message: {type: string, description: "Kept as a comment"}
+        fix_verify: {type: boolean, description: "For a job whose `verify` fails on its base: makes that its goal"}
     Guidance:
       type: object
       required: [text]
