@@ -9,7 +9,7 @@ install(FILES ${packaging}/agent-loops.service DESTINATION lib/systemd/system)
 install(FILES ${packaging}/agent-loops.cron DESTINATION share/agent-loops)
 install(DIRECTORY examples DESTINATION share/agent-loops PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS ${packaging}/try-example.sh DESTINATION share/agent-loops RENAME try-example)
-install(FILES README.md ${packaging}/debian/copyright DESTINATION share/doc/agent-loops)
+install(FILES README.md CHANGELOG.md ${packaging}/debian/copyright DESTINATION share/doc/agent-loops)
 install(DIRECTORY docs DESTINATION share/doc/agent-loops)
 
 # Installs what `loops WORDS` prints.

@@ -9,7 +9,7 @@ declare -A packages=(
              libncurses-dev
              libcpp-httplib-dev libbrotli-dev libssl-dev zlib1g-dev libjs-chart.js libjs-marked node-dompurify"
     [run]="git openssh-client ca-certificates curl bubblewrap mmdebstrap uidmap make python3"
-    [test]="doctest-dev busybox-static nodejs python3-pytest python3-pytest-xdist tmux
+    [test]="doctest-dev busybox-static libfaketime nodejs python3-pytest python3-pytest-xdist tmux
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
     [package]="dpkg-dev file"

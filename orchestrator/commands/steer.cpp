@@ -53,7 +53,7 @@ Result<Reply> fix_verify(Desk& desk, std::string_view card, const std::string& g
                      if (!trim(guidance).empty()) {
                          add_comment(desk, found, guidance);
                      }
-                     return policy::fix_verify(work, found.id());
+                     return policy::fix_verify(work, found.id(), desk.lenient_config());
                  });
 }
 

@@ -142,7 +142,10 @@ Conclusion stop_attempt(const Errand& errand) {
 Conclusion abandon_attempt(const Errand& errand) {
     const Running running(errand);
     errand.world.close_gateway(running.attempt.id);
-    (void)running.runtime->stop(running.sandbox); // Releasing it removes it by force in any case.
+    if (!running.runtime->stop(running.sandbox)) {
+        // Its task may be started again as soon as this is judged. The folder outlasts the sandbox.
+        (void)running.runtime->remove(running.attempt.id);
+    }
     return judging(running.attempt.id, attempts::salvage(running, running.runtime->places(running.sandbox)));
 }
 

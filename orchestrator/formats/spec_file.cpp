@@ -59,13 +59,15 @@ Spec read_spec(const Field& top) {
 
 SpecFormat format_of_text(std::string_view text) {
     const std::string source = source_text(text);
-    const std::string_view start = trim(source);
+    std::string_view start = trim(source);
+    while (start.starts_with('#') && contains(start, "\n")) {
+        start = trim(start.substr(start.find('\n'))); // JSON may have such comments too.
+    }
     if (start.starts_with("---")) {
         return contains(start, "\n---") ? SpecFormat::markdown : SpecFormat::yaml;
     }
     const std::string_view key = start.substr(0, start.find_first_of(": \n\"'{["));
-    const bool is_yaml = start.starts_with('#') ||
-                         (!key.empty() && !key.starts_with('/') && start.substr(key.size()).starts_with(':'));
+    const bool is_yaml = !key.empty() && !key.starts_with('/') && start.substr(key.size()).starts_with(':');
     return is_yaml ? SpecFormat::yaml : SpecFormat::json;
 }
 

@@ -28,7 +28,7 @@ Result<Steered> skip(const JobWork& work, const std::string& id);
 Result<Steered> retry(const JobWork& work, const std::string& id);
 
 /// Makes the `verify` that fails on a job's base its goal.
-Result<Steered> fix_verify(const JobWork& work, const std::string& id);
+Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Config& config);
 
 Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role);
 

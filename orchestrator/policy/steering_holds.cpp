@@ -84,8 +84,9 @@ Result<Steered> retry(const JobWork& work, const std::string& id) {
     return task ? retry_task(work, *task) : task.error();
 }
 
-Result<Steered> fix_verify(const JobWork& work, const std::string& id) {
-    if (id != work.job.id || !is_held_for(work.job, JobHold::base_check)) {
+Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Config& config) {
+    if (id != work.job.id || !is_held_for(work.job, JobHold::base_check) ||
+        command_in(config.options_for(work.job).verify).empty()) {
         return bad_input(
             fmt::format("--fix-verify is for a job whose `verify` fails on its base, and {} is not one", id));
     }

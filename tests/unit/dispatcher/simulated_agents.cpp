@@ -8,18 +8,29 @@ namespace {
 using sandbox::Ending;
 using sandbox::ExitRecord;
 
+bool has_markers(const fs::path& file) {
+    const auto text = read_file(file);
+    return text && contains(*text, "<<<");
+}
+
 ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Attempt& attempt) {
     const fs::path tree = folder.workspace();
     write_file(tree / attempt.task, attempt.id);
     fs::remove(tree / "bad");
-    if (const auto shared = read_file(tree / "shared");
-        dice.percent(30) || (shared && contains(*shared, "<<<"))) {
+    if (dice.percent(30) || has_markers(tree / "shared")) {
         write_file(tree / "shared", attempt.id + "\n");
     }
+    if (stormy && dice.percent(12)) {
+        write_file(tree / secret_file(attempt.task), simulated_secret);
+        write_file(folder.stdout_log(), simulated_secret);
+    }
+    if (const fs::path guarded_file = tree / ".github/workflows/ci.yml";
+        (stormy && dice.percent(10)) || has_markers(guarded_file)) {
+        write_file(guarded_file, attempt.id);
+    }
+    const std::string summary = std::string("<promise>it works</promise> ") + simulated_secret;
     const auto report = [&](const char* status, const Json& tasks = Json::array()) {
-        write_file(
-            folder.result(),
-            json_text({{"status", status}, {"summary", "<promise>it works</promise>"}, {"tasks", tasks}}));
+        write_file(folder.result(), json_text({{"status", status}, {"summary", summary}, {"tasks", tasks}}));
     };
     switch (stormy ? dice.below(16) : 15) {
     case 0: return {Ending::exited, 1};
@@ -27,7 +38,7 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     case 2: report("blocked"); break;
     case 3: report("done", random_tasks(dice, 2)); break;
     case 4: report("changes_requested"); break;
-    case 5: write_file(tree / "bad", ""); break;
+    case 5: write_file(tree / "bad", "bad"); break;
     case 6: write_file(folder.result(), "{"); break;
     case 7: report("done"); return {Ending::lingered, 143};
     default: report("done");
@@ -52,6 +63,26 @@ Json random_tasks(Dice& dice, std::size_t most) {
                          {"depends_on", needs}});
     }
     return tasks;
+}
+
+void call_model(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const Attempt& attempt) {
+    if (const auto held = std::exchange(box.call, {})) {
+        const Usage used{.input = held->call.usage.input / 2, .output = held->admission.output};
+        world.books->settle(*held, dice.percent(80) ? std::optional(used) : std::nullopt);
+        return;
+    }
+    const gateway::Payer payer{attempt.job, attempt.task, attempt.id, attempt.role};
+    const policy::Demand demand{
+        .input = 1 + static_cast<std::int64_t>(dice.below(100'000)), .output = 16'000, .least_output = 256};
+    const std::stop_source impatient; // With one thread, nobody could make room meanwhile.
+    impatient.request_stop();
+    const auto held =
+        world.books->reserve(payer, world.books->config()->settings.model, demand, impatient.get_token(), {});
+    if (held.admission.clearance == policy::Clearance::go) {
+        box.call = held;
+    } else if (held.admission.clearance == policy::Clearance::stop) {
+        world.books->record_cap(payer, held.admission);
+    }
 }
 
 void finish_sandbox(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const Attempt& attempt) {

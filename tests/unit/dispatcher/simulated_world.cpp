@@ -23,6 +23,22 @@ template <typename Call> auto SimulatedWorld::engine_call(const Call& call) -> d
     return reply;
 }
 
+template <typename Call>
+auto SimulatedWorld::sandbox_call(const sandbox::Sandbox& box, const Call& call) -> decltype(call()) {
+    switch (fault_of(box.attempt)) {
+    case LastingFault::never_answers: return Error("this sandbox does not answer", ErrorKind::unavailable);
+    case LastingFault::always_fails: return Error("this sandbox is broken");
+    default: return engine_call(call);
+    }
+}
+
+void SimulatedWorld::close_gateway(const AttemptId& attempt) {
+    maybe_crash(15);
+    if (FakeSandbox* box = find(attempt); box != nullptr && box->call) {
+        books->settle(*std::exchange(box->call, {}), std::nullopt);
+    }
+}
+
 Time SimulatedWorld::now() {
     // The clock is read all over, inside transactions too, so the daemon can die almost anywhere.
     maybe_crash(3);
@@ -66,7 +82,7 @@ Result<void> SimulatedWorld::start(const sandbox::Sandbox& box, const std::stop_
         if (find(box.attempt) != nullptr) {
             return {};
         }
-        if (stormy && dice_.percent(3)) {
+        if ((stormy && dice_.percent(3)) || fault_of(box.attempt) == LastingFault::never_starts) {
             return Error("no such image");
         }
         on_start(sandboxes.emplace_back(FakeSandbox{box}));
@@ -76,7 +92,7 @@ Result<void> SimulatedWorld::start(const sandbox::Sandbox& box, const std::stop_
 }
 
 Result<sandbox::Observation> SimulatedWorld::observe(const sandbox::Sandbox& box) {
-    return engine_call([&]() -> Result<sandbox::Observation> {
+    return sandbox_call(box, [&]() -> Result<sandbox::Observation> {
         const FakeSandbox* found = find(box.attempt);
         if (found == nullptr) {
             return sandbox::Observation{};
@@ -94,7 +110,7 @@ void SimulatedWorld::watch(const sandbox::Sandbox& box, std::function<void()> on
 }
 
 Result<void> SimulatedWorld::stop(const sandbox::Sandbox& box) {
-    return engine_call([&] {
+    return sandbox_call(box, [&] {
         if (FakeSandbox* found = find(box.attempt); found != nullptr && found->live) {
             end(*found, sandbox::ExitRecord{sandbox::Ending::signalled, 143});
         }

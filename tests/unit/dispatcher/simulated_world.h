@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dispatcher/world.h"
+#include "gateway/books.h"
 
 #include <random>
 
@@ -17,12 +18,16 @@ struct Dice {
     bool percent(std::size_t chance) { return below(100) < chance; }
 };
 
+/// What is wrong with one job, for as long as the simulation says.
+enum class LastingFault : std::uint8_t { none, never_starts, never_answers, always_fails, no_results };
+
 struct FakeSandbox {
     sandbox::Sandbox sandbox;
     bool live = true;
     bool ended_by_itself = false;
     bool cut_off = false; // By a reboot.
     std::function<void()> on_end;
+    std::optional<gateway::Reservation> call; // Under way.
 };
 
 /// A clock, a runtime and a model that do only what the simulation tells them, and fail as it allows.
@@ -31,6 +36,7 @@ public:
     explicit SimulatedWorld(Dice& dice) : dice_(dice) {}
 
     Time clock{24h * 20'000};
+    SteadyTime uptime{1h};
     bool stormy = true;
     bool engine_down = false;
     bool woken = true;
@@ -41,18 +47,26 @@ public:
     std::function<void(const FakeSandbox&)> on_start;
     std::function<void(const FakeSandbox&)> on_remove;
     std::function<std::string()> plan;
+    std::function<LastingFault(const AttemptId&)> fault_of;
+    std::optional<gateway::Books> books; // The real meter, which dies with the daemon.
+
+    void pass(Duration time) {
+        clock += time;
+        uptime += time;
+    }
 
     /// Ends a live sandbox. Its watcher may never hear of it.
     void end(FakeSandbox& box, std::optional<sandbox::ExitRecord> record);
     void maybe_crash(std::size_t per_thousand);
 
     Time now() override;
+    SteadyTime steady() override { return uptime; }
     Bytes free_space() override;
     void run_aside(std::function<void()> work) override { workers.push_back(std::move(work)); }
     void wake() override { woken = true; }
     std::shared_ptr<sandbox::Runtime> runtime(RuntimeKind /*kind*/) override;
     void open_gateway(const gateway::Grant& /*grant*/) override { maybe_crash(15); }
-    void close_gateway(const AttemptId& /*attempt*/) override { maybe_crash(15); }
+    void close_gateway(const AttemptId& attempt) override;
     Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model,
                                  const std::string& body, const std::stop_token& stop) override;
 
@@ -71,6 +85,9 @@ private:
     FakeSandbox* find(const AttemptId& attempt);
     /// One call to the engine: the daemon may die before or after it, and its reply may be lost.
     template <typename Call> auto engine_call(const Call& call) -> decltype(call());
+    /// The same, about one sandbox, which may never get an answer.
+    template <typename Call>
+    auto sandbox_call(const sandbox::Sandbox& box, const Call& call) -> decltype(call());
 
     Dice& dice_;
 };

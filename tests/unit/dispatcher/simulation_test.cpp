@@ -1,59 +1,75 @@
-// The real dispatcher, board and git under seeded faults, and then in calm. LOOPS_SEEDS=FIRST-LAST
+// The real dispatcher, board, meter and git under seeded faults, and then in calm. LOOPS_SEEDS=FIRST-LAST
 // chooses the seeds.
 
 #include "base/json.h"
 #include "base/log.h"
-#include "base/process.h"
+#include "base/secrets.h"
 #include "commands/steer.h"
 #include "dispatcher/dispatcher.h"
-#include "git/changes.h"
-#include "git/repository.h"
+#include "invariants.h"
 #include "scratch.h"
 #include "simulated_agents.h"
+#include "simulated_person.h"
 
-#include <fmt/core.h>
+#include <doctest/doctest.h>
 
 namespace loops::simulation {
 namespace {
+
+/// How often each thing happened, so that a run in which one never did cannot pass.
+using Tally = std::map<std::string, std::size_t>;
 
 class Simulation {
 public:
     explicit Simulation(unsigned seed) : dice_{std::mt19937(seed)} {
         config_->settings.max_parallel = 1 + static_cast<int>(dice_.below(3));
-        world_.on_start = [this](const FakeSandbox& box) { check_start(box); };
-        world_.on_remove = [this](const FakeSandbox& box) { check_removal(box); };
+        world_.on_start = [this](const FakeSandbox& box) { invariants_.check_start(box); };
+        world_.on_remove = [this](const FakeSandbox& box) { invariants_.check_removal(box); };
+        world_.fault_of = [this](const AttemptId& attempt) { return faults_[board().attempt(attempt)->job]; };
         world_.plan = [this] {
             const Json text{{"type", "text"}, {"text", json_text({{"tasks", random_tasks(dice_, 4)}})}};
             return json_text({{"content", Json::array({text})}, {"stop_reason", "end_turn"}});
         };
     }
 
-    void run() {
-        drop_spec();
-        for (int turn = 0; turn < 250; ++turn) {
-            survive([this] { dice_.percent(8) ? mischief() : progress(); });
+    void run(Tally& tally) {
+        person_.drop_spec();
+        for (int turn = 0; turn < 300; ++turn) {
+            survive([this] { dice_.percent(10) ? mischief() : progress(); });
         }
         world_.stormy = world_.engine_down = false;
         settle();
-        check_all_stopped_for_a_reason();
-        // A person who answers everything gets everything finished.
-        for (int round = 0; round < 20 && !board().open_jobs().empty(); ++round) {
-            for (const Job& job : board().open_jobs()) {
-                (void)commands::retry(desk_, job.id, "go on");
+        // A finished job can be synced or reopened, which few of them are in time for during the storm.
+        person_.steer();
+        settle();
+        answer_all();
+        for (const Job& job : board().open_jobs()) {
+            CHECK_MESSAGE(is_afflicted(job), "invariant 11\n", read_file(home_.board_page()).value());
+            ++tally["jobs held by a lasting fault"];
+            if (dice_.percent(30)) {
+                CHECK_MESSAGE(bool(commands::cancel(desk_, job.id)), "invariant 11: it cannot be cancelled");
             }
-            settle();
         }
-        check_the_end();
+        settle();
+        mend_faults();
+        answer_all();
+        invariants_.check_the_end(person_.specs());
+        count(tally);
     }
-
-    [[nodiscard]] int crashes() const { return world_.crashes; }
-    [[nodiscard]] std::size_t sandboxes() const { return world_.ever_started.size(); }
 
 private:
     static Home made_home(const fs::path& root) {
         Home home{root};
         home.make_folders();
         return home;
+    }
+
+    static std::shared_ptr<Config> simulated_config(const commands::Desk& desk) {
+        auto config = std::make_shared<Config>(desk.config().value());
+        config->variables["ANTHROPIC_API_KEY"] = "simulated";
+        config->settings.min_free_space = 1;
+        config->settings.budget.day = {}; // The meter takes the day from the real clock.
+        return config;
     }
 
     board::Board& board() { return desk_.board(); }
@@ -64,35 +80,19 @@ private:
         } catch (const Crash&) {
             ++world_.crashes;
             dispatcher_.reset();
+            world_.books.reset();
             world_.workers.clear();
             for (FakeSandbox& box : world_.sandboxes) {
                 box.on_end = nullptr;
+                box.call.reset();
             }
         }
-    }
-
-    void drop_spec() {
-        Json spec{{"title", "job"}, {"body", "request"}};
-        if (dice_.percent(65)) {
-            spec["tasks"] = random_tasks(dice_, 5);
-        } else if (dice_.percent(40)) {
-            spec.update({{"mode", "loop"}, {"completion_promise", "it works"}});
-        }
-        for (const char* check : {"verify", "until"}) {
-            spec[check] = dice_.percent(40) ? "check" : "";
-        }
-        if (dice_.percent(10)) {
-            const fs::path origin = scratch_.path / fmt::format("origin-{}.git", specs_);
-            REQUIRE(run_command({.argv = {"git", "init", "--quiet", "--bare", "--template=", origin}})
-                        ->succeeded());
-            spec["repo"] = origin.string();
-        }
-        write_file(home_.queue() / fmt::format("{}.json", ++specs_), json_text(spec));
     }
 
     /// One thing happens, of those that can. If none can, time passes.
     void progress() {
         if (!dispatcher_) {
+            world_.books.emplace(home_, config_, [this] { world_.woken = true; });
             dispatcher_.emplace(home_, config_, world_);
             world_.woken = true;
         }
@@ -106,22 +106,37 @@ private:
             work();
             world_.maybe_crash(15);
             world_.woken = true;
-        } else if (live != world_.sandboxes.end() && dice_.percent(35)) {
-            finish_sandbox(world_, dice_, *live, board().attempt(live->sandbox.attempt).value());
-        } else if (std::exchange(world_.woken, false) || world_.clock >= next_step_) {
+        } else if (live != world_.sandboxes.end() && dice_.percent(45)) {
+            act_in(*live);
+        } else if (std::exchange(world_.woken, false) || world_.uptime >= next_step_) {
             next_step_ = dispatcher_->step();
         } else if (world_.workers.empty()) {
-            world_.clock = next_step_;
+            world_.pass(next_step_ - world_.uptime);
+        }
+    }
+
+    void act_in(FakeSandbox& box) {
+        const Attempt attempt = board().attempt(box.sandbox.attempt).value();
+        if (world_.stormy && attempt.kind == AttemptKind::agent && dice_.percent(45)) {
+            call_model(world_, dice_, box, attempt);
+            invariants_.check_spend();
+        } else {
+            finish_sandbox(world_, dice_, box, attempt);
+            invariants_.note_work(box);
         }
     }
 
     void mischief() {
-        switch (dice_.below(12)) {
+        switch (dice_.below(16)) {
         case 0: world_.engine_down = true; break;
-        case 1: specs_ < 3 ? drop_spec() : void(); break;
-        case 2: steer(); break;
-        case 3: dice_.percent(40) ? reboot() : void(); break;
-        case 4: world_.clock += dice_.percent(20) ? 40min : 1min; break;
+        case 1: person_.specs() < 3 ? person_.drop_spec() : void(); break;
+        case 2:
+        case 3:
+        case 4: person_.steer(); break;
+        case 5: dice_.percent(40) ? reboot() : void(); break;
+        case 6: world_.pass(dice_.percent(20) ? 40min : 1min); break;
+        case 7: world_.clock += dice_.percent(50) ? 0h : (dice_.percent(50) ? 30h : -30h); break;
+        case 8: dice_.percent(25) ? afflict() : void(); break;
         default: world_.engine_down = false;
         }
     }
@@ -134,120 +149,97 @@ private:
         world_.maybe_crash(1000);
     }
 
-    void steer() {
+    /// Gives one job, or the repository, a fault that outlasts the storm.
+    void afflict() {
         const std::vector<Job> jobs = board().open_jobs();
-        const std::vector<Task> tasks =
-            jobs.empty() ? std::vector<Task>{} : board().tasks(jobs[dice_.below(jobs.size())].id);
-        if (tasks.empty()) {
+        if (jobs.empty() || dice_.percent(25)) {
+            person_.set_origin_away(true);
             return;
         }
-        const Task& task = tasks[dice_.below(tasks.size())];
-        switch (dice_.below(8)) {
-        case 0: (void)commands::cancel(desk_, task.job); break;
-        case 1:
-        case 2: (void)commands::cancel(desk_, task.id); break;
-        case 3: (void)commands::skip(desk_, task.id); break;
-        default: (void)commands::retry(desk_, task.id, "");
+        const JobId& job = jobs[dice_.below(jobs.size())].id;
+        if (faults_[job] == LastingFault::none) {
+            faults_[job] = static_cast<LastingFault>(1 + dice_.below(4));
+        }
+        if (faults_[job] == LastingFault::no_results) {
+            remove_tree(home_.results(job));
+            write_file(home_.results(job), "in the way");
         }
     }
 
+    bool is_afflicted(const Job& job) {
+        return faults_[job.id] != LastingFault::none || (!job.repo.empty() && person_.origin_is_away()) ||
+               std::ranges::any_of(job.after,
+                                   [&](const JobId& id) { return !is_finished(board().job(id)->state); });
+    }
+
+    void mend_faults() {
+        for (const auto& [job, fault] : std::exchange(faults_, {})) {
+            fault == LastingFault::no_results ? remove_tree(home_.results(job)) : void();
+        }
+        person_.set_origin_away(false);
+    }
+
+    bool has_stopped(const Job& job) {
+        const auto holds_it = [&](const JobId& id) {
+            const Job earlier = board().job(id).value();
+            return !is_finished(earlier.state) && has_stopped(earlier);
+        };
+        return job.state == JobState::blocked ||
+               (job.stage == Stage::fetching && std::ranges::any_of(job.after, holds_it));
+    }
+
     bool is_at_rest() {
-        const auto is_blocked = [](const Job& job) { return job.state == JobState::blocked; };
-        const std::size_t jobs = board().open_jobs().size() + board().finished_jobs(-1).size();
-        return jobs >= specs_ && board().open_attempts().empty() &&
-               std::ranges::all_of(board().open_jobs(), is_blocked);
+        const std::vector<Job> open = board().open_jobs();
+        return open.size() + board().finished_jobs(-1).size() >= person_.specs() &&
+               board().open_attempts().empty() &&
+               std::ranges::all_of(open, [&](const Job& job) { return has_stopped(job); });
     }
 
     void settle() {
         for (int round = 0; round == 0 || !is_at_rest(); ++round) {
-            REQUIRE_MESSAGE(round < 1000, "invariant 8: it never settles\n",
+            REQUIRE_MESSAGE(round < 2000, "invariants 8 and 11: it never settles\n",
                             read_file(home_.board_page()).value());
             for (int turn = 0; turn < 12; ++turn) {
                 progress();
             }
         }
+        next_step_ = dispatcher_->step();
     }
 
-    void check_start(const FakeSandbox& box) {
-        const sandbox::Sandbox& started = box.sandbox;
-        CHECK_MESSAGE(std::ssize(world_.sandboxes) <= config_->settings.max_parallel, "invariant 1");
-        CHECK_MESSAGE(!has(world_.ever_started, started.attempt), "invariant 2: an attempt ran twice");
-        CHECK_MESSAGE(std::ranges::count_if(world_.sandboxes,
-                                            [&](const FakeSandbox& other) {
-                                                return other.live && other.sandbox.task == started.task;
-                                            }) == 1,
-                      "invariant 2: two live attempts");
-        for (const TaskId& id : board().task(started.task).value_or(Task{}).depends_on) {
-            const TaskState state = board().task(id)->state;
-            CHECK_MESSAGE((state != TaskState::done || fs::exists(started.folder.workspace() / id)),
-                          "invariant 3");
-            CHECK_MESSAGE(is_finished(state), "invariant 3: it started too early");
-        }
-    }
-
-    void check_removal(const FakeSandbox& box) {
-        const Attempt attempt = board().attempt(box.sandbox.attempt).value();
-        CHECK_MESSAGE(!box.live, "a live sandbox was removed");
-        CHECK_MESSAGE((attempt.kind != AttemptKind::agent || !attempt.stored.empty()),
-                      "invariant 4: work was not stored");
-        CHECK_MESSAGE((!box.ended_by_itself || attempt.outcome != Outcome::interrupted),
-                      "invariant 2: a result was lost");
-        CHECK_MESSAGE((!box.cut_off || attempt.stop != StopCause::none || attempt.outcome != Outcome::failed),
-                      "a reboot cost a strike");
-    }
-
-    void check_all_stopped_for_a_reason() {
-        for (const Job& job : board().open_jobs()) {
-            CHECK_MESSAGE(job.why.command.starts_with("loops "), "invariant 8: ", job.why.reason);
-            for (const Task& task : board().tasks(job.id)) {
-                CHECK_MESSAGE((is_finished(task) || !task.why.reason.empty()),
-                              "invariant 8: a card has no reason");
+    /// A person who does what each card says gets every job finished that no fault holds.
+    void answer_all() {
+        for (int round = 0; round < 40; ++round) {
+            invariants_.check_all_stopped_for_a_reason();
+            std::vector<Job> jobs = board().open_jobs();
+            std::erase_if(jobs, [&](const Job& job) {
+                return job.state != JobState::blocked ||
+                       (round > 0 && faults_[job.id] != LastingFault::none) ||
+                       (round > 0 && !job.repo.empty() && person_.origin_is_away());
+            });
+            if (jobs.empty()) {
+                return;
             }
+            for (const Job& job : jobs) {
+                person_.follow_advice(job);
+            }
+            settle();
         }
     }
 
-    void check_branch(const Job& job) {
-        const fs::path mirror = home_.mirror(job);
-        const Strings files = git::list_files(mirror, job.tip);
-        std::vector<CommitId> landed;
-        for (const Task& task : board().tasks(job.id)) {
-            const auto runs = board().attempts(job.id, task.id);
-            CHECK_MESSAGE(std::ssize(task.landed) <=
-                              std::ranges::count(runs, AttemptKind::agent, &Attempt::kind),
-                          "invariant 4");
-            CHECK_MESSAGE((task.state != TaskState::done || has(files, task.id)),
-                          "done work is not on the branch");
-            landed.insert(landed.end(), task.landed.begin(), task.landed.end());
-        }
-        for (CommitId commit = job.tip; commit != job.base; commit = git::first_parent(mirror, commit)) {
-            REQUIRE_MESSAGE(std::erase(landed, commit) == 1, "invariant 4: a commit that no task landed");
-            CHECK_MESSAGE((job.options.verify.value_or("").empty() || !git::file_at(mirror, commit, "bad")),
-                          "the gate let one by");
-            CHECK_FALSE(contains(git::file_at(mirror, commit, "shared").value_or(""), "<<<"));
-        }
-        CHECK_MESSAGE(landed.empty(), "invariant 4: landed work is not on the branch");
-        if (!job.repo.empty() && job.tip != job.base) {
-            CHECK(git::Repository(job.repo).branch(job.branch) == job.tip);
-        }
-    }
-
-    void check_the_end() {
-        CHECK_MESSAGE(board().open_jobs().empty(), "invariant 8\n", read_file(home_.board_page()).value());
-        CHECK_MESSAGE(board().finished_jobs(-1).size() == specs_, "invariant 5");
-        CHECK(world_.sandboxes.empty());
-        CHECK(fs::is_empty(home_.attempts()));
+    void count(Tally& tally) {
+        tally["crashes"] += static_cast<std::size_t>(world_.crashes);
+        tally["sandboxes"] += world_.ever_started.size();
         for (const Job& job : board().finished_jobs(-1)) {
-            if (job.state == JobState::done) {
-                check_branch(job);
-            }
+            const std::vector<Task> tasks = board().tasks(job.id);
+            tally["jobs after another"] += job.after.size();
+            tally["approved pushes"] += job.approved.empty() ? 0 : 1;
+            tally["raised budgets"] += job.cap.usd ? 1 : 0;
+            tally["jobs with files left out"] += job.left_out.empty() ? 0 : 1;
+            tally["merges by sync"] +=
+                static_cast<std::size_t>(std::ranges::count(tasks, Origin::merge, &Task::origin));
+            tally["reopenings"] +=
+                static_cast<std::size_t>(std::ranges::count(tasks, Origin::review, &Task::origin));
         }
-    }
-
-    static std::shared_ptr<Config> simulated_config(const commands::Desk& desk) {
-        auto config = std::make_shared<Config>(desk.config().value());
-        config->variables["ANTHROPIC_API_KEY"] = "simulated";
-        config->settings.min_free_space = 1;
-        return config;
     }
 
     Dice dice_;
@@ -256,28 +248,30 @@ private:
     commands::Desk desk_{home_};
     std::shared_ptr<Config> config_ = simulated_config(desk_);
     SimulatedWorld world_{dice_};
+    Person person_{desk_, dice_, scratch_.path / "origin.git"};
+    Invariants invariants_{desk_, *config_, world_};
+    std::map<JobId, LastingFault> faults_;
     std::optional<dispatcher::Dispatcher> dispatcher_;
-    Time next_step_;
-    std::size_t specs_ = 0;
+    SteadyTime next_step_;
 };
 
 } // namespace
 
-TEST_CASE("the invariants hold under crashes, outages, lost replies and late results") {
+TEST_CASE("the invariants hold under crashes, outages, lost replies, late results and lasting faults") {
     silence_info();
+    remember_secret(simulated_secret);
     const char* chosen = std::getenv("LOOPS_SEEDS");
-    const Strings range = split(chosen == nullptr ? "1-40" : chosen, '-');
-    std::size_t sandboxes = 0;
-    int crashes = 0;
+    const Strings range = split(chosen == nullptr ? "1-60" : chosen, '-');
+    Tally tally{{"jobs held by a lasting fault", 0}};
     for (auto seed = std::stoul(range.front()); seed <= std::stoul(range.back()); ++seed) {
         CAPTURE(seed);
-        Simulation simulation(static_cast<unsigned>(seed));
-        simulation.run();
-        crashes += simulation.crashes();
-        sandboxes += simulation.sandboxes();
+        Simulation(static_cast<unsigned>(seed)).run(tally);
     }
-    MESSAGE(crashes, " crashes over ", sandboxes, " sandboxes");
-    CHECK(crashes > 0);
+    for (const auto& entry : tally) {
+        MESSAGE(entry.first, ": ", entry.second);
+        CHECK_MESSAGE((entry.second > 0 || chosen != nullptr), "the usual seeds must have some ",
+                      entry.first);
+    }
 }
 
 } // namespace loops::simulation

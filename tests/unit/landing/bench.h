@@ -45,8 +45,12 @@ struct Bench {
         return prepare_workspace(site(), task, job.tip, paths);
     }
 
-    Stored store(Task& task, const Strings& setup_paths = {}) {
-        Stored stored = store_workspace(site(), task, attempt, paths, setup_paths);
+    Stored store(Task& task, const Strings& by_products = {}) {
+        GuestRecords records;
+        for (const std::string& path : by_products) {
+            records.by_products[path] = {};
+        }
+        Stored stored = store_workspace(site(), task, attempt, paths, records);
         task.work = stored.commit;
         return stored;
     }

@@ -111,7 +111,7 @@ TEST_CASE("nothing that an agent leaves stops or steers a snapshot") {
         mkdir -p $(seq -s/ 1000 1300))");
     CHECK(bench.files(stored.commit) == "nested/.gitignore nested/file shut/file swapped");
     CHECK(stored.left_out.size() == 3);
-    CHECK(has(stored.left_out, ".GIT/x: git refuses this name"));
+    CHECK(has(stored.left_out, LeftOut{".GIT/x", "git refuses this name"}));
     sh(bench.mirror, "git fsck");
 }
 
@@ -156,9 +156,7 @@ TEST_CASE("huge files, dependency folders and secrets stay out, and are listed")
     CHECK(bench.file(stored.commit, "conf") == "1\n");
     CHECK(contains(bench.file(stored.commit, "old"), "more"));
     Strings named;
-    for (const std::string& line : stored.left_out) {
-        named.push_back(line.substr(0, line.find(':')));
-    }
+    std::ranges::transform(stored.left_out, std::back_inserter(named), &LeftOut::path);
     CHECK(named == Strings{"conf", "huge", "node_modules/", "py/"});
     bench.land(task);
     CHECK(sh(bench.mirror, "git log -1 --format=%B job/j1") ==
@@ -172,7 +170,7 @@ TEST_CASE("artifacts are stored though ignored, and what setup did is not") {
     bench.prepare(task);
     bench.inside("mkdir -p out/a node_modules; rm removed; echo 2 | tee lock made node_modules/x "
                  "out/a/report.md out/a/junk out/t.xml");
-    const Stored stored = bench.store(task, {"lock", "made", "removed", "node_modules/"});
+    const Stored stored = bench.store(task, {"lock", "made", "removed", "node_modules/x"});
     CHECK(bench.files(stored.commit) == ".gitignore lock out/a/report.md out/t.xml removed");
     CHECK(bench.file(stored.commit, "lock") == "1\n");
     CHECK(stored.missing_artifacts == Strings{"absent.txt"});

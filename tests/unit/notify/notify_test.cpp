@@ -18,7 +18,7 @@ struct Watch {
 
     std::size_t told_after(Duration wait) {
         now += wait;
-        auto reckoning = notify::reckon(known, notify::troubles_of(work, settings, "", now), settings, now);
+        auto reckoning = notify::reckon(known, notify::troubles_of(work, settings, {}, now), settings, now);
         known = reckoning.standings;
         return reckoning.notices.size();
     }

@@ -1,4 +1,5 @@
 #include "sandbox/bench.h"
+#include "sandbox/by_products.h"
 #include "sandbox/ground.h"
 
 #include <csignal>
@@ -74,7 +75,7 @@ TEST_CASE("a failed setup ends the run, or is told to the agent") {
     }
 }
 
-TEST_CASE("setup paths are those that the command left alone") {
+TEST_CASE("the by-products of setup are those that the command left alone") {
     Bench bench(RuntimeKind::host);
     for (const char* name : {"untouched", "lock", "removed", "restored"}) {
         write_file(bench.folder.workspace() / name, "old");
@@ -82,7 +83,8 @@ TEST_CASE("setup paths are those that the command left alone") {
     bench.launch.setup =
         "mkdir deps .git; touch deps/a .git/index; echo a > both; echo b > lock; rm removed restored";
     bench.run("echo b > both; touch restored own");
-    CHECK(read_setup_paths(bench.folder) == Strings{"deps/a", "lock", "removed"});
+    CHECK(keys_of(read_by_products(bench.folder.run(), bench.folder.workspace())) ==
+          Strings{"deps/a", "lock", "removed"});
 }
 
 TEST_CASE("the guest enforces its limits by itself") {
@@ -195,10 +197,6 @@ TEST_CASE("what a sandbox leaves in run/ is not trusted") {
     fs::remove(record);
     mkfifo(record.c_str(), 0600);
     CHECK_FALSE(read_exit_record(folder));
-
-    write_file(folder.run() / "setup-paths",
-               join({"/etc/x", "a/../../b", "", "fine/one"}, std::string(1, '\0')));
-    CHECK(read_setup_paths(folder) == Strings{"fine/one"});
 }
 
 } // namespace loops::sandbox

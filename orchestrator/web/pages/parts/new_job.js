@@ -47,6 +47,6 @@ function newJobFromSpec() {
     const placeholder = '{"title": "Add sign-up", "repo": "…", "approve_plan": true}';
     const text =
         h("textarea.code", { name: "spec", rows: 16, required: true, placeholder, ...verbatim, ...draft("new-spec") });
-    openDialog("New job from a spec", field("JSON", text), submit("Submit"),
+    openDialog("New job from a spec", field("JSON, YAML or Markdown", text), submit("Submit"),
         async ({ spec }) => visit(await send("POST", "submit", spec)));
 }

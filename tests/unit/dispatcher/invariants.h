@@ -1,0 +1,36 @@
+#pragma once
+
+#include "commands/desk.h"
+#include "simulated_world.h"
+
+#include <set>
+
+namespace loops::simulation {
+
+/// Checks the invariants of docs/architecture.md, and cites them by their numbers.
+class Invariants {
+public:
+    Invariants(commands::Desk& desk, const Config& config, const SimulatedWorld& world)
+        : home_(desk.home()), board_(desk.board()), config_(config), world_(world) {}
+
+    void check_start(const FakeSandbox& box);
+    void check_removal(const FakeSandbox& box);
+    void check_spend();
+    void check_all_stopped_for_a_reason();
+    void check_the_end(std::size_t specs);
+
+    /// An agent has ended by itself, and these are its files.
+    void note_work(const FakeSandbox& box);
+
+private:
+    void check_branch(const Job& job);
+    void check_secrecy();
+
+    const Home& home_;
+    board::Board& board_;
+    const Config& config_;
+    const SimulatedWorld& world_;
+    std::map<TaskId, AttemptId> wrote_secret_;
+};
+
+} // namespace loops::simulation
