@@ -123,7 +123,9 @@ def test_a_key_that_does_nothing_under_metadata_is_named(home):
 
 @pytest.mark.parametrize("key", ["depends-on", "verify"])
 def test_a_key_that_does_nothing_under_a_tasks_metadata_is_named(home, key):
-    assert f"metadata.{key}" in complaint(home, "spec.json", pre(None, task("a", metadata={key: "b"})))
+    spec = {"tasks": [{"title": "a", "metadata": {key: "b"}}]}
+
+    assert f"metadata.{key}" in complaint(home, "spec.json", spec)
 
 
 def test_files_that_make_no_job_are_shown_and_told_once_until_they_are_mended(home):
