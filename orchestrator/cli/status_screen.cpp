@@ -51,7 +51,7 @@ Line finished_row(const commands::JobView& view) {
             {one_line(job.title, 50)},
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
-            {job.tip == job.base ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")},
+            {has_no_changes(job) ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")},
             {report::left_out_text(job), Tone::uneasy},
             {job.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};
 }
@@ -169,7 +169,7 @@ void print_ending(const commands::Detail& detail) {
     }
     std::vector<Line> rows{
         {{"progress", Tone::faint}, {view.progress}},
-        {{"branch", Tone::faint}, {job.tip == job.base ? "no changes" : job.branch}},
+        {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch}},
         {{"left out", Tone::faint}, {one_line(join(job.left_out, ", ")), Tone::uneasy}},
         {{"pull request", Tone::faint}, {job.pull_request_url}},
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},

@@ -1,11 +1,13 @@
 #include "commands/backup.h"
 
 #include "base/ids.h"
+#include "base/log.h"
 #include "board/values.h"
 #include "commands/desk.h"
 #include "git/mirror.h"
 #include "git/repository.h"
 #include "git/transport.h"
+#include "landing/repair.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -19,6 +21,7 @@ constexpr Bytes backup_part_size = 4 * mib;
 
 /// What one mirror holds for its jobs.
 struct MirrorWork {
+    Job job; // Any of them, for its remote.
     Strings commits;
     Strings base_branches; // A server is trusted to keep these, and no other.
 };
@@ -28,9 +31,13 @@ std::map<fs::path, MirrorWork> work_by_mirror(const Home& home, board::Board& bo
     for (const auto& jobs : {board.open_jobs(), board.finished_jobs(-1)}) {
         for (const Job& job : jobs) {
             MirrorWork& work = found[home.mirror(job)];
+            work.job = job;
             work.commits.insert(work.commits.end(), {job.base, job.tip});
-            // No branch holds a candidate while it is being verified.
-            std::ranges::transform(board.tasks(job.id), std::back_inserter(work.commits), &Task::candidate);
+            // No branch holds a candidate while it is being verified, and a repair may have taken a task's
+            // away.
+            for (const Task& task : board.tasks(job.id)) {
+                work.commits.insert(work.commits.end(), {task.candidate, task.work, task.incoming});
+            }
             work.base_branches.push_back(job.stacked ? "" : job.base_branch);
         }
     }
@@ -82,22 +89,31 @@ void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork&
     }
 }
 
-/// The mirrors are read after the board, so they have every commit that the copy names.
-void add_work(const Home& home, const fs::path& file) {
+/// The mirrors are read after the board, so they have every commit that the copy names. Gives the faults
+/// of those that are left out.
+Strings add_work(const Home& home, const Config& config, const fs::path& file) {
     board::Board copy(file);
     board::Database& database = copy.database();
     database.run("CREATE TABLE IF NOT EXISTS mirror_files (path TEXT NOT NULL, part BLOB NOT NULL)");
     const fs::path scratch = home.state() / (".draft-" + random_id());
-    const auto added = guarded([&] {
-        for (const auto& [mirror, work] : work_by_mirror(home, copy)) {
-            if (fs::exists(mirror / "config")) {
-                database.write(
-                    [&, &mirror = mirror, &work = work] { add_mirror(database, mirror, work, scratch); });
-            }
+    Strings faults;
+    for (const auto& entry : work_by_mirror(home, copy)) {
+        const fs::path& mirror = entry.first;
+        const auto add = [&] {
+            database.write([&] { add_mirror(database, mirror, entry.second, scratch); });
+        };
+        const auto first = fs::exists(mirror / "config") ? guarded(add) : Result<void>();
+        if (first) {
+            continue;
         }
-    });
+        log_warning(fmt::format("repairing {}: {}", mirror.string(), first.error().message()));
+        const auto repaired = landing::repair_mirror({mirror, config, entry.second.job, wall_time()}, {});
+        if (const auto second = repaired ? guarded(add) : repaired; !second) {
+            faults.push_back(fmt::format("{} ({})", mirror.filename().string(), second.error().message()));
+        }
+    }
     remove_tree(scratch);
-    added.value();
+    return faults;
 }
 
 void restore_file(board::Database& database, const std::string& path, const fs::path& target) {
@@ -152,9 +168,10 @@ Result<void> back_up(const Home& home, const fs::path& file) {
         if (!handle) {
             throw system_failure("cannot write in " + target.parent_path().string());
         }
+        Strings faults;
         const auto copied = guarded([&] {
             desk.board().database().copy_to(draft);
-            add_work(home, draft);
+            faults = add_work(home, desk.lenient_config(), draft);
             if (fsync(handle.get()) != 0) {
                 throw system_failure("cannot write " + target.string());
             }
@@ -163,6 +180,10 @@ Result<void> back_up(const Home& home, const fs::path& file) {
         });
         fs::remove(draft);
         copied.value();
+        if (!faults.empty()) {
+            throw Error(fmt::format("{} is written, but lacks the work in {}", target.string(),
+                                    join(faults, " and ")));
+        }
     });
 }
 

@@ -2,13 +2,26 @@
 
 namespace loops::commands {
 
+namespace {
+
+/// Once its mirror is lost, a checkout may be all that is left of the work.
+bool is_only_a_view(const Home& home, const fs::path& checkout) {
+    const fs::path objects = trim(read_tail(checkout / ".git/objects/info/alternates", 64 * kib));
+    std::error_code missing;
+    return fs::is_directory(fs::symlink_status(checkout, missing)) &&
+           (objects.empty() ||
+            fs::exists(home.state() / "mirrors" / objects.parent_path().filename() / "config", missing));
+}
+
+} // namespace
+
 std::vector<fs::path> result_checkouts(const Home& home) {
     std::multimap<fs::file_time_type, fs::path> by_age;
     std::error_code unreadable;
     for (const fs::path& results : fs::directory_iterator(home.results(), unreadable)) {
         // The summary is written last, so a checkout that is being made has none or an older one.
         const auto published = fs::last_write_time(results / "SUMMARY.md", unreadable);
-        if (!unreadable && fs::is_directory(fs::symlink_status(results / "workspace", unreadable))) {
+        if (!unreadable && is_only_a_view(home, results / "workspace")) {
             by_age.emplace(published, results / "workspace");
         }
     }

@@ -53,6 +53,11 @@ Findings mirror_faults(const Home& home, board::Board& board, Depth depth) {
             mirrors.insert(home.mirror(job));
         }
     }
+    for (const Job& job : board.unreviewed_jobs(-1)) {
+        if (job.pushed != job.tip) {
+            mirrors.insert(home.mirror(job));
+        }
+    }
     Findings found;
     for (const fs::path& mirror : mirrors) {
         if (const auto damage =

@@ -156,7 +156,7 @@ private:
     }
 
     void collect_if(bool unwanted, const fs::path& path) {
-        if (unwanted && !gone_.contains(path)) {
+        if (unwanted && gone_.insert(path).second) {
             const Bytes size = disk_usage(path);
             if (!request_.dry_run) {
                 remove_tree(path);

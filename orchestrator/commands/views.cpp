@@ -3,6 +3,7 @@
 #include "board/ledger.h"
 #include "git/changes.h"
 #include "landing/candidate.h"
+#include "landing/repair.h"
 #include "policy/budget.h"
 #include "report/facts.h"
 
@@ -65,6 +66,18 @@ SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
     return days;
 }
 
+/// `task` is null for the whole job.
+std::string patch_of(const fs::path& mirror, const Job& job, const Task* task) {
+    if (task == nullptr) {
+        return job.tip.empty() || job.tip == job.base ? "" : git::patch(mirror, job.base, job.tip);
+    }
+    std::string patch;
+    for (const CommitId& commit : task->landed) {
+        patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
+    }
+    return task->work.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+}
+
 } // namespace
 
 Result<Status> status(Desk& desk, bool all) {
@@ -116,17 +129,15 @@ Result<std::string> diff(Desk& desk, std::string_view card) {
     return guarded([&] {
         const CardId found = desk.find(card).value();
         const JobWork work = desk.work(found.job);
-        const Job& job = work.job;
-        const fs::path mirror = desk.home().mirror(job);
-        const Task* task = work.task(found.task);
-        if (task == nullptr) {
-            return job.tip.empty() || job.tip == job.base ? "" : git::patch(mirror, job.base, job.tip);
+        const fs::path mirror = desk.home().mirror(work.job);
+        const auto read = [&] { return patch_of(mirror, work.job, work.task(found.task)); };
+        auto patch = guarded(read);
+        if (patch || patch.error().kind() != ErrorKind::damaged) {
+            return std::move(patch).value();
         }
-        std::string patch;
-        for (const CommitId& commit : task->landed) {
-            patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
-        }
-        return task->work.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+        // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
+        landing::repair_mirror({mirror, desk.lenient_config(), work.job, wall_time()}, {}).value();
+        return read();
     });
 }
 

@@ -40,6 +40,18 @@ void refuse_misplaced(const Field& metadata, Keys& owner) {
     }
 }
 
+void refuse_job_keys(const Field& task_metadata) {
+    for (const Field& entry : task_metadata.entries()) {
+        for (const char* meant : {"setup", "verify", "until", "repo", "base_branch", "budget_usd"}) {
+            if (is_near_miss(lower(trim(entry.node().key)), meant)) {
+                throw entry.fault(fmt::format("this does nothing here; \"{}\" is a key of the whole job. If "
+                                              "it is a key of your own, begin its name with _",
+                                              meant));
+            }
+        }
+    }
+}
+
 TaskSpec read_task(const Field& field) {
     TaskSpec task;
     Keys keys(field);
@@ -50,6 +62,9 @@ TaskSpec read_task(const Field& field) {
     keys.texts("files", task.files);
     keys.texts("artifacts", task.artifacts, workspace_path);
     read_metadata(keys, task.priority, task.acceptance_criteria);
+    if (const Field* metadata = keys.given("metadata")) {
+        refuse_job_keys(*metadata);
+    }
     keys.refuse_others();
     if (task.title.empty()) {
         throw field.fault("a task needs a \"title\"");

@@ -25,18 +25,36 @@ std::string_view hash_heading(std::string_view line) {
     return last != std::string_view::npos && text[last] == ' ' ? trim(text.substr(0, last)) : text;
 }
 
+/// The last line of the code block or comment that opens at `at`, or `at` itself if none does.
+std::size_t end_of_block(const Strings& lines, std::size_t at) {
+    const std::string_view opening = trim(lines[at]);
+    if (opening.starts_with("<!--")) {
+        while (at + 1 < lines.size() && !contains(lines[at], "-->")) {
+            ++at;
+        }
+    } else if (opening.starts_with("```") || opening.starts_with("~~~")) {
+        const std::size_t length = std::min(opening.find_first_not_of(opening[0]), opening.size());
+        const auto closes = [&](const std::string& line) {
+            return is_run_of(line, opening[0]) && trim(line).size() >= length;
+        };
+        while (at + 1 < lines.size() && !closes(lines[++at])) {
+        }
+    }
+    return at;
+}
+
 std::optional<Heading> first_heading(const Strings& lines, std::size_t from) {
-    bool in_code = false;
-    for (std::size_t at = from; at < lines.size(); ++at) {
+    for (std::size_t at = from; at < lines.size(); at = end_of_block(lines, at) + 1) {
         const std::string& line = lines[at];
-        in_code = in_code != (trim(line).starts_with("```") || trim(line).starts_with("~~~"));
-        if (in_code || line.starts_with("    ") || trim(line).empty()) {
+        if (line.starts_with("    ") || trim(line).empty() || end_of_block(lines, at) != at) {
             continue;
         }
         if (const std::string_view text = hash_heading(trim(line)); !text.empty()) {
             return Heading{at, 1, std::string(text)};
         }
-        if (at + 1 < lines.size() && (is_run_of(lines[at + 1], '=') || is_run_of(lines[at + 1], '-'))) {
+        const bool is_prose = !one_of(line.substr(0, 2), "- ", "* ", "+ ", "> ", "<!");
+        if (is_prose && at + 1 < lines.size() &&
+            (is_run_of(lines[at + 1], '=') || is_run_of(lines[at + 1], '-'))) {
             return Heading{at, 2, line};
         }
     }
@@ -76,7 +94,7 @@ Node markdown_tree(std::string_view text) {
     if (closing == lines.end()) {
         throw fault_at(1, "the front matter is never closed; end it with a line of ---");
     }
-    Node top = yaml_tree(join({lines.begin(), closing}, "\n"));
+    Node top = yaml_tree(join({lines.begin(), closing}, "\n"), Hashes::strict);
     if (!one_of(top.kind, Node::Kind::object, Node::Kind::null)) {
         throw fault_at(top.line, "the front matter must be keys and values, such as `repo: URL`");
     }

@@ -26,12 +26,14 @@ int line_at(std::string_view text, std::size_t offset);
 /// text.
 std::string source_text(std::string_view text);
 
+/// In YAML, " #12" ends a value that has no quotes. `strict` refuses that unless a space follows the sign.
+enum class Hashes : std::uint8_t { lenient, strict };
 enum class Trailing : std::uint8_t { refuse, ignore };
 
 /// JSON, which may have comments and trailing commas. `trailing` is what follows the first value.
 Node json_tree(std::string_view text, Trailing trailing = Trailing::refuse);
 
-Node yaml_tree(std::string_view text);
+Node yaml_tree(std::string_view text, Hashes hashes = Hashes::lenient);
 
 /// The front matter, with the first heading as `title` and the rest of the text as `body`.
 Node markdown_tree(std::string_view text);

@@ -112,7 +112,7 @@ std::optional<SpecFormat> spec_format(const fs::path& file) {
 Result<Spec> parse_spec(std::string_view text, std::optional<SpecFormat> format) {
     return checked("", [&] {
         switch (format ? *format : format_of_text(text)) {
-        case SpecFormat::yaml: return read_spec(Field(yaml_tree(text)));
+        case SpecFormat::yaml: return read_spec(Field(yaml_tree(text, Hashes::strict)));
         case SpecFormat::markdown: return read_spec(Field(markdown_tree(text)));
         case SpecFormat::json: break;
         }

@@ -45,7 +45,7 @@ constexpr std::string_view yaml_end_mark = "# the end of the file\x7f";
 
 class YamlEvents : public YAML::EventHandler {
 public:
-    explicit YamlEvents(std::string_view source) : source_(source) {}
+    YamlEvents(std::string_view source, Hashes hashes) : source_(source), hashes_(hashes) {}
 
     void OnDocumentStart(const YAML::Mark&) override {}
     void OnDocumentEnd() override {}
@@ -68,6 +68,12 @@ public:
         // In `verify: ! grep TODO *` the mark would be dropped as a tag, which turns the check around.
         if (const auto written = after_anchor(mark); written.starts_with('!') && !written.starts_with("!!")) {
             throw fault_at(mark.line + 1, "YAML drops a ! at the start of a value; put the value in quotes");
+        }
+        if (const auto written = after_anchor(mark); hashes_ == Hashes::strict && tag == "?" &&
+                                                     written.starts_with(text + " #") &&
+                                                     !trim(written.substr(text.size() + 2, 1)).empty()) {
+            throw fault_at(mark.line + 1, "YAML would cut this value at the #; put the value in quotes, or a "
+                                          "space after the # of a comment");
         }
         if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
             throw fault_at(mark.line + 1, "YAML does not take curly (smart) quotes; use straight ones: \"");
@@ -132,6 +138,7 @@ private:
     }
 
     std::string_view source_;
+    Hashes hashes_;
     TreeBuilder tree_;
     std::vector<YAML::anchor_t> open_anchors_;
     std::map<YAML::anchor_t, Node> anchored_;
@@ -158,14 +165,14 @@ Error yaml_fault(const YAML::Exception& error, std::string_view text) {
 
 } // namespace
 
-Node yaml_tree(std::string_view text) {
+Node yaml_tree(std::string_view text, Hashes hashes) {
     const std::string source = source_text(text);
     std::istringstream input(source + (source.ends_with('\n') ? "" : "\n") + std::string(yaml_end_mark) +
                              '\n');
     try {
         YAML::Parser parser(input);
-        YamlEvents first(source);
-        YamlEvents second(source);
+        YamlEvents first(source, hashes);
+        YamlEvents second(source, hashes);
         parser.HandleNextDocument(first);
         parser.HandleNextDocument(second);
         if (const Node extra = second.finish(); extra.kind != Node::Kind::null) {

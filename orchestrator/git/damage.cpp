@@ -5,6 +5,7 @@
 #include "git/handles.h"
 #include "git/mirror.h"
 
+#include <git2/odb_backend.h>
 #include <git2/sys/odb_backend.h>
 
 namespace loops::git {
@@ -32,18 +33,55 @@ void set_aside(const fs::path& mirror, const fs::path& file) {
     fs::rename(file, mirror / "damaged" / (random_id() + '-' + file.filename().string()));
 }
 
-void set_aside_loose_objects(const fs::path& mirror) {
+using StorePtr = Owned<git_odb, git_odb_free>;
+using ObjectPtr = Owned<git_odb_object, git_odb_object_free>;
+
+StorePtr store_of(git_odb_backend* backend) {
+    auto store = acquire<StorePtr>("open the objects", git_odb_new);
+    check(git_odb_add_backend(store.get(), backend, 1), "open the objects");
+    return store;
+}
+
+StorePtr loose_objects(const fs::path& mirror) {
     start_library();
-    // The loose objects alone, since a good copy in a pack would hide a bad one.
-    const auto store = acquire<Owned<git_odb, git_odb_free>>("open the objects", git_odb_new);
     git_odb_backend* loose = nullptr;
-    check(git_odb_backend_loose(&loose, (mirror / "objects").c_str(), -1, 0, 0, 0), "open the objects");
-    check(git_odb_add_backend(store.get(), loose, 1), "open the objects");
+    check(git_odb_backend_loose(&loose, (mirror / "objects").c_str(), -1, 1, 0, 0), "open the objects");
+    return store_of(loose);
+}
+
+/// Makes a loose object of each that the pack's index still finds. `unpack-objects` reads in order, and
+/// loses its place at the first damage.
+void rescue_objects(const fs::path& mirror, const fs::path& index) {
+    const StorePtr loose = loose_objects(mirror);
+    git_odb_backend* backend = nullptr;
+    if (git_odb_backend_one_pack(&backend, index.c_str()) != 0) {
+        return;
+    }
+    const StorePtr pack = store_of(backend);
+    std::vector<git_oid> ids;
+    const auto note = [](const git_oid* id, void* found) {
+        static_cast<std::vector<git_oid>*>(found)->push_back(*id);
+        return 0;
+    };
+    git_odb_foreach(pack.get(), note, &ids);
+    for (git_oid& id : ids) {
+        if (git_odb_object* read = nullptr; git_odb_read(&read, pack.get(), &id) == 0) {
+            const ObjectPtr object(read);
+            check(git_odb_write(&id, loose.get(), git_odb_object_data(read), git_odb_object_size(read),
+                                git_odb_object_type(read)),
+                  "rescue an object");
+        }
+    }
+}
+
+void set_aside_loose_objects(const fs::path& mirror) {
+    // The loose objects alone, since a good copy in a pack would hide a bad one.
+    const StorePtr store = loose_objects(mirror);
     const auto is_sound = [&](const ObjectId& id) {
         const git_oid named = oid_of(id);
         git_odb_object* read = nullptr;
         const bool is_readable = git_odb_read(&read, store.get(), &named) == 0;
-        const Owned<git_odb_object, git_odb_object_free> object(read);
+        const ObjectPtr object(read);
         git_oid hashed{};
         return is_readable &&
                git_odb_hash(&hashed, git_odb_object_data(read), git_odb_object_size(read),
@@ -71,11 +109,16 @@ void set_aside_pack(const fs::path& mirror, const fs::path& pack, const std::sto
     if (fs::exists(index) && git_accepts(mirror, {"verify-pack", index}, stop)) {
         return;
     }
-    fs::remove(index);
     fs::remove(fs::path(pack).replace_extension(".rev"));
-    if (git_accepts(mirror, {"index-pack", pack}, stop)) {
-        return; // Only its index was damaged.
+    const fs::path rebuilt = pack.parent_path() / "tmp_rebuilt.idx";
+    fs::remove(rebuilt);
+    if (git_accepts(mirror, {"-c", "pack.writeReverseIndex=false", "index-pack", "-o", rebuilt, pack},
+                    stop)) {
+        fs::rename(rebuilt, index); // Only its index was damaged.
+        return;
     }
+    rescue_objects(mirror, index);
+    fs::remove(index);
     (void)run_command(
         {.argv = {"sh", "-c", R"(git --git-dir="$1" unpack-objects -q -r <"$2")", "sh", mirror, pack},
          .timeout = 1h,

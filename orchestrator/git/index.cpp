@@ -1,9 +1,11 @@
 #include "git/index.h"
 
 #include "base/encoding.h"
+#include "git/attribute_text.h"
 #include "git/handles.h"
 
 #include <git2/sys/repository.h>
+#include <map>
 
 namespace loops::git {
 namespace {
@@ -38,12 +40,51 @@ Index::Index(const Repository& repository, const fs::path& file)
                                   : acquire<IndexPtr>("read the index", git_index_open, file.c_str());
     handle_->swap(index);
     check(git_repository_set_index(raw(repository), handle_->get()), "use the index");
+    read_attributes();
+}
+
+void Index::read_attributes() {
+    std::map<std::string, std::string> files;
+    bool has_quotes = false;
+    for (std::size_t i = 0; i < git_index_entrycount(handle_->get()); ++i) {
+        const git_index_entry& found = *git_index_get_byindex(handle_->get(), i);
+        if (std::string_view(found.path).ends_with(".gitattributes") && entry_of(found).is_regular()) {
+            const std::string text = repository_.blob(hex(found.id));
+            has_quotes = has_quotes || contains(text, "\"");
+            files[found.path] = text;
+        }
+    }
+    if (!has_quotes && !unquoted_) {
+        return;
+    }
+    unquoted_ = std::make_unique<Handle>();
+    acquire<IndexPtr>("make an index", git_index_new).swap(*unquoted_);
+    for (const auto& [path, text] : files) {
+        git_index_entry entry{};
+        entry.mode = static_cast<std::uint32_t>(FileMode::plain);
+        entry.id = oid_of(repository_.write_blob(with_unquoted_patterns(text)));
+        entry.path = path.c_str();
+        check(git_index_add(unquoted_->get(), &entry), "read " + path);
+    }
+    check(git_repository_set_index(raw(repository_), unquoted_->get()), "use the index");
+}
+
+bool Index::has_idents(const std::string& path, std::string_view content) const {
+    if (!contains(content, "$Id")) {
+        return false;
+    }
+    const char* value = nullptr;
+    check(git_attr_get(&value, raw(repository_), GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM,
+                       path.c_str(), "ident"),
+          "read .gitattributes");
+    return git_attr_value(value) == GIT_ATTR_VALUE_TRUE;
 }
 
 Index::~Index() = default;
 
 void Index::read_tree(const TreeId& tree) {
     check(git_index_read_tree(handle_->get(), load_tree(repository_, tree).get()), "read a tree");
+    read_attributes();
 }
 
 TreeId Index::write_tree() const {
@@ -74,14 +115,25 @@ bool Index::put(const Entry& entry, const struct stat& on_disk) {
     added.file_size = static_cast<std::uint32_t>(on_disk.st_size);
     added.id = oid_of(entry.id);
     added.path = entry.path.c_str();
-    return git_index_add(handle_->get(), &added) == 0;
+    const bool is_added = git_index_add(handle_->get(), &added) == 0;
+    // A checkout puts each file again, with what is on the disk.
+    if (is_added && entry.holds_attributes() && on_disk.st_ino == 0) {
+        read_attributes();
+    }
+    return is_added;
 }
 
 void Index::remove(const std::string& path) {
     check(git_index_remove(handle_->get(), path.c_str(), 0), "remove " + path);
+    if (Entry{path}.holds_attributes()) {
+        read_attributes();
+    }
 }
 
 std::string Index::for_workspace(const std::string& path, std::string content) const {
+    if (has_idents(path, content)) {
+        content = replace_all(content, "$Id$", "$Id: " + hash_blob(content) + " $");
+    }
     content = filtered(repository_, path, std::move(content), GIT_FILTER_TO_WORKTREE);
     const std::string encoding = lower(attribute(path, "working-tree-encoding"));
     if (!needs_conversion(encoding) || content.empty()) {
@@ -109,6 +161,9 @@ Result<std::string> Index::for_mirror(const std::string& path, std::string conte
             return Error("is not in its working-tree-encoding, " + one_line(encoding, 40));
         }
         content = std::move(*converted);
+    }
+    if (has_idents(path, content)) {
+        content = with_bare_idents(content);
     }
     return filtered(repository_, path, std::move(content), GIT_FILTER_TO_ODB);
 }

@@ -35,8 +35,14 @@ public:
     struct Handle;
 
 private:
+    [[nodiscard]] bool has_idents(const std::string& path, std::string_view content) const;
+    void read_attributes();
+
     const Repository& repository_;
     std::unique_ptr<Handle> handle_;
+    /// Only once a .gitattributes quotes a pattern, which libgit2 cannot read: those files, without the
+    /// quotes.
+    std::unique_ptr<Handle> unquoted_;
 };
 
 } // namespace loops::git

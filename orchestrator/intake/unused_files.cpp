@@ -69,8 +69,12 @@ std::vector<UnusedFile> unused_files(const Home& home, Time now) {
         const std::string name = file.filename();
         // A writer may give a file its proper name only once it is whole.
         const bool is_new = std::chrono::abs(now - moved_at(file)) < time_to_finish_writing;
-        if (!is_spec_name(name) && !is_scratch_name(name) && !one_of(name, "accepted", "rejected") &&
-            !is_new) {
+        if (name.starts_with('#') && !name.ends_with('#') && !is_new) {
+            found.push_back(unused(home, file, false,
+                                   "is passed over, because a name that begins with # marks a draft. Rename "
+                                   "it, or move it out of queue/."));
+        } else if (!is_spec_name(name) && !is_scratch_name(name) && !one_of(name, "accepted", "rejected") &&
+                   !is_new) {
             found.push_back(unused(home, file, false,
                                    "is passed over: a spec is a file whose name ends in .json, .yaml, .yml "
                                    "or .md. Save it as one, or move it out of queue/."));

@@ -15,6 +15,19 @@ bool has_own_path(fs::path folder, const fs::path& path) {
     return fs::is_regular_file(fs::symlink_status(folder, unreadable));
 }
 
+/// `git stash` resets too, but it leaves HEAD where it was, and the index whole.
+bool has_moved_by_reset(const fs::path& git) {
+    const auto log =
+        has_own_path(git, "logs/HEAD") ? read_file(git / "logs/HEAD", 4 * mib, Links::refuse) : Error("none");
+    if (!log) {
+        return has_own_path(git, "ORIG_HEAD");
+    }
+    return std::ranges::any_of(split(*log, '\n'), [](const std::string& line) {
+        const Strings words = split(line, ' ');
+        return contains(line, "\treset: ") && words.size() > 1 && words[0] != words[1];
+    });
+}
+
 } // namespace
 
 Staged::Staged(const fs::path& workspace) {
@@ -40,7 +53,7 @@ Staged::Staged(const fs::path& workspace) {
         const std::string path = file.entry.path;
         files_.emplace_hint(files_.end(), path, std::move(file));
     }
-    was_reset_ = has_own_path(git, "ORIG_HEAD");
+    was_reset_ = has_moved_by_reset(git);
 }
 
 const git::IndexedFile* Staged::at(const std::string& path) const {

@@ -167,12 +167,14 @@ Result<std::map<JobId, Review>> reviewed_jobs(const Site& site, const std::vecto
         std::map<JobId, Review> reviewed;
         for (const Job& job : jobs) {
             const CommitId head = server.head(job.branch);
+            // A branch that was reset to its base counts as merged to git, and yet the work is gone.
+            const bool holds_work = !head.empty() && server.has_merged(head, job.tip);
             const auto is_in = [&](const std::string& base) {
-                return server.has_merged(server.head(base), head.empty() ? job.tip : head);
+                return server.has_merged(server.head(base), holds_work ? head : job.tip);
             };
             if (is_in(job.base_branch) || (job.stacked && is_in(server.trunk(job)))) {
                 reviewed[job.id] = Review::merged;
-            } else if (head.empty()) {
+            } else if (head.empty() || server.has_merged(server.head(job.base_branch), head)) {
                 reviewed[job.id] = Review::deleted;
             }
         }

@@ -113,10 +113,30 @@ Strings unresolved_paths(const git::Repository& repository, const Task& task, co
     return paths;
 }
 
-Strings recovered_paths(const Task& task, const Snapshot& snapshot) {
+/// Whether the tree's .gitignore files name `path`, or a folder above it. A folder's ends in a slash.
+bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const std::string& path) {
+    IgnoreRules rules;
+    for (std::size_t start = 0; start < path.size();) {
+        const std::string folder = path.substr(0, start);
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        rules = rules.with(folder, repository.file(tree, folder + ".gitignore").value_or(""));
+        if (rules.ignores(path.substr(0, end), end < path.size())) {
+            return true;
+        }
+        start = end + 1;
+    }
+    return false;
+}
+
+/// Those that are now committed, or that the agent has since named in a .gitignore.
+Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::Repository& repository,
+                        const TreeId& tree) {
+    const bool has_new_rules = std::ranges::any_of(
+        snapshot.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
     Strings paths;
     for (const LeftOut& earlier : task.left_out) {
-        if (std::ranges::any_of(snapshot.written, [&](const std::string& path) {
+        if ((has_new_rules && is_ignored_by(repository, tree, earlier.path)) ||
+            std::ranges::any_of(snapshot.written, [&](const std::string& path) {
                 return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
             })) {
             paths.push_back(earlier.path);
@@ -187,11 +207,11 @@ Stored store_workspace(const Site& site, const Task& task, const Attempt& attemp
     // The index is changed only in memory, so a repeat starts from the same place.
     git::Index index(repository, index_file(paths));
     const Snapshot snapshot = take_snapshot(repository, index, paths.tree, rules);
-    Stored stored{.left_out = snapshot.left_out, .recovered = recovered_paths(task, snapshot)};
-
-    git::Commit commit{index.write_tree(),
-                       {attempt.commit},
-                       work_message(task, "attempt " + std::to_string(attempt.number))};
+    const TreeId tree = index.write_tree();
+    Stored stored{.left_out = snapshot.left_out,
+                  .recovered = recovered_paths(task, snapshot, repository, tree)};
+    git::Commit commit{
+        tree, {attempt.commit}, work_message(task, "attempt " + std::to_string(attempt.number))};
     if (const CommitId previous = read_file(seal_file(paths)).value(); !previous.empty()) {
         commit.parents.push_back(previous);
     }

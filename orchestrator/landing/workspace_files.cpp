@@ -167,7 +167,18 @@ private:
     /// Null unless the path holds a by-product that is not to land.
     [[nodiscard]] const Original* original_of(const std::string& path) const {
         const auto found = rules_.by_products.find(path);
-        return found == rules_.by_products.end() || any_artifact(covers, path) ? nullptr : &found->second;
+        return found == rules_.by_products.end() || is_asked_for(path) ? nullptr : &found->second;
+    }
+
+    /// An artifact such as dist/ asks for all that is built there. One such as src/ does not.
+    [[nodiscard]] bool is_asked_for(const std::string& path) const {
+        for (auto end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
+            if (const std::string folder = path.substr(0, end);
+                any_artifact(names_path, folder) && tracked_.inside(folder).empty()) {
+                return true;
+            }
+        }
+        return any_artifact(names_path, path);
     }
 
     void take_originals() {

@@ -92,6 +92,9 @@ inline bool is_verified(const Job& job) {
     return !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip));
 }
 
+/// Also true of a job whose tasks undid each other's work.
+inline bool has_no_changes(const Job& job) { return job.unchanged || job.tip == job.base; }
+
 inline bool is_ready_for_review(const Job& job) {
     return job.state == JobState::done && !job.archived && !job.unchanged;
 }

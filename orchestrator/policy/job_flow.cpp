@@ -39,11 +39,13 @@ void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
 void open_when_free(JobTurn& turn) {
     for (const JobId& id : turn.work.job.after) {
         if (const JobWork* earlier = turn.moment.job(id)) {
-            const bool stuck = earlier->job.state == JobState::blocked;
+            // One that has yet to start has a command if it waits for a blocked job in its turn.
+            const Job& other = earlier->job;
+            const bool is_blocked = other.state == JobState::blocked;
             explain(turn.work.job,
-                    {fmt::format("waits for job {} ({}){}", id, one_line(earlier->job.title, 60),
-                                 stuck ? ", which is blocked" : ""),
-                     stuck ? earlier->job.why.command : ""},
+                    {fmt::format("waits for job {} ({}){}", id, one_line(other.title, 60),
+                                 is_blocked ? ", which is blocked" : ""),
+                     is_blocked || other.stage == Stage::fetching ? other.why.command : ""},
                     turn.decision);
             return;
         }

@@ -56,7 +56,11 @@ Result<Steered> retry_job(const JobWork& work) {
         return misfit(job, fmt::format("it waits for `loops approve {}`", job.id));
     }
     if (needs_person(job)) {
-        return Steered{freed_job(job), {}};
+        // One fault may have blocked both the job and its tasks.
+        const auto shares_fault = [&](const Task& task) {
+            return job.hold == JobHold::fault && is_held_for(task, TaskHold::fault);
+        };
+        return Steered{freed_job(job), freed_tasks(work, shares_fault)};
     }
     auto freed = freed_tasks(
         work, [](const Task& task) { return needs_person(task) && task.state != TaskState::triage; });

@@ -31,7 +31,8 @@ Job freed_job(Job job) {
 }
 
 Steered with_their_job(const JobWork& work, std::vector<Task> tasks) {
-    const bool frees_job = !tasks.empty() && is_held_for(work.job, JobHold::tasks);
+    const bool frees_job =
+        !tasks.empty() && (is_held_for(work.job, JobHold::tasks) || is_held_for(work.job, JobHold::fault));
     return {frees_job ? std::optional(freed_job(work.job)) : std::nullopt, std::move(tasks)};
 }
 

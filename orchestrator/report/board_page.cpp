@@ -127,7 +127,7 @@ Strings review_items(board::Board& board) {
     Strings items;
     const auto jobs = board.unreviewed_jobs(max_reviews);
     for (const Job& job : jobs) {
-        if (job.tip == job.base) {
+        if (has_no_changes(job)) {
             continue;
         }
         Strings lines{fmt::format("{0} **{1}**: {2}, done {3}, {4}", md_code(job.id), md_text(job.title, 120),

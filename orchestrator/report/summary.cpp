@@ -54,7 +54,7 @@ std::string opening_part(const Evidence& evidence, const Config& config) {
                         (job.why.command.empty() ? "" : " " + md_code(job.why.command)));
     }
     if (!job.base.empty()) {
-        lines.push_back(job.tip == job.base
+        lines.push_back(has_no_changes(job)
                             ? "It changed nothing."
                             : fmt::format("Branch {} starts from {}{}.", md_code(job.branch),
                                           commit_span(job.base),

@@ -1,11 +1,13 @@
 #include "sandbox/by_products.h"
 
 #include "base/ids.h"
+#include "sandbox/ignored_files.h"
 #include "sandbox/tree.h"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include <set>
 #include <thread>
 
 namespace loops::sandbox {
@@ -18,7 +20,13 @@ constexpr std::string_view copy_prefix = "own-";
 struct Noted {
     std::string stamp; // "" if there is no such file.
     Original original;
+    std::string digest; // Of a by-product's content; "" if none was taken.
 };
+
+/// In place of the digest of a file that a server goes on writing, such as its log.
+constexpr std::string_view any_content = "*";
+constexpr Bytes largest_digested = 4 * mib;
+constexpr Bytes most_digested = 64 * mib;
 
 using NotedFiles = std::map<std::string, Noted>;
 
@@ -40,14 +48,14 @@ Stamps present_stamps(const fs::path& workspace) {
     return stamps;
 }
 
-/// Each file is three fields that end in NUL. An entry with no path begins `before`.
+/// Each file is four fields that end in NUL. An entry with no path begins `before`.
 void write_record(const fs::path& run, const ByProductRecord& record) {
     std::string text;
     const auto add = [&](const NotedFiles& files) {
         for (const auto& [path, noted] : files) {
-            text +=
-                fmt::format("{1}{0}{2}{0}{3}{4}{0}", '\0', path, noted.stamp,
-                            static_cast<int>(noted.original.kind), noted.original.copy.filename().string());
+            text += fmt::format("{1}{0}{2}{0}{3}{4}{0}{5}{0}", '\0', path, noted.stamp,
+                                static_cast<int>(noted.original.kind),
+                                noted.original.copy.filename().string(), noted.digest);
         }
     };
     add(record.made);
@@ -61,24 +69,61 @@ void write_record(const fs::path& run, const ByProductRecord& record) {
 ByProductRecord read_record(const fs::path& run) {
     const auto text = read_file(run / by_products_file, 128 * mib, Links::refuse);
     ByProductRecord record;
-    if (!text || std::ranges::count(*text, '\0') > 3'000'000) {
+    if (!text || std::ranges::count(*text, '\0') > 4'000'000) {
         return record;
     }
     const Strings fields = split(*text, '\0');
-    for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
+    for (std::size_t at = 0; at + 3 < fields.size(); at += 4) {
         const std::string& code = fields[at + 2];
         if (fields[at].empty()) {
             record.before.emplace();
         } else if (!code.empty() && code[0] >= '0' && code[0] <= '3' && !contains(code, "/")) {
             (record.before ? *record.before : record.made)[fields[at]] = {
-                fields[at + 1], {static_cast<Original::Kind>(code[0] - '0'), run / code.substr(1)}};
+                fields[at + 1],
+                {static_cast<Original::Kind>(code[0] - '0'), run / code.substr(1)},
+                fields[at + 3]};
         }
     }
     return record;
 }
 
+/// "" for a link or a large file.
+std::string digest_of(const fs::path& file) {
+    const auto content = read_file(file, largest_digested, Links::refuse);
+    return content ? stable_hash(*content) : "";
+}
+
+/// The files that some process has open.
+std::set<fs::path> open_files() {
+    std::set<fs::path> files;
+    std::error_code gone;
+    for (const fs::path& process : fs::directory_iterator("/proc", gone)) {
+        for (fs::directory_iterator next(process / "fd", gone); next != fs::directory_iterator();
+             next.increment(gone)) {
+            files.insert(fs::read_symlink(*next, gone));
+        }
+    }
+    return files;
+}
+
+/// Lets a by-product be known again after `git stash` has written it anew, or a server has added to it.
+void add_digests(NotedFiles& made, const fs::path& workspace) {
+    const std::set<fs::path> opened = made.empty() ? std::set<fs::path>() : open_files();
+    IgnoredFiles ignored(workspace);
+    Bytes digested = 0;
+    for (auto& [path, noted] : made) {
+        if (noted.original.kind == Original::Kind::absent && opened.contains(workspace / path)) {
+            noted.digest = any_content;
+        } else if (std::error_code no_size;
+                   noted.digest != any_content && digested < most_digested && !ignored.has(path)) {
+            noted.digest = digest_of(workspace / path);
+            digested += noted.digest.empty() ? 0 : fs::file_size(workspace / path, no_size);
+        }
+    }
+}
+
 /// The by-products that stand in a workspace with these stamps, with those of a command under way.
-NotedFiles standing(ByProductRecord record, const Stamps& now) {
+NotedFiles standing(ByProductRecord record, const fs::path& workspace, const Stamps& now) {
     const auto stamp_now = [&](const std::string& path) { return now.contains(path) ? now.at(path) : ""; };
     NotedFiles& made = record.made;
     if (record.before) {
@@ -94,8 +139,11 @@ NotedFiles standing(ByProductRecord record, const Stamps& now) {
     }
     // With no copy to go back to, the file is taken as it is: the agent's change in it must not be lost.
     std::erase_if(made, [&](const auto& entry) {
-        return entry.second.stamp != stamp_now(entry.first) ||
-               entry.second.original.kind == Original::Kind::unknown;
+        const auto& [path, noted] = entry;
+        const bool is_as_made =
+            noted.stamp == stamp_now(path) || noted.digest == any_content ||
+            (!noted.digest.empty() && now.contains(path) && noted.digest == digest_of(workspace / path));
+        return !is_as_made || noted.original.kind == Original::Kind::unknown;
     });
     return std::move(made);
 }
@@ -118,7 +166,7 @@ Stamps stamps_of(const fs::path& workspace) {
 
 void begin_by_products(const fs::path& run, const fs::path& workspace, const Stamps& stamps,
                        const OwnFiles& own) {
-    ByProductRecord record{standing(read_record(run), stamps), NotedFiles{}};
+    ByProductRecord record{standing(read_record(run), workspace, stamps), NotedFiles{}};
     for (const auto& [path, stamp] : stamps) {
         Noted& noted = (*record.before)[path] = {stamp};
         if (const auto changed = own.find(path); changed != own.end() && !record.made.contains(path)) {
@@ -131,7 +179,8 @@ void begin_by_products(const fs::path& run, const fs::path& workspace, const Sta
 
 void end_by_products(const fs::path& run, const fs::path& workspace) {
     const ByProductRecord begun = read_record(run);
-    const ByProductRecord ended{standing(begun, stamps_of(workspace))};
+    ByProductRecord ended{standing(begun, workspace, stamps_of(workspace))};
+    add_digests(ended.made, workspace);
     write_record(run, ended);
     for (const auto& [path, noted] : begun.before.value_or(NotedFiles{})) {
         if (noted.original.kind == Original::Kind::copied && !ended.made.contains(path)) {
@@ -143,7 +192,7 @@ void end_by_products(const fs::path& run, const fs::path& workspace) {
 std::map<std::string, Original> read_by_products(const fs::path& run, const fs::path& workspace) {
     std::map<std::string, Original> originals;
     if (fs::exists(fs::symlink_status(run / by_products_file))) {
-        for (const auto& [path, noted] : standing(read_record(run), present_stamps(workspace))) {
+        for (const auto& [path, noted] : standing(read_record(run), workspace, present_stamps(workspace))) {
             originals.emplace(path, noted.original);
         }
     }

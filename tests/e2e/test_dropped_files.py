@@ -158,15 +158,14 @@ def test_files_that_make_no_job_are_shown_and_told_once_until_they_are_mended(ho
         assert kinds == ["passed_over", "passed_over", "rejected"]
 
 
-def test_a_spec_that_is_named_after_a_ticket_is_no_editors_scratch_file(home):
-    home.loops("pause")
+def test_a_spec_that_is_named_after_a_ticket_is_not_passed_over_in_silence(home):
     home.drop("#42 login.json", {"title": "Mend the login"})
-    home.drop("other.json", {"title": "Another"})
-    home.start()
 
-    home.wait_until(lambda: home.status()["jobs"], "the queue is swept")
+    home.wait_until(lambda: "queue/#42 login.json" in unused(home), "it is named")
 
-    assert {job["title"] for job in home.status()["jobs"]} == {"Mend the login", "Another"}
+
+def test_a_value_that_yaml_would_cut_at_a_hash_is_refused(home):
+    assert "put the value in quotes" in complaint(home, "spec.yaml", "title: Fix issue #12 in the login\n")
 
 
 def test_top_shows_a_rejected_spec(home):

@@ -1,42 +1,11 @@
 #include "guest/agent/own_check.h"
 
-#include "base/patterns.h"
+#include "sandbox/ignored_files.h"
 
 namespace loops::guest::agent {
 namespace {
 
 constexpr Bytes most_copied = 256 * mib; // The copies count against the sandbox's disk.
-
-/// Tells which of a workspace's files git ignores.
-class IgnoredFiles {
-public:
-    explicit IgnoredFiles(const fs::path& workspace) : workspace_(workspace) {}
-
-    bool has(const std::string& path) {
-        const auto& rules = rules_in(path.substr(0, path.rfind('/') + 1));
-        return !rules || rules->ignores(path, false);
-    }
-
-private:
-    /// Empty if the folder itself is ignored. `folder` is "" or ends in a slash.
-    const std::optional<IgnoreRules>& rules_in(const std::string& folder) {
-        if (const auto known = folders_.find(folder); known != folders_.end()) {
-            return known->second;
-        }
-        const std::string path = folder.substr(0, folder.size() - 1);
-        auto rules = folder.empty() ? IgnoreRules{} : rules_in(path.substr(0, path.rfind('/') + 1));
-        if (!folder.empty() && rules && rules->ignores(path, true)) {
-            rules.reset();
-        }
-        if (const auto text = read_file(workspace_ / folder / ".gitignore", 1 * mib); text && rules) {
-            rules = rules->with(folder, *text);
-        }
-        return folders_[folder] = std::move(rules);
-    }
-
-    const fs::path& workspace_;
-    std::map<std::string, std::optional<IgnoreRules>> folders_;
-};
 
 } // namespace
 
@@ -51,7 +20,10 @@ void OwnCheck::begin() {
         return;
     }
     const sandbox::Stamps stamps = sandbox::stamps_of(given_.workspace);
-    IgnoredFiles ignored(given_.workspace);
+    sandbox::IgnoredFiles ignored(given_.workspace);
+    const auto index = read_file(given_.workspace / ".git/index");
+    // Each path in an index ends in NUL. A false match only costs a copy.
+    const auto is_staged = [&](const std::string& path) { return index && contains(*index, path + '\0'); };
     sandbox::OwnFiles own;
     Bytes copied = 0;
     for (const auto& [path, stamp] : stamps) {
@@ -63,7 +35,7 @@ void OwnCheck::begin() {
         std::error_code no_size;
         const Bytes size = fs::file_size(given_.workspace / path, no_size);
         const Bytes total = copied + (no_size ? 0 : size);
-        own[path] = !ignored.has(path) && total <= most_copied;
+        own[path] = total <= most_copied && (!ignored.has(path) || is_staged(path));
         copied = own[path] ? total : copied;
     }
     running_ = true;

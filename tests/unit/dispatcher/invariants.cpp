@@ -16,6 +16,15 @@ void Invariants::note_work(const FakeSandbox& box) {
     }
 }
 
+std::size_t Invariants::specs_taken() {
+    std::size_t taken = board_.open_jobs().size() + board_.finished_jobs(-1).size();
+    std::error_code missing;
+    for (const fs::path& file : fs::directory_iterator(home_.queue() / "rejected", missing)) {
+        taken += file.extension() == ".json" ? 1 : 0;
+    }
+    return taken;
+}
+
 void Invariants::check_start(const FakeSandbox& box) {
     const sandbox::Sandbox& started = box.sandbox;
     const auto is_twin = [&](const FakeSandbox& other) {
@@ -98,6 +107,10 @@ void Invariants::check_branch(const Job& job) {
         }
         landed.insert(landed.end(), task.landed.begin(), task.landed.end());
     }
+    // A merge that only moves the branch forward lands the base itself.
+    std::erase_if(landed, [&](const CommitId& commit) {
+        return repository.reaches(job.base, commit) && repository.reaches(job.tip, commit);
+    });
     const bool is_gated = !config_.options_for(job).verify.value_or("").empty();
     for (CommitId commit = job.tip; !repository.reaches(job.base, commit);
          commit = git::first_parent(mirror, commit)) {
@@ -119,7 +132,7 @@ void Invariants::check_branch(const Job& job) {
 
 void Invariants::check_the_end(std::size_t specs) {
     CHECK_MESSAGE(board_.open_jobs().empty(), "invariant 8\n", read_file(home_.board_page()).value());
-    CHECK_MESSAGE(board_.finished_jobs(-1).size() == specs, "invariant 5");
+    CHECK_MESSAGE(specs_taken() == specs, "invariant 5");
     CHECK(world_.sandboxes.empty());
     CHECK(fs::is_empty(home_.attempts()));
     for (const Job& job : board_.finished_jobs(-1)) {

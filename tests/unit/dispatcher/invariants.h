@@ -19,6 +19,8 @@ public:
     void check_all_stopped_for_a_reason();
     void check_the_end(std::size_t specs);
 
+    /// The jobs and the rejections. A spec is rejected if the job that it follows has been cancelled.
+    std::size_t specs_taken();
     /// An agent has ended by itself, and these are its files.
     void note_work(const FakeSandbox& box);
 

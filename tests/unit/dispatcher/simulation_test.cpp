@@ -46,6 +46,8 @@ public:
         for (const Job& job : board().open_jobs()) {
             CHECK_MESSAGE(is_afflicted(job), "invariant 11\n", read_file(home_.board_page()).value());
             ++tally["jobs held by a lasting fault"];
+        }
+        for (const Job& job : board().open_jobs()) {
             if (dice_.percent(30)) {
                 CHECK_MESSAGE(bool(commands::cancel(desk_, job.id)), "invariant 11: it cannot be cancelled");
             }
@@ -190,8 +192,7 @@ private:
 
     bool is_at_rest() {
         const std::vector<Job> open = board().open_jobs();
-        return open.size() + board().finished_jobs(-1).size() >= person_.specs() &&
-               board().open_attempts().empty() &&
+        return invariants_.specs_taken() >= person_.specs() && board().open_attempts().empty() &&
                std::ranges::all_of(open, [&](const Job& job) { return has_stopped(job); });
     }
 
