@@ -39,7 +39,7 @@
 
 # network:
 #   fetch: [github.com, gitlab.com]   # git may fetch from these, and send nothing
-#   allow: [example.org]              # Open both ways; by default, no host is
+#   allow: []                         # Hosts that are open both ways
 
 # git:
 #   author: Agent Loops <agent-loops@localhost>

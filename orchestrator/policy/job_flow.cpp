@@ -139,7 +139,8 @@ void hold_tasks_with_job(JobTurn& turn) {
                                 ? Explanation{}
                                 : Explanation{"waits because its job is held", job.why.command};
     for (const Task& task : turn.work.tasks) {
-        if (task.state == TaskState::todo) {
+        if (task.state == TaskState::todo ||
+            (job.state == JobState::blocked && !is_finished(task) && task.why.reason.empty())) {
             explain(task, why, turn.decision);
         }
     }

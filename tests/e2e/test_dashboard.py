@@ -301,7 +301,7 @@ def test_a_refused_edit_says_why_and_loses_nothing(page, home):
 
 
 def test_settings_that_do_not_load_are_not_said_to_run_on_the_host(page, home):
-    home.write("roles/broken.yaml", "[")
+    home.write("config/prices.yaml", "[")
 
     page.open("/settings")
 

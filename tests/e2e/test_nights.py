@@ -223,7 +223,8 @@ def test_no_change_does_not_drop_what_an_earlier_attempt_made(home, origin):
 
 def test_a_jobs_secret_stays_secret_when_its_agent_is_adopted(home, origin):
     home.keep_secrets(DATABASE_PASSWORD="correct-horse-battery")
-    script = f"touch a.txt; echo $P > leak.txt; {gate('work')}; loops-guest done \"It is $P\""
+    first = f"touch a.txt; echo $P > leak.txt; {gate('work')}; loops-guest done \"It is $P\""
+    script = by_attempt(first, "true")
     job = home.begin(pre(origin, task("a", script), env={"P": "${DATABASE_PASSWORD}"}))
     home.reach("work")
     home.kill()

@@ -125,7 +125,7 @@ def test_the_next_trial_clears_up_after_a_killed_one(home, origin):
     process.kill()
     process.wait()
 
-    trial(home, origin.url)
+    trial(home, origin.url, "--verify", "true")
 
     assert not leftovers(home)
 

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
 
 from harness.home import PATIENCE
 from harness.specs import pre, task
@@ -99,7 +98,7 @@ def test_gc_prunes_only_reviewed_jobs_and_then_their_mirror(home, origin):
     for words in (["show", first], ["diff", first], ["logs", card], ["sync", first],
                   ["comment", first, "More", "--reopen"]):
         assert "was pruned" in home.loops(*words, code=2).stderr
-    subprocess.run(["git", "-C", home.results(second) / "workspace", "show"], check=True, capture_output=True)
+    assert "b.txt" in home.loops("diff", second).stdout
 
     home.loops("archive", second)
     gc(home)

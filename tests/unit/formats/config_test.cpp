@@ -15,7 +15,8 @@ Result<Config> home_with(const std::map<std::string, std::string>& files) {
     for (const auto& [path, text] : files) {
         write_file(scratch.path / path, text);
     }
-    return formats::load_config({scratch.path});
+    auto config = formats::load_config({scratch.path});
+    return config && !config->broken_roles.empty() ? bad_input(config->role_faults()) : config;
 }
 
 Result<Config> settings_from(const std::string& text) { return home_with({{"config/loops.yaml", text}}); }

@@ -10,7 +10,8 @@ namespace {
 Result<Config> home_with_file(const std::string& path, const std::string& text) {
     const Scratch scratch;
     write_file(scratch.path / path, text);
-    return formats::load_config({scratch.path});
+    auto config = formats::load_config({scratch.path});
+    return config && !config->broken_roles.empty() ? bad_input(config->role_faults()) : config;
 }
 
 Preset shipped_preset(const std::string& name) { return home_with_file("empty", "")->presets.at(name); }

@@ -128,7 +128,10 @@ TEST_CASE("a wrong spec gives the line, the cause and the fix") {
         check_says(spec_with(keys), words);
         CHECK(spec_with(keys).error().kind() == ErrorKind::bad_input);
     }
-    check_says(parse_spec(std::string("\xFF\xFE{\0}\0", 6)), "UTF-16");
+    check_says(parse_spec(std::string("\xFF\xFE{\0}\0", 6)), "needs a \"title\"");
+    check_says(parse_spec(std::string("{\0}\0", 4)), "UTF-16");
+    CHECK(parse_spec("# A remark\n{\"title\": \"a\" // Another\n}")->title == "a");
+    CHECK(parse_spec("# A remark\ntitle: a # Another\n")->title == "a");
     check_says(parse_spec("[]"), "expected an object");
     check_says(parse_spec("{}"), "needs a \"title\"");
     check_says(parse_spec("{} {}"), "more follows");

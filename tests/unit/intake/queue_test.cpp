@@ -89,7 +89,7 @@ TEST_CASE_FIXTURE(Desk, "temporary names are passed over, and special files are 
     REQUIRE(mkfifo((home.queue() / "pipe.json").c_str(), 0600) == 0);
     fs::create_symlink("a.json.tmp", home.queue() / "link.json");
     drop("big.json", std::string(max_spec_size + 1, ' '));
-    CHECK(!sweep());
+    CHECK(sweep()); // It looks again, to report the files that are still there.
     CHECK(board().open_jobs().empty());
     CHECK(listing("queue") == Strings{"#a.json", "a.json.tmp", "a.json~", "rejected"});
     CHECK(contains(text_of("queue/rejected/pipe.json.error.txt"), "special file"));

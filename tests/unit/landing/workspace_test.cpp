@@ -157,6 +157,7 @@ TEST_CASE("huge files, dependency folders and secrets stay out, and are listed")
     CHECK(contains(bench.file(stored.commit, "old"), "more"));
     Strings named;
     std::ranges::transform(stored.left_out, std::back_inserter(named), &LeftOut::path);
+    std::ranges::sort(named);
     CHECK(named == Strings{"conf", "huge", "node_modules/", "py/"});
     bench.land(task);
     CHECK(sh(bench.mirror, "git log -1 --format=%B job/j1") ==
