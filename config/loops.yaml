@@ -12,7 +12,10 @@
 # min_free_space: 2g
 # keep_results: 30d
 
-# model: anthropic/claude-sonnet-5-6
+# model: anthropic/claude-sonnet-5-6   # The default follows your key. See docs/providers.md
+# fallback_models: []
+# retry_model: off
+# effort: medium
 # providers:
 #   anthropic: {api: anthropic, base_url: "https://api.anthropic.com", key_env: ANTHROPIC_API_KEY}
 #   openai: {api: openai, base_url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}

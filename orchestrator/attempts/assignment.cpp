@@ -1,5 +1,6 @@
 #include "attempts/assignment.h"
 
+#include "policy/network.h"
 #include "sandbox/ground.h"
 
 namespace loops::attempts {
@@ -23,6 +24,28 @@ std::optional<Duration> Assignment::setup_timeout() const {
         return std::nullopt;
     }
     return std::max(config.limits_for(options, nullptr).timeout, sandbox.limits.timeout);
+}
+
+const Provider* Assignment::provider() const {
+    const auto found = config.settings.providers.find(ModelName(model()).provider);
+    return found == config.settings.providers.end() ? nullptr : &found->second;
+}
+
+Strings Assignment::allowed_hosts() const {
+    Strings allow = board.allowed_hosts(job.id);
+    for (const Strings& more : {options.allow, config.settings.allow}) {
+        allow.insert(allow.end(), more.begin(), more.end());
+    }
+    return allow;
+}
+
+Strings Assignment::fetch_only_hosts() const {
+    const Strings allow = allowed_hosts();
+    Strings hosts = config.settings.fetch;
+    std::erase_if(hosts, [&](const std::string& host) {
+        return policy::allows_host(allow, policy::parse_endpoint(host, 443).value());
+    });
+    return hosts;
 }
 
 Duration Assignment::longest_run() const { return setup_timeout().value_or(0s) + sandbox.limits.timeout; }

@@ -15,6 +15,16 @@ struct Assignment {
     [[nodiscard]] bool is_littleclip() const {
         return role != nullptr && role->agent == AgentKind::littleclip;
     }
+    /// PROVIDER/MODEL, for an agent whose role exists. An attempt of an earlier release names none, and has
+    /// its role's.
+    [[nodiscard]] std::string model() const {
+        return attempt.model.empty() ? config.model_of(*role) : attempt.model;
+    }
+    /// Of that model. Null if it has been removed from the settings.
+    [[nodiscard]] const Provider* provider() const;
+    /// The hosts that it may use freely, and those that git may only fetch from.
+    [[nodiscard]] Strings allowed_hosts() const;
+    [[nodiscard]] Strings fetch_only_hosts() const;
     /// Only where `setup` does not count against the sandbox's timeout.
     [[nodiscard]] std::optional<Duration> setup_timeout() const;
     /// For `setup` and the command together.

@@ -4,6 +4,10 @@
 
 namespace loops::attempts {
 
+// In the task's folder.
+constexpr const char* attachments_folder = "attachments";
+constexpr const char* set_aside_file = "in/earlier-tries.patch";
+
 /// An earlier run of the task's agent, with what then became of its work.
 struct PriorAttempt {
     Attempt attempt;
@@ -30,6 +34,12 @@ struct Briefing {
     std::map<std::string, std::string> artifacts; // Of tasks whose work does not land, by path.
     std::string loop_log;                         // For a lead.
     Time deadline;                                // If the sandbox starts at once.
+    std::vector<Attachment> attachments;
+    std::vector<Task> others;            // Unfinished, and not above or below it. Those that run come first.
+    std::vector<Task> rivals;            // Whose landed work is in the files in which it has conflicts.
+    std::string set_aside_patch;         // What the failed tries changed, if this one began without it.
+    std::optional<Duration> verify_took; // The latest time that it passed.
+    std::size_t section_room; // In bytes: what one part of the prompt may take of the model's window.
 };
 
 /// The text of /task/context.json.

@@ -88,6 +88,10 @@ std::string context_document(const Briefing& briefing) {
     if (briefing.assignment.role->kind == RoleKind::checker) {
         context["judged_tasks"] = related_tasks(briefing.judged_tasks);
     }
+    context["attachments"] = Json::array();
+    for (const Attachment& attachment : briefing.attachments) {
+        context["attachments"].push_back(attachment.name);
+    }
     context["left_out"] = Json::array();
     for (const LeftOut& entry : task.left_out) {
         context["left_out"].push_back({{"path", entry.path}, {"reason", entry.reason}});

@@ -7,8 +7,8 @@
 #include "attempts/preset_launch.h"
 #include "base/events.h"
 #include "base/secrets.h"
+#include "llm/chat.h"
 #include "policy/landing_outcome.h"
-#include "policy/network.h"
 
 namespace loops::attempts {
 namespace {
@@ -33,7 +33,7 @@ std::string check_command(const Assignment& assignment) {
 Variables agent_variables(const Assignment& assignment) {
     const Config& config = assignment.config;
     const Role& role = *assignment.role;
-    const ModelName model(config.model_of(role));
+    const ModelName model(assignment.model());
     Variables env{
         {"LOOPS_ATTEMPT", std::to_string(assignment.attempt.number)},
         {"ANTHROPIC_API_KEY", assignment.attempt.token},
@@ -45,26 +45,18 @@ Variables agent_variables(const Assignment& assignment) {
     if (config.settings.safe_mode) {
         env["LOOPS_SAFE_MODE"] = "1";
     }
-    if (const auto found = config.settings.providers.find(model.provider);
-        found != config.settings.providers.end()) {
-        env["LOOPS_API"] = name_of(found->second.api);
-        env["LOOPS_CONTEXT_WINDOW"] = std::to_string(found->second.context_window);
-        env["LOOPS_MAX_OUTPUT"] = std::to_string(found->second.max_output);
+    const Provider& provider = *assignment.provider();
+    const llm::ChatModel chat =
+        llm::chat_model(provider, model.model, role.effort ? role.effort : config.settings.effort);
+    env.insert({{"LOOPS_API", std::string(name_of(provider.api))},
+                {"LOOPS_FORMAT", std::string(name_of(provider.format))},
+                {"LOOPS_EFFORT", std::string(name_of(chat.effort))},
+                {"LOOPS_CONTEXT_WINDOW", std::to_string(provider.context_window)},
+                {"LOOPS_MAX_OUTPUT", std::to_string(provider.max_output)}});
+    if (chat.needs_cache_marks) {
+        env["LOOPS_CACHE_MARKS"] = "1";
     }
     return env;
-}
-
-/// A host that the job may use freely is reached through a tunnel, as any other.
-Strings fetch_only_hosts(const Assignment& assignment) {
-    Strings allow = assignment.board.allowed_hosts(assignment.job.id);
-    for (const Strings& more : {assignment.options.allow, assignment.config.settings.allow}) {
-        allow.insert(allow.end(), more.begin(), more.end());
-    }
-    Strings hosts = assignment.config.settings.fetch;
-    std::erase_if(hosts, [&](const std::string& host) {
-        return policy::allows_host(allow, policy::parse_endpoint(host, 443).value());
-    });
-    return hosts;
 }
 
 Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::Places& places) {
@@ -77,7 +69,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
                            .setup_timeout = assignment.setup_timeout(),
                            .check = check_command(assignment),
-                           .fetch_hosts = fetch_only_hosts(assignment),
+                           .fetch_hosts = assignment.fetch_only_hosts(),
                            .env = *env,
                            .limits = assignment.sandbox.limits,
                            .places = places};
@@ -95,6 +87,9 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     const Role* role = assignment.role;
     if (role == nullptr) {
         return Error("the role " + attempt.role + " no longer exists");
+    }
+    if (assignment.provider() == nullptr) {
+        return Error("the provider of " + attempt.model + " no longer exists");
     }
     launch.env.merge(agent_variables(assignment));
     launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
@@ -144,6 +139,12 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     }
     for (const auto& [path, content] : briefing.artifacts) {
         write_artifact(folder / "in", path, content);
+    }
+    for (const Attachment& attachment : briefing.attachments) {
+        write_file(folder / attachments_folder / attachment.name, attachment.content);
+    }
+    if (!briefing.set_aside_patch.empty()) {
+        write_file(folder / set_aside_file, briefing.set_aside_patch);
     }
     if (!briefing.handed_patch.empty()) {
         write_file(folder / "in" / (assignment.task.parent + ".patch"), briefing.handed_patch);

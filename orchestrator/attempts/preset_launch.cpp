@@ -15,10 +15,8 @@ using formats::Placeholder;
 class ShellWords {
 public:
     ShellWords(const Assignment& assignment, const sandbox::Places& places)
-        : model_(assignment.config.model_of(*assignment.role)), places_(places),
-          api_(
-              assignment.preset->api.value_or(assignment.config.settings.providers.at(model_.provider).api)) {
-    }
+        : model_(assignment.model()), places_(places),
+          api_(assignment.preset->api.value_or(assignment.provider()->api)) {}
 
     std::string operator()(std::string_view text) {
         std::string word;

@@ -32,7 +32,7 @@ bool may_count_as_done(const Assignment& assignment, const policy::Evidence& evi
     return assignment.role->kind == RoleKind::maker &&
            std::ranges::none_of(evidence.incidents, [](const Incident& incident) {
                return one_of(incident.kind, IncidentKind::budget, IncidentKind::day_budget,
-                             IncidentKind::provider);
+                             IncidentKind::provider, IncidentKind::unanswerable);
            });
 }
 

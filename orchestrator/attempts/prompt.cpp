@@ -1,31 +1,14 @@
 #include "attempts/briefing.h"
-#include "policy/changes.h"
-#include "policy/role_choice.h"
+#include "attempts/prompt_parts.h"
+#include "model/thread_text.h"
 
 #include <fmt/core.h>
 
 namespace loops::attempts {
 namespace {
 
-constexpr std::size_t patch_shown = 48 * kib;
+constexpr std::string_view see_context = "the rest is in $LOOPS_TASK_DIR/context.json";
 constexpr std::size_t attempts_shown = 4;
-
-/// A code block whose fence the text cannot close.
-std::string fenced(std::string_view text) {
-    std::string fence = "```";
-    while (contains(text, fence)) {
-        fence += fence;
-    }
-    return fmt::format("{0}\n{1}\n{0}\n", fence, trim(text));
-}
-
-std::string bullets(std::string_view heading, const Strings& items) {
-    return items.empty() ? "" : fmt::format("\n{}:\n- {}\n", heading, join(items, "\n- "));
-}
-
-std::string section(std::string_view title, std::string_view body) {
-    return trim(body).empty() ? "" : fmt::format("\n## {}\n\n{}\n", title, trim(body));
-}
 
 std::string reports_of(const std::vector<Task>& tasks) {
     std::string text;
@@ -37,9 +20,17 @@ std::string reports_of(const std::vector<Task>& tasks) {
     return text;
 }
 
-std::string history_text(const std::vector<PriorAttempt>& runs) {
+std::string history_text(const Briefing& briefing, const sandbox::Places& places) {
+    const std::vector<PriorAttempt>& runs = briefing.prior_attempts;
     std::string text =
         runs.empty() ? "" : "The workspace holds what was committed of their changes. Build on it.\n";
+    if (!briefing.set_aside_patch.empty()) {
+        text = fmt::format("This is the last try, and it began without the changes of the failed ones. Learn "
+                           "from how they failed, and "
+                           "choose your own way. Those changes are in {}; apply it only if they were sound "
+                           "and merely unfinished.\n",
+                           (places.task / set_aside_file).string());
+    }
     for (std::size_t i = runs.size() - std::min(runs.size(), attempts_shown); i < runs.size(); ++i) {
         const PriorAttempt& run = runs[i];
         text += fmt::format("\nAttempt {}: {}\n", run.attempt.number, run.reason);
@@ -67,7 +58,7 @@ std::string left_out_text(const Task& task) {
 }
 
 /// What each judged task was asked to do. The bodies share a fixed room, however many there are.
-std::string requests_text(const std::vector<Task>& tasks) {
+std::string requests_text(const std::vector<Task>& tasks, std::size_t patch_shown) {
     const std::size_t share =
         std::max<std::size_t>(patch_shown / std::max<std::size_t>(tasks.size(), 1), 500);
     std::string text;
@@ -82,19 +73,44 @@ std::string requests_text(const std::vector<Task>& tasks) {
     return text;
 }
 
-std::string conflicts_text(const Task& task) {
+std::string others_text(const std::vector<Task>& tasks) {
     Strings entries;
-    for (const Conflict& conflict : task.conflicts) {
+    for (const Task& task : tasks) {
+        entries.push_back(
+            fmt::format("{} ({}){}", one_line(task.title), name_of(task.state),
+                        task.files.empty() ? "" : ": " + one_line(join(task.files, ", "), 400)));
+    }
+    return bullets("Other agents do these, now or later, so leave their work to them", entries);
+}
+
+std::string attachments_text(const Briefing& briefing, const sandbox::Places& places) {
+    Strings paths;
+    for (const Attachment& attachment : briefing.attachments) {
+        paths.push_back(places.task / attachments_folder / attachment.name);
+    }
+    return bullets("Files that came with the request; look at them first", paths);
+}
+
+std::string conflicts_text(const Briefing& briefing) {
+    std::string rivals;
+    for (const Task& rival : briefing.rivals) {
+        rivals += fmt::format("\n### The other side: {}\n\n{}\n\nIts agent said: {}\n", rival.title,
+                              abridged(trim(rival.body), 3000), abridged(rival.summary, 2000));
+    }
+    Strings entries;
+    for (const Conflict& conflict : briefing.assignment.task.conflicts) {
         entries.push_back(conflict.path + ": " + conflict.detail);
     }
     return bullets(
-        "Other work landed while you worked, and it conflicts with yours. Resolve each of these so "
-        "that both sides' intent survives. Work that still has markers is refused",
-        entries);
+               "Other work landed while you worked, and it conflicts with yours. Resolve each of these so "
+               "that both sides' intent survives. Work that still has markers is refused",
+               entries) +
+           rivals;
 }
 
 std::string review_text(const Briefing& briefing, const sandbox::Places& places) {
     const std::string& patch = briefing.judged_patch;
+    const std::size_t patch_shown = briefing.section_room;
     return patch.empty()
                ? ""
                : fmt::format("This is all that the job has changed{}. It is also in {}.\n\n{}",
@@ -154,91 +170,44 @@ std::string loop_text(const Briefing& briefing) {
     return text;
 }
 
-std::string delegating_text(const Assignment& assignment, const sandbox::Places& places) {
-    Strings roles;
-    for (const Role* role : policy::assignable_roles(assignment.config)) {
-        roles.push_back(fmt::format("{} ({}): {}", role->name, name_of(role->kind), role->description));
-    }
-    std::string text = "You may return tasks for other agents. You are run again with their results.\n";
-    if (assignment.role->agent != AgentKind::builtin) {
-        text += fmt::format("To do so, end by writing {} yourself:\n", places.result().string()) +
-                fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
-                       R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");
-    }
-    return text + bullets("The roles", roles);
-}
-
-/// The built-in agent has tools for these.
-std::string reporting_text(const Assignment& assignment) {
-    if (assignment.role->agent == AgentKind::builtin) {
-        return "";
-    }
-    std::string text = "\nAs your last step, run exactly one of these shell commands:\n"
-                       "- `loops-guest done \"what you did\"`\n"
-                       "- `loops-guest no-change \"why nothing had to change\"`\n"
-                       "- `loops-guest failed \"what went wrong\"`\n";
-    if (assignment.role->kind == RoleKind::checker) {
-        text += "- `loops-guest changes-requested \"what must be fixed, and where\"`\n";
-    }
-    if (assignment.options.questions == Questions::assume) {
-        return text +
-               "\nNobody can answer questions. Make the most reasonable choice, and give each one in that "
-               "text on a line that begins with \"Assumption:\".\n";
-    }
-    return text + "- `loops-guest blocked \"your question\"`, only if you cannot go on without a person\n";
-}
-
-std::string rules_text(const Assignment& assignment) {
-    std::string text = fmt::format(
-        "The files in the working directory are collected when you end, so you need not commit, "
-        "and you cannot push. You are stopped within {}, at the time in $LOOPS_DEADLINE. The "
-        "network is closed, apart from a few allowed hosts through the proxy that is already set.\n",
-        duration_text(assignment.sandbox.limits.timeout));
-    if (!assignment.task.lands) {
-        text += "\nThis is planning. No code lands: only the files that must exist are handed on.\n";
-    } else if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
-        text += "\nYour work lands only if this passes on it:\n" + fenced(verify);
-    }
-    if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
-        text += "\nThe whole job ends once this passes:\n" + fenced(until);
-    }
-    return text + reporting_text(assignment);
-}
-
 } // namespace
 
 std::string prompt_text(const Briefing& briefing, const sandbox::Places& places) {
     const Assignment& assignment = briefing.assignment;
     const Task& task = assignment.task;
     const Job& job = assignment.job;
-    std::string comments;
-    for (const Comment& comment : briefing.comments) {
-        comments += fmt::format("- {}, {}: {}\n", comment.author, iso_time(comment.at), comment.body);
-    }
+    const std::size_t room = briefing.section_room;
+    const auto fitted = [&](std::string_view text) { return abridged(trim(text), room, see_context); };
+    const auto request = [&](std::string_view body) { return abridged(trim(body), 3 * room, see_context); };
     const std::string role(trim(assignment.role->prompt));
     return fmt::format("{}# Task: {}\n\n{}\n", role.empty() ? "" : role + "\n\n", task.title,
-                       trim(task.body)) +
+                       request(task.body)) +
            bullets("Acceptance criteria", task.acceptance_criteria) +
            bullets("Files that it is expected to touch", task.files) +
            bullets("Files that must exist when you finish", task.artifacts) +
            section("The job that this task is part of",
-                   fmt::format("{}\n\n{}\n{}", job.title, trim(job.body),
-                               bullets("Acceptance criteria of the job", job.acceptance_criteria))) +
-           section("Jobs that came before it", join(briefing.earlier_jobs, "\n")) +
+                   fmt::format("{}\n\n{}\n{}", job.title, request(job.body),
+                               bullets("Acceptance criteria of the job", job.acceptance_criteria) +
+                                   attachments_text(briefing, places))) +
+           section("Jobs that came before it", fitted(join(briefing.earlier_jobs, "\n"))) +
            section("The loop that you lead", loop_text(briefing)) +
-           section("The loop's log", tail(briefing.loop_log, patch_shown)) +
+           section("The loop's log", tail(briefing.loop_log, room)) +
            section("Files that other tasks handed on", artifacts_text(briefing, places)) +
-           section("Who asked for this task", handover_text(briefing, places)) +
-           section("Work that yours builds on", reports_of(briefing.dependencies)) +
-           section("The tasks that you handed out have finished", reports_of(briefing.children)) +
-           section("What the work that you judge was asked to do", requests_text(briefing.judged_tasks)) +
+           section("Who asked for this task", fitted(handover_text(briefing, places))) +
+           section("Work that yours builds on", fitted(reports_of(briefing.dependencies))) +
+           section("The tasks that you handed out have finished", fitted(reports_of(briefing.children))) +
+           section("The job's other tasks", abridged(others_text(briefing.others), room / 4)) +
+           section("What the work that you judge was asked to do",
+                   requests_text(briefing.judged_tasks, room)) +
            section("The change to judge", review_text(briefing, places)) +
            section("Output of the goal check",
                    briefing.goal_output.empty() ? "" : fenced(briefing.goal_output)) +
-           section("Earlier attempts", history_text(briefing.prior_attempts)) +
-           section("Left out", left_out_text(task)) + section("Merge conflicts", conflicts_text(task)) +
-           section("Guidance", comments) + section("Handing out work", delegating_text(assignment, places)) +
-           section("How this run works", rules_text(assignment));
+           section("Earlier attempts", fitted(history_text(briefing, places))) +
+           section("Left out", left_out_text(task)) +
+           section("Merge conflicts", fitted(conflicts_text(briefing))) +
+           section("Guidance", thread_text(briefing.comments, room, see_context)) +
+           section("Handing out work", delegating_text(assignment, places)) +
+           section("How this run works", rules_text(briefing, places));
 }
 
 } // namespace loops::attempts

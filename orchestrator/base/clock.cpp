@@ -1,7 +1,9 @@
 #include "base/clock.h"
 
 #include <array>
+#include <condition_variable>
 #include <ctime>
+#include <mutex>
 #include <utility>
 
 namespace loops::inline base {
@@ -30,5 +32,11 @@ Duration ClockWatch::jump(Time wall, SteadyTime steady) {
 std::string iso_time(Time time) { return calendar_text(time, "%Y-%m-%dT%H:%M:%SZ", gmtime_r); }
 
 std::string local_time(Time time, const char* layout) { return calendar_text(time, layout, localtime_r); }
+
+bool sleep_unless_stopped(Duration time, const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    return !std::condition_variable_any().wait_for(lock, stop, time, [&] { return stop.stop_requested(); });
+}
 
 } // namespace loops::inline base

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 namespace loops::inline base {
@@ -18,6 +19,9 @@ Time wall_time();
 using SteadyTime = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 
 SteadyTime steady_time();
+
+/// False if `stop` came first.
+bool sleep_unless_stopped(Duration time, const std::stop_token& stop);
 
 /// Notices when the wall clock is set.
 class ClockWatch {

@@ -50,6 +50,7 @@ struct Exchange {
     HttpReply reply;
     Fd upload;
     std::string refusal;
+    SteadyTime heard_at = steady_time();
 };
 
 std::size_t on_header_line(char* data, std::size_t /*one*/, std::size_t size, void* context) noexcept {
@@ -67,7 +68,7 @@ std::size_t on_header_line(char* data, std::size_t /*one*/, std::size_t size, vo
 
 std::size_t on_body_chunk(char* data, std::size_t /*one*/, std::size_t size, void* context) noexcept {
     Exchange& exchange = *static_cast<Exchange*>(context);
-    auto& [request, reply, upload, refusal] = exchange;
+    auto& [request, reply, upload, refusal, heard_at] = exchange;
     if (request.on_body) {
         const auto taken = guarded([&] { return exchange.request.on_body(exchange.reply, {data, size}); });
         if (!taken || !*taken) {
@@ -76,6 +77,7 @@ std::size_t on_body_chunk(char* data, std::size_t /*one*/, std::size_t size, voi
     } else if (reply.body.append(data, size).size() > request.reply_limit) {
         refusal = "the reply is larger than " + size_text(request.reply_limit);
     }
+    heard_at = steady_time();
     return refusal.empty() ? size : 0;
 }
 
@@ -129,12 +131,19 @@ void configure(CURL* easy, Exchange& exchange) {
     }
 }
 
-CURLcode perform(CURLM* multi, CURL* easy, const std::stop_token& stop) {
+CURLcode perform(CURLM* multi, CURL* easy, Exchange& exchange) {
+    const std::stop_token& stop = exchange.request.stop;
+    const Duration patience = exchange.request.stall_timeout;
     const std::stop_callback interrupt(stop, [multi] { curl_multi_wakeup(multi); });
     curl_multi_add_handle(multi, easy);
     int running = 1;
     while (!stop.stop_requested() && curl_multi_perform(multi, &running) == CURLM_OK && running > 0) {
-        curl_multi_poll(multi, nullptr, 0, 60'000, nullptr);
+        const Duration left = patience == 0s ? 1min : exchange.heard_at + patience - steady_time();
+        if (left <= 0s) {
+            exchange.refusal = "it sent nothing for " + duration_text(patience);
+            break;
+        }
+        curl_multi_poll(multi, nullptr, 0, static_cast<int>(std::min<Duration>(left, 1min).count()), nullptr);
     }
     const CURLMsg* message = curl_multi_info_read(multi, &running);
     const CURLcode code = message == nullptr ? CURLE_ABORTED_BY_CALLBACK : message->data.result;
@@ -153,7 +162,7 @@ HttpReply exchange_once(const HttpRequest& request) {
     curl_easy_setopt(easy.get(), CURLOPT_ERRORBUFFER, detail.data());
 
     CurlMulti multi = pool.take();
-    const CURLcode code = perform(multi.get(), easy.get(), request.stop);
+    const CURLcode code = perform(multi.get(), easy.get(), exchange);
     pool.give_back(std::move(multi));
     if (code != CURLE_OK) {
         long sent = 0;

@@ -25,9 +25,10 @@ struct HttpRequest {
     std::string url;
     Headers headers;
     std::string body;
-    fs::path body_file;     // Streamed in place of `body`.
-    fs::path unix_socket;   // Connect here, whatever the URL's host.
-    Duration timeout = 60s; // For the whole exchange; zero for none.
+    fs::path body_file;       // Streamed in place of `body`.
+    fs::path unix_socket;     // Connect here, whatever the URL's host.
+    Duration timeout = 60s;   // For the whole exchange; zero for none.
+    Duration stall_timeout{}; // The longest silence of the server; zero for no limit.
     Bytes reply_limit = 32 * mib;
     /// Takes the body as it arrives, in place of `HttpReply::body`. False ends the exchange.
     std::function<bool(const HttpReply& head, std::string_view chunk)> on_body;

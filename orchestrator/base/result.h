@@ -16,6 +16,7 @@ enum class ErrorKind : std::uint8_t {
     incomplete,  // The input stops early, and may still be being written.
     unavailable, // Something outside did not answer, so the result is unknown.
     damaged,     // A mirror could not be read, and may have to be repaired.
+    refused,     // A model will not answer this request, however often it is sent.
 };
 
 /// A failure in words for the user. Foreseeable ones travel in a Result; the rest are thrown.

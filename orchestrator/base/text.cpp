@@ -237,4 +237,19 @@ bool path_matches(std::string_view pattern, std::string_view path) {
     return !parts.empty() && parts_match(parts, split(path, '/'));
 }
 
+std::string abridged(std::string_view text, std::size_t size, std::string_view remark) {
+    if (text.size() <= size) {
+        return std::string(text);
+    }
+    return std::string(head(text, size - size / 3))
+        .append("\n[… ")
+        .append(remark)
+        .append(" …]\n")
+        .append(tail(text, size / 3));
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
 } // namespace loops::inline base

@@ -37,6 +37,11 @@ Strings keys_of(const auto& map) {
 std::string_view head(std::string_view text, std::size_t size);
 std::string_view tail(std::string_view text, std::size_t size);
 
+/// `text` if it has at most `size` bytes. Else its start and its end, with `remark` in brackets between them.
+std::string abridged(std::string_view text, std::size_t size, std::string_view remark = "cut short");
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+
 /// The last `count` lines, without their line ends.
 Strings last_lines(std::string_view text, std::size_t count);
 

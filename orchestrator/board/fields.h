@@ -150,6 +150,7 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("interruptions", task.interruptions);
     field("at_job_cap", task.at_job_cap);
     field("work", task.work);
+    field("set_aside", task.set_aside);
     field("incoming", task.incoming);
     field("moves_base", task.moves_base);
     field("candidate", task.candidate);
@@ -166,6 +167,7 @@ void fields(Is<Task> auto& task, const auto& field) {
 void fields(Is<Attempt> auto& attempt, const auto& field) {
     field("number", attempt.number);
     field("runtime", attempt.runtime);
+    field("model", attempt.model);
     field("token", attempt.token);
     field("command", attempt.command);
     field("commit", attempt.commit);

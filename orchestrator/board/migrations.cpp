@@ -94,10 +94,18 @@ CREATE TABLE pruned (
 CREATE TABLE litter (path TEXT PRIMARY KEY) WITHOUT ROWID;
 )sql";
 
+constexpr const char* format_2 = R"sql(
+CREATE TABLE attachments (
+    job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (job, name));
+)sql";
+
 } // namespace
 
 std::span<const char* const> migrations() {
-    static constexpr std::array steps{format_1};
+    static constexpr std::array steps{format_1, format_2};
     return steps;
 }
 

@@ -114,6 +114,33 @@ std::vector<Line> spend_rows(const commands::SpendGroups& groups, const commands
     return rows;
 }
 
+std::vector<Line> yield_rows(const commands::Yields& yields) {
+    const auto each = [](std::optional<Usd> usd, int count, const std::string& noun) {
+        return usd ? fmt::format("{} a {} ({})", usd_text(*usd), noun, count) : "no " + noun;
+    };
+    std::vector<Line> rows;
+    rows.reserve(yields.by_model.size());
+    for (const auto& [model, yield] : yields.by_model) {
+        rows.push_back({{model},
+                        {each(yield.per_landed_task(), yield.landed_tasks, "landed task")},
+                        {each(yield.per_finished_job(), yield.finished_jobs, "finished job")}});
+    }
+    return rows;
+}
+
+std::vector<Line> share_rows(const std::map<std::string, commands::Shares>& cards,
+                             const commands::Cost& cost) {
+    std::vector<Line> rows;
+    for (const auto& [id, shares] : cards) {
+        Strings parts;
+        for (const auto& [model, usd] : shares) {
+            parts.push_back(model + ' ' + usd_text(usd));
+        }
+        rows.push_back({{id}, {join(parts, ", ")}, {one_line(cost.titles.at(id), 60)}});
+    }
+    return rows;
+}
+
 } // namespace
 
 void print_detail(const commands::Detail& detail) {
@@ -157,6 +184,11 @@ void print_cost(const commands::Cost& cost) {
     print_table("By task", spend_rows(cost.by_task, cost));
     print_table("By role", spend_rows(cost.by_role, cost));
     print_table("By model", spend_rows(cost.by_model, cost));
+    print_table("What each model cost for finished work", yield_rows(cost.yields));
+    print_table("Finished jobs", share_rows(cost.yields.finished_jobs, cost));
+    if (!cost.by_task.empty()) {
+        print_table("Landed tasks", share_rows(cost.yields.landed_tasks, cost));
+    }
     print_table("By day", spend_rows(cost.by_day, cost));
 }
 

@@ -33,7 +33,9 @@ Exit health_command(const Arguments& arguments) {
 }
 
 Exit doctor_command(const Arguments& arguments) {
-    const commands::Findings findings = commands::doctor(home_of(arguments));
+    const commands::Findings findings =
+        commands::doctor(home_of(arguments),
+                         arguments.has("--no-calls") ? commands::Calls::none : commands::Calls::each_model);
     present(arguments, findings, print_findings);
     return commands::worst_of(findings) == Severity::critical ? Exit::failure : Exit::success;
 }
@@ -86,7 +88,10 @@ Exit gc_command(const Arguments& arguments) {
 
 std::vector<Verb> upkeep_verbs() {
     return {
-        {"doctor", "Check the set-up, and say how to mend each fault", {}, doctor_command},
+        {"doctor",
+         "Check the set-up, and say how to mend each fault",
+         {{"--no-calls", Takes::nothing, "Leave out the one tiny call to each model"}},
+         doctor_command},
         {"health", "For cron: silent when well, else a line for each problem", {}, health_command},
         {"backup",
          "Copy the board and the unpushed work while it runs",

@@ -1,6 +1,6 @@
 #pragma once
 
-// `loops health` and `loops doctor`. Neither spends money or contacts a provider.
+// `loops health` and `loops doctor`. Only `doctor` contacts a provider.
 
 #include "board/board.h"
 #include "model/config.h"
@@ -26,8 +26,13 @@ Severity worst_of(const Findings& findings);
 /// What is wrong with a home that should be running; nothing when all is well.
 Findings health(const Home& home, bool daemon_is_running, Time now);
 
+enum class Calls : std::uint8_t { none, each_model };
+
 /// Whether a home is set up to work, with at least one finding for each topic that could be checked.
-Findings doctor(const Home& home);
+Findings doctor(const Home& home, Calls calls);
+
+/// One for each model in use that has a key and a price, from a tiny call to it.
+Findings model_findings(const Home& home, const Config& config, bool has_board);
 
 // What both check.
 std::set<RuntimeKind> runtimes_in_use(const Config& config);

@@ -15,7 +15,7 @@ namespace {
 
 class Examination {
 public:
-    explicit Examination(const Home& home) : home_(home) {}
+    Examination(const Home& home, Calls calls) : home_(home), calls_(calls) {}
 
     Findings run() {
         examine("permissions", "the home is writable, and its secrets are closed to others", "",
@@ -36,8 +36,14 @@ public:
 
 private:
     void examine_settings() {
-        examine("keys", "each model in use has its provider's key (none was tried)", "", [&] { keys(); });
+        examine("keys", "each model in use has its provider's key", "", [&] { keys(); });
         examine("prices", "each model in use has a price", "", [&] { prices(); });
+        if (calls_ == Calls::each_model) {
+            const auto tried = guarded([&] { return model_findings(home_, config_, board_ != nullptr); });
+            std::ranges::copy(tried ? *tried
+                                    : Findings{{Severity::critical, "models", tried.error().message()}},
+                              std::back_inserter(found_));
+        }
         examine("notify", count_of(config_.settings.notify.size(), "receiver"), "", [&] { receivers(); });
         std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });
         examine("caps", "they fit this machine", "", [&] { caps(); });
@@ -113,20 +119,10 @@ private:
         }
     }
 
-    [[nodiscard]] std::set<std::string> models() const {
-        std::set<std::string> used{config_.settings.model};
-        for (const auto& [name, role] : config_.roles) {
-            if (role.is_model_driven()) {
-                used.insert(config_.model_of(role));
-            }
-        }
-        return used;
-    }
-
     void keys() {
         const bool hidden =
             fs::exists(home_.config() / ".env") && access((home_.config() / ".env").c_str(), R_OK) != 0;
-        for (const std::string& model : models()) {
+        for (const std::string& model : config_.models_in_use()) {
             const std::string& name = config_.settings.providers.at(ModelName(model).provider).key_env;
             if (name.empty() || !config_.variable(name).empty()) {
                 continue;
@@ -143,7 +139,7 @@ private:
     }
 
     void prices() {
-        for (const std::string& model : models()) {
+        for (const std::string& model : config_.models_in_use()) {
             if (!policy::price_of(model, config_)) {
                 add(Severity::critical, model + " has no price, so no call fits under a cap in dollars",
                     fmt::format("add `{}: {{input: USD, output: USD}}` to config/prices.yaml", model));
@@ -214,6 +210,7 @@ private:
     }
 
     const Home& home_;
+    Calls calls_;
     Config config_;
     std::unique_ptr<board::Board> board_; // Null unless it is there and sound.
     std::string topic_;
@@ -222,12 +219,12 @@ private:
 
 } // namespace
 
-Findings doctor(const Home& home) {
+Findings doctor(const Home& home, Calls calls) {
     if (!fs::is_directory(home.root)) {
         return {{Severity::critical, "home", "this folder is not a home, and none is named",
                  "pass --home DIR, or make one with `loops init DIR`"}};
     }
-    return Examination(home).run();
+    return Examination(home, calls).run();
 }
 
 } // namespace loops::commands

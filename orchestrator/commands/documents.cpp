@@ -186,6 +186,7 @@ Json document(const Attempt& attempt) {
             {"kind", name_of(attempt.kind)},
             {"number", attempt.number},
             {"role", attempt.role},
+            {"model", text_or_null(attempt.model)},
             {"state", name_of(attempt.state)},
             {"outcome", name_of(attempt.outcome)},
             {"reason", attempt.reason},
@@ -212,6 +213,15 @@ Json document(const Cost& cost) {
                  {"caps", Json::object()}});
     for (const auto& [job, cap] : cost.caps) {
         json["caps"][job] = cap_json(cap);
+    }
+    json.update({{"landed_tasks", cost.yields.landed_tasks},
+                 {"finished_jobs", cost.yields.finished_jobs},
+                 {"yield_by_model", Json::object()}});
+    for (const auto& [model, yield] : cost.yields.by_model) {
+        json["yield_by_model"][model] = {{"landed_tasks", yield.landed_tasks},
+                                         {"usd_per_landed_task", value_or_null(yield.per_landed_task())},
+                                         {"finished_jobs", yield.finished_jobs},
+                                         {"usd_per_finished_job", value_or_null(yield.per_finished_job())}};
     }
     return json;
 }

@@ -56,7 +56,7 @@ bool may_hold_secret(const Strings& keys, const std::string& text) {
     if (lower(keys.front()) == "notify") {
         return name != "format";
     }
-    return lower(keys[keys.size() - 2]) == "env" && !contains(text, "${") &&
+    return one_of(lower(keys[keys.size() - 2]), "env", "headers") && !contains(text, "${") &&
            std::ranges::any_of(names("key", "token", "secret", "pass", "credential", "auth", "dsn"),
                                [&](std::string_view word) { return contains(name, word); });
 }

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "formats/config_files.h"
 #include "intake/accept.h"
+#include "intake/attachments.h"
 
 namespace loops::commands {
 namespace {
@@ -27,13 +28,22 @@ std::string spec_of(const Json& fields) {
     return json_text(spec);
 }
 
+Spec checked_spec(const SpecText& given, const Config& config) {
+    auto spec =
+        intake::with_attachments(intake::check_spec(given.text, config, given.folder, given.format).value(),
+                                 given.folder, intake::Reach::any_file);
+    if (!spec) {
+        throw bad_input(spec.error().message());
+    }
+    return std::move(*spec);
+}
+
 } // namespace
 
 Result<Checked> check(const Home& home, const SpecText& spec) {
     return guarded([&] {
         const Config config = formats::load_config(home).value();
-        Checked checked{intake::check_spec(spec.text, config, spec.folder, spec.format).value(),
-                        config.warnings};
+        Checked checked{checked_spec(spec, config), config.warnings};
         for (const auto& [name, fault] : config.broken_roles) {
             checked.warnings.push_back(fault);
         }
@@ -44,7 +54,7 @@ Result<Checked> check(const Home& home, const SpecText& spec) {
 Result<JobId> submit(Desk& desk, const SpecText& spec) {
     return guarded([&] {
         const Config& config = desk.config().value();
-        const Spec checked = intake::check_spec(spec.text, config, spec.folder, spec.format).value();
+        const Spec checked = checked_spec(spec, config);
         JobId id = desk.board().new_id();
         intake::accept_spec(desk.board(), desk.home(), config, checked, id, wall_time()).value();
         desk.wake();

@@ -154,7 +154,11 @@ Result<Cost> cost(Desk& desk, std::string_view card, std::optional<Duration> per
         view.by_job = ledger.settled_by(board::Grouping::job, scope);
         view.by_role = ledger.settled_by(board::Grouping::role, scope);
         view.by_model = ledger.settled_by(board::Grouping::model, scope);
-        view.by_day = spend_by_day(ledger.calls(scope), desk.lenient_config().settings.budget);
+        const std::vector<Call> calls = ledger.calls(scope);
+        view.by_day = spend_by_day(calls, desk.lenient_config().settings.budget);
+        view.yields = yields_of(desk.board(), calls);
+        view.titles = view.yields.titles;
+        view.by_job.erase(""); // The calls of `loops doctor` belong to no job.
         for (const auto& [id, spend] : view.by_job) {
             const Job job = desk.board().job(id).value_or(Job{});
             view.titles[id] = job.title;

@@ -3,6 +3,7 @@
 // The commands that read cards. Each sees one consistent board. commands/documents.h gives their JSON.
 
 #include "commands/desk.h"
+#include "commands/yields.h"
 #include "intake/unused_files.h"
 
 namespace loops::commands {
@@ -72,6 +73,7 @@ struct Cost {
     SpendGroups by_day;                        // By the date on which the budget day began.
     std::map<std::string, std::string> titles; // Of those jobs and tasks.
     std::map<JobId, Cap> caps;
+    Yields yields;
 };
 
 /// Of one card, or with an empty `card` of all. `period` defaults to all time for one, 30 days for all.

@@ -1,13 +1,18 @@
 #include "decomposer/decomposer.h"
 
+#include "base/json.h"
+#include "decomposer/browser.h"
 #include "decomposer/prompt.h"
 #include "formats/spec_file.h"
+#include "llm/chat_errors.h"
 #include "policy/new_tasks.h"
 
 namespace loops::decomposer {
 namespace {
 
 constexpr int most_repairs = 2;
+constexpr int most_reading_turns = 12;
+constexpr std::size_t most_read = 192 * kib;
 
 /// Fails where asking again would not help.
 Result<llm::ChatReply> read_response(const HttpReply& response, const llm::Chat& chat,
@@ -16,18 +21,25 @@ Result<llm::ChatReply> read_response(const HttpReply& response, const llm::Chat&
         return Error("the request does not fit the context window of " + model +
                      "; shorten it, or set the provider's context_window to the model's real one");
     }
-    if (!response.ok()) {
+    llm::ProviderRefusal refusal;
+    if (const auto body = parse_json(response.ok() ? "" : response.body)) {
+        refusal.read(*body);
+    }
+    if (!response.ok() && !refusal.reason()) {
         return Error(model + " answered with HTTP " + std::to_string(response.status) + ": " +
                      llm::chat_error_text(response.body));
     }
-    auto reply = llm::parse_chat_reply(chat.api, response.body);
+    auto reply = llm::parse_chat_reply(chat.model.format, response.body);
     if (reply && reply->stop == llm::ChatStop::refused) {
-        return Error(model + " refused to plan this job. " + one_line(reply->text));
+        return Error(model + " refused to plan this job. " + one_line(reply->text), ErrorKind::refused);
     }
     return reply;
 }
 
 Result<std::vector<TaskSpec>> plan_in(const llm::ChatReply& reply, const Request& request) {
+    if (reply.stop == llm::ChatStop::garbled) {
+        return Error("the provider found it broken (" + one_line(reply.text) + ')');
+    }
     if (reply.stop != llm::ChatStop::finished) {
         return Error(
             "the plan was cut off at the output limit (the provider's max_output); it must be shorter");
@@ -59,48 +71,70 @@ Result<std::vector<TaskSpec>> plan_in(const llm::ChatReply& reply, const Request
 }
 
 /// Only the latest faulty plan is shown, so that repairs do not outgrow a small window.
-llm::Chat repair_chat(llm::Chat chat, const llm::ChatReply& faulty, const Error& fault) {
+void ask_for_repair(llm::Chat& chat, const std::vector<llm::ChatTurn>& before_any_plan,
+                    const llm::ChatReply& faulty, const Error& fault) {
+    chat.turns = before_any_plan;
+    if (chat.turns.size() == 1) {
+        chat.tools.clear();
+    }
+    chat.forbid_calls =
+        !chat.tools.empty(); // Some servers hold a reply to its schema only if it can call no tool.
     if (faulty.stop == llm::ChatStop::finished && !trim(faulty.text).empty()) {
         chat.turns.push_back({.speaker = llm::Speaker::assistant, .text = faulty.text});
     }
     chat.say("Your last answer cannot be used: " + fault.message() +
              "\nAnswer again with the whole corrected plan, as JSON only.");
-    return chat;
+}
+
+Result<llm::ChatReply> ask(llm::Chat& chat, const Request& request, const SendToModel& send) {
+    const auto response = llm::send_chat(chat, send);
+    return response ? read_response(*response, chat, request.model) : response.error();
+}
+
+/// Lets the model read the repository. Gives its first reply that does not ask to.
+Result<llm::ChatReply> read_and_answer(llm::Chat& chat, const Request& request, const SendToModel& send) {
+    Browser browser(request.mirror, request.job.tip, std::min(most_read, room_in(chat) / 2));
+    for (int turn = 1;; ++turn) {
+        auto reply = ask(chat, request, send);
+        if (!reply || reply->calls.empty() || reply->stop != llm::ChatStop::finished || chat.tools.empty() ||
+            chat.forbid_calls || turn > most_reading_turns) {
+            return reply;
+        }
+        chat.turns.push_back({.speaker = llm::Speaker::assistant, .verbatim = reply->verbatim});
+        for (const llm::ToolCall& call : reply->calls) {
+            chat.answer(browser.run(call));
+        }
+        if (browser.is_spent() || turn == most_reading_turns) {
+            chat.forbid_calls = true;
+            chat.say("You cannot read any more. Answer with the plan now.");
+        }
+    }
 }
 
 } // namespace
 
 Result<std::vector<TaskSpec>> decompose(const Request& request, const SendToModel& send) {
-    const Settings& settings = request.config.settings;
-    const auto provider = settings.providers.find(ModelName(settings.model).provider);
-    if (provider == settings.providers.end()) {
-        return Error("the model " + settings.model + " names a provider that is not in `providers`");
+    const Providers& providers = request.config.settings.providers;
+    const auto provider = providers.find(ModelName(request.model).provider);
+    if (provider == providers.end()) {
+        return Error("the model " + request.model + " names a provider that is not in `providers`");
     }
-    const auto opening = guarded([&] { return planning_chat(request, provider->second); });
-    if (!opening) {
-        return Error(opening.error().message());
-    }
-
-    llm::Chat chat = *opening;
-    for (int repairs = 0;; ++repairs) {
-        const auto response = send(llm::chat_request(chat));
-        if (!response) {
-            return response.error();
-        }
-        const auto reply = read_response(*response, chat, settings.model);
-        if (!reply) {
-            return reply.error();
-        }
+    llm::Chat chat = planning_chat(request, provider->second);
+    auto reply = read_and_answer(chat, request, send);
+    const std::vector<llm::ChatTurn> before_any_plan = chat.turns;
+    for (int repairs = 0; reply; ++repairs) {
         auto plan = plan_in(*reply, request);
         if (plan) {
             return plan;
         }
         if (repairs == most_repairs) {
-            return Error(settings.model + " gave no usable plan in " + count_of(most_repairs + 1, "answer") +
+            return Error(request.model + " gave no usable plan in " + count_of(most_repairs + 1, "answer") +
                          ": " + plan.error().message());
         }
-        chat = repair_chat(*opening, *reply, plan.error());
+        ask_for_repair(chat, before_any_plan, *reply, plan.error());
+        reply = ask(chat, request, send);
     }
+    return reply.error();
 }
 
 } // namespace loops::decomposer

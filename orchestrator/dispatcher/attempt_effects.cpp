@@ -21,7 +21,16 @@ struct Running : Assignment {
           runtime(errand.world.runtime(attempt.runtime)) {}
 
     [[nodiscard]] gateway::Grant grant() const {
-        return {{job.id, task.id, attempt.id, attempt.role}, attempt.token, sandbox.folder.gateway_socket()};
+        // A stream that stalls must be told from an agent that hangs, so it is given up before the sandbox
+        // is.
+        const Limits& limits = sandbox.limits;
+        const Duration longest_silence =
+            limits.idle == 0s ? limits.timeout : std::min(limits.idle, limits.timeout);
+        return {.payer = {job.id, task.id, attempt.id, attempt.role},
+                .token = attempt.token,
+                .socket = sandbox.folder.gateway_socket(),
+                .model = attempt.model,
+                .patience = longest_silence * 2 / 3};
     }
 
     std::shared_ptr<sandbox::Runtime> runtime;

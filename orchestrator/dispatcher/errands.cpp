@@ -58,6 +58,16 @@ std::set<std::string> Errands::waiting_for_remotes(Duration time) const {
     return subjects;
 }
 
+std::set<std::string> Errands::under_way(EffectKind kind) const {
+    std::set<std::string> subjects;
+    for (const auto& [subject, active] : active_) {
+        if (active.kind == kind && !active.stop.stop_requested()) {
+            subjects.insert(subject);
+        }
+    }
+    return subjects;
+}
+
 SteadyTime Errands::run(const std::vector<policy::Effect>& wanted, const OpenWork& work,
                         const std::shared_ptr<const Config>& config) {
     for (auto& [subject, active] : active_) {

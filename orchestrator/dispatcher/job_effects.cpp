@@ -1,11 +1,15 @@
+#include "board/attachments.h"
 #include "decomposer/decomposer.h"
 #include "dispatcher/effects.h"
 #include "landing/upstream.h"
 #include "policy/job_outcome.h"
+#include "policy/model_choice.h"
 #include "report/facts.h"
 
 namespace loops::dispatcher {
 namespace {
+
+constexpr Duration planners_patience = 3min;
 
 Result<policy::Fetched> fetch_base(const Errand& errand, const Job& job) {
     std::vector<Job> earlier_jobs;
@@ -79,15 +83,32 @@ Conclusion archive_merged_jobs(const Errand& errand) {
 
 Conclusion plan_job(const Errand& errand) {
     const Job job = errand.board.job(errand.subject).value();
-    const decomposer::Request request{errand.config,
-                                      job,
-                                      errand.home.mirror(job),
-                                      errand.board.comments(job.id, ""),
-                                      standing_plan(errand.board.tasks(job.id)),
-                                      report::earlier_jobs(errand.board, job)};
+    const Strings models = policy::models_for(errand.config, nullptr, job.strikes > 0);
+    const decomposer::Request request{
+        errand.config,
+        job,
+        errand.home.mirror(job),
+        errand.board.comments(job.id, ""),
+        standing_plan(errand.board.tasks(job.id)),
+        report::earlier_jobs(errand.board, job),
+        board::attachments(errand.board, job.id),
+        policy::open_model(models, errand.config, errand.board.pauses(), errand.world.now())
+            .value_or(models.front())};
+    bool has_paid = false;
     const auto send = [&](const std::string& body) {
-        return errand.world.call_model({.job = job.id, .role = "decomposer"}, errand.config.settings.model,
-                                       body, errand.stop);
+        const auto call = [&] {
+            return errand.world.call_model({.job = job.id, .role = "decomposer"}, request.model, body,
+                                           errand.stop);
+        };
+        auto reply = call();
+        // Starting again would pay once more for all that the model has read, so a short pause is waited out.
+        const SteadyTime until = errand.world.steady() + planners_patience;
+        while (has_paid && !reply && reply.error().kind() == ErrorKind::unavailable &&
+               errand.world.steady() < until && sleep_unless_stopped(2s, errand.stop)) {
+            reply = call();
+        }
+        has_paid = has_paid || (reply && reply->ok());
+        return reply;
     };
     // Whatever goes wrong is counted on the board, because each try is paid for.
     const auto plan = unless_damaged(guarded([&] { return decomposer::decompose(request, send).value(); }));

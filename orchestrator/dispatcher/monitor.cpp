@@ -97,6 +97,7 @@ void Monitor::time_attempts(const OpenWork& work, SteadyTime now) {
 
 void Monitor::refresh(board::Board& board, const Config& config, Time now) {
     seen_.slow_remotes = errands_.waiting_for_remotes(slow_remote);
+    seen_.being_planned = errands_.under_way(EffectKind::plan);
     seen_.first_in_line = board.counter(commands::first_in_line_counter);
     seen_.recent_starts.clear();
     if (std::ranges::none_of(config.roles,

@@ -3,9 +3,6 @@
 #include "base/log.h"
 #include "commands/gc.h"
 
-#include <condition_variable>
-#include <mutex>
-
 namespace loops::dispatcher {
 namespace {
 
@@ -32,10 +29,7 @@ std::jthread start_retention(const Home& home, const std::shared_ptr<const Confi
     }
     return std::jthread([home, config, interval = polls_between_collections * settings.poll_interval](
                             const std::stop_token& stop) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any timer;
-        while (!timer.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+        while (sleep_unless_stopped(interval, stop)) {
             if (const auto applied = guarded([&] { apply_retention(home, *config, stop); }); !applied) {
                 log_warning("keep_results: " + applied.error().message());
             }

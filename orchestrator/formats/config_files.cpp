@@ -181,11 +181,26 @@ void add_role_warnings(const Role& role, Config& config) {
     }
 }
 
-Config load_yaml(const Home& home, const Draft* draft) {
+/// A variable of the process wins over the file's, unless it is empty.
+Variables under_own_environment(Variables dotenv) {
+    for (const auto& [name, value] : own_environment()) {
+        if (!value.empty() || !dotenv.contains(name)) {
+            dotenv[name] = value;
+        }
+    }
+    return dotenv;
+}
+
+/// `variables` only decide which model is the default.
+Config load_yaml(const Home& home, const Draft* draft, const Variables& variables) {
     Config config;
+    config.settings.model.clear();
     const auto files = yaml_files(home.config(), draft);
     read_layers("config", "loops", files,
                 [&](const Field& top) { read_settings(top, home, config.settings); });
+    if (config.settings.model.empty()) {
+        config.settings.model = default_model(config.settings.providers, variables);
+    }
     PriceList prices;
     read_layers("config", "prices", files, [&](const Field& top) { prices.read(top); });
     config.prices = prices.prices();
@@ -204,11 +219,14 @@ fs::path own_file(const fs::path& folder, const std::string& name) {
 
 Result<Config> config_as_written(const Home& home, const Draft* draft) {
     return guarded([&] {
-        Config config = load_yaml(home, draft);
+        Strings warnings;
+        const auto dotenv = guarded([&] { return load_dotenv(home, warnings); });
+        const Variables variables = under_own_environment(dotenv ? *dotenv : Variables{});
+        Config config = load_yaml(home, draft, variables);
         for (const auto& [name, fault] :
              draft != nullptr ? config.broken_roles : decltype(config.broken_roles){}) {
             if (draft->path == own_file(home.roles(), name) ||
-                !load_yaml(home, nullptr).broken_roles.contains(name)) {
+                !load_yaml(home, nullptr, variables).broken_roles.contains(name)) {
                 throw bad_input(fault);
             }
         }
@@ -218,14 +236,12 @@ Result<Config> config_as_written(const Home& home, const Draft* draft) {
 
 Result<Config> load_config(const Home& home) {
     return guarded([&] {
-        Config config = load_yaml(home, nullptr);
-        const Variables dotenv = load_dotenv(home, config.warnings);
-        config.variables = dotenv;
-        for (const auto& [name, value] : own_environment()) {
-            if (!value.empty() || !dotenv.contains(name)) {
-                config.variables[name] = value;
-            }
-        }
+        Strings warnings;
+        const Variables dotenv = load_dotenv(home, warnings);
+        const Variables variables = under_own_environment(dotenv);
+        Config config = load_yaml(home, nullptr, variables);
+        config.variables = variables;
+        config.warnings = warnings;
         if (const std::string name = config.variable("LOOPS_RUNTIME"); !name.empty()) {
             const auto runtime = enum_named<RuntimeKind>(name);
             if (!runtime) {

@@ -19,7 +19,7 @@ struct Draft {
 /// Where the home has NAME.yaml in `folder`, however it is spelt, or else would have it.
 fs::path own_file(const fs::path& folder, const std::string& name);
 
-/// What the YAML files alone say, with `draft` in place of its file. Reads no secrets or variables.
+/// What the YAML files alone say, with `draft` in place of its file. It holds no secrets or variables.
 /// Fails if the draft breaks a role.
 Result<Config> config_as_written(const Home& home, const Draft* draft = nullptr);
 

@@ -12,8 +12,13 @@ void read_settings(const Field& top, const Home& home, Settings& settings);
 void read_role(const Field& top, const Home& home, const Config& config, Role& role);
 void read_profile(const Field& top, Profile& profile);
 
+void read_provider(const Field& field, Settings& settings);
+
 /// A PROVIDER/MODEL whose provider is in the settings.
 std::string read_model(const Field& field, const Settings& settings);
+/// These two also take `off`.
+Strings read_fallback_models(const Field& field, const Settings& settings);
+std::string read_retry_model(const Field& field, const Settings& settings);
 
 /// The lines of a .env file.
 Variables read_dotenv(std::string_view text);

@@ -55,6 +55,13 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
     if (const Field* model = keys.given("model")) {
         role.model = read_model(*model, config.settings);
     }
+    if (const Field* fallbacks = keys.given("fallback_models")) {
+        role.fallback_models = read_fallback_models(*fallbacks, config.settings);
+    }
+    if (const Field* retry = keys.given("retry_model")) {
+        role.retry_model = read_retry_model(*retry, config.settings);
+    }
+    keys.read("effort", role.effort, &Field::choice<Effort>);
     if (const Field* match = keys.given("match")) {
         Keys inner(*match);
         inner.texts("files", role.match_files);

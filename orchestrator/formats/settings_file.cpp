@@ -12,25 +12,6 @@ std::vector<Field> entries_of(const Field* field) {
     return field == nullptr ? std::vector<Field>{} : field->entries();
 }
 
-void read_provider(const Field& field, Settings& settings) {
-    const std::string name = field.key(role_name);
-    const bool is_new = !settings.providers.contains(name);
-    Provider& provider = settings.providers[name];
-    Keys keys(field);
-    keys.read("api", provider.api, &Field::choice<Api>);
-    keys.text("base_url", provider.base_url, http_url);
-    if (const Field* key_env = keys.written("key_env")) {
-        provider.key_env = key_env->is_blank() ? "" : key_env->text(variable_name);
-    }
-    keys.read("free", provider.free, &Field::flag);
-    keys.read("context_window", provider.context_window, &Field::count, 256, 100'000'000);
-    keys.read("max_output", provider.max_output, &Field::count, 1, 100'000'000);
-    keys.refuse_others();
-    if (is_new && (keys.given("api") == nullptr || provider.base_url.empty())) {
-        throw field.fault("a new provider needs \"api\" (anthropic or openai) and \"base_url\"");
-    }
-}
-
 void read_forge(const Field& field, Settings& settings) {
     const std::string host = field.key(allow_pattern);
     const bool is_new = !settings.forges.contains(host);
@@ -205,17 +186,6 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
 
 } // namespace
 
-std::string read_model(const Field& field, const Settings& settings) {
-    std::string model = field.text(model_name);
-    if (const std::string provider = ModelName(model).provider; !settings.providers.contains(provider)) {
-        throw field.fault(
-            fmt::format("there is no provider \"{}\"; use one of {}, or add it under \"providers\" "
-                        "in config/loops.yaml",
-                        one_line(provider, 60), join(keys_of(settings.providers), ", ")));
-    }
-    return model;
-}
-
 void read_settings(const Field& top, const Home& home, Settings& settings) {
     Keys keys(top);
     keys.read("runtime", settings.runtime, &Field::choice<RuntimeKind>);
@@ -236,7 +206,16 @@ void read_settings(const Field& top, const Home& home, Settings& settings) {
     read_sections(keys, home, settings);
     const Field* model = keys.given("model");
     const Field* safe_mode_model = keys.given("safe_mode_model");
+    const Field* fallback_models = keys.given("fallback_models");
+    const Field* retry_model = keys.given("retry_model");
+    keys.read("effort", settings.effort, &Field::choice<Effort>);
     keys.refuse_others();
+    if (fallback_models != nullptr) {
+        settings.fallback_models = read_fallback_models(*fallback_models, settings);
+    }
+    if (retry_model != nullptr) {
+        settings.retry_model = read_retry_model(*retry_model, settings);
+    }
     if (safe_mode_model != nullptr) {
         settings.safe_mode_model = read_model(*safe_mode_model, settings);
     }

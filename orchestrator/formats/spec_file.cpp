@@ -33,6 +33,7 @@ Spec read_spec(const Field& top) {
     keys.text("repo", spec.repo, repo_location);
     keys.text("name", spec.name, title_text);
     keys.texts("after", spec.after, title_text);
+    keys.texts("attachments", spec.attachment_paths);
     read_job_options(keys, spec.options);
     read_loop_options(keys, spec);
     read_metadata(keys, spec.options.priority, spec.acceptance_criteria);

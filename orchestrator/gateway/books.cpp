@@ -14,7 +14,26 @@ Books::Books(const Home& home, std::shared_ptr<const Config> config, std::functi
     // Every call would wait for the disk otherwise. A commit still survives the daemon's death, and
     // the dispatcher's next one makes it survive a power cut.
     board_.database().run("PRAGMA synchronous = NORMAL");
+}
+
+void Books::charge_leftovers() {
+    const std::scoped_lock lock(mutex_);
     ledger_.charge_reservations();
+}
+
+std::vector<Pause> Books::pauses() {
+    const std::scoped_lock lock(mutex_);
+    return board_.pauses();
+}
+
+bool Books::takes_stream_options(const std::string& provider) {
+    const std::scoped_lock lock(mutex_);
+    return !without_stream_options_.contains(provider);
+}
+
+void Books::forgo_stream_options(const std::string& provider) {
+    const std::scoped_lock lock(mutex_);
+    without_stream_options_.insert(provider);
 }
 
 std::shared_ptr<const Config> Books::config() const {
@@ -113,11 +132,13 @@ void Books::close_reservation(const std::function<void()>& work) {
     room_made_.notify_all();
 }
 
-void Books::settle(const Reservation& reservation, const std::optional<Usage>& usage) {
+void Books::settle(const Reservation& reservation, const std::optional<Bill>& bill) {
     Call call = reservation.call;
-    call.charge = usage ? Charge::metered : Charge::estimated;
-    call.usage = usage.value_or(call.usage);
-    if (reservation.price) {
+    call.charge = bill ? bill->charge : Charge::estimated;
+    call.usage = bill ? bill->usage : call.usage;
+    if (bill && bill->usd) {
+        call.usd = bill->usd;
+    } else if (reservation.price) {
         call.usd = policy::cost_of(call.usage, *reservation.price);
     }
     close_reservation([this, call] { ledger_.save(call); });
@@ -189,11 +210,22 @@ void Books::record_cap(const Payer& payer, const policy::Admission& admission) {
     });
 }
 
-void Books::record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback) {
+Pause Books::record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback) {
+    Pause pause;
     change([&] {
         add_incident(payer, IncidentKind::provider, model, setback.why);
         const double jitter = std::uniform_real_distribution()(random_);
-        board_.save(policy::pause_after(setback, pause_on(setback.subject), wall_time(), jitter));
+        pause = policy::pause_after(setback, pause_on(setback.subject), wall_time(), jitter);
+        board_.save(pause);
+        return true;
+    });
+    return pause;
+}
+
+void Books::record_failed_call(const Payer& payer, IncidentKind kind, const std::string& model,
+                               const Explanation& why) {
+    change([&] {
+        add_incident(payer, kind, model, why);
         return true;
     });
 }
@@ -202,7 +234,7 @@ void Books::record_good_reply(const Call& call) {
     change([&] {
         bool news = false;
         for (const Incident& incident : board_.incidents(call.attempt)) {
-            if (incident.kind == IncidentKind::provider) {
+            if (one_of(incident.kind, IncidentKind::provider, IncidentKind::unanswerable)) {
                 board_.clear_incidents(call.attempt, incident.kind);
                 news = true;
             }

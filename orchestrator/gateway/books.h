@@ -2,6 +2,7 @@
 
 #include "board/ledger.h"
 #include "gateway/gateway.h"
+#include "gateway/suspects.h"
 #include "policy/budget.h"
 #include "policy/cooldown.h"
 
@@ -18,6 +19,13 @@ struct Reservation {
     std::optional<Price> price;
 };
 
+/// What a call is charged.
+struct Bill {
+    Usage usage;
+    Charge charge = Charge::metered;
+    std::optional<Usd> usd; // The provider's own figure, in place of the price.
+};
+
 /// All that the gateway reads from the settings and the board, and writes to the board. Thread-safe.
 class Books {
 public:
@@ -26,14 +34,19 @@ public:
     [[nodiscard]] std::shared_ptr<const Config> config() const;
     void reconfigure(std::shared_ptr<const Config> config);
 
+    /// Charges the calls that a dead daemon left reserved. Not for use beside a live one.
+    void charge_leftovers();
+
     Strings allowlist(const JobId& job);
+    std::vector<Pause> pauses();
+    Suspects& suspects() { return suspects_; }
 
     /// Waits while other calls' reservations are in the way. The clearance is `wait` only if it
     /// gave up, on `stop` or because `abandoned` said so.
     Reservation reserve(const Payer& payer, const std::string& model, policy::Demand demand,
                         const std::stop_token& stop, const std::function<bool()>& abandoned);
-    /// With no `usage`, the reservation stands as an estimate.
-    void settle(const Reservation& reservation, const std::optional<Usage>& usage);
+    /// With no `bill`, the reservation stands as an estimate.
+    void settle(const Reservation& reservation, const std::optional<Bill>& bill);
     /// For a call that cost nothing.
     void release(const Reservation& reservation);
 
@@ -41,8 +54,17 @@ public:
     void record_refusal(const Payer& payer, IncidentKind kind, const std::string& subject,
                         const Explanation& why);
     void record_cap(const Payer& payer, const policy::Admission& admission);
-    void record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback);
+    /// Pauses the model's provider, and excuses the attempt. Gives the pause.
+    Pause record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback);
+    /// Says why the attempt's latest call failed, and pauses nothing.
+    void record_failed_call(const Payer& payer, IncidentKind kind, const std::string& model,
+                            const Explanation& why);
+    /// Ends the pauses that the reply shows to be over, and forgets the attempt's failed calls.
     void record_good_reply(const Call& call);
+
+    /// Whether a provider may be sent `stream_options`, which a few refuse. It is assumed until one does.
+    bool takes_stream_options(const std::string& provider);
+    void forgo_stream_options(const std::string& provider);
 
 private:
     std::vector<policy::Account> accounts(const Payer& payer, Time now);
@@ -63,6 +85,8 @@ private:
     board::Board board_;
     board::Ledger ledger_{board_};
     board::RunningTotals totals_;
+    Suspects suspects_;
+    std::set<std::string> without_stream_options_;
     std::minstd_rand random_{std::random_device{}()};
     std::vector<std::function<void()>> unwritten_; // Settlements that the board could not yet take.
 };

@@ -158,8 +158,9 @@ void Door::serve_model(Connection& client, const RequestHead& head, llm::Route r
     }
     const CallResult result =
         make_call(books_, {.payer = grant_.payer,
-                           .model = config->model_of(*role),
-                           .hosted_tools = role->hosted_tools,
+                           .model = grant_.model.empty() ? config->model_of(*role) : grant_.model,
+                           .role = role,
+                           .patience = grant_.patience,
                            .route = route,
                            .query = query,
                            .headers = head.headers,

@@ -17,7 +17,9 @@ struct Gateway::Parts {
 };
 
 Gateway::Gateway(const Home& home, std::shared_ptr<const Config> config, std::function<void()> on_change)
-    : parts_(std::make_unique<Parts>(home, std::move(config), std::move(on_change))) {}
+    : parts_(std::make_unique<Parts>(home, std::move(config), std::move(on_change))) {
+    parts_->books.charge_leftovers();
+}
 
 Gateway::~Gateway() = default;
 
@@ -51,7 +53,11 @@ void Gateway::close(const AttemptId& attempt) {
 
 Result<HttpReply> Gateway::call(const Payer& payer, const std::string& model, const std::string& body,
                                 const std::stop_token& stop) {
-    return guarded([&] { return reply_of(make_own_call(parts_->books, payer, model, body, stop)).value(); });
+    return guarded([&] {
+        return reply_of(
+                   make_own_call(parts_->books, {.payer = payer, .model = model, .body = body, .stop = stop}))
+            .value();
+    });
 }
 
 } // namespace loops::gateway

@@ -17,14 +17,17 @@ struct Payer {
     std::string role;
 };
 
-/// What one attempt may do. Its models, hosts and caps are read from the current settings and board
-/// at each request. A check has no role, and so no model.
+/// What one attempt may do. Its hosts and caps are read from the current settings and board at each
+/// request. A check has no role, and so no model.
 struct Grant {
     Payer payer;
     std::string token;
     fs::path socket; // May be longer than a socket address holds.
     /// If set, is told from any thread of each host that the proxy is asked for, as an allowlist entry.
     std::function<void(const std::string&)> on_host;
+    std::string model; // "" for its role's.
+    Duration patience =
+        Duration::max(); // With a silent stream, if that is less than the provider's `stall_timeout`.
 };
 
 /// A sandbox's only way out. Serves on threads of its own, and keeps the calls, incidents and
@@ -43,9 +46,10 @@ public:
     /// Ends the attempt's connections, and returns once its calls are settled.
     void close(const AttemptId& attempt);
 
-    /// One unstreamed call by the daemon itself, metered and capped like any other. `body` is in
-    /// the provider's own format: Messages, or Chat Completions. Provider trouble, which also
-    /// pauses the provider, is an `unavailable` error; the job's cap is a `bad_input` one.
+    /// One call by the daemon itself, metered and capped like any other. `body` is in the provider's own
+    /// `format`, and the reply is given whole. Provider trouble, which also pauses the provider, is an
+    /// `unavailable` error, the job's cap is a `bad_input` one, and a request that cannot be answered is
+    /// `refused`.
     Result<HttpReply> call(const Payer& payer, const std::string& model, const std::string& body,
                            const std::stop_token& stop);
 

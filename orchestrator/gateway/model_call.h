@@ -5,11 +5,19 @@
 
 namespace loops::gateway {
 
+enum class Caller : std::uint8_t {
+    sandbox,
+    daemon,
+    probe, // It finds out whether a provider works, so it passes any pause, and begins none.
+};
+
 /// A request for a model, from a sandbox or from the daemon itself.
 struct CallOrder {
     Payer payer;
-    std::string model; // PROVIDER/MODEL
-    bool hosted_tools = false;
+    std::string model;          // PROVIDER/MODEL
+    const Role* role = nullptr; // Of a sandbox.
+    Caller caller = Caller::sandbox;
+    Duration patience = Duration::max(); // As in `Grant`.
     llm::Route route = llm::Route::messages;
     std::string query; // With its question mark.
     Headers headers;
@@ -22,11 +30,12 @@ struct CallOrder {
 };
 
 enum class CallEnd : std::uint8_t {
-    answered, // By the provider, which may have found fault with the request.
-    refused,
-    capped, // By the task's or the job's budget.
-    held,   // By provider trouble, or by the day's budget.
-    cut,    // By the caller.
+    answered,     // By the provider, which may have found fault with the request.
+    refused,      // By the gateway.
+    unanswerable, // The provider fails on this request, and on no other.
+    capped,       // By the task's or the job's budget.
+    held,         // By provider trouble, or by the day's budget.
+    cut,          // By the caller.
 };
 
 struct CallResult {
@@ -39,9 +48,8 @@ struct CallResult {
 /// Vets, reserves, sends and settles one call. All is on the board by the time that it returns.
 CallResult make_call(Books& books, CallOrder order);
 
-/// An unstreamed call whose body the daemon wrote, in the format of the model's provider.
-CallResult make_own_call(Books& books, const Payer& payer, const std::string& model, const std::string& body,
-                         const std::stop_token& stop);
+/// A call whose body the daemon wrote, in the `format` of the model's provider. Sets the order's route.
+CallResult make_own_call(Books& books, CallOrder order, Caller caller = Caller::daemon);
 
 /// The provider's answer, or the error that `Gateway::call` describes.
 Result<HttpReply> reply_of(CallResult result);

@@ -5,9 +5,9 @@
 #include "base/log.h"
 #include "base/secrets.h"
 #include "llm/chat.h"
+#include "llm/chat_errors.h"
 #include "policy/safe_mode.h"
 
-#include <condition_variable>
 #include <fmt/core.h>
 #include <thread>
 
@@ -53,12 +53,10 @@ std::string ground_of(Verdict verdict) {
 
 llm::Chat screening_chat(const Provider& provider, const std::string& model, Screened kind,
                          const std::string& text) {
-    llm::Chat chat{.api = provider.api,
-                   .model = model,
-                   .max_output = llm::output_allowance(std::min(verdict_tokens, provider.max_output),
-                                                       provider.context_window),
+    llm::Chat chat{.model = llm::chat_model(provider, model, std::min(provider.effort, Effort::low)),
                    .system = std::string(screening_rules),
                    .reply_schema = std::string(verdict_schema)};
+    chat.model.max_output = std::min(verdict_tokens, chat.model.max_output);
     chat.say(
         fmt::format("Judge the {0} between the lines {1}.\n{1}\n{2}\n{1}\nGive your verdict on that {0}.",
                     name_of(kind), "=====" + random_token(), masked(text)));
@@ -66,11 +64,11 @@ llm::Chat screening_chat(const Provider& provider, const std::string& model, Scr
 }
 
 /// The verdict must be the whole answer: one that stands among other words may be a quotation.
-Verdict verdict_in(const HttpReply& response, Api api) {
+Verdict verdict_in(const HttpReply& response, Format format) {
     if (!response.ok()) {
         throw Error(fmt::format("HTTP {}: {}", response.status, llm::chat_error_text(response.body)));
     }
-    const llm::ChatReply reply = llm::parse_chat_reply(api, response.body).value();
+    const llm::ChatReply reply = llm::parse_chat_reply(format, response.body).value();
     const auto answer = parse_json(replace_all(replace_all(reply.text, "```json", ""), "```", ""));
     const auto verdict = enum_named<Verdict>(answer ? text_member(*answer, "verdict") : "");
     if (reply.stop != llm::ChatStop::finished || !verdict || *verdict >= Verdict::too_long) {
@@ -82,9 +80,7 @@ Verdict verdict_in(const HttpReply& response, Api api) {
 /// A thread that signals `source` once `limit` has passed, unless it is destroyed first.
 std::jthread stop_after(Duration limit, const std::stop_source& source) {
     return std::jthread([limit, source](const std::stop_token& dismissed) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, dismissed, limit, [] { return false; });
+        sleep_unless_stopped(limit, dismissed);
         source.request_stop();
     });
 }
@@ -103,14 +99,15 @@ Result<Verdict> Screener::judge(Screened kind, const std::string& text) const {
     const std::stop_source ended;
     const std::stop_callback pass_on(stop, [&] { ended.request_stop(); });
     const std::jthread timer = stop_after(longest_screening, ended);
-    const auto response =
-        ask({payer.job, payer.task, payer.attempt, "safe-mode"}, model,
-            llm::chat_request(screening_chat(provider, name.model, kind, text)), ended.get_token());
+    llm::Chat chat = screening_chat(provider, name.model, kind, text);
+    const auto response = llm::send_chat(chat, [&](const std::string& body) {
+        return ask({payer.job, payer.task, payer.attempt, "safe-mode"}, model, body, ended.get_token());
+    });
     const bool timed_out = ended.stop_requested() && !stop.stop_requested();
-    if (!response && response.error().kind() != ErrorKind::failed && !timed_out) {
+    if (!response && !one_of(response.error().kind(), ErrorKind::failed, ErrorKind::refused) && !timed_out) {
         return response.error();
     }
-    const auto verdict = guarded([&] { return verdict_in(response.value(), provider.api); });
+    const auto verdict = guarded([&] { return verdict_in(response.value(), provider.format); });
     if (!verdict) {
         log_warning(fmt::format("safe mode, attempt {}: no verdict from {}: {}", payer.attempt, model,
                                 verdict.error().message()));

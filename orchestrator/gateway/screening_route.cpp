@@ -28,7 +28,8 @@ HttpReply screen_command(Books& books, const Payer& payer, Connection& client, c
     HttpReply setback = llm::error_reply(llm::Route::messages, 502, "the screening call failed");
     const auto ask = [&](const Payer& screening, const std::string& model, const std::string& body,
                          const std::stop_token& ended) {
-        const CallResult result = make_own_call(books, screening, model, body, ended);
+        const CallResult result =
+            make_own_call(books, {.payer = screening, .model = model, .body = body, .stop = ended});
         setback = result.reply.ok() ? setback : result.reply;
         return reply_of(result);
     };

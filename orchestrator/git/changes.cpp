@@ -111,6 +111,19 @@ Strings list_files(const fs::path& mirror, const CommitId& commit) {
     return paths;
 }
 
+void read_files(const fs::path& mirror, const CommitId& commit,
+                const std::function<bool(const std::string& path)>& is_wanted,
+                const std::function<bool(const std::string& path, const std::string& content)>& take) {
+    const Repository repository(mirror);
+    Index index(repository);
+    index.read_tree(repository.commit(commit).tree);
+    for (const Entry& entry : index.entries()) {
+        if (entry.is_regular() && is_wanted(entry.path) && !take(entry.path, repository.blob(entry.id))) {
+            return;
+        }
+    }
+}
+
 std::optional<std::string> file_at(const fs::path& mirror, const CommitId& commit, const std::string& path) {
     const Repository repository(mirror);
     return repository.file(repository.commit(commit).tree, path);

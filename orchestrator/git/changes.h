@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "model/common.h"
+#include <functional>
 
 namespace loops::git {
 
@@ -26,6 +27,11 @@ std::string patch(const fs::path& mirror, const CommitId& from, const CommitId& 
 CommitId first_parent(const fs::path& mirror, const CommitId& commit);
 
 Strings list_files(const fs::path& mirror, const CommitId& commit);
+
+/// Hands over the regular files whose paths `is_wanted`, in order, until `take` gives false.
+void read_files(const fs::path& mirror, const CommitId& commit,
+                const std::function<bool(const std::string& path)>& is_wanted,
+                const std::function<bool(const std::string& path, const std::string& content)>& take);
 
 /// Empty if there is no regular file at that path.
 std::optional<std::string> file_at(const fs::path& mirror, const CommitId& commit, const std::string& path);

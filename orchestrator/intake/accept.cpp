@@ -1,6 +1,7 @@
 #include "intake/accept.h"
 
 #include "base/secrets.h"
+#include "board/attachments.h"
 #include "formats/names.h"
 #include "landing/login.h"
 #include "model/repo_url.h"
@@ -197,6 +198,9 @@ Result<void> accept_spec(board::Board& board, const Home& home, const Config& co
             landing::keep_url_credentials(home.mirror(job), spec.repo);
         }
         board.save(job, now, "accepted");
+        for (const Attachment& attachment : spec.attachments) {
+            board::attach(board, id, attachment);
+        }
         for (const Task& task : policy::make_tasks(spec.tasks, job, nullptr, Origin::spec, config,
                                                    [&] { return board.new_id(); })) {
             board.save(task, now);

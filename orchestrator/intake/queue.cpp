@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "formats/spec_file.h"
 #include "intake/accept.h"
+#include "intake/attachments.h"
 #include "intake/claim.h"
 
 #include <fcntl.h>
@@ -80,6 +81,10 @@ public:
             settle_all(claims, Awaited::claimed_job);
             settle_all(claims, Awaited::no_job); // Only a cycle is left.
         }
+        // Only now, because several specs may attach the same file.
+        for (const auto& [job, paths] : attached_) {
+            archive_attachments(home_, job, paths);
+        }
         return look_again_ ? look_again_ : report_at_;
     }
 
@@ -147,9 +152,14 @@ private:
                     return;
                 }
                 const auto text = queued_text(claim.file());
-                const auto spec =
+                const auto checked =
                     text ? check_spec(*text, config_, home_.root, formats::spec_format(claim.file()))
                          : text.error();
+                const auto spec =
+                    checked ? with_attachments(*checked, home_.queue(), Reach::only_inside) : checked;
+                if (checked && awaits_attachments(claim, *checked, spec)) {
+                    return;
+                }
                 waits = spec && std::ranges::any_of(spec->after, [&](const std::string& word) {
                             return awaits(claim, word, awaited);
                         });
@@ -164,6 +174,18 @@ private:
             coming_names_.erase(claim.id());
         }
         return !waits;
+    }
+
+    /// A copy of several files may bring the spec before its attachments.
+    bool awaits_attachments(const Claim& claim, const Spec& checked, const Result<Spec>& read) {
+        if (!read) {
+            return read.error().kind() == ErrorKind::incomplete &&
+                   waits_until(moved_at(claim.file()) + time_to_finish_writing);
+        }
+        return std::ranges::any_of(checked.attachment_paths, [&](const std::string& path) {
+            return waits_until(written_at(home_.queue() / path) + one_drop) ||
+                   (is_open_for_writing(home_.queue() / path) && waits_until(now_ + 1s));
+        });
     }
 
     /// A name that is about to be taken means the new job, not last week's, nor one whose id begins so.
@@ -204,6 +226,7 @@ private:
         const auto accepted =
             spec ? accept_spec(board_, home_, config_, *spec, claim.id(), now_) : spec.error();
         if (accepted) {
+            attached_[claim.id()] = spec->attachment_paths;
             log_info(fmt::format("accepted {} as job {}", name, claim.id()));
             return;
         }
@@ -220,6 +243,7 @@ private:
     Time now_;
     std::optional<Time> look_again_;
     std::optional<Time> report_at_;
+    std::map<JobId, Strings> attached_;
     std::map<JobId, std::string> coming_names_; // Of the claims that are not settled yet.
 };
 

@@ -1,47 +1,71 @@
-// OpenAI's Chat Completions format, which most other servers speak too.
+// OpenAI's Chat Completions format, which most other servers speak too, each in its own way.
 
-#include "base/ids.h"
-#include "base/json.h"
-#include "llm/chat_formats.h"
+#include "llm/chat_wire.h"
 
 namespace loops::llm {
 namespace {
 
-void add_completions_turn(Json& messages, const ChatTurn& turn) {
+constexpr std::array reasoning_keys{"reasoning_content", "reasoning", "reasoning_details"};
+
+Json completions_text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
+
+/// DeepSeek wants `reasoning_content` in every turn of the model's, once one has it.
+void add_assistant_words(Json& messages, const std::string& text) {
+    const bool reasons =
+        std::ranges::any_of(messages, [](const Json& one) { return one.contains("reasoning_content"); });
+    Json& message = messages.emplace_back(Json{{"role", "assistant"}, {"content", text}});
+    if (reasons) {
+        message["reasoning_content"] = " ";
+    }
+}
+
+void add_user_words(Json& messages, const ChatTurn& turn) {
+    if (!turn.results.empty()) {
+        // Mistral, and the templates of many local models, refuse a user's turn straight after a tool's.
+        add_assistant_words(messages, "I have the results.");
+    }
+    Json parts = Json::array();
+    for (const ChatImage& image : turn.images) {
+        parts.push_back({{"type", "image_url"}, {"image_url", {{"url", image.data_url()}}}});
+    }
+    parts.push_back(completions_text_part(turn.text.empty() ? "Here is the image." : turn.text));
+    messages.push_back({{"role", "user"}, {"content", turn.images.empty() ? Json(turn.text) : parts}});
+}
+
+void add_completions_turn(Json& messages, const ChatTurn& turn, const Chat& chat) {
     for (const ToolResult& result : turn.results) {
         messages.push_back({{"role", "tool"},
                             {"tool_call_id", result.call_id},
                             {"content", (result.failed ? "Error: " : "") + result.text}});
     }
     if (!turn.verbatim.empty()) {
-        messages.push_back(Json::parse(turn.verbatim));
-    } else if (!turn.text.empty()) {
-        messages.push_back(
-            {{"role", turn.speaker == Speaker::user ? "user" : "assistant"}, {"content", turn.text}});
+        Json& message = messages.emplace_back(Json::parse(turn.verbatim));
+        for (const char* key : reasoning_keys) {
+            if (!chat.repeats_reasoning) {
+                message.erase(key);
+            }
+        }
+    } else if (turn.speaker == Speaker::assistant) {
+        add_assistant_words(messages, turn.text);
+    } else if (!turn.text.empty() || !turn.images.empty()) {
+        add_user_words(messages, turn);
     }
 }
 
-/// Reads a call, and mends in place what a server would refuse to be sent back.
-ToolCall take_completions_call(Json& wire) {
-    const Json& function = member(wire, "function");
-    const Json& arguments = member(function, "arguments");
-    ToolCall call{text_member(wire, "id"), text_member(function, "name"),
-                  arguments.is_string() ? arguments.get<std::string>() : json_text(arguments)};
-    if (call.id.empty()) {
-        call.id = random_id(9);
+void mark_for_cache(Json& message) {
+    Json& content = message["content"];
+    if (content.is_string()) {
+        content = Json::array({completions_text_part(content.get<std::string>())});
     }
-    const auto parsed = parse_json(call.arguments);
-    wire["id"] = call.id;
-    wire["type"] = "function";
-    wire["function"] = {{"name", call.name},
-                        {"arguments", parsed && parsed->is_object() ? call.arguments : "{}"}};
-    return call;
+    content.back()["cache_control"] = {{"type", "ephemeral"}};
 }
 
 } // namespace
 
 Json to_completions_request(const Chat& chat) {
-    Json body{{"model", chat.model}, {completions_limit_key(chat.model), chat.max_output}};
+    Json body{{"model", chat.model.name},
+              {completions_limit_key(chat.model.name), chat.model.max_output},
+              {"stream", true}};
     for (const ChatTool& tool : chat.tools) {
         const Json function{
             {"name", tool.name}, {"description", tool.description}, {"parameters", Json::parse(tool.schema)}};
@@ -49,51 +73,24 @@ Json to_completions_request(const Chat& chat) {
     }
     body["messages"].push_back({{"role", "system"}, {"content", chat.system}});
     for (const ChatTurn& turn : chat.turns) {
-        add_completions_turn(body["messages"], turn);
+        add_completions_turn(body["messages"], turn, chat);
+    }
+    if (chat.cache && chat.model.needs_cache_marks) {
+        mark_for_cache(body["messages"].front());
+        mark_for_cache(body["messages"].back());
     }
     if (chat.forbid_calls) {
         body["tool_choice"] = "none";
     }
-    if (!chat.reply_schema.empty()) {
+    if (chat.model.effort != Effort::unset) {
+        body["reasoning_effort"] = name_of(chat.model.effort);
+    }
+    // With a schema, vLLM and Ollama never call a tool, and say nothing of it.
+    if (!chat.reply_schema.empty() && (chat.tools.empty() || chat.forbid_calls)) {
         const Json schema{{"name", "reply"}, {"strict", true}, {"schema", Json::parse(chat.reply_schema)}};
         body["response_format"] = {{"type", "json_schema"}, {"json_schema", schema}};
     }
     return body;
-}
-
-Result<ChatReply> from_completions_reply(const Json& body) {
-    const Json& choices = member(body, "choices");
-    if (!choices.is_array() || choices.empty() || !member(choices[0], "message").is_object()) {
-        return Error("it has no message");
-    }
-    Json message = member(choices[0], "message");
-    ChatReply reply{.text = text_member(message, "content")};
-    reply.tokens = reported_tokens(member(body, "usage"), {"prompt_tokens", "completion_tokens"});
-
-    const std::string reason = text_member(choices[0], "finish_reason");
-    const std::string refusal = text_member(message, "refusal");
-    if (reason == "content_filter" || !refusal.empty()) {
-        reply.stop = ChatStop::refused;
-        reply.text += refusal;
-    } else if (reason == "length") {
-        reply.stop = ChatStop::cut_off;
-    }
-
-    if (member(message, "tool_calls").is_array()) {
-        for (Json& call : message["tool_calls"]) {
-            if (!call.is_object()) {
-                return Error("a tool call is not an object");
-            }
-            reply.calls.push_back(take_completions_call(call));
-        }
-    }
-    if (reply.calls.empty()) {
-        message.erase("tool_calls"); // A request may not hold an empty list.
-        message["content"] = reply.text;
-    }
-    message["role"] = "assistant";
-    reply.verbatim = json_text(message);
-    return reply;
 }
 
 } // namespace loops::llm

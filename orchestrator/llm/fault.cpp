@@ -2,39 +2,71 @@
 
 #include "base/json.h"
 #include "base/secrets.h"
+#include "llm/chat_errors.h"
 
 namespace loops::llm {
 namespace {
 
-bool mentions_any(std::string_view text, std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
-}
+/// An error as it is classified.
+struct Complaint {
+    int status = 0;
+    std::string kind;    // Its type and codes. They come before the status, which providers use loosely.
+    std::string message; // In lower case.
+};
 
-/// `kind` is the error's type and code. They come before the status, which providers use loosely.
-std::optional<Trouble> trouble_of(int status, const std::string& kind, const std::string& message) {
-    if (status == 402 || mentions_any(kind, {"insufficient_quota", "billing"}) ||
-        (one_of(status, 400, 403, 429) && mentions_any(message, {"credit balance", "api usage limits"}))) {
+std::optional<Trouble> account_trouble(const Complaint& complaint) {
+    const auto& [status, kind, message] = complaint;
+    if (status == 402 ||
+        contains_any(kind,
+                     {"insufficient_quota", "billing", "spend_limit", "usage_limit", "credit_balance"}) ||
+        (one_of(status, 400, 403, 429) &&
+         contains_any(message, {"credit balance", "api usage limits", "credits are depleted",
+                                "insufficient balance"}))) {
         return Trouble::no_credit;
     }
-    // Waiting helps neither, and other requests are not affected.
-    if ((status == 429 && contains(message, "request too large")) ||
-        (status == 403 && mentions_any(message, {"flagged", "moderation"}))) {
-        return std::nullopt;
+    if (contains_any(kind, {"organization_on_hold", "inference_geo_required", "claude_code_", "user_profile_",
+                            "cmek_key_disabled", "cmek_key_network", "account_deactivated",
+                            "unsupported_country", "data_residency", "failed_precondition"}) ||
+        contains_any(message, {"anthropic-workspace-id", "organization has been disabled",
+                               "organization must be verified", "matching your data policy"})) {
+        return Trouble::account;
     }
-    // A 404 that does not speak of a file is about the model, or the whole URL is wrong.
-    if (contains(kind, "model_not_found") || (status == 404 && !message.starts_with("file")) ||
-        (status == 400 && mentions_any(message, {"invalid model", "not a valid model", "model not exist"}))) {
+    if (status == 401 || contains_any(kind, {"authentication_error", "invalid_api_key"}) ||
+        (status == 400 && contains_any(message, {"api key not valid", "api key expired", "valid api key",
+                                                 "incorrect api key"}))) {
+        return Trouble::bad_key;
+    }
+    return std::nullopt;
+}
+
+/// Waiting helps none of these, and other requests are not affected.
+bool is_about_the_request(const Complaint& complaint) {
+    const auto& [status, kind, message] = complaint;
+    return (status == 429 && contains(message, "request too large")) ||
+           (status == 403 && contains_any(message, {"flagged", "moderation"})) ||
+           (status == 404 && (message.starts_with("file") || contains(message, "no endpoints found that"))) ||
+           (status == 500 && contains_any(message, {"not supported", "requires --jinja"})) ||
+           (one_of(status, 0, 500) && is_too_long(kind + ' ' + message));
+}
+
+std::optional<Trouble> trouble_of(const Complaint& complaint) {
+    const auto& [status, kind, message] = complaint;
+    if (const auto trouble = account_trouble(complaint); trouble || is_about_the_request(complaint)) {
+        return trouble;
+    }
+    // Any other 404 is about the model, or the whole URL is wrong.
+    if (contains(kind, "model_not_found") || status == 404 ||
+        (status == 400 && contains_any(message, {"invalid model", "not a valid model", "model not exist",
+                                                 "supported api model names"}))) {
         return Trouble::unknown_model;
     }
-    if (one_of(status, 401, 403) || mentions_any(kind, {"authentication_error", "invalid_api_key"})) {
+    if (status == 403) {
         return Trouble::bad_key;
     }
     if (status == 429 || (status != 413 && contains(kind, "rate_limit"))) {
         return Trouble::rate_limit;
     }
-    if (status >= 500 || status == 408 ||
-        (status == 0 &&
-         mentions_any(kind, {"overloaded", "api_error", "server_error", "timeout", "slow_down"}))) {
+    if (status >= 500 || one_of(status, 0, 408)) {
         return Trouble::overloaded;
     }
     if ((status >= 300 && status < 400) || one_of(status, 405, 407)) {
@@ -56,16 +88,25 @@ Fault fault_of(int status, const Json& error) {
     if (status == 0 && code.is_number_unsigned() && code >= 400 && code < 600) {
         status = code.get<int>();
     }
-    const std::string message = error.is_string() ? error.get<std::string>() : text_member(error, "message");
-    const std::string kind = lower(text_member(error, "type") + ' ' + text_member(error, "code"));
-    Fault fault{trouble_of(status, kind, lower(message))};
+    const std::string message = error.is_string() || error.contains("message") ? error_words(error) : "";
+    const Json& details = member(error, "details");
+    const std::string kind = lower(join({text_member(error, "type"), text_member(error, "code"),
+                                         text_member(error, "status"), text_member(details, "error_code")},
+                                        " "));
+    Fault fault{trouble_of({status, kind, lower(message)})};
+    fault.may_be_the_request = fault.trouble == Trouble::overloaded && one_of(status, 0, 500, 502, 504) &&
+                               !contains_any(kind, {"overloaded", "slow_down"});
+    for (const Json& detail : details) {
+        fault.retry_after =
+            std::max(fault.retry_after, wait_asked(text_member(detail, "retryDelay"), 1000)); // Gemini's way.
+    }
     Strings parts;
     if (status != 0) {
         parts.push_back("HTTP " + std::to_string(status));
     }
     // The text of a 401 may quote part of the key, which masking would miss.
     if (status != 401 && !message.empty()) {
-        parts.push_back(one_line(masked(message)));
+        parts.push_back(one_line(masked(message), 300));
     }
     fault.detail = join(parts, ": ");
     return fault;
@@ -74,9 +115,15 @@ Fault fault_of(int status, const Json& error) {
 Fault fault_of(const HttpReply& reply) {
     auto parsed = parse_json(reply.body);
     const Json body = parsed ? std::move(*parsed) : Json();
-    Fault fault = fault_of(reply.status, body.contains("error") ? member(body, "error") : body);
+    Fault fault = fault_of(reply.status, error_in(body).is_null() ? body : error_in(body));
     const std::string exact = reply.header("retry-after-ms");
-    fault.retry_after = exact.empty() ? wait_asked(reply.header("retry-after"), 1000) : wait_asked(exact, 1);
+    const Duration asked =
+        exact.empty() ? wait_asked(reply.header("retry-after"), 1000) : wait_asked(exact, 1);
+    fault.retry_after = std::max(fault.retry_after, asked);
+    if (reply.status == 402 && asked > 0s) {
+        fault.trouble =
+            Trouble::rate_limit; // OpenRouter has set the credit aside for calls that are under way.
+    }
     return fault;
 }
 

@@ -11,6 +11,7 @@ struct Fault {
     std::optional<Trouble> trouble; // Empty if the request itself is to blame.
     std::string detail;
     Duration retry_after{};
+    bool may_be_the_request = false; // An error of the server's own, which one request alone can draw.
 };
 
 /// Of a reply whose status is not 2xx.

@@ -1,7 +1,7 @@
 #include "llm/request.h"
 
 #include "base/json.h"
-#include "llm/chat_formats.h"
+#include "llm/chat_wire.h"
 #include "llm/request_json.h"
 #include "llm/screen.h"
 
@@ -24,6 +24,9 @@ void note_caching(const Json& value, policy::Demand& demand) {
     if (const Json& control = member(value, "cache_control"); control.is_object()) {
         demand.caches = true;
         demand.caches_1h = demand.caches_1h || !one_of(text_member(control, "ttl"), "", "5m");
+    }
+    for (const char* key : {"prompt_cache_options", "prompt_cache_breakpoint"}) {
+        demand.caches_1h = demand.caches_1h || !one_of(text_member(member(value, key), "ttl"), "", "30m");
     }
     for (const Json& part : value) {
         note_caching(part, demand);
@@ -75,7 +78,7 @@ void ModelRequest::read(const Terms& terms) {
         throw bad_input("stream must be true or false");
     }
     streamed_ = stream == true;
-    if (streamed_ && terms.route == Route::completions &&
+    if (streamed_ && terms.route == Route::completions && terms.asks_for_usage &&
         member(member(*body_, "stream_options"), "include_usage") != true) {
         Json& options = (*body_)["stream_options"];
         options = options.is_object() ? options : Json::object();
@@ -87,7 +90,10 @@ void ModelRequest::read(const Terms& terms) {
 void ModelRequest::pin_model(const Terms& terms) {
     const std::string own = ModelName(terms.model).model;
     const std::string asked = text_member(*body_, "model");
-    if (!one_of(asked, own, terms.model)) {
+    const auto is_asked_for = [&](const std::string& model) {
+        return one_of(asked, model, ModelName(model).model);
+    };
+    if (!is_asked_for(terms.model) && std::ranges::none_of(terms.stands_in_for, is_asked_for)) {
         throw bad_input(fmt::format("the request asks for the model \"{}\", but the role's model is {}",
                                     one_line(asked, 80), terms.model));
     }

@@ -16,6 +16,8 @@ struct Terms {
     std::string model; // PROVIDER/MODEL
     Provider provider;
     bool hosted_tools = false;
+    Strings stands_in_for;      // A request for one of these models goes to `model`.
+    bool asks_for_usage = true; // In a stream of Chat Completions.
 };
 
 /// The body of a model request that may be sent, and whose cost has a bound.

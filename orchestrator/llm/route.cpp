@@ -36,6 +36,7 @@ const char* error_type_of(int status) {
     case 403: return "permission_error";
     case 404: return "not_found_error";
     case 413: return "request_too_large";
+    case 429: return "rate_limit_error";
     default: return status >= 500 ? "api_error" : "invalid_request_error";
     }
 }
@@ -48,7 +49,7 @@ std::string route_url(const Provider& provider, Route route) {
     return provider.base_url + std::string(provider.api == Api::openai ? path.substr(3) : path);
 }
 
-Headers provider_headers(Route route, const Headers& from_agent, const std::string& key) {
+Headers provider_headers(Route route, const Headers& from_agent, const Credentials& credentials) {
     Headers headers =
         headers_among(from_agent, {"accept", "user-agent", "anthropic-version", "anthropic-beta",
                                    "openai-beta", "originator", "session-id", "session_id", "x-app",
@@ -58,9 +59,13 @@ Headers provider_headers(Route route, const Headers& from_agent, const std::stri
     if (anthropic && headers_among(headers, {"anthropic-version"}).empty()) {
         headers.emplace_back("anthropic-version", "2023-06-01");
     }
-    if (!key.empty()) {
-        headers.emplace_back(anthropic ? "x-api-key" : "authorization", anthropic ? key : "Bearer " + key);
+    if (const std::string& key = credentials.key; !key.empty()) {
+        const char* usual = anthropic ? "x-api-key" : "authorization";
+        const std::string name = credentials.key_header.empty() ? usual : credentials.key_header;
+        headers.emplace_back(name, name == "authorization" ? "Bearer " + key : key);
     }
+    std::erase_if(headers, [&](const auto& header) { return credentials.headers.contains(header.first); });
+    headers.insert(headers.end(), credentials.headers.begin(), credentials.headers.end());
     return headers;
 }
 

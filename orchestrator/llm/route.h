@@ -15,6 +15,13 @@ constexpr Api api_of(Route route) {
     return one_of(route, Route::messages, Route::count_tokens) ? Api::anthropic : Api::openai;
 }
 
+constexpr Route route_for(Format format) {
+    if (format == Format::messages) {
+        return Route::messages;
+    }
+    return format == Format::responses ? Route::responses : Route::completions;
+}
+
 /// A server that needs no key is a local one, and those speak every format.
 inline bool serves(const Provider& provider, Route route) {
     return provider.key_env.empty() || provider.api == api_of(route);
@@ -22,8 +29,15 @@ inline bool serves(const Provider& provider, Route route) {
 
 std::string route_url(const Provider& provider, Route route);
 
-/// The agent's headers that are safe to pass on, with the real key.
-Headers provider_headers(Route route, const Headers& from_agent, const std::string& key);
+/// What a provider is sent that no sandbox may know.
+struct Credentials {
+    std::string key;
+    std::string key_header; // "" for the route's usual one.
+    Variables headers;
+};
+
+/// The agent's headers that are safe to pass on, with the real key and the provider's own headers.
+Headers provider_headers(Route route, const Headers& from_agent, const Credentials& credentials);
 
 /// The provider's headers that an agent has a use for.
 Headers agent_headers(const Headers& from_provider);

@@ -5,12 +5,28 @@
 namespace loops::llm {
 namespace {
 
-/// The last event of Responses repeats the whole reply. A longer one is cut, and so is not understood.
-constexpr Bytes max_event_size = 8 * mib;
 constexpr std::int64_t max_token_count = 1'000'000'000;
 
-void append_within_event(std::string& text, std::string_view more) {
-    text.append(more.substr(0, max_event_size - text.size()));
+/// False for what only keeps a connection alive, and for JSON that is no part of a model's reply.
+bool is_from_the_model(const Json& event) {
+    const std::string type = text_member(event, "type");
+    return member(event, "content").is_array() || member(event, "output").is_array() ||
+           !member(event, "choices").empty() || type.starts_with("message_") ||
+           type.starts_with("content_block_") ||
+           (type.starts_with("response.") &&
+            !one_of(type, "response.created", "response.queued", "response.in_progress"));
+}
+
+std::optional<Usd> reported_cost(const Json& figures) {
+    const Json& own = member(figures, "cost");
+    // With the user's own key for the model's maker, `cost` is only OpenRouter's fee.
+    const Json& makers = member(member(figures, "cost_details"), "upstream_inference_cost");
+    if (!own.is_number()) {
+        return std::nullopt;
+    }
+    return std::max(0.0,
+                    own.get<Usd>() +
+                        (member(figures, "is_byok") == true && makers.is_number() ? makers.get<Usd>() : 0));
 }
 
 std::int64_t token_count(const Json& figures, std::string_view key) {
@@ -45,53 +61,45 @@ Usage messages_usage(const Json& figures, const Usage& before) {
 Usage openai_usage(const Json& figures, const std::string& input_key, std::string_view output_key) {
     const std::int64_t input = token_count(figures, input_key);
     const Json& details = member(figures, input_key + "_details");
-    const std::int64_t read = std::min(input, token_count(details, "cached_tokens"));
+    const std::int64_t read = std::min(input, std::max(token_count(details, "cached_tokens"),
+                                                       token_count(figures, "prompt_cache_hit_tokens")));
     const std::int64_t written = std::min(input - read, token_count(details, "cache_write_tokens"));
+    const std::int64_t kept_long =
+        std::min(written, token_count(member(details, "cache_write_tokens_details"), "ttl_12h_tokens"));
     return {.input = input - read - written,
             .output =
                 std::max(token_count(figures, output_key), token_count(figures, "total_tokens") - input),
-            .cache_write = written,
+            .cache_write = written - kept_long,
+            .cache_write_1h = kept_long,
             .cache_read = read};
 }
 
 } // namespace
 
 void UsageReader::feed(std::string_view chunk) {
-    for (auto end = chunk.find('\n'); end != std::string_view::npos; end = chunk.find('\n')) {
-        append_within_event(line_, chunk.substr(0, end));
-        end_line();
-        chunk.remove_prefix(end + 1);
-    }
-    append_within_event(line_, chunk);
+    splitter_.feed(chunk, std::bind_front(&UsageReader::read_data, this));
 }
 
-void UsageReader::finish() { feed("\n\n"); }
+void UsageReader::finish() { splitter_.finish(std::bind_front(&UsageReader::read_data, this)); }
 
-void UsageReader::end_line() {
-    if (line_.starts_with("data:")) {
-        append_within_event(data_, std::string_view(line_).substr(5));
-    } else if (trim(line_).empty() && !data_.empty()) {
-        if (trim(data_) == "[DONE]") {
-            ended_ = true;
-            final_figures_ = final_figures_ || (route_ == Route::completions && !fault_);
-        } else if (const auto event = parse_json(data_)) {
-            read_event(*event);
-        }
-        data_.clear();
+void UsageReader::read_data(std::string_view data) {
+    if (data == end_of_stream) {
+        ended_ = true;
+        final_figures_ = final_figures_ || (route_ == Route::completions && !fault_);
+    } else if (const auto event = parse_json(data)) {
+        read_event(*event);
     }
-    line_.clear();
 }
 
 void UsageReader::read_event(const Json& event) {
     const std::string type = text_member(event, "type");
     const Json& response = member(event, "response");
-    const Json& error = member(response.is_object() ? response : event, "error");
-    if (!error.is_null() || type == "error") {
-        fault_ = fault_of(0, error.is_null() ? event : error);
-    } else if (!one_of(type, "ping", "response.created", "response.queued", "response.in_progress")) {
-        begun_ = true;
+    refusal_.read(event);
+    if (const Json& error = error_in(event); !error.is_null()) {
+        fault_ = fault_of(0, error);
+    } else if (is_from_the_model(event)) {
+        ++events_;
     }
-
     const Json& holder = type == "message_start" ? member(event, "message")
                          : response.is_object()  ? response
                                                  : event;
@@ -110,15 +118,18 @@ void UsageReader::read_event(const Json& event) {
 }
 
 void UsageReader::read_whole(std::string_view body) {
-    ended_ = true;
-    begun_ = true;
     if (const auto reply = parse_json(body)) {
-        begun_ = false;
+        ended_ = true;
         read_event(*reply);
+    } else {
+        // A server that streams does not always say so in its content type.
+        feed(body);
+        finish();
     }
 }
 
 void UsageReader::read_figures(const Json& figures) {
+    cost_ = reported_cost(figures);
     if (route_ == Route::completions) {
         usage_ = openai_usage(figures, "prompt_tokens", "completion_tokens");
     } else if (route_ == Route::responses) {
@@ -126,6 +137,12 @@ void UsageReader::read_figures(const Json& figures) {
     } else {
         usage_ = messages_usage(figures, usage_);
     }
+}
+
+Usage UsageReader::usage_so_far() const {
+    Usage usage = usage_;
+    usage.output = std::max(usage.output, events_);
+    return usage;
 }
 
 std::optional<Usage> UsageReader::usage() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "llm/chat_errors.h"
+#include "llm/chat_events.h"
 #include "llm/fault.h"
 #include "llm/route.h"
 #include "model/spend.h"
@@ -21,22 +23,28 @@ public:
 
     /// Empty until the provider has given its final figures.
     [[nodiscard]] std::optional<Usage> usage() const;
+    /// What it has reported so far, with at least a token of output for each event.
+    [[nodiscard]] Usage usage_so_far() const;
+    /// In dollars, if it gave a figure as OpenRouter does.
+    [[nodiscard]] std::optional<Usd> cost() const { return cost_; }
+    [[nodiscard]] std::optional<std::string> refusal() const { return refusal_.reason(); }
     [[nodiscard]] const std::optional<Fault>& fault() const { return fault_; }
     /// The model had begun, so there is something to pay for.
-    [[nodiscard]] bool has_begun() const { return begun_; }
+    [[nodiscard]] bool has_begun() const { return events_ > 0; }
     [[nodiscard]] bool has_ended() const { return ended_; }
 
 private:
-    void end_line();
+    void read_data(std::string_view data);
     void read_event(const Json& event);
     void read_figures(const Json& figures);
 
     Route route_;
-    std::string line_;
-    std::string data_;
+    EventSplitter splitter_;
     Usage usage_;
+    std::optional<Usd> cost_;
     std::optional<Fault> fault_;
-    bool begun_ = false;
+    ProviderRefusal refusal_;
+    std::int64_t events_ = 0; // Of the model's own.
     bool ended_ = false;
     bool final_figures_ = false;
 };

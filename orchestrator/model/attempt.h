@@ -49,6 +49,7 @@ struct Attempt {
     AttemptKind kind = AttemptKind::agent;
     int number = 1; // Among its task's or job's attempts of this kind.
     std::string role;
+    std::string model; // PROVIDER/MODEL: the only one that its agent may call.
     RuntimeKind runtime = RuntimeKind::docker;
     std::string token;   // Stands in for provider keys. Never shown.
     std::string command; // What a check runs.

@@ -36,8 +36,18 @@ std::string Config::variable(const std::string& name) const {
 
 Strings Config::credential_names() const {
     Strings found{"GITHUB_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN", "LOOPS_TOKEN"};
+    std::set<std::string> in_use;
+    for (const std::string& model : models_in_use()) {
+        in_use.insert(ModelName(model).provider);
+    }
+    for (const auto& [name, role] : roles) {
+        in_use.insert(ModelName(role.model).provider);
+    }
     for (const auto& [name, provider] : settings.providers) {
-        found.push_back(provider.key_env);
+        found.push_back(provider.is_optional && !in_use.contains(name) ? "" : provider.key_env);
+        for (const auto& [header, text] : provider.headers) {
+            std::ranges::move(referenced_variables(text), std::back_inserter(found));
+        }
     }
     for (const auto& [host, forge] : settings.forges) {
         found.push_back(forge.token_env);
@@ -94,6 +104,36 @@ const Preset* Config::preset_of(const Role* role) const {
 
 const std::string& Config::model_of(const Role& role) const {
     return role.model.empty() ? settings.model : role.model;
+}
+
+std::set<std::string> Config::models_in_use() const {
+    std::set<std::string> used{settings.model, settings.retry_model,
+                               settings.safe_mode ? settings.safe_mode_model : ""};
+    used.insert(settings.fallback_models.begin(), settings.fallback_models.end());
+    for (const auto& [name, role] : roles) {
+        if (role.is_model_driven()) {
+            const Strings fallbacks = role.fallback_models.value_or(Strings{});
+            used.insert(fallbacks.begin(), fallbacks.end());
+            used.insert({role.model, role.retry_model.value_or("")});
+        }
+    }
+    used.erase("");
+    return used;
+}
+
+Variables Config::headers_of(const Provider& provider) const {
+    Variables filled;
+    for (auto [header, text] : provider.headers) {
+        bool is_whole = true;
+        for (const std::string& name : referenced_variables(text)) {
+            is_whole = is_whole && !trim(variable(name)).empty();
+            text = replace_all(text, fmt::format("${{{}}}", name), trim(variable(name)));
+        }
+        if (is_whole && !text.empty()) {
+            filled[header] = text;
+        }
+    }
+    return filled;
 }
 
 RuntimeKind Config::runtime_of(const Role& role) const { return role.runtime.value_or(settings.runtime); }

@@ -7,6 +7,7 @@
 #include "model/role.h"
 #include "model/settings.h"
 #include "model/spend.h"
+#include <set>
 
 namespace loops::inline model {
 
@@ -45,6 +46,10 @@ struct Config {
     /// Null unless there is a role, and its agent is a preset.
     [[nodiscard]] const Preset* preset_of(const Role* role) const;
     [[nodiscard]] const std::string& model_of(const Role& role) const;
+    /// Every model that the planner, safe mode or a model-driven role may come to call.
+    [[nodiscard]] std::set<std::string> models_in_use() const;
+    /// The provider's extra headers, filled in.
+    [[nodiscard]] Variables headers_of(const Provider& provider) const;
     [[nodiscard]] RuntimeKind runtime_of(const Role& role) const;
 
     /// The caps and image of a sandbox. `role` is null for a check.

@@ -30,10 +30,12 @@ enum class IncidentKind : std::uint8_t {
     provider,     // The attempt's latest model call failed through the provider's fault.
     budget,       // A cap was reached. The subject is the id of its job or task.
     day_budget,
-    denied, // Safe mode refused a command or a task.
+    denied,       // Safe mode refused a command or a task.
+    unanswerable, // The model refused its latest request, or the provider fails on that one alone.
 };
 constexpr auto enum_names(IncidentKind) {
-    return names("refused_host", "refused_call", "provider", "budget", "day_budget", "denied");
+    return names("refused_host", "refused_call", "provider", "budget", "day_budget", "denied",
+                 "unanswerable");
 }
 
 /// Something that the gateway saw happen to an attempt.
@@ -53,10 +55,11 @@ enum class Trouble : std::uint8_t {
     no_credit,
     unknown_model,
     day_budget,
+    account, // Something else about the account that only its owner can mend.
 };
 constexpr auto enum_names(Trouble) {
     return names("rate_limit", "overloaded", "unreachable", "bad_key", "no_credit", "unknown_model",
-                 "day_budget");
+                 "day_budget", "account");
 }
 
 /// Holds the work that needs a model. After `until` one attempt may probe; a good reply ends it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/limits.h"
+#include "model/provider.h"
 
 namespace loops::inline model {
 
@@ -20,6 +21,10 @@ struct Role {
     Strings command;    // A string in the file becomes {"sh", "-c", string}.
     std::string prompt;
     std::string model; // PROVIDER/MODEL, or "" for the settings'.
+    // Each of these three is the settings' unless the role gives it.
+    std::optional<Strings> fallback_models;
+    std::optional<std::string> retry_model;
+    std::optional<Effort> effort;
     Strings match_files;
     Strings match_keywords;
     LimitOverrides sandbox;

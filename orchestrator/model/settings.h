@@ -1,20 +1,9 @@
 #pragma once
 
+#include "model/provider.h"
 #include "model/spec.h"
 
 namespace loops::inline model {
-
-enum class Api : std::uint8_t { anthropic, openai };
-constexpr auto enum_names(Api) { return names("anthropic", "openai"); }
-
-struct Provider {
-    Api api = Api::anthropic;
-    std::string base_url;         // With no slash at the end.
-    std::string key_env;          // "" for a server that needs no key.
-    bool free = false;            // Its models need no price.
-    int context_window = 200'000; // Tokens; the built-in agent starts afresh before it fills.
-    int max_output = 16'000;      // Tokens that the built-in agent and the decomposer ask for.
-};
 
 struct Budget {
     Cap task;
@@ -52,12 +41,12 @@ struct Settings {
     int max_strikes = 3;
     Duration retry_backoff = 10s;
     Duration blocked_reminder = 24h;
-    std::string model = "anthropic/claude-sonnet-5-6";
+    std::string model = "anthropic/claude-sonnet-5-6"; // Loading replaces it with `default_model`.
+    Strings fallback_models;                           // For while a model is paused, in order.
+    std::string retry_model;      // For a card that has had a strike; "" for the same model.
+    std::optional<Effort> effort; // In place of the provider's.
     Limits sandbox;
-    std::map<std::string, Provider> providers{
-        {"anthropic", {Api::anthropic, "https://api.anthropic.com", "ANTHROPIC_API_KEY"}},
-        {"openai", {Api::openai, "https://api.openai.com/v1", "OPENAI_API_KEY"}},
-    };
+    Providers providers = shipped_providers();
     Strings allow;                             // network.allow
     Strings fetch{"github.com", "gitlab.com"}; // network.fetch: git may fetch from these, and send nothing.
     Budget budget;

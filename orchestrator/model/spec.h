@@ -59,6 +59,12 @@ struct LoopOptions {
     int soft_budget = 10;
 };
 
+/// A file that comes with a request, such as a screenshot.
+struct Attachment {
+    std::string name;
+    std::string content;
+};
+
 struct Spec {
     Mode mode = Mode::automatic;
     std::string title;
@@ -70,6 +76,8 @@ struct Spec {
     JobOptions options;
     LoopOptions loop;
     std::vector<TaskSpec> tasks;
+    Strings attachment_paths;            // As written.
+    std::vector<Attachment> attachments; // Once they have been read.
 };
 
 enum class ResultStatus : std::uint8_t { done, no_change, blocked, failed, changes_requested };

@@ -35,9 +35,9 @@ constexpr auto enum_names(Phase) {
 }
 
 /// What a blocked task waits for.
-enum class TaskHold : std::uint8_t { none, question, conflicts, rounds, limit, budget, host, fault };
+enum class TaskHold : std::uint8_t { none, question, conflicts, rounds, limit, budget, host, fault, model };
 constexpr auto enum_names(TaskHold) {
-    return names("none", "question", "conflicts", "rounds", "limit", "budget", "host", "fault");
+    return names("none", "question", "conflicts", "rounds", "limit", "budget", "host", "fault", "model");
 }
 
 /// Who made the task.
@@ -104,7 +104,9 @@ struct Task {
     int interruptions = 0;   // In a row, through no fault of its own.
     bool at_job_cap = false; // While it is held for `budget`: the cap is the job's, not its own.
 
-    CommitId work;     // The head of its branch, while that holds work that has not landed.
+    CommitId work; // The head of its branch, while that holds work that has not landed.
+    /// Set once its last try has begun from the job's tip: the work of the tries before, or "" for none.
+    std::optional<CommitId> set_aside;
     CommitId incoming; // Of a `merge` task, until it lands as a second parent.
     bool moves_base = false;
     CommitId candidate;

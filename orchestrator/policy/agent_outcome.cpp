@@ -4,6 +4,7 @@
 #include "policy/goal_loop.h"
 #include "policy/landing_outcome.h"
 #include "policy/left_out.h"
+#include "policy/model_choice.h"
 #include "policy/outcome.h"
 
 namespace loops::policy {
@@ -104,6 +105,17 @@ void requeue(Hearing& hearing, Task task, const Explanation& why, bool back_off)
     hearing.changes.save(std::move(task));
 }
 
+/// A command that calls a model would only meet the pause again, unless it has another model to go to.
+void wait_out_pause(Hearing& hearing) {
+    const Moment& moment = hearing.moment;
+    Task& task = hearing.changes.tasks.back().card;
+    const Pause* pause = pause_in_force(moment.work.pauses, hearing.attempt.model, moment.now);
+    if (pause != nullptr && !open_model(fallback_models(moment.config, moment.config.role(task.role)),
+                                        moment.config, moment.work.pauses, moment.now)) {
+        task.not_before = std::max(task.not_before, pause->until);
+    }
+}
+
 /// True if something other than the task stopped the attempt. None of these costs a strike.
 bool excuse(Hearing& hearing, Task& task, bool model_driven) {
     const Evidence& evidence = hearing.evidence;
@@ -112,9 +124,14 @@ bool excuse(Hearing& hearing, Task& task, bool model_driven) {
     if (const Incident* cap = evidence.incident(IncidentKind::budget)) {
         task.at_job_cap = cap->subject == task.job;
         stop_for_person(hearing, task, TaskHold::budget, cap->why);
+    } else if (const Incident* dead_end = evidence.incident(IncidentKind::unanswerable)) {
+        stop_for_person(hearing, task, TaskHold::model, {dead_end->why.reason, unblock_command(task)});
     } else if (trouble != nullptr) {
         // The provider's pause holds a model-driven role. Any other needs a back-off of its own.
         requeue(hearing, task, trouble->why, !model_driven);
+        if (!model_driven) {
+            wait_out_pause(hearing);
+        }
     } else if (!evidence.was_interrupted()) {
         return false;
     } else if (is_lasting(evidence, task.interruptions + 1, hearing.moment.config.settings)) {

@@ -32,6 +32,15 @@ Time day_boundary(Time now, const Budget& budget, int days_on) {
         std::chrono::seconds(first != std::numeric_limits<std::time_t>::max() ? first : std::mktime(&local)));
 }
 
+/// OpenRouter and Azure charge what a model's maker does. "" for any other provider.
+std::string makers_name(const ModelName& name, const Provider& provider) {
+    if (!provider.is_openrouter) {
+        return name.provider == "azure" ? "openai/" + name.model : "";
+    }
+    return name.model.starts_with("anthropic/") ? replace_all(name.model, ".", "-")
+                                                : replace_all(name.model, "google/", "gemini/");
+}
+
 Cap cap_over(const Cap& cap, const Cap& over) {
     return {over.usd ? over.usd : cap.usd, over.tokens ? over.tokens : cap.tokens};
 }
@@ -123,10 +132,14 @@ std::optional<Price> price_of(const std::string& model, const Config& config) {
         return price->second;
     }
     const auto provider = config.settings.providers.find(ModelName(model).provider);
-    if (provider != config.settings.providers.end() && provider->second.free) {
+    if (provider == config.settings.providers.end()) {
+        return std::nullopt;
+    }
+    if (provider->second.free) {
         return Price{};
     }
-    return std::nullopt;
+    const auto makers = config.prices.find(makers_name(ModelName(model), provider->second));
+    return makers == config.prices.end() ? std::nullopt : std::optional(makers->second);
 }
 
 Usd cost_of(const Usage& usage, const Price& price) {

@@ -28,6 +28,11 @@ std::string trouble_reason(Trouble trouble, const ModelName& name, const Provide
         return fmt::format("{} has no credit left{}: add some, or put another account's key in {} in "
                            "config/.env",
                            who, said, provider.key_env.empty() ? "its key_env" : provider.key_env);
+    case Trouble::account:
+        return fmt::format("{} refuses this account's calls{}: {}", who, said,
+                           contains(said, "anthropic-workspace-id")
+                               ? "put the workspace's id in config/.env, as ANTHROPIC_WORKSPACE_ID"
+                               : "mend that with the provider, or use another key");
     case Trouble::unknown_model:
         return fmt::format("{0} does not know the model {1}{2}: mend {3}, or providers.{0}.base_url", who,
                            name.model, said, model_settings);
@@ -49,10 +54,11 @@ Duration cooldown_for(Trouble trouble, int failures) {
 Setback provider_setback(Trouble trouble, const std::string& model, const Provider& provider,
                          std::string_view detail) {
     const ModelName name(model);
-    const std::string said = detail.empty() ? "" : " (" + one_line(detail) + ")";
+    const std::string said = detail.empty() ? "" : " (" + one_line(detail, 320) + ")";
     return {.subject = trouble == Trouble::unknown_model ? model : name.provider,
             .trouble = trouble,
-            .why = {trouble_reason(trouble, name, provider, said)}};
+            .why = {trouble_reason(trouble, name, provider, said)},
+            .said = said};
 }
 
 std::optional<Setback> setup_setback(const std::string& model, const Config& config) {

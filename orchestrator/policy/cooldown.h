@@ -11,6 +11,7 @@ struct Setback {
     Trouble trouble = Trouble::unreachable;
     Explanation why;
     Duration retry_after{}; // What the provider asked for.
+    std::string said;       // The provider's own words, in brackets after a space; or "".
 };
 
 /// Words a provider's failure on `model` (PROVIDER/MODEL), naming the setting to mend. `detail` is

@@ -48,6 +48,8 @@ struct Observations {
     std::map<std::string, Fault> faults;
     /// The jobs whose remote is taking long over a fetch or a push.
     std::set<JobId> slow_remotes;
+    /// The jobs whose plan a model is working on.
+    std::set<JobId> being_planned;
     /// The attempts that have run well past their time limit, by the monotonic clock.
     std::set<AttemptId> overdue;
     /// The mirrors of the pushed jobs that are ready for review.

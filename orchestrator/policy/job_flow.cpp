@@ -1,6 +1,7 @@
 #include "policy/job_flow.h"
 
 #include "policy/goal_loop.h"
+#include "policy/model_choice.h"
 #include "policy/task_flow.h"
 
 #include <fmt/core.h>
@@ -55,8 +56,10 @@ void open_when_free(JobTurn& turn) {
 
 void plan_when_free(JobTurn& turn) {
     const Moment& moment = turn.moment;
-    if (const auto hold =
-            moment.work.paused ? pause_hold() : model_hold(moment, moment.config.settings.model)) {
+    const Strings models = models_for(moment.config, nullptr, turn.work.job.strikes > 0);
+    // A plan that is under way is being paid for, so no pause cuts it short.
+    if (const auto hold = moment.work.paused ? pause_hold() : choose_model(moment, models).hold;
+        hold && !turn.seen.being_planned.contains(turn.work.job.id)) {
         explain(turn.work.job, *hold, turn.decision);
     } else {
         want_effect(turn, EffectKind::plan);

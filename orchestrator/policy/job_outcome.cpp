@@ -43,8 +43,8 @@ Job after_planning_failure(const Moment& moment, Job job, const Error& error) {
         return blocked(job, JobHold::budget,
                        {error.message(), fmt::format("loops budget {} {}", job.id, doubled)});
     }
-    return after_failure(job, JobHold::planning, "planning failed: " + error.message(), true, settings,
-                         moment.now);
+    return after_failure(job, JobHold::planning, "planning failed: " + error.message(),
+                         error.kind() != ErrorKind::refused, settings, moment.now);
 }
 
 /// The agents' own words for why a job needed no change.

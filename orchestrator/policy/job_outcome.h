@@ -23,7 +23,8 @@ Changes after_sync(const Moment& moment, const JobId& id, const Result<Fetched>&
 /// The job at the stage that follows the check of its base.
 Job past_base_check(Job job);
 
-/// An `unavailable` error is provider trouble, and a `bad_input` one is the job's cap.
+/// An `unavailable` error is provider trouble, and a `bad_input` one is the job's cap. A `refused` one blocks
+/// at once.
 Changes after_planning(const Moment& moment, const JobId& id, const Result<std::vector<TaskSpec>>& plan);
 
 /// What came of publishing a job's tip.

@@ -37,7 +37,11 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
     for (const auto& [name, provider] : settings.providers) {
         values["providers." + name] = {
             std::string(name_of(provider.api)), provider.base_url, provider.key_env,
-            fmt::format("{} {} {}", provider.free, provider.context_window, provider.max_output)};
+            fmt::format("{} {} {}", provider.free, provider.context_window, provider.max_output),
+            provider.key_header};
+        for (const auto& [header, text] : provider.headers) {
+            values["providers." + name].push_back(fmt::format("{}: {}", header, text));
+        }
     }
     for (const auto& [host, forge] : settings.forges) {
         values["forges." + host] = {std::string(name_of(forge.kind)), forge.api_url, forge.token_env};
@@ -91,6 +95,10 @@ Strings locked_changes(const Config& before, const Config& after, RuntimeKind ru
 }
 
 Result<void> require_no_new_secret(const Spec& spec, const Config& config) {
+    if (!spec.attachment_paths.empty()) {
+        return bad_input("attachments: a spec that comes this way cannot name the server's files. Submit it "
+                         "on the server");
+    }
     const Variables given = config.options_for(Job{.repo = spec.repo}).env;
     for (const auto& [name, text] : spec.options.env) {
         if (!referenced_variables(text).empty() && (!given.contains(name) || given.at(name) != text)) {

@@ -1,6 +1,6 @@
 #include "policy/slots.h"
 
-#include "policy/safe_mode.h"
+#include "policy/model_choice.h"
 
 #include <fmt/core.h>
 
@@ -36,13 +36,28 @@ RuntimeKind runtime_for(const Claim& claim, const Config& config) {
                                             : config.settings.runtime;
 }
 
+ModelChoice model_of_claim(const Moment& moment, const Claim& claim) {
+    return choose_model(
+        moment, models_for(moment.config, moment.config.role(claim.task->role), claim.task->strikes > 0));
+}
+
+/// A model does better from a clean start than from the files of two failed tries. A command that was given
+/// no `retry_model` may count on finding its files, and so may a merge, a conflict and a task that has handed
+/// out work.
+bool is_to_start_clean(const Config& config, const Task& task) {
+    const Role* role = config.role(task.role);
+    const bool uses_models =
+        role->is_model_driven() || models_for(config, role, true) != models_for(config, role, false);
+    return uses_models && !task.set_aside && task.strikes > 0 &&
+           task.strikes == config.settings.max_strikes - 1 && task.lands && task.origin != Origin::lead &&
+           task.incoming.empty() && task.conflicts.empty() && task.runs == 0;
+}
+
 std::optional<Explanation> agent_hold(const Moment& moment, const Observations& seen, const Claim& claim,
                                       Decision& decision) {
     const Role& role = *moment.config.role(claim.task->role);
-    if (role.is_model_driven()) {
-        if (auto hold = model_hold(moment, moment.config.model_of(role))) {
-            return hold;
-        }
+    if (auto hold = role.is_model_driven() ? model_of_claim(moment, claim).hold : std::nullopt) {
+        return hold;
     }
     const auto starts = seen.recent_starts.find(role.name);
     if (role.max_runs_per_minute > 0 && starts != seen.recent_starts.end() &&
@@ -86,7 +101,12 @@ void grant(const Moment& moment, const Claim& claim, Changes& changes) {
                     .started_at = moment.now};
     if (claim.kind == AttemptKind::agent) {
         attempt.role = claim.task->role;
-        changes.save(moved(*claim.task, TaskState::running));
+        attempt.model = model_of_claim(moment, claim).model;
+        Task task = moved(*claim.task, TaskState::running);
+        if (is_to_start_clean(moment.config, task)) {
+            task.set_aside = std::exchange(task.work, "");
+        }
+        changes.save(std::move(task));
     }
     changes.attempts.push_back(std::move(attempt));
 }
@@ -118,33 +138,6 @@ void fill_slots(const Moment& moment, const Observations& seen, std::vector<Clai
             explain(claim.work->job, *hold, decision);
         }
     }
-}
-
-std::optional<Explanation> model_hold(const Moment& moment, const std::string& model) {
-    const Config& config = moment.config;
-    const auto provider = config.settings.providers.find(ModelName(model).provider);
-    if (provider != config.settings.providers.end() && !provider->second.key_env.empty() &&
-        config.variable(provider->second.key_env).empty()) {
-        return passing_fault(
-            fmt::format("held: {} needs a key: put {}=... in config/.env", model, provider->second.key_env));
-    }
-    for (const Pause& pause : moment.work.pauses) {
-        const auto is_probing = [&](const Attempt& attempt) {
-            const Role* role = config.role(attempt.role);
-            return attempt.is_live() && role != nullptr && role->is_model_driven() &&
-                   pause.covers(config.model_of(*role));
-        };
-        if (pause.covers(model) &&
-            (moment.now < pause.until || std::ranges::any_of(moment.work.attempts, is_probing))) {
-            return pause.why;
-        }
-        // Or the agent would be paid for again and again, only to stop at its first command.
-        if (config.settings.safe_mode && pause.covers(screening_model(config.settings)) &&
-            moment.now < pause.until) {
-            return pause.why;
-        }
-    }
-    return std::nullopt;
 }
 
 Explanation pause_hold() { return {"held: dispatch is paused", "loops resume"}; }

@@ -18,9 +18,6 @@ struct Claim {
 void fill_slots(const Moment& moment, const Observations& seen, std::vector<Claim> claims,
                 Decision& decision);
 
-/// Why no new work may use this model now. After a pause has run out, one attempt may probe.
-std::optional<Explanation> model_hold(const Moment& moment, const std::string& model);
-
 /// Why nothing starts after `loops pause`.
 Explanation pause_hold();
 

@@ -13,6 +13,7 @@ Task freed_task(const JobWork& work, Task task) {
     });
     task.strikes = task.conflict_count = task.rounds = task.runs = task.interruptions = 0;
     task.at_job_cap = false;
+    task.set_aside.reset();
     return moved(std::move(task), waits ? TaskState::todo : TaskState::ready);
 }
 

@@ -70,16 +70,18 @@ Result<Assignment> read_assignment(const Environment& env, const fs::path& works
         given.task_folder = variables.required("LOOPS_TASK_DIR");
         given.result_file = variables.required("LOOPS_RESULT");
         given.run_folder = variables.text("LOOPS_RUN_DIR");
-        given.model = variables.required("LOOPS_MODEL");
+
         given.verify = trim(variables.text("LOOPS_VERIFY"));
         variables.read("LOOPS_ROLE_KIND", given.kind);
         variables.read("LOOPS_QUESTIONS", given.questions);
-        variables.read("LOOPS_API", given.api);
-        variables.read("LOOPS_CONTEXT_WINDOW", given.context_window);
-        variables.read("LOOPS_MAX_OUTPUT", given.max_output);
-        given.max_output = llm::output_allowance(given.max_output, given.context_window);
-
-        const std::string provider = given.api == Api::anthropic ? "ANTHROPIC" : "OPENAI";
+        Provider settings;
+        variables.read("LOOPS_FORMAT", settings.format);
+        variables.read("LOOPS_EFFORT", settings.effort);
+        variables.read("LOOPS_CONTEXT_WINDOW", settings.context_window);
+        variables.read("LOOPS_MAX_OUTPUT", settings.max_output);
+        given.model = llm::chat_model(settings, variables.required("LOOPS_MODEL"));
+        given.model.needs_cache_marks = !variables.text("LOOPS_CACHE_MARKS").empty();
+        const std::string provider = settings.format == Format::messages ? "ANTHROPIC" : "OPENAI";
         given.base_url = variables.required(provider + "_BASE_URL");
         given.token = variables.text(provider + "_API_KEY");
         given.screening_url = screening_url_in(env);
@@ -89,6 +91,9 @@ Result<Assignment> read_assignment(const Environment& env, const fs::path& works
         const Json context = text ? parse_json(*text).value() : Json();
         for (const Json& role : member(context, "roles")) {
             given.roles.push_back(text_member(role, "name"));
+        }
+        for (const Json& file : member(member(context, "task"), "files")) {
+            given.files.push_back(file.get<std::string>());
         }
         return given;
     });

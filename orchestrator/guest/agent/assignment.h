@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/process.h"
+#include "llm/chat.h"
 #include "model/role.h"
 #include "model/settings.h"
 
@@ -20,16 +21,14 @@ struct Assignment {
     Strings roles;             // Those that it may hand tasks to.
     std::string screening_url; // "" unless in safe mode.
 
-    Api api = Api::anthropic;
-    std::string model;
+    Strings files; // That the task is expected to touch.
+    llm::ChatModel model;
     std::string base_url;
     std::string token;
-    int context_window = Provider{}.context_window;
-    int max_output = Provider{}.max_output;
 
     /// The most text that one tool call, or one file of instructions, puts into the window.
     [[nodiscard]] std::size_t text_limit() const {
-        return static_cast<std::size_t>(std::clamp(context_window / 2, 2000, 30'000));
+        return static_cast<std::size_t>(std::clamp(model.context_window / 2, 2000, 30'000));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "guest/agent/editing.h"
 
 #include "base/text.h"
+#include "llm/chat_lines.h"
 
 namespace loops::guest::agent {
 namespace {
@@ -64,7 +65,7 @@ Error no_match(const std::string& text, const std::string& wanted) {
             best_run = run;
         }
     }
-    const auto shown = numbered_lines(text, {best + 1, sought.size()}, 2000);
+    const auto shown = llm::numbered_lines(text, {best + 1, sought.size()}, 2000);
     if (best_run == 0 || !shown) {
         return bad_input(
             "old_text is not in the file. Read the file, and copy the text without line numbers.");
@@ -73,6 +74,50 @@ Error no_match(const std::string& text, const std::string& wanted) {
                      (best_run == sought.size() ? "These lines differ from it only in white space:\n"
                                                 : "The closest place is:\n") +
                      *shown);
+}
+
+/// The text without the numbers that `read` puts before its lines, if every line has one.
+std::optional<std::string> without_line_numbers(const std::string& text) {
+    Strings lines = split(text, '\n');
+    for (std::string& line : lines) {
+        const auto tab = line.find_first_not_of("0123456789");
+        if (!line.empty() && (tab == 0 || tab == nowhere || line[tab] != '\t')) {
+            return std::nullopt;
+        }
+        line.erase(0, line.empty() ? 0 : tab + 1);
+    }
+    return join(lines, "\n");
+}
+
+/// The only whole lines of `text` that are `wanted` but for the blanks at their ends, which a model cannot
+/// see.
+std::optional<std::string> match_but_for_blanks(const std::string& text, const std::string& wanted) {
+    const auto bare = [](const std::string& line) {
+        return std::string_view(line).substr(0, line.find_last_not_of(" \t") + 1);
+    };
+    const bool is_ended = wanted.ends_with('\n');
+    const Strings lines = split(text, '\n');
+    const Strings sought = split(wanted.substr(0, wanted.size() - (is_ended ? 1 : 0)), '\n');
+    const auto found = std::ranges::search(lines, sought, {}, bare, bare);
+    if (trim(wanted).empty() || found.empty() ||
+        !std::ranges::search(std::ranges::subrange(found.begin() + 1, lines.end()), sought, {}, bare, bare)
+             .empty()) {
+        return std::nullopt;
+    }
+    return join({found.begin(), found.end()}, "\n") + (is_ended && found.end() != lines.end() ? "\n" : "");
+}
+
+/// The edit in LF, and as it was meant if its old_text is not in `plain` as written.
+Edit edit_meant(const std::string& plain, const Edit& given) {
+    Edit edit{with_lf(given.old_text), with_lf(given.new_text), given.everywhere};
+    if (const auto bare = without_line_numbers(edit.old_text); bare && !contains(plain, edit.old_text)) {
+        edit.old_text = *bare;
+        edit.new_text = without_line_numbers(edit.new_text).value_or(edit.new_text);
+    }
+    if (!contains(plain, edit.old_text)) {
+        edit.old_text = match_but_for_blanks(plain, edit.old_text).value_or(edit.old_text);
+    }
+    return edit;
 }
 
 Error many_matches(std::string_view text, const std::vector<std::size_t>& places) {
@@ -86,41 +131,9 @@ Error many_matches(std::string_view text, const std::vector<std::size_t>& places
 
 } // namespace
 
-Result<std::string> numbered_lines(std::string_view text, LineRange range, std::size_t text_limit) {
-    if (text.empty()) {
-        return "[the file is empty]";
-    }
-    if (contains(text.substr(0, 8000), std::string_view("\0", 1))) {
-        return bad_input("This is a binary file. Inspect it with bash.");
-    }
-    const std::size_t total = line_at(text, text.size() - 1);
-    if (range.first > total) {
-        return bad_input("The file has only " + count_of(total, "line") + ".");
-    }
-    const std::size_t longest_line = std::min<std::size_t>(2000, text_limit);
-    std::string shown;
-    std::size_t number = 1;
-    for (; number <= total && number < range.first + range.count && shown.size() < text_limit; ++number) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(text.size(), line.size() + 1));
-        if (number >= range.first) {
-            shown.append(std::to_string(number))
-                .append("\t")
-                .append(with_lf(std::string(head(line, longest_line)) + '\n'));
-            shown += line.size() > longest_line ? "[that line is cut short]\n" : "";
-        }
-    }
-    if (number <= total) {
-        shown +=
-            "[the file goes on from line " + std::to_string(number) + " to " + std::to_string(total) + "]";
-    }
-    return shown;
-}
-
 Result<Edited> apply_edit(std::string_view text, const Edit& edit) {
     const std::string plain = with_lf(text);
-    const std::string wanted = with_lf(edit.old_text);
-    const std::string replacement = with_lf(edit.new_text);
+    const auto [wanted, replacement, everywhere] = edit_meant(plain, edit);
     if (wanted.empty()) {
         return bad_input("old_text is empty. Use `write` to make a file.");
     }
@@ -128,11 +141,11 @@ Result<Edited> apply_edit(std::string_view text, const Edit& edit) {
         return bad_input("old_text and new_text are the same.");
     }
     // Matches that overlap are as ambiguous as any others.
-    const auto places = places_of(wanted, plain, edit.everywhere ? wanted.size() : 1);
+    const auto places = places_of(wanted, plain, everywhere ? wanted.size() : 1);
     if (places.empty()) {
         return no_match(plain, wanted);
     }
-    if (places.size() > 1 && !edit.everywhere) {
+    if (places.size() > 1 && !everywhere) {
         return many_matches(plain, places);
     }
 

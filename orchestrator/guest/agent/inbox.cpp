@@ -20,7 +20,7 @@ Inbox::Inbox(const fs::path& task_folder) : file_(task_folder / "messages.json")
     }
 }
 
-Strings Inbox::take_new() {
+Strings Inbox::take_new(std::size_t text_limit) {
     Strings fresh;
     for (const Json& message : json_in(file_)) {
         const std::string body = text_member(message, "body");
@@ -28,6 +28,10 @@ Strings Inbox::take_new() {
             taken_ids_.insert(json_text(member(message, "id"))).second) {
             fresh.push_back("A message from " + text_member(message, "author") + ":\n" + body);
         }
+    }
+    const std::size_t share = std::max<std::size_t>(text_limit / std::max<std::size_t>(fresh.size(), 1), 500);
+    for (std::string& message : fresh) {
+        message = abridged(message, share, "the rest is in " + file_.string());
     }
     return fresh;
 }

@@ -9,15 +9,25 @@
 namespace loops::guest::agent {
 namespace {
 
-constexpr int most_cut_replies = 3; // In a row.
+constexpr int most_cut_replies = 3;      // In a row.
+constexpr int most_unusable_replies = 3; // In a row.
 constexpr int repeats_before_hint = 2;
+
+/// A server that fails to parse a model's call passes it on as text.
+bool is_unparsed_call(std::string_view text) {
+    return contains_any(text, {"<tool_call>", "<function=", "<invoke name=", "[TOOL_CALLS]", "<|tool_call",
+                               "<｜DSML｜", "<｜tool▁call"}) ||
+           (contains(text, "\"name\":") && contains_any(text, {"\"arguments\":", "\"parameters\":"}));
+}
 
 /// One run: the conversation, and what must outlast a fresh context. Its methods throw.
 class Session {
 public:
     Session(const Assignment& assignment, const Effects& effects)
-        : given_(assignment), effects_(effects), chat_(briefed_chat(assignment)), tools_(assignment, effects),
-          inbox_(assignment.task_folder), transcript_(effects), started_(effects.now()) {}
+        : given_(assignment), effects_(effects), instructions_(assignment),
+          chat_(briefed_chat(assignment, instructions_.at_the_top())),
+          tools_(assignment, effects, instructions_), inbox_(assignment.task_folder), transcript_(effects),
+          started_(effects.now()) {}
 
     void run() {
         begin_context("");
@@ -44,6 +54,10 @@ private:
         tokens_ = reply.tokens;
         const std::string text(trim(reply.text));
         transcript_.add(text.empty() ? "" : '\n' + text);
+        if (reply.stop == llm::ChatStop::garbled) {
+            ask_again("Your reply could not be used (" + one_line(text) + ").");
+            return;
+        }
         if (reply.stop == llm::ChatStop::refused) {
             tools_.conclude({ResultStatus::failed, "The model refused to go on. " + text}).value();
             return;
@@ -56,17 +70,33 @@ private:
         if (!text.empty() || !reply.calls.empty()) {
             chat_.turns.push_back({.speaker = llm::Speaker::assistant, .verbatim = reply.verbatim});
         }
-        if (reply.calls.empty()) {
-            end_with(text);
-        } else {
+        if (!reply.calls.empty()) {
+            unusable_replies_ = 0;
+            reminded_ = false;
             carry_out(reply.calls);
+        } else if (text.empty()) {
+            ask_again("Your reply was empty.");
+        } else if (is_unparsed_call(text)) {
+            ask_again("Your tool call came as text, so it was not run.");
+        } else {
+            end_with(text);
         }
+    }
+
+    /// Such a reply says nothing of whether the work is done, so it never ends the run well.
+    void ask_again(const std::string& fault) {
+        if (++unusable_replies_ > most_unusable_replies) {
+            throw Error("the model's replies keep being empty or broken. The last time, it was told: " +
+                        fault);
+        }
+        tell(fault + " Go on with the task by calling a tool, or call `finish`.");
     }
 
     void carry_out(const std::vector<llm::ToolCall>& calls) {
         std::string round;
         bool failure = false;
-        for (const llm::ToolCall& call : calls) {
+        for (llm::ToolCall call : calls) {
+            call.name = llm::tool_meant(call.name);
             transcript_.add(call);
             // A summary that was written before the failure was seen cannot be trusted.
             llm::ToolResult result =
@@ -81,6 +111,9 @@ private:
             round.append(call.name).append(call.arguments).append(result.text);
             chat_.answer(std::move(result));
         }
+        for (llm::ChatImage& image : tools_.take_images()) {
+            chat_.show(std::move(image));
+        }
         repeats_ = round == last_round_ ? repeats_ + 1 : 0;
         last_round_ = std::move(round);
         if (repeats_ == repeats_before_hint) {
@@ -88,15 +121,18 @@ private:
         }
     }
 
+    /// Models often stop to say what they will do next, so only words that follow a reminder end the run.
     void end_with(const std::string& text) {
-        if (given_.kind == RoleKind::maker) {
-            const auto ended =
-                tools_.conclude({ResultStatus::done, text.empty() ? "No summary given." : text});
-            if (!ended) {
+        const bool is_maker = given_.kind == RoleKind::maker;
+        if (!std::exchange(reminded_, true)) {
+            tell(is_maker ? "You called no tool. If the task is complete, call `finish`. If it is not, go on "
+                            "with it."
+                          : "You have given no verdict. Call `finish` with `done` or `changes_requested`.");
+        } else if (is_maker) {
+            if (const auto ended = tools_.conclude({ResultStatus::done, text}); !ended) {
+                reminded_ = false;
                 tell(ended.error().message());
             }
-        } else if (!std::exchange(reminded_, true)) {
-            tell("You have given no verdict. Call `finish` with `done` or `changes_requested`.");
         } else {
             transcript_.add("[no verdict]");
             no_verdict_ = true;
@@ -106,8 +142,8 @@ private:
     /// Half a call can look whole, so only the reply's text is kept.
     void recover_from_cut(const std::string& text) {
         if (++cut_replies_ > most_cut_replies) {
-            throw Error("the model's replies keep being cut off at " + std::to_string(given_.max_output) +
-                        " tokens; raise the provider's max_output");
+            throw Error("the model's replies keep being cut off at " +
+                        std::to_string(given_.model.max_output) + " tokens; raise the provider's max_output");
         }
         if (!text.empty()) {
             chat_.turns.push_back({.speaker = llm::Speaker::assistant, .text = text});
@@ -122,8 +158,9 @@ private:
     }
 
     void pass_on_messages() {
-        for (const std::string& message : inbox_.take_new()) {
+        for (const std::string& message : inbox_.take_new(given_.text_limit())) {
             messages_.push_back(message);
+            reminded_ = false;
             tell(message);
         }
     }
@@ -158,7 +195,7 @@ private:
             bytes += result.text.size();
         }
         bytes = tokens_ > 0 ? bytes : llm::chat_request(chat_).size();
-        const std::int64_t room = given_.context_window - given_.max_output;
+        const std::int64_t room = given_.model.context_window - given_.model.max_output;
         return tokens_ + static_cast<std::int64_t>(bytes / llm::chat_bytes_per_token) > room * 9 / 10;
     }
 
@@ -173,8 +210,14 @@ private:
         tokens_ = 0;
         warnings_ = 0;
         chat_.say(given_.prompt);
-        for (const std::string& message : messages_) {
-            chat_.say(message);
+        instructions_.forget_folders();
+        for (const std::string& path : given_.files) {
+            if (const std::string rules = instructions_.on_the_way_to(path); !rules.empty()) {
+                chat_.say(trim(rules));
+            }
+        }
+        if (!messages_.empty()) {
+            chat_.say(abridged(join(messages_, "\n\n"), 2 * given_.text_limit()));
         }
         if (!notes.empty()) {
             chat_.say("# Your notes\n\nYou have already worked on this task, and your changes are in the "
@@ -188,6 +231,7 @@ private:
 
     const Assignment& given_;
     const Effects& effects_;
+    Instructions instructions_;
     llm::Chat chat_;
     Tools tools_;
     Inbox inbox_;
@@ -197,6 +241,7 @@ private:
     std::string last_round_;
     std::int64_t tokens_ = 0; // In the window, as last reported.
     int cut_replies_ = 0;
+    int unusable_replies_ = 0;
     int repeats_ = 0;
     int warnings_ = 0;
     bool reminded_ = false;

@@ -1,6 +1,7 @@
 #include "guest/agent/model_call.h"
 
 #include "base/json.h"
+#include "llm/chat_errors.h"
 
 #include <charconv>
 
@@ -13,14 +14,15 @@ struct Setback {
     Duration retry_after{};
 };
 
-Post post_for(const llm::Chat& chat, const Assignment& assignment) {
-    Post post{assignment.base_url, {{"content-type", "application/json"}}, llm::chat_request(chat)};
-    if (chat.api == Api::anthropic) {
+Post post_for(const std::string& body, const Assignment& assignment) {
+    const Format format = assignment.model.format;
+    Post post{assignment.base_url, {{"content-type", "application/json"}}, body};
+    if (format == Format::messages) {
         post.url += "/v1/messages";
         post.headers["x-api-key"] = assignment.token;
         post.headers["anthropic-version"] = "2023-06-01";
     } else {
-        post.url += "/chat/completions";
+        post.url += format == Format::responses ? "/responses" : "/chat/completions";
         post.headers["authorization"] = "Bearer " + assignment.token;
     }
     return post;
@@ -38,7 +40,7 @@ Setback setback_of(Response response) {
             passing && !final, std::chrono::seconds(seconds)};
 }
 
-std::variant<llm::ChatReply, Setback> judge_response(Api api, const Result<Response>& response) {
+std::variant<llm::ChatReply, Setback> judge_response(Format format, const Result<Response>& response) {
     if (!response) {
         return Setback{response.error(), response.error().kind() != ErrorKind::bad_input};
     }
@@ -49,7 +51,7 @@ std::variant<llm::ChatReply, Setback> judge_response(Api api, const Result<Respo
     if (response->status / 100 != 2) {
         return setback_of(*response);
     }
-    const auto reply = llm::parse_chat_reply(api, response->body);
+    const auto reply = llm::parse_chat_reply(format, response->body);
     if (!reply) {
         return Setback{reply.error(), true};
     }
@@ -93,11 +95,18 @@ Result<T> patiently(const Assignment& assignment, const Effects& effects, const 
 
 } // namespace
 
-Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
-                                  const Effects& effects) {
-    const Post post = post_for(chat, assignment);
-    return patiently<llm::ChatReply>(assignment, effects,
-                                     [&] { return judge_response(chat.api, effects.post(post)); });
+Result<llm::ChatReply> call_model(llm::Chat& chat, const Assignment& assignment, const Effects& effects) {
+    return patiently<llm::ChatReply>(assignment, effects, [&] {
+        Strings dropped;
+        const auto response = llm::send_chat(
+            chat, [&](const std::string& body) { return effects.post(post_for(body, assignment)); },
+            &dropped);
+        if (!dropped.empty()) {
+            effects.print("[the provider refused " + join(dropped, " and ") +
+                          ", so the run goes on without]");
+        }
+        return judge_response(chat.model.format, response);
+    });
 }
 
 Result<std::string> objection_to(const std::string& command, const Assignment& assignment,

@@ -11,8 +11,8 @@ constexpr Duration retry_patience = 3min;
 
 /// The model's next reply, repeating the call through passing trouble. A request that is refused as
 /// too long gives a reply with `window_full` and the provider's words as its text.
-Result<llm::ChatReply> call_model(const llm::Chat& chat, const Assignment& assignment,
-                                  const Effects& effects);
+/// What the provider refuses and the chat can do without is taken out of it.
+Result<llm::ChatReply> call_model(llm::Chat& chat, const Assignment& assignment, const Effects& effects);
 
 /// What the model must be told if safe mode denies the command, else "". It is as patient as
 /// `call_model`, and after an error the run must end.

@@ -2,8 +2,10 @@
 
 #include "base/script.h"
 #include "guest/agent/editing.h"
+#include "guest/agent/file_text.h"
 #include "guest/agent/model_call.h"
 #include "guest/agent/verdict.h"
+#include "llm/chat_lines.h"
 
 #include <fcntl.h>
 
@@ -38,7 +40,7 @@ void overwrite(const fs::path& path, std::string_view content) {
 
 llm::ToolResult Tools::run(const llm::ToolCall& call) {
     if (call.name == "bash" && !given_.screening_url.empty()) {
-        const auto command = guarded([&] { return Arguments(call.arguments).words("command"); });
+        const auto command = guarded([&] { return llm::Arguments(call.arguments).command(); });
         const std::string objection =
             command ? objection_to(*command, given_, effects_).value() : command.error().message();
         if (!objection.empty()) {
@@ -53,18 +55,15 @@ llm::ToolResult Tools::run(const llm::ToolCall& call) {
 }
 
 std::string Tools::dispatch(const llm::ToolCall& call) {
-    const Arguments arguments(call.arguments);
+    const llm::Arguments arguments(call.arguments);
     if (call.name == "bash") {
-        return bash(arguments);
+        const std::string report = bash(arguments);
+        return report + instructions_.named_in(arguments.command());
     }
-    if (call.name == "read") {
-        return read(arguments);
-    }
-    if (call.name == "edit") {
-        return edit(arguments);
-    }
-    if (call.name == "write") {
-        return write(arguments);
+    if (one_of(call.name, "read", "edit", "write")) {
+        const auto tool = call.name == "edit" ? &Tools::edit : &Tools::write;
+        const std::string report = call.name == "read" ? read(arguments) : (this->*tool)(arguments);
+        return report + instructions_.on_the_way_to(path_in(arguments));
     }
     if (call.name == "ask" && given_.questions == Questions::ask) {
         conclude({ResultStatus::blocked, arguments.words("question")}).value();
@@ -84,36 +83,56 @@ std::string Tools::dispatch(const llm::ToolCall& call) {
     throw bad_input("There is no tool named `" + call.name + "`. Use only the tools that you were given.");
 }
 
-std::string Tools::bash(const Arguments& arguments) {
+std::string Tools::bash(const llm::Arguments& arguments) {
     const std::chrono::seconds timeout(arguments.count("timeout").value_or(default_timeout_seconds));
-    return shell(arguments.words("command"), timeout).report;
+    return shell(arguments.command(), timeout).report;
 }
 
-std::string Tools::read(const Arguments& arguments) const {
-    LineRange range;
-    lay_over(range.first, arguments.count("first_line"));
-    lay_over(range.count, arguments.count("lines"));
-    return numbered_lines(read_file(path_in(arguments)).value(), range, given_.text_limit()).value();
+std::string Tools::read(const llm::Arguments& arguments) {
+    if (fs::is_directory(path_in(arguments))) {
+        throw bad_input("This is a folder. List it with bash.");
+    }
+    const std::string bytes = read_file(path_in(arguments)).value();
+    if (auto image = llm::chat_image(bytes)) {
+        if (bytes.size() > llm::max_image_size) {
+            throw bad_input("This image is over " + size_text(llm::max_image_size) +
+                            ". Make a smaller copy, and read that.");
+        }
+        images_.push_back(std::move(*image));
+        return "The image follows.";
+    }
+    const FileText file = decode_file(bytes);
+
+    return file.remark() +
+           llm::numbered_lines(file.text, llm::line_range(arguments), given_.text_limit()).value();
 }
 
-std::string Tools::edit(const Arguments& arguments) {
+std::string Tools::edit(const llm::Arguments& arguments) {
     const fs::path path = path_in(arguments);
     const Edit change{arguments.text("old_text"), arguments.text("new_text"), arguments.flag("replace_all")};
-    const Edited edited = apply_edit(read_file(path).value(), change).value();
-    overwrite(path, edited.text);
+    const FileText file = decode_file(read_file(path).value());
+    const Edited edited = apply_edit(file.text, change).value();
+    overwrite(path, encode_file({edited.text, file.encoding}).value());
     edited_ = true;
     return "Changed " + count_of(edited.places, "place") + ", from line " +
            std::to_string(edited.first_line) + ".";
 }
 
-std::string Tools::write(const Arguments& arguments) {
-    const std::string content = arguments.text("content");
+std::string Tools::write(const llm::Arguments& arguments) {
+    const auto earlier = read_file(path_in(arguments));
+    FileText file = decode_file(earlier ? *earlier : "");
+    if (contains(file.text, std::string_view("\0", 1))) {
+        file = {};
+    } // A binary file has no form to keep.
+    const std::string given = arguments.text("content");
+    file.text = file.is_crlf() ? replace_all(replace_all(given, "\r\n", "\n"), "\n", "\r\n") : given;
+    const std::string content = encode_file(file).value();
     overwrite(path_in(arguments), content);
     edited_ = true;
     return "Wrote " + count_of(content.size(), "byte") + ".";
 }
 
-std::string Tools::note(const Arguments& arguments) {
+std::string Tools::note(const llm::Arguments& arguments) {
     const std::string text = arguments.words("text");
     if (text.size() > longest_sibling_note || notes_ == most_sibling_notes) {
         throw bad_input("A run may leave " + count_of(most_sibling_notes, "note") + " of up to " +
@@ -125,7 +144,7 @@ std::string Tools::note(const Arguments& arguments) {
     return "Noted.";
 }
 
-fs::path Tools::path_in(const Arguments& arguments) const {
+fs::path Tools::path_in(const llm::Arguments& arguments) const {
     return given_.workspace / arguments.words("path");
 }
 

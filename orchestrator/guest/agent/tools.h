@@ -1,8 +1,9 @@
 #pragma once
 
-#include "guest/agent/arguments.h"
+#include "llm/chat_arguments.h"
 #include "guest/agent/assignment.h"
 #include "guest/agent/effects.h"
+#include "guest/agent/instructions.h"
 #include "guest/agent/own_check.h"
 #include "guest/agent/shell.h"
 #include "llm/chat.h"
@@ -12,11 +13,15 @@ namespace loops::guest::agent {
 /// Carries out the model's calls in the workspace.
 class Tools {
 public:
-    Tools(const Assignment& assignment, const Effects& effects) : given_(assignment), effects_(effects) {}
+    Tools(const Assignment& assignment, const Effects& effects, Instructions& instructions)
+        : given_(assignment), effects_(effects), instructions_(instructions) {}
 
     /// Whatever goes wrong becomes a failed result for the model to read. Throws only if safe
     /// mode cannot be asked about a command, or the record of a check's files cannot be written.
     llm::ToolResult run(const llm::ToolCall& call);
+
+    /// The images that `read` has opened since the last call.
+    std::vector<llm::ChatImage> take_images() { return std::exchange(images_, {}); }
 
     /// Writes the result file, or says why the work is not finished yet.
     Result<void> conclude(const AgentResult& result);
@@ -26,18 +31,20 @@ public:
 
 private:
     std::string dispatch(const llm::ToolCall& call);
-    std::string bash(const Arguments& arguments);
-    [[nodiscard]] std::string read(const Arguments& arguments) const;
-    std::string edit(const Arguments& arguments);
-    std::string write(const Arguments& arguments);
-    std::string note(const Arguments& arguments);
+    std::string bash(const llm::Arguments& arguments);
+    std::string read(const llm::Arguments& arguments);
+    std::string edit(const llm::Arguments& arguments);
+    std::string write(const llm::Arguments& arguments);
+    std::string note(const llm::Arguments& arguments);
 
-    [[nodiscard]] fs::path path_in(const Arguments& arguments) const;
+    [[nodiscard]] fs::path path_in(const llm::Arguments& arguments) const;
     [[nodiscard]] ShellOutcome shell(const std::string& script, Duration timeout) const;
     Result<void> check_work();
 
     const Assignment& given_;
     const Effects& effects_;
+    Instructions& instructions_;
+    std::vector<llm::ChatImage> images_;
     OwnCheck own_check_{given_};
     int failed_checks_ = 0;
     std::size_t notes_ = 0;

@@ -1,6 +1,6 @@
 #include "guest/agent/transcript.h"
 
-#include "guest/agent/arguments.h"
+#include "llm/chat_arguments.h"
 
 namespace loops::guest::agent {
 namespace {
@@ -23,9 +23,9 @@ std::string excerpt(std::string_view text, const std::string& indent) {
 }
 
 std::string call_heading(const llm::ToolCall& call) {
-    const Arguments arguments(call.arguments);
+    const llm::Arguments arguments(call.arguments);
     if (call.name == "bash") {
-        return "$ " + excerpt(arguments.text("command"), "> ");
+        return "$ " + excerpt(arguments.command(), "> ");
     }
     return call.name + ' ' +
            one_line(arguments.optional_text("path") + arguments.optional_text("status") +

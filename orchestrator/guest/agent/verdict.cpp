@@ -1,11 +1,12 @@
 #include "guest/agent/verdict.h"
 
 #include "base/json.h"
+#include "llm/chat.h"
 
 namespace loops::guest::agent {
 namespace {
 
-Strings artifact_paths(const Arguments& entry) {
+Strings artifact_paths(const llm::Arguments& entry) {
     Strings paths = entry.texts("artifacts");
     for (const std::string& path : paths) {
         if (trim(path).empty() || path.starts_with('/') || has(split(path, '/'), "..")) {
@@ -16,10 +17,10 @@ Strings artifact_paths(const Arguments& entry) {
 }
 
 /// A task may depend only on those before it, which rules out cycles too.
-std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments, const Strings& roles) {
+std::vector<TaskSpec> read_returned_tasks(const llm::Arguments& arguments, const Strings& roles) {
     std::vector<TaskSpec> tasks;
     Strings titles;
-    for (const Arguments& entry : arguments.objects("tasks")) {
+    for (const llm::Arguments& entry : arguments.objects("tasks")) {
         TaskSpec task{.title = entry.words("title"),
                       .body = entry.optional_text("body"),
                       .assignee = lower(trim(entry.optional_text("assignee"))),
@@ -46,6 +47,25 @@ std::vector<TaskSpec> read_returned_tasks(const Arguments& arguments, const Stri
     return tasks;
 }
 
+std::string status_meant(const std::string& given) {
+    const std::string word = replace_all(replace_all(lower(trim(given)), "-", "_"), " ", "_");
+    if (one_of(word, "success", "succeeded", "complete", "completed", "finished")) {
+        return "done";
+    }
+    if (one_of(word, "failure", "fail", "error")) {
+        return "failed";
+    }
+    return word == "no_changes" ? "no_change" : word;
+}
+
+std::string summary_in(const llm::Arguments& arguments) {
+    std::string summary = llm::without_reasoning(arguments.words("summary"));
+    if (summary.empty()) {
+        throw bad_input("`summary` must say what you did, and hold no reasoning.");
+    }
+    return summary;
+}
+
 void put_unless_empty(Json& object, const char* key, const auto& value) {
     if (!value.empty()) {
         object[key] = value;
@@ -62,18 +82,18 @@ Strings finish_statuses(RoleKind kind) {
     return statuses;
 }
 
-AgentResult read_verdict(const Arguments& arguments, const Assignment& assignment) {
+AgentResult read_verdict(const llm::Arguments& arguments, const Assignment& assignment) {
     const RoleKind kind = assignment.kind;
-    const std::string status = arguments.text("status");
+    const std::string status = status_meant(arguments.text("status"));
     if (!has(finish_statuses(kind), status)) {
         throw bad_input("`status` must be one of: " + join(finish_statuses(kind), ", ") + ".");
     }
-    return {enum_named<ResultStatus>(status).value(), arguments.words("summary"),
+    return {enum_named<ResultStatus>(status).value(), summary_in(arguments),
             read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
 }
 
-AgentResult read_delegation(const Arguments& arguments, const Assignment& assignment) {
-    AgentResult result{ResultStatus::done, arguments.words("summary"),
+AgentResult read_delegation(const llm::Arguments& arguments, const Assignment& assignment) {
+    AgentResult result{ResultStatus::done, summary_in(arguments),
                        read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
     if (result.tasks.empty()) {
         throw bad_input("`tasks` must hold at least one task. With none to hand out, call `finish`.");

@@ -83,7 +83,7 @@ void Invariants::check_all_stopped_for_a_reason() {
         CHECK_MESSAGE(job.why.command.starts_with("loops "), "invariant 8: ", job.why.reason);
         for (const Task& task : board_.tasks(job.id)) {
             CHECK_MESSAGE((is_finished(task) || !task.why.reason.empty()),
-                          "invariant 8: a card has no reason");
+                          "invariant 8: a card has no reason\n", read_file(home_.board_page()).value());
         }
     }
 }

@@ -68,7 +68,7 @@ Json random_tasks(Dice& dice, std::size_t most) {
 void call_model(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const Attempt& attempt) {
     if (const auto held = std::exchange(box.call, {})) {
         const Usage used{.input = held->call.usage.input / 2, .output = held->admission.output};
-        world.books->settle(*held, dice.percent(80) ? std::optional(used) : std::nullopt);
+        world.books->settle(*held, dice.percent(80) ? std::optional(gateway::Bill{used}) : std::nullopt);
         return;
     }
     const gateway::Payer payer{attempt.job, attempt.task, attempt.id, attempt.role};
@@ -93,7 +93,8 @@ void finish_sandbox(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const A
         return;
     }
     const bool goal_missed = attempt.kind == AttemptKind::goal_check && world.stormy && dice.percent(50);
-    world.end(box, ExitRecord{Ending::exited, goal_missed || fs::exists(folder.workspace() / "bad") ? 1 : 0});
+    const bool is_bad = !attempt.command.empty() && fs::exists(folder.workspace() / "bad");
+    world.end(box, ExitRecord{Ending::exited, goal_missed || is_bad ? 1 : 0});
 }
 
 } // namespace loops::simulation

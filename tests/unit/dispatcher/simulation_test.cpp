@@ -95,6 +95,7 @@ private:
     void progress() {
         if (!dispatcher_) {
             world_.books.emplace(home_, config_, [this] { world_.woken = true; });
+            world_.books->charge_leftovers();
             dispatcher_.emplace(home_, config_, world_);
             world_.woken = true;
         }

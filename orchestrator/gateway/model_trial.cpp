@@ -1,0 +1,72 @@
+#include "gateway/model_trial.h"
+
+#include "gateway/model_call.h"
+#include "llm/chat_errors.h"
+
+#include <fmt/core.h>
+#include <future>
+
+namespace loops::gateway {
+namespace {
+
+constexpr int trial_tokens = 1000;        // Some models think before they answer.
+constexpr Duration trial_patience = 2min; // A local server may have to load its model first.
+
+ModelTrial try_model(Books& books, const std::string& model) {
+    using End = ModelTrial::End;
+    const auto config = books.config();
+    const ModelName name(model);
+    llm::Chat chat{
+        .model = llm::chat_model(config->settings.providers.at(name.provider), name.model,
+                                 config->settings.effort),
+        .system = "This is a test of the connection.",
+        .tools = {
+            {"ping", "Shows that you can call a tool.",
+             R"({"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}})"}}};
+    chat.model.max_output = std::min(chat.model.max_output, trial_tokens);
+    chat.say("Call the tool `ping` with the text \"ok\".");
+    ModelTrial trial;
+    const auto response = llm::send_chat(
+        chat,
+        [&](const std::string& body) {
+            return reply_of(make_own_call(
+                books,
+                {.payer = {.role = "doctor"}, .model = model, .patience = trial_patience, .body = body},
+                Caller::probe));
+        },
+        &trial.dropped);
+    if (!response) {
+        return {response.error().kind() == ErrorKind::bad_input ? End::capped : End::failed,
+                response.error().message()};
+    }
+    if (!response->ok()) {
+        return {End::failed, fmt::format("it answered with HTTP {}: {}", response->status,
+                                         llm::chat_error_text(response->body))};
+    }
+    const auto reply = llm::parse_chat_reply(chat.model.format, response->body);
+    if (!reply) {
+        return {End::failed, reply.error().message()};
+    }
+    trial.end = reply->calls.empty() ? End::called_no_tool : End::called_the_tool;
+    trial.words =
+        reply->calls.empty() ? "it called no tool, and said \"" + one_line(reply->text, 100) + '"' : "";
+    return trial;
+}
+
+} // namespace
+
+std::map<std::string, ModelTrial> try_models(const Home& home, const Config& config,
+                                             const std::set<std::string>& models) {
+    Books books(home, std::make_shared<const Config>(config), {});
+    std::map<std::string, std::future<ModelTrial>> pending;
+    for (const std::string& model : models) {
+        pending.emplace(model, std::async(std::launch::async, try_model, std::ref(books), model));
+    }
+    std::map<std::string, ModelTrial> trials;
+    for (auto& [model, trial] : pending) {
+        trials.emplace(model, trial.get());
+    }
+    return trials;
+}
+
+} // namespace loops::gateway

@@ -1,0 +1,88 @@
+#include "guest/agent/file_text.h"
+
+#include "base/text.h"
+
+// iconv loads its converters from shared libraries, which the static guest cannot do.
+#include <boost/locale/encoding_utf.hpp>
+
+namespace loops::guest::agent {
+namespace {
+
+using boost::locale::conv::utf_to_utf;
+
+constexpr std::string_view utf8_mark = "\uFEFF";
+
+template <typename To, typename From>
+Result<std::basic_string<To>> converted(const std::basic_string<From>& text) {
+    return guarded([&] { return utf_to_utf<To>(text, boost::locale::conv::stop); });
+}
+
+std::u16string utf16_units(std::string_view bytes, Encoding encoding) {
+    const std::size_t high = encoding == Encoding::utf16_big ? 0 : 1;
+    std::u16string units;
+    for (std::size_t at = 0; at < bytes.size(); at += 2) {
+        units += static_cast<char16_t>(static_cast<unsigned char>(bytes[at + high]) * 256 +
+                                       static_cast<unsigned char>(bytes[at + 1 - high]));
+    }
+    return units;
+}
+
+} // namespace
+
+bool FileText::is_crlf() const {
+    const std::size_t crlf = text.size() - replace_all(text, "\r\n", "\n").size();
+    return 2 * crlf > static_cast<std::size_t>(std::ranges::count(text, '\n'));
+}
+
+std::string FileText::remark() const {
+    if (encoding == Encoding::latin1) {
+        return "[This file is not UTF-8. It is shown as Latin-1, and `edit` and `write` keep its "
+               "encoding.]\n";
+    }
+    return one_of(encoding, Encoding::utf16_little, Encoding::utf16_big)
+               ? "[This file is UTF-16. `edit` and `write` keep its encoding.]\n"
+               : "";
+}
+
+FileText decode_file(std::string_view bytes) {
+    if ((bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) && bytes.size() % 2 == 0) {
+        const Encoding order = bytes.starts_with("\xFF\xFE") ? Encoding::utf16_little : Encoding::utf16_big;
+        if (const auto text = converted<char>(utf16_units(bytes.substr(2), order))) {
+            return {*text, order};
+        }
+    }
+    if (const std::string text(bytes); converted<char>(text)) {
+        return text.starts_with(utf8_mark) ? FileText{text.substr(utf8_mark.size()), Encoding::utf8_with_mark}
+                                           : FileText{text};
+    }
+    std::u16string characters;
+    std::ranges::transform(bytes, std::back_inserter(characters),
+                           [](char byte) { return static_cast<unsigned char>(byte); });
+    return {utf_to_utf<char>(characters), Encoding::latin1};
+}
+
+Result<std::string> encode_file(const FileText& file) {
+    const bool has_mark =
+        !one_of(file.encoding, Encoding::utf8, Encoding::latin1) && !file.text.starts_with(utf8_mark);
+    const std::string text = std::string(has_mark ? utf8_mark : "") + file.text;
+    if (one_of(file.encoding, Encoding::utf8, Encoding::utf8_with_mark)) {
+        return text;
+    }
+    std::string bytes;
+    for (const char16_t unit : utf_to_utf<char16_t>(text)) {
+        const auto low = static_cast<char>(unit % 256);
+        const auto high = static_cast<char>(unit / 256);
+        if (file.encoding != Encoding::latin1) {
+            bytes += file.encoding == Encoding::utf16_big ? std::string{high, low} : std::string{low, high};
+        } else if (high == 0) {
+            bytes += low;
+        } else {
+            return bad_input("Not written: this file is not UTF-8, and your text has a character that "
+                             "Latin-1 lacks. Copy its text from `read`, not from a command's output, and use "
+                             "an escape for such a character. To change the encoding, use iconv.");
+        }
+    }
+    return bytes;
+}
+
+} // namespace loops::guest::agent
