@@ -32,6 +32,10 @@ def bash(command, **keys):
     return Reply(calls=[("bash", {"command": command})], **keys)
 
 
+def finish(summary="Done.", **keys):
+    return Reply(calls=[("finish", {"status": "done", "summary": summary})], **keys)
+
+
 def plan(*tasks, **keys):
     return Reply(text=json.dumps({"tasks": list(tasks)}), **keys)
 
