@@ -579,7 +579,7 @@ components:
         role: {type: string}
         state: {enum: [triage, todo, ready, running, done, blocked, crashed, gave_up, cancelled, skipped]}
         phase: {type: string, enum: [none, agent, proving, waiting_to_land, verifying, advancing]}
-        hold: {type: string, enum: [none, question, conflicts, rounds, limit, budget, host, fault]}
+        hold: {type: string, enum: [none, question, conflicts, rounds, limit, budget, host, fault, model]}
         needs_person: {type: boolean}
         reason: {type: string}
         command: {type: string}
@@ -598,7 +598,9 @@ components:
       type: object
       properties:
         subject: {type: string}
-        trouble: {type: string}
+        trouble:
+          type: string
+          enum: [rate_limit, overloaded, unreachable, bad_key, no_credit, account, unknown_model, day_budget]
         until: {$ref: "#/components/schemas/Time"}
     UnusedFile:
       description: A file that was dropped into queue/ and made no job. `command` is empty unless it was rejected
@@ -668,6 +670,7 @@ components:
         kind: {type: string, enum: [agent, verify, base_check, goal_check]}
         number: {type: integer}
         role: {type: string}
+        model: {type: [string, "null"], description: "PROVIDER/MODEL that its agent may call. Null for a check"}
         state: {type: string, enum: [starting, running, collected, closed]}
         outcome:
           enum: [none, done, no_change, blocked, changes_requested, delegated, failed, conflict, left_out,
@@ -772,6 +775,15 @@ components:
         matches: {type: array, items: {$ref: "#/components/schemas/Match"}}
         truncated: {type: boolean, description: "There may be more"}
     Spends: {type: object, additionalProperties: {$ref: "#/components/schemas/Spend"}}
+    Shares: {type: object, additionalProperties: {type: number}, description: "Dollars by model"}
+    Yield:
+      description: What one model cost for finished work
+      type: object
+      properties:
+        landed_tasks: {type: integer, description: "Those in which it made the last call"}
+        usd_per_landed_task: {type: [number, "null"], description: "Its spend on failed tasks counts too"}
+        finished_jobs: {type: integer, description: "Those that are done, and in which it had a part"}
+        usd_per_finished_job: {type: [number, "null"]}
     Cost:
       allOf: [{$ref: "#/components/schemas/Spend"}]
       type: object
@@ -785,6 +797,9 @@ components:
         by_day: {$ref: "#/components/schemas/Spends"}
         titles: {type: object, additionalProperties: {type: string}, description: "Of those jobs and tasks"}
         caps: {type: object, additionalProperties: {$ref: "#/components/schemas/Cap"}, description: "By job"}
+        landed_tasks: {type: object, additionalProperties: {$ref: "#/components/schemas/Shares"}}
+        finished_jobs: {type: object, additionalProperties: {$ref: "#/components/schemas/Shares"}}
+        yield_by_model: {type: object, additionalProperties: {$ref: "#/components/schemas/Yield"}}
     Handoff:
       type: object
       properties:
@@ -838,7 +853,7 @@ components:
     Spec:
       description: |
         A spec, as in docs/specs.md. The body may also be its YAML or Markdown text, which is told by its first line.
-        It may not name `${NAME}` secrets
+        It may not name `${NAME}` secrets, or have `attachments`
       type: object
       examples: [{title: Add sign-up, body: With email and password.}]
     PlannedTask:
