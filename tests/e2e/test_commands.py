@@ -2,7 +2,7 @@
 
 import json
 
-from harness.model_server import bash, say
+from harness.model_server import bash, finish, say
 from harness.specs import pre, result, task
 
 
@@ -40,7 +40,7 @@ def test_help_and_version(home):
 
 
 def test_add_makes_a_job_from_flags(home, origin, model):
-    model.script(say(json.dumps({"tasks": [{"title": "Greet"}]})), bash("echo hello > a.txt"), say("Done."))
+    model.script(say(json.dumps({"tasks": [{"title": "Greet"}]})), bash("echo hello > a.txt"), finish())
     home.start()
 
     job = home.loops("add", "Greet", "--repo", origin.url, "--body", "-", stdin="In French.").stdout.strip()

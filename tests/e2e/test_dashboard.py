@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from harness import browser, littleclip
-from harness.model_server import bash, plan, say
+from harness.model_server import bash, finish, plan
 from harness.server import Server
 from harness.specs import by_attempt, gate, pre, result, task
 
@@ -133,7 +133,7 @@ def test_an_agents_message_is_in_the_conversation(page, home):
 def test_a_plan_is_approved_and_every_page_shows_the_work_on_a_phone(page, home, origin, model):
     model.script(plan({"title": "Greet", "body": "Say it *warmly*.", "assignee": "backend"},
                       task("Sign", after=["Greet"])),
-                 bash("echo hello > hello.txt"), say("Greeted."))
+                 bash("echo hello > hello.txt"), finish("Greeted."))
     page.resize(390, 800)
     job = home.submit({"title": "Add a greeting", "repo": origin.url, "approve_plan": True, "verify": "true"})
     page.press("Read the plan")
@@ -235,7 +235,7 @@ def test_tasks_are_added_and_copied_and_the_finished_job_is_removed(page, home, 
 
 def test_a_cap_is_raised_and_a_host_allowed_in_place(page, home, model):
     home.configure(max_strikes=1)
-    model.otherwise = lambda request: say("Nothing to do.")
+    model.otherwise = lambda request: finish("Nothing to do.")
     with Server() as server:
         home.submit(pre(None, task("fetch", f"no_proxy= NO_PROXY= curl -fsS {server.url}/hi > hi.txt")))
         home.submit(pre(None, task("think", assignee="backend"), budget_usd=0.001))

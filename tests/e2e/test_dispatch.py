@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.model_server import bash, say
+from harness.model_server import bash, finish, say
 from harness.specs import gate, pre, task
 
 
@@ -65,7 +65,7 @@ def test_an_agent_that_ends_while_the_daemon_is_down_is_collected(home, origin):
 
 
 def test_the_built_in_agent_carries_on_after_its_model_call_is_cut(home, origin, model):
-    model.script(bash("echo ran >> a.txt"), say("Never heard.", hold=model.hold()), say("Done."))
+    model.script(bash("echo ran >> a.txt"), say("Never heard.", hold=model.hold()), finish())
     job = home.begin(pre(origin, task("a", assignee="backend")))
     home.wait_until(lambda: len(model.requests) == 2, "the agent waits for the model")
 

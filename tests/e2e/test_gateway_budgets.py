@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.home import KEYS
-from harness.model_server import Reply, bash, say
+from harness.model_server import Reply, bash, finish, say
 from harness.specs import by_attempt, gate, pre, task
 
 CALL = ("""curl -fsS "$ANTHROPIC_BASE_URL/v1/messages" -H "x-api-key: $ANTHROPIC_API_KEY" -d '"""
@@ -71,7 +71,7 @@ def test_the_days_cap_holds_work_until_it_is_raised(home, origin, model):
 
     assert model.requests == []
     assert home.job(job)["state"] == "running"
-    model.script(bash("touch a.txt"), say("Done."))
+    model.script(bash("touch a.txt"), finish())
     home.configure(budget={"day_usd": 5})
     home.wait(job)
     assert home.task("a")["strikes"] == 0
@@ -84,7 +84,7 @@ def test_a_model_with_no_price_waits_for_one(home, origin, model):
     wait_for_words(home, "anthropic/novel: {input: USD, output: USD}")
 
     assert model.requests == []
-    model.script(bash("touch a.txt"), say("Done."))
+    model.script(bash("touch a.txt"), finish())
     home.write("config/prices.yaml", {"anthropic/novel": {"input": 1, "output": 5}})
     assert home.wait(job)["cost_usd"] == pytest.approx(2 * (100 * 1 + 20 * 5) / 1e6)
     assert home.task("a")["strikes"] == 0
@@ -107,7 +107,7 @@ def test_a_rate_limit_passes_by_itself(home, origin, model):
     (404, "does not know the model scripted", lambda home: home.configure(model="anthropic/claude-opus-5-6")),
 ], ids=["dead key", "unknown model"])
 def test_work_resumes_once_the_settings_are_mended(home, origin, model, status, words, mend):
-    good = [bash("touch a.txt"), say("Done.")]
+    good = [bash("touch a.txt"), finish()]
 
     def answer(request):
         if (request.headers["x-api-key"], request.body["model"]) == (KEYS["ANTHROPIC_API_KEY"], "scripted"):
@@ -127,7 +127,7 @@ def test_work_resumes_once_the_settings_are_mended(home, origin, model, status, 
 
 def test_cost_reports_by_job_role_model_and_day(home, origin, model):
     home.write("roles/frontend.yaml", {"model": "openai/scripted"})
-    model.script(bash("touch a.txt"), say("Done."), bash("touch b.txt", output_tokens=980), say("Done."))
+    model.script(bash("touch a.txt"), finish(), bash("touch b.txt", output_tokens=980), finish())
 
     job = home.run(pre(origin, task("a", assignee="backend"), task("b", assignee="frontend", after=["a"])))
 

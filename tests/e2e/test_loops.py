@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness.model_server import Reply, bash, say
+from harness.model_server import Reply, bash
 from harness.specs import by_attempt, gate, pre, result, task
 
 PROMISE = "All  done. <promise>it   works</promise>"
@@ -104,7 +104,7 @@ def test_a_loop_that_could_not_run_is_refused(home, origin, keys, words):
 def test_deepplan_hands_on_artifacts_lands_nothing_and_runs_its_plan_once_approved(home, origin, model):
     def analyst(request):
         if len(request.body["messages"]) > 1:
-            return say("Written")
+            return finish(summary="Written")
         prompt = json.dumps(request.body)
         paths = re.search(r"must exist when you finish:((?:\\n- [\w./]+)+)", prompt)[1].split("\\n- ")[1:]
         plan = {"tasks": [task("second" if "Smaller, please" in prompt else "first")]}
@@ -147,7 +147,7 @@ def test_a_limit_stops_a_runaway_and_the_card_names_it(home, origin, limit, valu
 
 
 def test_a_comment_on_the_job_reaches_a_running_built_in_agent_before_its_next_turn(home, origin, model):
-    model.script(bash(f"touch a.txt; {gate('work')}"), say("Done"))
+    model.script(bash(f"touch a.txt; {gate('work')}"), finish(summary="Done"))
     job = home.begin(pre(origin, task("a", assignee="backend")))
     [folder] = home.reach("work")
 

@@ -3,12 +3,12 @@
 import pytest
 
 from harness.home import KEYS
-from harness.model_server import Reply, bash, plan, say
+from harness.model_server import Reply, bash, finish, plan, say
 from harness.specs import auto, pre, task
 
 WIRES = {
     "anthropic": ("/v1/messages", "x-api-key", KEYS["ANTHROPIC_API_KEY"]),
-    "openai": ("/v1/chat/completions", "Authorization", f"Bearer {KEYS['OPENAI_API_KEY']}"),
+    "openai": ("/v1/responses", "Authorization", f"Bearer {KEYS['OPENAI_API_KEY']}"),
 }
 
 
@@ -20,8 +20,8 @@ def test_an_auto_spec_with_every_key_is_planned_and_carried_out(home, origin, mo
         plan({"title": "Keep a waiting list", "body": "One name a line.", "assignee": "backend"},
              {"title": "Show the list", "body": "As a page.", "assignee": "frontend",
               "depends_on": ["Keep a waiting list"]}),
-        bash("echo first > waiting.txt; expr 6000 + 789"), say("The list is kept."),
-        bash("cp waiting.txt page.txt"), say("The list is shown."))
+        bash("echo first > waiting.txt; expr 6000 + 789"), finish("The list is kept."),
+        bash("cp waiting.txt page.txt"), finish("The list is shown."))
     home.start()
     home.drop("reserve.json", {
         "mode": "auto", "title": "Reserve a book", "body": "Readers queue for books that are on loan.",
@@ -81,7 +81,7 @@ def test_roles_come_from_files_then_keywords_then_the_default(home, origin):
 
 
 def test_provider_keys_never_enter_a_sandbox_or_a_record(home, origin, model):
-    model.script(bash("env; cat /task/context.json /task/prompt.md; echo hello > a.txt"), say("Done."))
+    model.script(bash("env; cat /task/context.json /task/prompt.md; echo hello > a.txt"), finish())
 
     home.run(pre(origin, task("a", assignee="backend")))
 
@@ -95,7 +95,7 @@ def test_provider_keys_never_enter_a_sandbox_or_a_record(home, origin, model):
 
 def test_a_rate_limit_costs_no_strike(home, origin, model):
     limited = Reply(status=429, error_type="rate_limit_error", text="Slow down", headers={"retry-after": "1"})
-    model.script(limited, bash("echo hello > a.txt"), say("Done."))
+    model.script(limited, bash("echo hello > a.txt"), finish())
 
     home.run(pre(origin, task("a", assignee="backend")))
 

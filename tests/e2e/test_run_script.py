@@ -7,7 +7,7 @@ import pytest
 
 from harness import engine
 from harness.home import LOOPS, PATIENCE, SOURCE
-from harness.model_server import bash, plan, say
+from harness.model_server import bash, finish, plan
 from harness.origin import git
 from harness.specs import pre, task
 
@@ -62,12 +62,12 @@ def test_with_no_key_scripts_take_the_example_to_a_branch(home, run, model, tmp_
 
 def test_with_only_an_openai_key_an_openai_model_does_the_example(home, run, model):
     program = "import sys, lengths; print(lengths.convert(float(sys.argv[1]), *sys.argv[2:]))"
-    model.script(plan({"title": "Write it"}), bash(f"echo '{program}' > lengths/__main__.py"), say("Done."))
+    model.script(plan({"title": "Write it"}), bash(f"echo '{program}' > lengths/__main__.py"), finish())
 
     run(OPENAI_API_KEY=home.secrets["OPENAI_API_KEY"])
 
     assert example_file(home, "lengths/__main__.py").strip() == program
-    assert {request.path for request in model.requests} == {"/v1/chat/completions"}
+    assert {request.path for request in model.requests} == {"/v1/responses"}
 
 
 def test_a_users_spec_runs_with_the_checkout_as_its_home(home, run, origin):

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from harness.model_server import Reply, bash, say
+from harness.model_server import Reply, bash, finish, say
 from harness.specs import by_attempt, gate, pre, result, task
 
 ALLOW = '{"verdict": "allow"}'
@@ -22,7 +22,7 @@ def screened(model):
 
 
 def by_the_word_deploy(request):
-    denied = "deploy" in json.dumps(request.body["messages"][-1])
+    denied = "deploy" in json.dumps((request.body.get("messages") or request.body["input"])[-1])
     return say('{"verdict": "publishing"}' if denied else ALLOW)
 
 
@@ -52,7 +52,7 @@ def first_then_allow(*replies):
 
 @pytest.mark.parametrize("screener", ["anthropic/scripted", "openai/scripted"])
 def test_a_denied_command_does_not_run_and_the_agent_goes_on(home, origin, model, screener):
-    safe_mode(home, model, bash(SHIP), bash("touch a.txt"), say("Done."), safe_mode_model=screener)
+    safe_mode(home, model, bash(SHIP), bash("touch a.txt"), finish(), safe_mode_model=screener)
 
     job = home.run(pre(origin, task("a", assignee="backend")))
 
@@ -61,7 +61,7 @@ def test_a_denied_command_does_not_run_and_the_agent_goes_on(home, origin, model
     reason = f'safe mode denied the command "{SHIP}": it pushes, publishes or deploys'
     assert (card["strikes"], card["notes"]) == (0, [reason])
     assert "it pushes, publishes or deploys" in model.requests[2].text
-    assert {request.path.endswith("/completions") for request in screened(model)} == {"openai" in screener}
+    assert {request.path.endswith("/responses") for request in screened(model)} == {"openai" in screener}
     roles = json.loads(home.loops("cost", card["id"], "--json").stdout)["by_role"]
     assert (roles["safe-mode"]["calls"], roles["backend"]["calls"]) == (2, 3)
     marks = [re.search(rf"(=====\w+)\\n{command}\\n\1", request.text)[1]
@@ -74,7 +74,7 @@ def test_no_verdict_is_a_denial_and_the_models_words_stay_outside(home, origin, 
                say(ALLOW, cut_short=True), Reply(status=400, text="A sonnet")]
     commands = [bash(f"touch {number}.txt") for number in range(len(answers))]
     safe_mode(home, model, *commands, bash("touch long.txt #" + "x" * 70_000), bash("touch a.txt"),
-              say("Done."), screener=first_then_allow(*answers, say(f"```json\n{ALLOW}\n```")))
+              finish(), screener=first_then_allow(*answers, say(f"```json\n{ALLOW}\n```")))
 
     job = home.run(pre(origin, task("a", assignee="backend")))
 
@@ -95,7 +95,7 @@ def test_the_route_needs_the_attempts_token(home, origin, model):
 
 def test_with_safe_mode_off_nothing_is_screened(home, origin, model):
     model.script(bash(f"{hook(SHIP)} && {SHIP}"), call("delegate", summary="s", tasks=[task("deploy")]),
-                 say("Done."))
+                 finish())
 
     job = home.run(pre(origin, task("a", assignee="backend")))
 
@@ -116,7 +116,7 @@ def test_the_hook_blocks_a_denied_command_and_a_broken_event(home, origin, model
 
 def test_a_command_waits_out_a_rate_limit(home, origin, model):
     limited = Reply(status=429, error_type="rate_limit_error", text="Slow down")
-    safe_mode(home, model, bash("touch a.txt"), say("Done."), screener=first_then_allow(limited))
+    safe_mode(home, model, bash("touch a.txt"), finish(), screener=first_then_allow(limited))
 
     home.run(pre(origin, task("a", assignee="backend")))
 
@@ -233,7 +233,7 @@ def test_faults_in_a_delegation_go_back_to_the_model_and_verify_is_not_in_its_wa
     model.script(bash("touch broken"), delegate(), delegate(task("b", assignee="wizard")),
                  delegate(task("b", after=["ghost"])), delegate(task("b", artifacts=["../x"])),
                  delegate(task("b", artifacts=["b.txt"]), task("c", after=["B"], assignee="Shell")),
-                 bash("rm -f broken"), say("Done."))
+                 bash("rm -f broken"), finish())
 
     job = home.run(pre(origin, task("a", assignee="backend"), verify="test ! -e broken"))
 
@@ -246,7 +246,7 @@ def test_faults_in_a_delegation_go_back_to_the_model_and_verify_is_not_in_its_wa
 
 def test_notes_reach_a_sibling_a_line_each(home, origin, model):
     model.script(call("note", text="The port\nis 8080"), call("note", text="Use tabs"), bash("touch a.txt"),
-                 say("Done."))
+                 finish())
 
     home.run(pre(origin, task("a", assignee="backend"), task("b", after=["a"])))
 
@@ -254,7 +254,7 @@ def test_notes_reach_a_sibling_a_line_each(home, origin, model):
 
 
 def test_earlier_and_live_comments_are_each_shown_once(home, origin, model):
-    model.script(bash(gate("work")), bash("touch a.txt"), say("Done."))
+    model.script(bash(gate("work")), bash("touch a.txt"), finish())
     home.loops("pause")
     job = home.begin(pre(origin, task("a", assignee="backend")))
     home.wait_until(home.tasks, "the task is on the board")

@@ -7,6 +7,7 @@ import signal
 import socket
 
 from harness.home import PATIENCE
+from harness.model_server import Reply
 from harness.specs import pre, task
 
 
@@ -50,8 +51,9 @@ def test_a_damaged_board_and_a_missing_engine_are_critical(home):
     assert "critical" in home.loops("--home", home.root / "nowhere", "health", code=2).stdout
 
 
-def test_doctor_names_each_fault_with_its_mend_and_calls_no_model(home, model):
-    assert not {"keys", "prices", "permissions"} & set(findings(home, "doctor", 0))
+def test_doctor_names_each_fault_with_its_mend_and_calls_no_model_without_a_key(home, model):
+    model.script(Reply(calls=[("ping", {"text": "ok"})]))
+    assert not {"keys", "prices", "permissions", "models"} & set(findings(home, "doctor", 0))
     home.configure(model="anthropic/unheard-of", max_parallel=50, sandbox={"memory": "900g"},
                    notify=[{"url": "${NO_HOOK}"}])
     home.write("config/.env", "").chmod(0o644)
@@ -60,7 +62,7 @@ def test_doctor_names_each_fault_with_its_mend_and_calls_no_model(home, model):
 
     assert "ANTHROPIC_API_KEY=" in found["keys"]["mend"] and "prices.yaml" in found["prices"]["mend"]
     assert "chmod" in found["permissions"]["mend"] and "max_parallel" in found["caps"]["mend"]
-    assert "NO_HOOK" in found["notify"]["text"] and not model.requests
+    assert "NO_HOOK" in found["notify"]["text"] and len(model.requests) == 1
 
 
 def test_a_backup_of_a_live_board_restores(home, origin, tmp_path):
