@@ -14,6 +14,7 @@ from harness import engine  # noqa: E402
 from harness.home import LOOPS, Home  # noqa: E402
 from harness.model_server import ModelServer  # noqa: E402
 from harness.origin import Origin  # noqa: E402
+from harness.providers import StrictServer  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -62,6 +63,14 @@ def runtime(tmp_path_factory):
 def model():
     with ModelServer() as server:
         yield server
+
+
+@pytest.fixture
+def strict():
+    """A second provider's server. What it had to refuse fails the test."""
+    with StrictServer() as server:
+        yield server
+    assert server.complaints == []
 
 
 @pytest.fixture

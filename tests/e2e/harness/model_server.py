@@ -3,6 +3,7 @@
 import collections
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from harness import wire
@@ -22,6 +23,8 @@ class Reply:
     error_type: str = "invalid_request_error"
     headers: dict = field(default_factory=dict)
     hold: threading.Event | None = None  # The reply waits until this is set.
+    more_usage: dict = field(default_factory=dict)  # For Chat Completions only.
+    send: Callable | None = None  # Answers in the reply's stead, given the handler and the request.
 
 
 def say(text, **keys):
@@ -67,7 +70,9 @@ class ModelServer(Server):
             reply = self.otherwise(request)
         if reply.hold:
             reply.hold.wait()
-        if reply.status != 200:
+        if reply.send:
+            reply.send(handler, request)
+        elif reply.status != 200:
             error = {"type": reply.error_type, "code": reply.error_type, "message": reply.text}
             handler.send_json(reply.status, {"type": "error", "error": error}, reply.headers)
         elif request.body.get("stream"):

@@ -59,7 +59,7 @@ class ChatCompletions:
         return {"id": new_id("chatcmpl"), "object": "chat.completion", "created": 0, "model": asked["model"],
                 "choices": [{"index": 0, "message": message, "finish_reason": finish}],
                 "usage": {"prompt_tokens": reply.input_tokens, "completion_tokens": reply.output_tokens,
-                          "total_tokens": reply.input_tokens + reply.output_tokens}}
+                          "total_tokens": reply.input_tokens + reply.output_tokens} | reply.more_usage}
 
     def events(self, asked, reply):
         completion = self.whole(asked, reply)
