@@ -15,7 +15,7 @@
 # model: anthropic/claude-sonnet-5-6   # The default follows your key. See docs/providers.md
 # fallback_models: []
 # retry_model: off
-# effort: medium
+# effort: high                         # The default is the provider's.
 # providers:
 #   anthropic: {api: anthropic, base_url: "https://api.anthropic.com", key_env: ANTHROPIC_API_KEY}
 #   openai: {api: openai, base_url: "https://api.openai.com/v1", key_env: OPENAI_API_KEY}

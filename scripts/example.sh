@@ -34,15 +34,13 @@ choose_spec() {
     if [[ -z $runtime ]]; then
         say "The example's own scripts run as plain processes. Real agents need a sandbox."
         runtime=host
-    elif has_key ANTHROPIC_API_KEY || has_key OPENAI_API_KEY; then
+    elif has_key ANTHROPIC_API_KEY || has_key OPENAI_API_KEY || has_key OPENROUTER_API_KEY ||
+        has_key GEMINI_API_KEY || has_key DEEPSEEK_API_KEY; then
         say "A provider key is set, so a model plans the example and real agents do it, for \$2 at most."
         spec=$root/examples/auto.json
-        if ! has_key ANTHROPIC_API_KEY && [[ -z $(setting model) ]]; then
-            printf '\nmodel: openai/gpt-6.1-sol\n' >>"$LOOPS_HOME/config/loops.yaml"
-        fi
     else
         say "No provider key is set, so scripts stand in for the agents, and no model is called."
-        say "For real agents, put ANTHROPIC_API_KEY=... or OPENAI_API_KEY=... in config/.env."
+        say "For real agents, put a key such as ANTHROPIC_API_KEY=... in config/.env. See docs/providers.md."
     fi
 }
 

@@ -6,6 +6,7 @@
 #include "llm/chat_arguments.h"
 #include "llm/chat_lines.h"
 
+#include "base/file_text.h"
 #include <fmt/core.h>
 
 namespace loops::decomposer {
@@ -18,6 +19,12 @@ constexpr Bytes most_searched = 256 * mib;
 std::string tree_path(const std::string& given) {
     std::string path = fs::path("/" + std::string(trim(given))).lexically_normal().relative_path();
     return path.ends_with('/') ? path.substr(0, path.size() - 1) : path;
+}
+
+/// A long line is shown from a little before the match.
+std::string excerpt_at(std::string_view line, std::size_t match) {
+    constexpr std::size_t lead_in = 80;
+    return match > lead_in ? "…" + one_line(tail(line, line.size() - match + lead_in)) : one_line(line);
 }
 
 } // namespace
@@ -66,7 +73,7 @@ Result<std::string> Browser::answer(const llm::ToolCall& call, std::size_t limit
     if (!content) {
         return bad_input("There is no such file. Find it with `list` or `search`.");
     }
-    return llm::numbered_lines(*content, llm::line_range(arguments), limit);
+    return llm::numbered_lines(decode_file(*content).text, llm::line_range(arguments), limit);
 }
 
 std::string Browser::list(const std::string& folder, std::size_t limit) const {
@@ -85,13 +92,15 @@ std::string Browser::search(const std::string& text, const std::string& within, 
     git::read_files(
         mirror_, commit_,
         [&](const std::string& path) { return within.empty() || path_matches(within, path); },
-        [&](const std::string& path, const std::string& content) {
-            searched += content.size();
+        [&](const std::string& path, const std::string& bytes) {
+            searched += bytes.size();
+            const std::string content = decode_file(bytes).text;
             const bool has_match = contains(lower(content), sought) && !has(content, '\0');
             for (std::size_t number = 0;
                  const std::string& line : has_match ? split(content, '\n') : Strings{}) {
                 if (++number; has_room() && contains(lower(line), sought)) {
-                    found += fmt::format("{}:{}: {}\n", path, number, one_line(line));
+                    found +=
+                        fmt::format("{}:{}: {}\n", path, number, excerpt_at(line, lower(line).find(sought)));
                 }
             }
             return has_room();

@@ -94,6 +94,13 @@ Conclusion plan_job(const Errand& errand) {
         board::attachments(errand.board, job.id),
         policy::open_model(models, errand.config, errand.board.pauses(), errand.world.now())
             .value_or(models.front())};
+    const auto should_fall_back = [&] {
+        const std::vector<Pause> pauses = errand.board.pauses();
+        const Time now = errand.world.now();
+        const Pause* pause = policy::pause_in_force(pauses, request.model, now);
+        return pause != nullptr && (pause->failures > 1 || pause->until > now + 10s) &&
+               policy::open_model(models, errand.config, pauses, now);
+    };
     bool has_paid = false;
     const auto send = [&](const std::string& body) {
         const auto call = [&] {
@@ -103,7 +110,7 @@ Conclusion plan_job(const Errand& errand) {
         auto reply = call();
         // Starting again would pay once more for all that the model has read, so a short pause is waited out.
         const SteadyTime until = errand.world.steady() + planners_patience;
-        while (has_paid && !reply && reply.error().kind() == ErrorKind::unavailable &&
+        while (has_paid && !reply && reply.error().kind() == ErrorKind::unavailable && !should_fall_back() &&
                errand.world.steady() < until && sleep_unless_stopped(2s, errand.stop)) {
             reply = call();
         }

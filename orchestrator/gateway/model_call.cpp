@@ -37,9 +37,9 @@ CallResult not_admitted(Books& books, const CallOrder& order, const policy::Admi
 
 void charge(Books& books, const CallOrder& order, const Reservation& held, const Upstream& upstream) {
     auto bill = upstream.bill();
-    if (!bill && upstream.setback() && was_already_failing(books, order)) {
-        // The first such call is charged in full. If each were, a provider that hangs would use up the
-        // budget.
+    if (!bill && (upstream.was_turned_down() || (upstream.setback() && was_already_failing(books, order)))) {
+        // Of calls that break off, only the first is charged in full. If each were, a provider that hangs
+        // would use up the budget.
         bill = upstream.bill_so_far(held.call.usage);
     }
     if (upstream.cost_nothing() || (bill && bill->usage.total() == 0)) {

@@ -25,6 +25,8 @@ public:
     [[nodiscard]] Bill bill_so_far(const Usage& reserved) const;
 
     [[nodiscard]] bool was_good() const;
+    /// The provider began a reply, and then found fault with the request.
+    [[nodiscard]] bool was_turned_down() const { return reader_.fault() && !reader_.fault()->trouble; }
     /// Why the model, or a filter before it, would not answer.
     [[nodiscard]] std::optional<std::string> refusal() const;
     /// Empty if all went well, if the request was at fault, or if the caller cut it.

@@ -12,7 +12,7 @@ constexpr Bytes max_attachment_size = 10 * mib;
 
 Attachment read_attachment(const fs::path& folder, const fs::path& path, Reach reach) {
     const std::string name = path.filename();
-    if (reach == Reach::only_inside && path.lexically_normal() != name) {
+    if (reach == Reach::only_inside && !one_of(path.string(), name, "./" + name)) {
         throw bad_input(
             "a spec in queue/ can attach only files that lie beside it; use `loops submit` for others");
     }

@@ -51,6 +51,23 @@ Result<Spec> queued_spec(const fs::path& file) {
     return text ? formats::parse_spec(*text, formats::spec_format(file)) : text.error();
 }
 
+/// The files that the waiting specs attach, which are no specs whatever their names end in. One that attaches
+/// files itself is a spec all the same, or two that attach each other would both wait for ever.
+std::set<fs::path> attached_names(std::vector<fs::path> files, const std::vector<Claim>& claims) {
+    std::ranges::transform(claims, std::back_inserter(files), &Claim::file);
+    std::set<fs::path> attached;
+    std::set<fs::path> attaching;
+    for (const fs::path& file : files) {
+        const auto spec = is_spec_name(file.filename()) ? queued_spec(file) : Spec{};
+        for (const fs::path path : spec ? spec->attachment_paths : Strings{}) {
+            attached.insert(path.filename());
+            attaching.insert(file.filename());
+        }
+    }
+    std::erase_if(attached, [&](const fs::path& name) { return attaching.contains(name); });
+    return attached;
+}
+
 /// One pass over the queue.
 class QueueSweep {
 public:
@@ -60,8 +77,13 @@ public:
     std::optional<Time> run() {
         std::vector<Claim> claims = Claim::unfinished(home_);
         std::error_code ignored;
-        for (const fs::path& file : fs::directory_iterator(home_.queue(), ignored)) {
+        const std::vector<fs::path> files(fs::directory_iterator(home_.queue(), ignored), {});
+        const std::set<fs::path> attachments = attached_names(files, claims);
+        for (const fs::path& file : files) {
             attempt(file, [&] {
+                if (attachments.contains(file.filename())) {
+                    return;
+                }
                 if (is_spec_name(file.filename()) && !is_being_written(file)) {
                     claims.push_back(Claim::take(home_, file, board_.new_id()));
                 } else if (!is_spec_name(file.filename()) && fs::is_regular_file(file)) {

@@ -105,9 +105,8 @@ Result<ChatReply> parse_chat_reply(Format format, std::string_view body) {
 
 std::string without_reasoning(std::string_view text) {
     text = trim(text);
-    for (const std::string tag : {"think", "thinking", "thought", "reasoning"}) {
-        const std::string opening = '<' + tag + '>';
-        const std::string closing = "</" + tag + '>';
+    for (const std::string opening : {"<think>", "<thinking>", "<thought>", "<reasoning>", "[THINK]"}) {
+        const std::string closing = opening.substr(0, 1) + '/' + opening.substr(1);
         const auto end = text.find(closing);
         // Some templates put the opening tag in the prompt, so the reply has only the closing one.
         const bool is_open =
@@ -116,6 +115,11 @@ std::string without_reasoning(std::string_view text) {
              (text.substr(end) == closing || text.substr(end + closing.size()).starts_with('\n')));
         if (is_open) {
             return end == std::string_view::npos ? "" : without_reasoning(text.substr(end + closing.size()));
+        }
+        // In the middle of a line, the tag is more likely something that the reply is about.
+        if (const auto start = text.find('\n' + opening); start < end && end != std::string_view::npos) {
+            return without_reasoning(
+                std::string(text.substr(0, start)).append(text.substr(end + closing.size())));
         }
     }
     return std::string(text);

@@ -11,8 +11,8 @@ constexpr std::int64_t max_token_count = 1'000'000'000;
 bool is_from_the_model(const Json& event) {
     const std::string type = text_member(event, "type");
     return member(event, "content").is_array() || member(event, "output").is_array() ||
-           !member(event, "choices").empty() || type.starts_with("message_") ||
-           type.starts_with("content_block_") ||
+           !member(event, event.contains("choices") ? "choices" : "usage").empty() ||
+           type.starts_with("message_") || type.starts_with("content_block_") ||
            (type.starts_with("response.") &&
             !one_of(type, "response.created", "response.queued", "response.in_progress"));
 }

@@ -86,7 +86,8 @@ std::optional<std::string> without_line_numbers(const std::string& text) {
         }
         line.erase(0, line.empty() ? 0 : tab + 1);
     }
-    return join(lines, "\n");
+    const std::string bare = join(lines, "\n");
+    return text.ends_with('\n') && !bare.ends_with('\n') ? bare + '\n' : bare;
 }
 
 /// The only whole lines of `text` that are `wanted` but for the blanks at their ends, which a model cannot
@@ -104,7 +105,8 @@ std::optional<std::string> match_but_for_blanks(const std::string& text, const s
              .empty()) {
         return std::nullopt;
     }
-    return join({found.begin(), found.end()}, "\n") + (is_ended && found.end() != lines.end() ? "\n" : "");
+    const bool has_line_end = found.end() != lines.end() || text.ends_with('\n');
+    return join({found.begin(), found.end()}, "\n") + (is_ended && has_line_end ? "\n" : "");
 }
 
 /// The edit in LF, and as it was meant if its old_text is not in `plain` as written.

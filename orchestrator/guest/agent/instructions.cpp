@@ -1,6 +1,6 @@
 #include "guest/agent/instructions.h"
 
-#include "guest/agent/file_text.h"
+#include "base/file_text.h"
 
 namespace loops::guest::agent {
 namespace {

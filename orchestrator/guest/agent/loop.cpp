@@ -89,13 +89,18 @@ private:
             throw Error("the model's replies keep being empty or broken. The last time, it was told: " +
                         fault);
         }
+        reminded_ = false;
         tell(fault + " Go on with the task by calling a tool, or call `finish`.");
     }
 
-    void carry_out(const std::vector<llm::ToolCall>& calls) {
+    void carry_out(std::vector<llm::ToolCall> calls) {
+        // Models list calls in any order, and one that ends the run would drop those behind it.
+        std::ranges::stable_partition(calls, [](const llm::ToolCall& call) {
+            return !one_of(llm::tool_meant(call.name), "finish", "delegate", "ask");
+        });
         std::string round;
         bool failure = false;
-        for (llm::ToolCall call : calls) {
+        for (llm::ToolCall& call : calls) {
             call.name = llm::tool_meant(call.name);
             transcript_.add(call);
             // A summary that was written before the failure was seen cannot be trusted.
@@ -148,6 +153,7 @@ private:
         if (!text.empty()) {
             chat_.turns.push_back({.speaker = llm::Speaker::assistant, .text = text});
         }
+        reminded_ = false;
         tell("Your reply was cut off at the output limit, and none of its tool calls were run. Go on in "
              "smaller steps; write a long file in several parts.");
     }
@@ -208,6 +214,7 @@ private:
     void begin_context(const std::string& notes) {
         chat_.turns.clear();
         tokens_ = 0;
+        reminded_ = false;
         warnings_ = 0;
         chat_.say(given_.prompt);
         instructions_.forget_folders();

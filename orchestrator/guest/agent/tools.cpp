@@ -1,8 +1,8 @@
 #include "guest/agent/tools.h"
 
+#include "base/file_text.h"
 #include "base/script.h"
 #include "guest/agent/editing.h"
-#include "guest/agent/file_text.h"
 #include "guest/agent/model_call.h"
 #include "guest/agent/verdict.h"
 #include "llm/chat_lines.h"

@@ -1,3 +1,4 @@
+#include "board/attachments.h"
 #include "board/migrations.h"
 #include "scratch.h"
 
@@ -5,6 +6,28 @@
 #include <array>
 
 using namespace loops;
+using namespace loops::board;
+
+TEST_CASE("a board of format 1 opens whole, and then takes attachments") {
+    const Scratch scratch;
+    const fs::path file = scratch.path / "board.db";
+    {
+        SQLite::Database released(file, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+        upgrade(released, file, migrations().first(1));
+        released.exec(R"(INSERT INTO jobs VALUES (1, 'j', '', 'Old', 'running', 0, 0, '{"body": "Kept"}', 1);
+            INSERT INTO tasks VALUES (1, 't', 'j', '', 'A', 'backend', 'ready', 'none', '{"work": "abc"}', 1))");
+    }
+
+    Board board(file);
+    const std::string bytes("\x89\0\xFF", 3);
+    attach(board, "j", {"a.png", bytes});
+
+    CHECK(board.job("j")->body == "Kept");
+    CHECK((board.task("t")->work == "abc" && !board.task("t")->set_aside));
+    CHECK(attachments(board, "j").at(0).content == bytes);
+    board.remove_job("j");
+    CHECK(attachments(board, "j").empty());
+}
 
 TEST_CASE("a migration takes a backup first, and a failed one changes nothing") {
     const Scratch scratch;

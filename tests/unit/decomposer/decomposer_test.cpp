@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Planning, "trouble that is not the plan's is not asked about a
     CHECK(
         plan({HttpReply{400, {}, R"({"error": {"message": "no"}})"}}).error().message().ends_with("400: no"));
     CHECK(contains(plan({HttpReply{413}}).error().message(), "context_window"));
-    CHECK(contains(plan({model_answers("", "refusal")}).error().message(), "refused"));
+    CHECK(plan({model_answers("", "refusal")}).error().kind() == ErrorKind::refused);
     CHECK(sent.size() == 4);
 }
 
@@ -96,7 +96,9 @@ TEST_CASE_FIXTURE(Planning, "the job's assignee leaves the model no choice") {
 
 TEST_CASE_FIXTURE(Planning, "an OpenAI-compatible server is asked by a strict schema, within its window") {
     config.settings.model = "local/org/small";
-    config.settings.providers["local"] = {.api = Api::openai, .context_window = 8000};
+    config.settings.providers["local"] = {
+        .api = Api::openai, .context_window = 8000, .format = Format::chat_completions};
+    request.model = config.settings.model;
     const Json message{{"content", R"({"tasks": [{"title": "A"}]})"}};
     CHECK(plan({HttpReply{200, {}, R"({"choices": [{"message": )" + message.dump() + "}]}"}})->size() == 1);
     CHECK(sent.at(0).starts_with(R"({"model":"org/small","max_tokens":4000,)"));

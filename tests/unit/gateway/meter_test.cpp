@@ -88,6 +88,7 @@ TEST_CASE_FIXTURE(Rig, "a model with no price is paused under a dollar cap, and 
     CHECK(board.pauses().at(0).subject == "p/m");
     config.settings.budget = {.job = {}, .day = {}};
     reconfigure();
+    expire_pauses();
     CHECK(post().status == 200);
     CHECK(ledger.settled({}).unpriced == 1);
 }
@@ -137,5 +138,6 @@ TEST_CASE_FIXTURE(Rig, "the daemon's own calls are metered and capped") {
     CHECK(gateway->call(planner, "p/m", ask, {}).error().kind() == ErrorKind::unavailable);
     config.settings.budget.job.usd = 0.1;
     reconfigure();
+    expire_pauses();
     CHECK(gateway->call(planner, "p/m", ask, {}).error().kind() == ErrorKind::bad_input);
 }

@@ -75,6 +75,8 @@ Rig::Rig() : board(new_database(home)) {
     config.settings.providers = {{"p", {Api::anthropic, url, "KEY"}},
                                  {"o", {Api::openai, url + "/v1", "KEY"}},
                                  {"local", {Api::openai, url + "/v1", "", true}}};
+    config.settings.providers["o"].format = config.settings.providers["local"].format =
+        Format::chat_completions;
     config.settings.model = "p/m";
     config.settings.allow = {};
     config.variables["KEY"] = key;
@@ -90,6 +92,13 @@ Rig::Rig() : board(new_database(home)) {
 }
 
 void Rig::reconfigure() { gateway->reconfigure(std::make_shared<Config>(config)); }
+
+void Rig::expire_pauses() {
+    for (Pause pause : board.pauses()) {
+        pause.until = pause.since;
+        board.save(pause);
+    }
+}
 
 HttpRequest Rig::request(const std::string& body, const std::string& path, const AttemptId& attempt) const {
     return {.method = "POST",

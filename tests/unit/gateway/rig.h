@@ -52,6 +52,8 @@ struct Rig {
     Rig();
 
     void reconfigure();
+    /// As if the wait of each pause had run out.
+    void expire_pauses();
     [[nodiscard]] fs::path socket(const AttemptId& attempt) const {
         return scratch.path / (attempt + ".sock");
     }

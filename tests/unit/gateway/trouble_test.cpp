@@ -23,6 +23,10 @@ TEST_CASE_FIXTURE(Rig, "provider trouble pauses, costs nothing, and ends with a 
         CHECK(ledger.settled({}).calls == before.calls);
 
         server.answer(reply_using(50));
+        const std::size_t sent = server.seen().size();
+        CHECK_FALSE(post(ask, "/v1/messages", "b").ok());
+        CHECK(server.seen().size() == sent);
+        expire_pauses();
         CHECK(post().ok());
         CHECK(board.pauses().empty());
         CHECK(board.incidents("a").empty());
@@ -47,9 +51,41 @@ TEST_CASE_FIXTURE(Rig,
     CHECK(post().body == error);
     CHECK(board.pauses().at(0).trouble == Trouble::overloaded);
     CHECK(ledger.calls({}).empty());
+    expire_pauses();
     server.answer({200, stream_head.headers, stream_start + error});
     CHECK(post().ok());
     CHECK(ledger.settled({}).estimated == 1);
+}
+
+TEST_CASE_FIXTURE(Rig, "a request that always draws a 500 is given up only if the provider answers others") {
+    bool is_down = false;
+    SUBCASE("alone") {}
+    SUBCASE("in an outage") { is_down = true; }
+    server.script([&](const SeenRequest& seen, gateway::Connection& client) {
+        client.reply(is_down || seen.body == ask ? HttpReply{500} : reply_using(1));
+    });
+    HttpReply last;
+    for (int call = 0; call < 6; ++call) {
+        expire_pauses();
+        last = post();
+    }
+    CHECK(last.status == (is_down ? 500 : 400));
+    CHECK(board.pauses().empty() != is_down);
+    CHECK(board.incidents("a").at(0).kind == (is_down ? IncidentKind::provider : IncidentKind::unanswerable));
+}
+
+TEST_CASE_FIXTURE(Rig, "a stream that stalls is charged in full only once") {
+    config.settings.providers["p"].stall_timeout = 100ms;
+    reconfigure();
+    server.script(
+        [](const SeenRequest&, gateway::Connection& client) { client.stream(stream_head, stream_start); });
+    for (int call = 0; call < 3; ++call) {
+        expire_pauses();
+        CHECK_FALSE(http_send(request(R"({"model": "m", "max_tokens": 1000, "stream": true})")));
+    }
+    CHECK(contains(board.pauses().at(0).why.reason, "sent nothing for"));
+    CHECK(ledger.settled({}).usd >= 1);
+    CHECK(ledger.settled({}).usd < 1.01);
 }
 
 TEST_CASE_FIXTURE(Rig, "a provider that is down costs nothing") {

@@ -1,5 +1,7 @@
+#include "base/file_text.h"
 #include "base/text.h"
 #include "guest/agent/editing.h"
+#include "llm/chat_lines.h"
 
 #include <doctest/doctest.h>
 #include <random>
@@ -39,6 +41,28 @@ TEST_CASE("an edit keeps each line's ending") {
         CHECK(apply_edit(crlf(text), edit)->text == crlf(apply_edit(text, edit)->text));
     }
 }
+
+TEST_CASE("an edit forgives line numbers and unseen blanks, but not a doubt") {
+    CHECK(apply_edit("a\nb\n", {"1\ta\n2\tb", "1\tx\n2\tb"})->text == "x\nb\n");
+    CHECK(apply_edit("a \nb\t\nc\n", {"a\nb\n", "x\n"})->text == "x\nc\n");
+    CHECK(!apply_edit("a \nb\na\t\nb\n", {"a\nb", "x"}));
+}
+
+TEST_CASE("any file comes back as it was, and a new character takes the file's encoding") {
+    std::mt19937 random(11);
+    for (int round = 0; round < 2000; ++round) {
+        std::string bytes = Strings{"", "\xFF\xFE", "\xFE\xFF", "\xEF\xBB\xBF"}.at(random() % 4);
+        for (auto size = random() % 7; size > 0; --size) {
+            bytes += "a\n\xC3\xA9\xD8\xDC\xFF\xFE\xEF\xBB\xBF"[random() % 12];
+        }
+        CHECK(encode_file(decode_file(bytes)).value() == bytes);
+    }
+    CHECK(decode_file("caf\xE9").text == "café");
+    CHECK(encode_file({"é", Encoding::utf16_big}).value() == std::string("\xFE\xFF\0\xE9", 4));
+    CHECK(!encode_file({"€", Encoding::latin1}));
+}
+
+using llm::numbered_lines;
 
 TEST_CASE("reading gives a range of numbered lines, and says where to go on") {
     CHECK(*numbered_lines("a\r\nb", {}, 100) == "1\ta\n2\tb\n");

@@ -21,6 +21,10 @@ Response calls(const char* name, const char* input, const char* stop = "tool_use
     return replies(Json::array({tool_use(name, input)}), stop, tokens);
 }
 
+Response finishes(const std::string& summary) {
+    return calls("finish", Json{{"status", "done"}, {"summary", summary}}.dump().c_str());
+}
+
 Response looks_around() { return calls("bash", R"({"command": "echo looked"})"); }
 
 /// The agent in a scratch folder, with a scripted model whose last answer repeats.
@@ -56,7 +60,8 @@ struct AgentRun {
     }
 };
 
-TEST_CASE_FIXTURE(AgentRun, "a maker works with the tools, and a plain reply ends its run") {
+TEST_CASE_FIXTURE(AgentRun,
+                  "a maker works with the tools, and a plain reply ends its run only after a reminder") {
     write_file(scratch.path / "CLAUDE.md", "Use tabs.");
     run({calls("write", R"({"path": "bin/hi", "content": "echo one\n"})"),
          calls("bash", R"({"command": "chmod +x bin/hi"})"),
@@ -65,12 +70,23 @@ TEST_CASE_FIXTURE(AgentRun, "a maker works with the tools, and a plain reply end
         .value();
     CHECK(contains(requests[0], "Use tabs."));
     CHECK(told(5, "1\\techo two"));
+    CHECK(told(6, "call `finish`"));
     CHECK(contains(transcript, "$ bin/hi\n  two\n"));
     CHECK(result() == R"({"status":"done","summary":"Made it."})");
 }
 
+TEST_CASE_FIXTURE(AgentRun, "a reply that is empty, broken or a call in text never ends a run well") {
+    for (const Response& unusable :
+         {says(""), says("<think>Hm.</think>"), says("<tool_call>{}</tool_call>"),
+          calls("finish", R"({"status": "done", "summary": "s"})", "schema_enforcement_failed")}) {
+        requests.clear();
+        CHECK(!run({says("Next I will test it."), unusable}));
+        CHECK(result() == "none");
+    }
+}
+
 TEST_CASE_FIXTURE(AgentRun, "a faulty call goes back to the model") {
-    run({calls("bash", R"({"command": 1})"), calls("grep", "{}"), calls("read", "[]"),
+    run({calls("bash", R"({"command": {}})"), calls("browse", "{}"), calls("read", "[]"),
          calls("finish", R"({"status": "changes_requested", "summary": "s"})"),
          calls("finish",
                R"({"status": "done", "summary": "s", "tasks": [{"title": "a", "depends_on": ["a"]}]})"),
@@ -79,7 +95,7 @@ TEST_CASE_FIXTURE(AgentRun, "a faulty call goes back to the model") {
          calls("finish", R"({"status": "done", "summary": "s", "tasks": [{"title": "a", "odd": 1}]})")})
         .value();
     CHECK(told(1, "`command` must be"));
-    CHECK(told(2, "no tool named `grep`"));
+    CHECK(told(2, "no tool named `browse`"));
     CHECK(told(3, "one JSON object"));
     CHECK(told(4, "one of: done, no_change, failed."));
     CHECK(told(5, "not the title of an earlier task"));
@@ -90,12 +106,12 @@ TEST_CASE_FIXTURE(AgentRun, "a faulty call goes back to the model") {
 TEST_CASE_FIXTURE(AgentRun, "a failing check is fed back") {
     given.verify = "echo missing; test -e fixed";
     SUBCASE("until it is mended") {
-        run({says("Done."), calls("bash", R"({"command": "touch fixed"})"), says("Mended.")}).value();
+        run({finishes("Done."), calls("bash", R"({"command": "touch fixed"})"), finishes("Mended.")}).value();
         CHECK(told(1, "missing\\n[exit code 1]"));
         CHECK(contains(result(), "Mended."));
     }
     SUBCASE("three times at most") {
-        run({says("Done.")}).value();
+        run({finishes("Done.")}).value();
         CHECK(requests.size() == 4);
     }
     SUBCASE("but not to a checker") {
@@ -152,11 +168,11 @@ TEST_CASE_FIXTURE(AgentRun, "a full window gives a fresh context with the task, 
     const Response too_long{400, {}, R"({"error": {"message": "prompt is too long"}})"};
     SUBCASE("by reported usage") {
         run({calls("bash", R"({"command": "echo looked"})", "tool_use", 190'000), says("NOTES"),
-             says("Done.")})
+             finishes("Done.")})
             .value();
     }
     SUBCASE("by the provider's error") {
-        run({looks_around(), too_long, says("NOTES"), says("Done.")}).value();
+        run({looks_around(), too_long, says("NOTES"), finishes("Done.")}).value();
     }
     CHECK(told(requests.size() - 2, "looked"));
     CHECK(Json::parse(requests.back())["messages"].size() == 1);
@@ -172,7 +188,7 @@ TEST_CASE_FIXTURE(AgentRun, "a task that alone overflows the window is an error"
 
 TEST_CASE_FIXTURE(AgentRun, "passing trouble is waited out") {
     run({Error("broken"), Response{529}, Response{429, {{"retry-after", "40"}}}, Response{200, {}, "{"},
-         says("Done.")})
+         finishes("Done.")})
         .value();
     CHECK(requests.front() == requests.back());
     CHECK(now >= Time(40s));
@@ -216,11 +232,11 @@ TEST_CASE_FIXTURE(AgentRun, "the assignment comes from the environment and the c
                R"({"deadline": "1970-01-01T00:30:00Z", "roles": [{"name": "qa"}]})");
     Environment env{
         {"LOOPS_TASK_DIR", scratch.path}, {"LOOPS_RESULT", "r"},    {"LOOPS_MODEL", "m"},
-        {"LOOPS_API", "openai"},          {"OPENAI_BASE_URL", "u"}, {"LOOPS_CONTEXT_WINDOW", "8192"}};
+        {"LOOPS_FORMAT", "responses"},    {"OPENAI_BASE_URL", "u"}, {"LOOPS_CONTEXT_WINDOW", "8192"}};
     env["LOOPS_DEADLINE"] = "1970-01-01T01:00:00Z";
     const Assignment read = read_assignment(env, scratch.path, "task").value();
     CHECK(read.roles == Strings{"qa"});
-    CHECK((read.deadline == Time(1h) && read.base_url == "u" && read.max_output == 4096));
+    CHECK((read.deadline == Time(1h) && read.base_url == "u" && read.model.max_output == 4096));
     env["LOOPS_MAX_OUTPUT"] = "4k";
     CHECK(contains(read_assignment(env, scratch.path, "task").error().message(), "LOOPS_MAX_OUTPUT"));
 }

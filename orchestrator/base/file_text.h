@@ -4,7 +4,7 @@
 
 #include "base/result.h"
 
-namespace loops::guest::agent {
+namespace loops::inline base {
 
 enum class Encoding : std::uint8_t {
     utf8,
@@ -29,4 +29,4 @@ FileText decode_file(std::string_view bytes);
 /// Fails, in words for the model, if the encoding lacks a character.
 Result<std::string> encode_file(const FileText& file);
 
-} // namespace loops::guest::agent
+} // namespace loops::inline base

@@ -1,11 +1,12 @@
-#include "guest/agent/file_text.h"
+#include "base/file_text.h"
 
 #include "base/text.h"
 
 // iconv loads its converters from shared libraries, which the static guest cannot do.
+#include "base/enums.h"
 #include <boost/locale/encoding_utf.hpp>
 
-namespace loops::guest::agent {
+namespace loops::inline base {
 namespace {
 
 using boost::locale::conv::utf_to_utf;
@@ -51,7 +52,11 @@ FileText decode_file(std::string_view bytes) {
             return {*text, order};
         }
     }
-    if (const std::string text(bytes); converted<char>(text)) {
+    // A file with more UTF-8 characters than stray bytes is UTF-8, and keeps those bytes as they are.
+    const std::string text(bytes);
+    const std::string valid = utf_to_utf<char>(text, boost::locale::conv::skip);
+    const auto is_lead = [](char byte) { return static_cast<unsigned char>(byte) >= 0xC0; };
+    if (valid == text || std::ranges::count_if(valid, is_lead) > std::ssize(text) - std::ssize(valid)) {
         return text.starts_with(utf8_mark) ? FileText{text.substr(utf8_mark.size()), Encoding::utf8_with_mark}
                                            : FileText{text};
     }
@@ -85,4 +90,4 @@ Result<std::string> encode_file(const FileText& file) {
     return bytes;
 }
 
-} // namespace loops::guest::agent
+} // namespace loops::inline base
