@@ -11,8 +11,6 @@ namespace {
 
 using boost::locale::conv::utf_to_utf;
 
-constexpr std::string_view utf8_mark = "\uFEFF";
-
 template <typename To, typename From>
 Result<std::basic_string<To>> converted(const std::basic_string<From>& text) {
     return guarded([&] { return utf_to_utf<To>(text, boost::locale::conv::stop); });
@@ -67,8 +65,7 @@ FileText decode_file(std::string_view bytes) {
 }
 
 Result<std::string> encode_file(const FileText& file) {
-    const bool has_mark =
-        !one_of(file.encoding, Encoding::utf8, Encoding::latin1) && !file.text.starts_with(utf8_mark);
+    const bool has_mark = !one_of(file.encoding, Encoding::utf8, Encoding::latin1);
     const std::string text = std::string(has_mark ? utf8_mark : "") + file.text;
     if (one_of(file.encoding, Encoding::utf8, Encoding::utf8_with_mark)) {
         return text;

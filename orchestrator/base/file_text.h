@@ -6,6 +6,8 @@
 
 namespace loops::inline base {
 
+constexpr std::string_view utf8_mark = "\uFEFF";
+
 enum class Encoding : std::uint8_t {
     utf8,
     utf8_with_mark,

@@ -30,6 +30,10 @@ Explanation waiting_reason(TaskGraph& graph, const Task& task, const Task& await
     return {fmt::format("waits for {} ({})", awaited.id, one_line(awaited.title, 60))};
 }
 
+Explanation held_by_job_cap(const Task& stopped) {
+    return {"waits because the job has reached its cap", stopped.why.command};
+}
+
 void advance_todo(JobTurn& turn, TaskGraph& graph, const Task& task) {
     if (const Task* dead = graph.dead_dependency(task)) {
         turn.decision.changes.save(moved(
@@ -81,7 +85,7 @@ void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task
                                                      : fmt::format("its role {} no longer exists", task.role),
                      fmt::format("loops assign {0} ROLE && loops retry {0}", task.id)}));
     } else if (at_cap != nullptr && spends_money(task, config)) {
-        explain(task, {"waits because the job has reached its cap", at_cap->why.command}, turn.decision);
+        explain(task, held_by_job_cap(*at_cap), turn.decision);
     } else {
         turn.claims.push_back({.work = &turn.work, .task = &task, .chain = graph.chain_behind(task)});
     }
@@ -153,10 +157,13 @@ void advance_tasks(JobTurn& turn) {
 }
 
 void explain_waiting_tasks(JobTurn& turn) {
+    const Task* at_cap = stopped_at_job_cap(turn.work);
     TaskGraph graph(turn.work.tasks);
     for (const Task& task : turn.work.tasks) {
         if (const Task* awaited = task.state == TaskState::todo ? graph.awaited(task) : nullptr) {
             explain(task, waiting_reason(graph, task, *awaited), turn.decision);
+        } else if (task.state == TaskState::ready && at_cap != nullptr) {
+            explain(task, held_by_job_cap(*at_cap), turn.decision);
         }
     }
 }

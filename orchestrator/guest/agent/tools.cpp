@@ -124,7 +124,10 @@ std::string Tools::write(const llm::Arguments& arguments) {
     if (contains(file.text, std::string_view("\0", 1))) {
         file = {};
     } // A binary file has no form to keep.
-    const std::string given = arguments.text("content");
+    std::string given = arguments.text("content");
+    if (file.encoding != Encoding::utf8 && given.starts_with(utf8_mark)) {
+        given.erase(0, utf8_mark.size()); // The encoding puts its own there.
+    }
     file.text = file.is_crlf() ? replace_all(replace_all(given, "\r\n", "\n"), "\n", "\r\n") : given;
     const std::string content = encode_file(file).value();
     overwrite(path_in(arguments), content);

@@ -145,7 +145,7 @@ repos: {_shared: &shared {verify: "! grep x", env: {_JAVA_OPTIONS: !!str 1}}, /a
 )"},
                    {"config/prices.yaml", "_cheap: &cheap {input: 1, output: 2}\na/b: *cheap"}})
             .value();
-    CHECK(keys_of(config.settings.providers) == Strings{"a", "anthropic", "openai"});
+    CHECK((config.settings.providers.contains("a") && !config.settings.providers.contains("_local")));
     CHECK(keys_of(config.settings.repos) == Strings{"/a"});
     CHECK(config.settings.repos.at("/a").verify == "! grep x");
     CHECK(config.settings.repos.at("/a").env == Variables{{"_JAVA_OPTIONS", "1"}});

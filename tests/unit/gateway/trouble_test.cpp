@@ -9,15 +9,16 @@ TEST_CASE_FIXTURE(Rig, "provider trouble pauses, costs nothing, and ends with a 
                                           {402, Trouble::no_credit},
                                           {404, Trouble::unknown_model}}) {
         const Spend before = ledger.settled({});
-        server.answer(
-            {status, {{"retry-after", "90"}}, R"({"error": {"message": "sk-the-real-key fails"}})"});
+        // A 402 that names a time is a limit on credit in flight, which passes.
+        const Headers wait = status == 402 ? Headers{} : Headers{{"retry-after", "50"}};
+        server.answer({status, wait, R"({"error": {"message": "sk-the-real-key fails"}})"});
         const HttpReply reply = post();
         CHECK(reply.status == status);
         CHECK_FALSE(contains(reply.body, key));
         const Pause pause = board.pauses().at(0);
         CHECK(pause.trouble == trouble);
         CHECK(pause.subject == (status == 404 ? "p/m" : "p"));
-        CHECK(pause.until >= pause.since + 90s);
+        CHECK(pause.until >= pause.since + 50s);
         CHECK_FALSE(contains(pause.why.reason, key));
         CHECK(board.incidents("a").at(0).why == pause.why);
         CHECK(ledger.settled({}).calls == before.calls);

@@ -66,7 +66,7 @@ TEST_CASE("usage is unknown, not zero, until the final figures come") {
         llm::UsageReader reader(Route::messages);
         reader.read_whole(body);
         CHECK_FALSE(reader.usage());
-        CHECK(reader.has_begun());
+        CHECK(reader.has_begun() == contains(body, "usage"));
     }
 }
 

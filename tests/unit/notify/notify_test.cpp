@@ -40,12 +40,13 @@ TEST_CASE_FIXTURE(Watch, "a child that gives up, and a job that waits for its ta
           NoticeKind::cap_reached);
 }
 
-TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if its branch was pushed") {
+TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if it changed something") {
     job = {
         .id = "j", .repo = "/repo", .state = JobState::done, .branch = "job/j", .base = "base", .tip = "tip"};
     const auto reason = [&] { return notify::notice_of({.to = "done"}, job, {}).value().why.reason; };
+    job.unchanged = true;
     CHECK(reason() == "It changed nothing.");
-    job.pushed = job.tip;
+    job.unchanged = false;
     CHECK(reason().starts_with("job/j is ready for review"));
 }
 
@@ -68,7 +69,7 @@ TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and 
 TEST_CASE_FIXTURE(Watch, "held work is told only once it has lasted, and never for `loops pause`") {
     task.why = {"held: dispatch is paused", "loops resume"};
     CHECK(told_after(0s) + told_after(1h) == 0);
-    task.why = {"held: no engine", "loops doctor"};
+    task.why = {"held: no engine", "loops doctor", true};
     CHECK(told_after(0s) + told_after(4min) == 0);
     CHECK(told_after(1min) == 1);
     CHECK(told_after(5h) == 0);
