@@ -4,8 +4,13 @@ set(LOOPS_LAYERS
     "model"
     "policy"
     "formats board git sandbox llm forge"
-    "gateway landing report decomposer notify"
+    "landing report decomposer notify safe_mode store"
+    "gateway workspace"
+    "upstream"
     "intake attempts"
+    "trial"
+    "upkeep"
+    "views"
     "commands"
     "dispatcher"
     "web mcp tui"
@@ -28,7 +33,7 @@ foreach(row IN LISTS LOOPS_LAYERS)
     separate_arguments(folders UNIX_COMMAND ${row})
     set(row_targets "")
     foreach(folder IN LISTS folders)
-        file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+        file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
         if(sources)
             add_library(loops_${folder} STATIC ${sources})
             target_compile_options(loops_${folder} PRIVATE ${LOOPS_WARNINGS})

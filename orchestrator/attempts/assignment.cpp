@@ -1,7 +1,7 @@
 #include "attempts/assignment.h"
 
-#include "policy/network.h"
-#include "sandbox/ground.h"
+#include "policy/access/network.h"
+#include "sandbox/mounts.h"
 
 namespace loops::attempts {
 
@@ -50,7 +50,7 @@ Strings Assignment::fetch_only_hosts() const {
 
 Duration Assignment::longest_run() const { return setup_timeout().value_or(0s) + sandbox.limits.timeout; }
 
-landing::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
+workspace::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
     return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects,
             sandbox::other_owner(attempt.runtime)};
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "board/board.h"
-#include "landing/workspace.h"
 #include "sandbox/runtime.h"
+#include "workspace/workspace.h"
 
 namespace loops::attempts {
 
@@ -29,8 +29,8 @@ struct Assignment {
     [[nodiscard]] std::optional<Duration> setup_timeout() const;
     /// For `setup` and the command together.
     [[nodiscard]] Duration longest_run() const;
-    [[nodiscard]] landing::Site site() const { return {home.mirror(job), config, job, now}; }
-    [[nodiscard]] landing::WorkspacePaths workspace(const sandbox::Places& places) const;
+    [[nodiscard]] landing::JobMirror mirror() const { return {home.mirror(job), config, job, now}; }
+    [[nodiscard]] workspace::WorkspacePaths workspace(const sandbox::Places& places) const;
 
     board::Board& board;
     const Home& home;

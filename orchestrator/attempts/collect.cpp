@@ -1,8 +1,8 @@
 #include "attempts/collect.h"
 
+#include "attempts/agents/littleclip.h"
+#include "attempts/agents/preset_result.h"
 #include "attempts/cache.h"
-#include "attempts/littleclip.h"
-#include "attempts/preset_result.h"
 #include "base/secrets.h"
 #include "formats/spec_file.h"
 #include "sandbox/guest_side.h"
@@ -91,8 +91,8 @@ void set_aside(const Assignment& assignment, const Error& error, Evidence& evide
 
 void store_files(const Assignment& assignment, const sandbox::Places& places, Evidence& evidence) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
-    landing::Stored stored = landing::store_workspace(
-        assignment.site(), assignment.task, assignment.attempt, assignment.workspace(places),
+    workspace::Stored stored = workspace::store_workspace(
+        assignment.mirror(), assignment.task, assignment.attempt, assignment.workspace(places),
         {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)});
     evidence.stored = stored.commit;
     evidence.changed = stored.changed;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "attempts/assignment.h"
-#include "policy/outcome.h"
+#include "policy/attempt/outcome.h"
 
 namespace loops::attempts {
 

@@ -3,7 +3,7 @@
 // What passes between tasks other than through the job's branch.
 
 #include "attempts/assignment.h"
-#include "policy/outcome.h"
+#include "policy/attempt/outcome.h"
 
 namespace loops::attempts {
 

@@ -1,14 +1,14 @@
 #include "attempts/prepare.h"
 
-#include "attempts/briefing.h"
+#include "attempts/agents/littleclip.h"
+#include "attempts/agents/preset_launch.h"
+#include "attempts/briefing/briefing.h"
 #include "attempts/cache.h"
 #include "attempts/handover.h"
-#include "attempts/littleclip.h"
-#include "attempts/preset_launch.h"
 #include "base/events.h"
 #include "base/secrets.h"
 #include "llm/chat.h"
-#include "policy/landing_outcome.h"
+#include "policy/gate/landing_outcome.h"
 
 namespace loops::attempts {
 namespace {
@@ -111,8 +111,8 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
 }
 
 void check_out_task(Assignment& assignment, const sandbox::Places& places) {
-    const auto prepared = landing::prepare_workspace(assignment.site(), assignment.task,
-                                                     assignment.attempt.commit, assignment.workspace(places));
+    const auto prepared = workspace::prepare_workspace(
+        assignment.mirror(), assignment.task, assignment.attempt.commit, assignment.workspace(places));
     if (prepared.conflicts.empty() && prepared.notes.empty()) {
         return;
     }
@@ -178,7 +178,7 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
         check_out_task(assignment, places);
         write_briefing(assignment, places);
     } else {
-        landing::check_out(assignment.site(), assignment.attempt.commit, assignment.workspace(places));
+        workspace::check_out(assignment.mirror(), assignment.attempt.commit, assignment.workspace(places));
     }
     lend_cache(assignment); // After all else, so that nothing here writes through a link in it.
     sandbox::write_launch(folder, *launch);

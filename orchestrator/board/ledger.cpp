@@ -1,7 +1,7 @@
 #include "board/ledger.h"
 
 #include "board/values.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 
 #include <fmt/core.h>
 

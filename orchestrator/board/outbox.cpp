@@ -13,15 +13,15 @@ void Outbox::post(const std::string& receiver, const Notice& notice) {
                           row);
 }
 
-std::optional<Letter> Outbox::next(const std::string& receiver) {
-    return first_of(load_all<Letter>(
+std::optional<Delivery> Outbox::next(const std::string& receiver) {
+    return first_of(load_all<Delivery>(
         board_.database().run("SELECT serial, kind, job, task, title, reason, command, at, failure"
                               " FROM outbox WHERE receiver = ? ORDER BY serial LIMIT 1",
                               {receiver}),
-        [](const Row& row, Letter& letter) {
-            Notice& notice = letter.notice;
-            load_row(row, letter.serial, notice.kind, notice.job, notice.task, notice.title,
-                     notice.why.reason, notice.why.command, notice.at, letter.failure);
+        [](const Row& row, Delivery& delivery) {
+            Notice& notice = delivery.notice;
+            load_row(row, delivery.serial, notice.kind, notice.job, notice.task, notice.title,
+                     notice.why.reason, notice.why.command, notice.at, delivery.failure);
         }));
 }
 

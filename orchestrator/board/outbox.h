@@ -33,7 +33,7 @@ struct Notice {
 };
 
 /// One receiver's copy of a notice.
-struct Letter {
+struct Delivery {
     std::int64_t serial = 0;
     Notice notice;
     std::string failure; // Of the latest try.
@@ -58,7 +58,7 @@ public:
 
     void post(const std::string& receiver, const Notice& notice);
     /// The receiver's oldest.
-    std::optional<Letter> next(const std::string& receiver);
+    std::optional<Delivery> next(const std::string& receiver);
     void remove(std::int64_t serial);
     void note_failure(std::int64_t serial, const std::string& failure);
     Strings receivers();

@@ -4,7 +4,7 @@
 
 namespace loops::board {
 
-void Pruned::prune(const JobWork& work, const Strings& litter, Time now) {
+void Pruned::prune(const JobWork& work, const Strings& leftovers, Time now) {
     const Job& job = work.job;
     Database& database = board_.database();
     const auto remember = [&](const std::string& card) {
@@ -14,7 +14,7 @@ void Pruned::prune(const JobWork& work, const Strings& litter, Time now) {
     board_.write([&] {
         remember(job.id);
         std::ranges::for_each(work.tasks, remember, &Task::id);
-        for (const std::string& path : litter) {
+        for (const std::string& path : leftovers) {
             database.run("REPLACE INTO litter VALUES (?)", {path});
         }
 
@@ -30,11 +30,11 @@ std::optional<PrunedJob> Pruned::find(const std::string& word) {
         [](const Row& row, PrunedJob& job) { load_row(row, job.id, job.title, job.branch, job.at); }));
 }
 
-Strings Pruned::litter() {
+Strings Pruned::leftovers() {
     return load_column<std::string>(board_.database().run("SELECT path FROM litter"));
 }
 
-void Pruned::forget_litter(const std::string& path) {
+void Pruned::forget_leftover(const std::string& path) {
     board_.database().run("DELETE FROM litter WHERE path = ?", {path});
 }
 

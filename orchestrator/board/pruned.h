@@ -17,15 +17,15 @@ class Pruned {
 public:
     explicit Pruned(Board& board) : board_(board) {}
 
-    /// Takes the job off the board. `litter` is what it leaves on the disk, relative to the home.
-    void prune(const JobWork& work, const Strings& litter, Time now);
+    /// Takes the job off the board. `leftovers` is what it leaves on the disk, relative to the home.
+    void prune(const JobWork& work, const Strings& leftovers, Time now);
 
     /// By its name, or the beginning of its id or of a task's.
     std::optional<PrunedJob> find(const std::string& word);
 
     /// What is yet to be removed, so that a crash leaves nothing behind for good.
-    Strings litter();
-    void forget_litter(const std::string& path);
+    Strings leftovers();
+    void forget_leftover(const std::string& path);
 
 private:
     Board& board_;

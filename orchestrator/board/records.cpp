@@ -96,7 +96,7 @@ std::vector<Incident> Board::incidents(const AttemptId& attempt) {
 
 void Board::save(const Pause& pause) {
     change(*this, "REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?, ?)",
-           row_of(pause.subject, pause.trouble, pause.why.reason, pause.why.command, pause.failures,
+           row_of(pause.subject, pause.cause, pause.why.reason, pause.why.command, pause.failures,
                   pause.since, pause.until));
 }
 
@@ -108,7 +108,7 @@ std::vector<Pause> Board::pauses() {
     return load_all<Pause>(
         database_.run("SELECT subject, trouble, reason, command, failures, since, until FROM pauses"),
         [](const Row& row, Pause& pause) {
-            load_row(row, pause.subject, pause.trouble, pause.why.reason, pause.why.command, pause.failures,
+            load_row(row, pause.subject, pause.cause, pause.why.reason, pause.why.command, pause.failures,
                      pause.since, pause.until);
         });
 }

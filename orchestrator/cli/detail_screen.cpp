@@ -1,7 +1,7 @@
 // One card, and the spend.
 
 #include "cli/screens.h"
-#include "report/facts.h"
+#include "report/card_text.h"
 
 #include <fmt/core.h>
 
@@ -40,7 +40,7 @@ void print_standing(const auto& card, const std::vector<Explanation>& refusals) 
     }
 }
 
-void print_task_card(const commands::TaskView& view, const commands::Detail& detail) {
+void print_task_card(const views::TaskView& view, const views::Detail& detail) {
     const Task& task = view.task;
     Strings commits;
     std::ranges::transform(task.landed, std::back_inserter(commits), report::short_commit);
@@ -68,7 +68,7 @@ void print_task_card(const commands::TaskView& view, const commands::Detail& det
     print_table("Conflicts", conflicts);
 }
 
-void print_job_card(const commands::JobView& view, const fs::path& results) {
+void print_job_card(const views::JobView& view, const fs::path& results) {
     const Job& job = view.job;
     print_standing(job, view.refusals);
     print_facts({{"name", job.name},
@@ -101,7 +101,7 @@ Line attempt_row(const Attempt& attempt) {
             {attempt.reason}};
 }
 
-std::vector<Line> spend_rows(const commands::SpendGroups& groups, const commands::Cost& cost) {
+std::vector<Line> spend_rows(const views::SpendGroups& groups, const views::Cost& cost) {
     std::vector<Line> rows;
     for (const auto& [name, spend] : groups) {
         const auto title = cost.titles.find(name);
@@ -114,7 +114,7 @@ std::vector<Line> spend_rows(const commands::SpendGroups& groups, const commands
     return rows;
 }
 
-std::vector<Line> yield_rows(const commands::Yields& yields) {
+std::vector<Line> yield_rows(const views::Yields& yields) {
     const auto each = [](std::optional<Usd> usd, int count, const std::string& noun) {
         return usd ? fmt::format("{} a {} ({})", usd_text(*usd), noun, count) : "no " + noun;
     };
@@ -128,8 +128,7 @@ std::vector<Line> yield_rows(const commands::Yields& yields) {
     return rows;
 }
 
-std::vector<Line> share_rows(const std::map<std::string, commands::Shares>& cards,
-                             const commands::Cost& cost) {
+std::vector<Line> share_rows(const std::map<std::string, views::Shares>& cards, const views::Cost& cost) {
     std::vector<Line> rows;
     for (const auto& [id, shares] : cards) {
         Strings parts;
@@ -143,7 +142,7 @@ std::vector<Line> share_rows(const std::map<std::string, commands::Shares>& card
 
 } // namespace
 
-void print_detail(const commands::Detail& detail) {
+void print_detail(const views::Detail& detail) {
     if (detail.task) {
         print_task_card(*detail.task, detail);
     } else {
@@ -170,7 +169,7 @@ void print_detail(const commands::Detail& detail) {
     print_table("History", history);
 }
 
-void print_cost(const commands::Cost& cost) {
+void print_cost(const views::Cost& cost) {
     const Usage& usage = cost.total.usage;
     out().say(report::spend_text(cost.total) +
                   (cost.since == Time{} ? " in all" : " since " + local_time(cost.since)),

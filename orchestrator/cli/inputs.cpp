@@ -1,7 +1,7 @@
 #include "cli/inputs.h"
 
 #include "base/encoding.h"
-#include "commands/homes.h"
+#include "upkeep/homes.h"
 
 #include <cstdlib>
 #include <fcntl.h>
@@ -25,9 +25,9 @@ std::string named_home(const Arguments& arguments) {
     return arguments.has("--home") || variable == nullptr ? optional_value(arguments, "--home") : variable;
 }
 
-Home home_of(const Arguments& arguments) { return commands::find_home(named_home(arguments)).value(); }
+Home home_of(const Arguments& arguments) { return upkeep::find_home(named_home(arguments)).value(); }
 
-Home usable_home(const Arguments& arguments) { return commands::Desk(home_of(arguments)).home(); }
+Home usable_home(const Arguments& arguments) { return Store(home_of(arguments)).home(); }
 
 std::string text_of(const Arguments& arguments, const std::string& name) {
     if (arguments.text(name) != "-") {

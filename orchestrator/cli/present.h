@@ -3,14 +3,14 @@
 #include "base/json.h"
 #include "cli/terminal.h"
 #include "cli/verbs.h"
-#include "commands/documents.h"
+#include "views/documents.h"
 
 namespace loops::cli {
 
 /// Prints what a command gave: its document for --json, else through `print`.
 void present(const Arguments& arguments, const auto& view, const auto& print) {
     if (arguments.has("--json")) {
-        out().json(commands::document(view));
+        out().json(views::document(view));
     } else {
         print(view);
     }

@@ -14,7 +14,7 @@ namespace {
 /// Prints chunks of logs, with a heading wherever the source changes.
 class LogPrinter {
 public:
-    void operator()(const commands::LogChunk& chunk) {
+    void operator()(const views::LogChunk& chunk) {
         const std::string heading =
             fmt::format("== {} {} {}", chunk.card, chunk.label, name_of(chunk.stream));
         if (std::exchange(heading_, heading) != heading) {
@@ -30,39 +30,38 @@ private:
 };
 
 Exit status_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    present(arguments, commands::status(desk, arguments.has("--all")).value(),
-            [&](const commands::Status& status) {
-                print_status(status, dispatcher::daemon_is_running(desk.home()));
+    Store store(home_of(arguments));
+    present(arguments, views::status(store, arguments.has("--all")).value(),
+            [&](const views::Status& status) {
+                print_status(status, dispatcher::daemon_is_running(store.home()));
             });
     return Exit::success;
 }
 
 Exit show_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    present(arguments, commands::show(desk, arguments.text("ID")).value(), print_detail);
+    Store store(home_of(arguments));
+    present(arguments, views::show(store, arguments.text("ID")).value(), print_detail);
     return Exit::success;
 }
 
 Exit logs_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    commands::LogReader reader(desk, desk.find(arguments.text("ID")).value(),
-                               arguments.has("--raw") ? commands::LogForm::raw
-                                                      : commands::LogForm::transcript);
+    Store store(home_of(arguments));
+    views::LogReader reader(store, store.find(arguments.text("ID")).value(),
+                            arguments.has("--raw") ? attempts::LogForm::raw : attempts::LogForm::transcript);
     const bool follow = arguments.has("--follow");
     const bool as_json = arguments.has("--json");
     LogPrinter printer;
     Json chunks = Json::array();
-    const auto take = [&](const commands::LogChunk& chunk) {
+    const auto take = [&](const views::LogChunk& chunk) {
         if (!as_json) {
             printer(chunk);
         } else if (follow) {
-            out().json(commands::document(chunk), -1);
+            out().json(views::document(chunk), -1);
         } else {
-            chunks.push_back(commands::document(chunk));
+            chunks.push_back(views::document(chunk));
         }
     };
-    if (follow && !reader.card_has_stopped() && !dispatcher::daemon_is_running(desk.home())) {
+    if (follow && !reader.card_has_stopped() && !dispatcher::daemon_is_running(store.home())) {
         say_no_daemon();
     }
     while (follow && !reader.card_has_stopped()) {
@@ -79,8 +78,8 @@ Exit logs_command(const Arguments& arguments) {
 }
 
 Exit diff_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    const std::string patch = commands::diff(desk, arguments.text("ID")).value();
+    Store store(home_of(arguments));
+    const std::string patch = views::diff(store, arguments.text("ID")).value();
     if (arguments.has("--json")) {
         out().json(Json{{"patch", patch}});
         return Exit::success;
@@ -97,8 +96,8 @@ Exit diff_command(const Arguments& arguments) {
 
 Exit cost_command(const Arguments& arguments) {
     const auto period = period_of(arguments, "--since");
-    commands::Desk desk(home_of(arguments));
-    present(arguments, commands::cost(desk, optional_value(arguments, "ID"), period).value(), print_cost);
+    Store store(home_of(arguments));
+    present(arguments, views::cost(store, optional_value(arguments, "ID"), period).value(), print_cost);
     return Exit::success;
 }
 

@@ -1,8 +1,8 @@
 // The commands that hold the terminal, or stdin and stdout, until they are left.
 
+#include "attempts/shell/shell.h"
 #include "cli/inputs.h"
 #include "cli/verb_groups.h"
-#include "commands/shell.h"
 #include "mcp/server.h"
 #include "tui/top.h"
 
@@ -24,9 +24,9 @@ Exit top_command(const Arguments& arguments) {
 }
 
 Exit shell_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    const Attempt attempt = commands::running_attempt(desk, arguments.text("ID")).value();
-    return commands::open_shell(desk.home(), attempt, {}).value() == 0 ? Exit::success : Exit::failure;
+    Store store(home_of(arguments));
+    const Attempt attempt = attempts::running_attempt(store, arguments.text("ID")).value();
+    return attempts::open_shell(store.home(), attempt, {}).value() == 0 ? Exit::success : Exit::failure;
 }
 
 Exit mcp_command(const Arguments& arguments) {

@@ -1,8 +1,8 @@
 #include "cli/inputs.h"
 #include "cli/present.h"
 #include "cli/verb_groups.h"
-#include "commands/images.h"
 #include "dispatcher/daemon.h"
+#include "upkeep/images.h"
 #include "web/dashboard.h"
 
 #include <fmt/core.h>
@@ -10,7 +10,7 @@
 namespace loops::cli {
 namespace {
 
-void print_new_home(const commands::Initialised& made) {
+void print_new_home(const upkeep::Initialised& made) {
     out().say(fmt::format("{} is a home.", made.home.root.string()), Tone::strong);
     for (const std::string& path : made.written) {
         out().say("  wrote " + path);
@@ -27,16 +27,16 @@ void print_new_home(const commands::Initialised& made) {
 Exit init_command(const Arguments& arguments) {
     const std::string folder =
         arguments.has("DIR") ? optional_value(arguments, "DIR") : named_home(arguments);
-    present(arguments, commands::init_home(folder.empty() ? "." : folder).value(), print_new_home);
+    present(arguments, upkeep::init_home(folder.empty() ? "." : folder).value(), print_new_home);
     return Exit::success;
 }
 
 Exit image_build_command(const Arguments& arguments) {
-    commands::build_images(home_of(arguments),
-                           {.name = optional_value(arguments, "NAME"),
-                            .bootstrap = arguments.has("--bootstrap"),
-                            .only_missing = arguments.has("--missing"),
-                            .say = [](std::string_view line) { err().say(std::string(line)); }})
+    upkeep::build_images(home_of(arguments),
+                         {.name = optional_value(arguments, "NAME"),
+                          .bootstrap = arguments.has("--bootstrap"),
+                          .only_missing = arguments.has("--missing"),
+                          .say = [](std::string_view line) { err().say(std::string(line)); }})
         .value();
     return Exit::success;
 }

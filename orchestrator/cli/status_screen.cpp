@@ -1,14 +1,14 @@
 // The overview, and a job's ending.
 
 #include "cli/screens.h"
-#include "report/facts.h"
+#include "report/card_text.h"
 
 #include <fmt/core.h>
 
 namespace loops::cli {
 namespace {
 
-std::string task_remark(const commands::TaskView& view) {
+std::string task_remark(const views::TaskView& view) {
     const Task& task = view.task;
     Strings parts;
     if (task.state == TaskState::running) {
@@ -24,13 +24,13 @@ std::string task_remark(const commands::TaskView& view) {
 }
 
 /// Its tasks say what a job that only they hold is waiting for.
-void print_job_why(const commands::JobView& view) {
+void print_job_why(const views::JobView& view) {
     if (view.job.hold != JobHold::tasks) {
         print_why(view.job.why, 2);
     }
 }
 
-void print_open_job(const commands::JobView& view) {
+void print_open_job(const views::JobView& view) {
     const Job& job = view.job;
     print_heading(job.id, report::activity(job), job.title);
     out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch}, " · "), 2,
@@ -43,7 +43,7 @@ void print_open_job(const commands::JobView& view) {
     out().line();
 }
 
-Line finished_row(const commands::JobView& view) {
+Line finished_row(const views::JobView& view) {
     const Job& job = view.job;
     const std::string state(name_of(job.state));
     return {{job.id},
@@ -58,7 +58,7 @@ Line finished_row(const commands::JobView& view) {
 
 } // namespace
 
-void say_no_daemon() { err().say(commands::no_daemon_warning, Tone::uneasy); }
+void say_no_daemon() { err().say(no_daemon_warning, Tone::uneasy); }
 
 void print_heading(const std::string& id, std::string_view state, const std::string& title) {
     out().line({{id + "  ", Tone::strong},
@@ -73,9 +73,9 @@ void print_why(const Explanation& why, std::size_t indent) {
     }
 }
 
-void print_tasks(const std::vector<commands::TaskView>& tasks) {
+void print_tasks(const std::vector<views::TaskView>& tasks) {
     std::vector<Line> rows;
-    for (const commands::TaskView& view : tasks) {
+    for (const views::TaskView& view : tasks) {
         const Task& task = view.task;
         const std::string state(report::activity(task));
         rows.push_back({{task.id},
@@ -113,7 +113,7 @@ void print_table(const std::string& title, const std::vector<Line>& rows) {
     out().table(rows);
 }
 
-void print_status(const commands::Status& status, bool daemon_runs) {
+void print_status(const views::Status& status, bool daemon_runs) {
     if (!status.unused_files.empty()) {
         out().say("Needs you", Tone::strong);
         for (const intake::UnusedFile& file : status.unused_files) {
@@ -122,7 +122,7 @@ void print_status(const commands::Status& status, bool daemon_runs) {
         out().line();
     }
     std::vector<Line> finished;
-    for (const commands::JobView& view : status.jobs) {
+    for (const views::JobView& view : status.jobs) {
         if (is_finished(view.job.state)) {
             finished.push_back(finished_row(view));
         } else {
@@ -155,14 +155,14 @@ void print_status(const commands::Status& status, bool daemon_runs) {
                  Tone::faint}});
 }
 
-void print_ending(const commands::Detail& detail) {
-    const commands::JobView& view = detail.job;
+void print_ending(const views::Detail& detail) {
+    const views::JobView& view = detail.job;
     const Job& job = view.job;
     print_heading(job.id, name_of(job.state), job.title);
     print_job_why(view);
     if (job.state == JobState::blocked) {
         auto tasks = view.tasks;
-        std::erase_if(tasks, [&](const commands::TaskView& entry) {
+        std::erase_if(tasks, [&](const views::TaskView& entry) {
             return job.hold != JobHold::plan_approval && !needs_person(entry.task);
         });
         print_tasks(tasks);

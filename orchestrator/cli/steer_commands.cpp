@@ -34,9 +34,9 @@ Verb steering_verb(const char* name, std::string_view operation_name, const Stri
 /// Not the operation, because a person writes a figure as "$12" or "2m".
 Exit budget_command(const Arguments& arguments) {
     const Cap cap = commands::parse_cap(arguments.text("USD"), arguments.has("--tokens")).value();
-    commands::Desk desk(home_of(arguments));
+    Store store(home_of(arguments));
     return print_reply(arguments,
-                       commands::document(commands::budget(desk, arguments.text("ID"), cap).value()));
+                       views::document(commands::budget(store, arguments.text("ID"), cap).value()));
 }
 
 } // namespace

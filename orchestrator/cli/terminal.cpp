@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "commands/operations.h"
 #include "report/markdown.h"
+#include "views/documents.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -56,7 +57,7 @@ void Output::table(std::vector<Line> rows, std::size_t indent) const {
 
 // Masked before it is escaped, which would disguise a secret with a quote or a backslash in it.
 void Output::json(const Json& document, int indent) const {
-    write(json_text(commands::masked_document(document), indent) + '\n');
+    write(json_text(views::masked_document(document), indent) + '\n');
 }
 
 void Output::send(std::string_view bytes) const {

@@ -57,16 +57,16 @@ Exit trial_command(const Arguments& arguments) {
         throw bad_input("--shell and --json both need stdout: give one of them");
     }
     const std::stop_source stop;
-    const commands::TrialRequest request{
-        .repo = optional_value(arguments, "URL"),
-        .folder = fs::current_path(),
-        .options = trial_options(arguments),
-        .shell = arguments.has("--shell") ? std::optional(commands::Console{}) : std::nullopt,
-        .say = [](const std::string& step) { err().say(step, Tone::faint); },
-        .stop = stop.get_token()};
-    commands::Desk desk(home_of(arguments));
+    const trial::TrialRequest request{.repo = optional_value(arguments, "URL"),
+                                      .folder = fs::current_path(),
+                                      .options = trial_options(arguments),
+                                      .shell = arguments.has("--shell") ? std::optional(attempts::Console{})
+                                                                        : std::nullopt,
+                                      .say = [](const std::string& step) { err().say(step, Tone::faint); },
+                                      .stop = stop.get_token()};
+    Store store(home_of(arguments));
     const std::jthread watcher = watch_for_interrupt(stop);
-    const auto report = commands::run_trial(desk, request).value();
+    const auto report = trial::run_trial(store, request).value();
     present(arguments, report, print_trial);
     return report.passed() ? Exit::success : Exit::failure;
 }

@@ -2,14 +2,14 @@
 
 #include "base/json.h"
 #include "cli/screens.h"
-#include "commands/documents.h"
+#include "views/documents.h"
 
 #include <fmt/core.h>
 
 namespace loops::cli {
 namespace {
 
-using commands::TrialReport;
+using trial::TrialReport;
 
 std::string rough_time(Duration time) {
     return time < 1min ? fmt::format("{:.1f}s", std::chrono::duration<double>(time).count())
@@ -61,7 +61,7 @@ void print_refusals(const TrialReport& report) {
 
 /// JSON's strings and lists are YAML's too.
 void print_entry(const TrialReport& report) {
-    const Json entry = commands::document(report).at("entry");
+    const Json entry = views::document(report).at("entry");
     if (entry.empty()) {
         if (!report.has_entry && report.fetch.failure.empty()) {
             out().write("\nIt has no entry in `repos`, and no known lockfile: try --setup and --verify.\n");

@@ -1,17 +1,17 @@
 #include "cli/inputs.h"
 #include "cli/present.h"
 #include "cli/verb_groups.h"
-#include "commands/backup.h"
 #include "dispatcher/daemon.h"
+#include "upkeep/backup.h"
 
 #include <fmt/core.h>
 
 namespace loops::cli {
 namespace {
 
-using commands::Severity;
+using upkeep::Severity;
 
-void print_findings(const commands::Findings& findings) {
+void print_findings(const upkeep::Findings& findings) {
     constexpr std::array tones{Tone::good, Tone::uneasy, Tone::bad};
     for (const auto& [severity, topic, text, mend] : findings) {
         out().line({{fmt::format("{:<9}", name_of(severity)), tones.at(static_cast<std::size_t>(severity))},
@@ -23,41 +23,40 @@ void print_findings(const commands::Findings& findings) {
 Exit health_command(const Arguments& arguments) {
     const auto checked = guarded([&] {
         const Home home = home_of(arguments);
-        return commands::health(home, dispatcher::daemon_is_running(home), wall_time());
+        return upkeep::health(home, dispatcher::daemon_is_running(home), wall_time());
     });
     // Monitors take 0, 1 and 2 as well, warning and critical, so no failure may leave by another way.
     const auto findings =
-        checked ? *checked : commands::Findings{{Severity::critical, "home", checked.error().message()}};
+        checked ? *checked : upkeep::Findings{{Severity::critical, "home", checked.error().message()}};
     present(arguments, findings, print_findings);
-    return static_cast<Exit>(commands::worst_of(findings));
+    return static_cast<Exit>(upkeep::worst_of(findings));
 }
 
 Exit doctor_command(const Arguments& arguments) {
-    const commands::Findings findings =
-        commands::doctor(home_of(arguments),
-                         arguments.has("--no-calls") ? commands::Calls::none : commands::Calls::each_model);
+    const upkeep::Findings findings = upkeep::doctor(
+        home_of(arguments), arguments.has("--no-calls") ? upkeep::Calls::none : upkeep::Calls::each_model);
     present(arguments, findings, print_findings);
-    return commands::worst_of(findings) == Severity::critical ? Exit::failure : Exit::success;
+    return upkeep::worst_of(findings) == Severity::critical ? Exit::failure : Exit::success;
 }
 
 Exit backup_command(const Arguments& arguments) {
     const fs::path file = optional_value(arguments, "FILE");
-    commands::back_up(home_of(arguments), file).value();
+    upkeep::back_up(home_of(arguments), file).value();
     if (arguments.has("--json")) {
         out().json(Json::object({{"file", fs::absolute(file).string()}}));
     }
     return Exit::success;
 }
 
-Time gc_cutoff(const Arguments& arguments, const commands::Desk& desk) {
+Time gc_cutoff(const Arguments& arguments, const Store& store) {
     if (const auto age = period_of(arguments, "--older-than")) {
         return wall_time() - *age;
     }
-    const Duration keep = desk.config().value().settings.keep_results;
+    const Duration keep = store.config().value().settings.keep_results;
     return keep == 0s ? Time{} : wall_time() - keep;
 }
 
-void print_collected(const commands::Collected& collected) {
+void print_collected(const upkeep::Collected& collected) {
     const bool dry_run = collected.dry_run;
     Bytes total = 0;
     for (const auto& [what, size] : collected.removed) {
@@ -75,11 +74,10 @@ void print_collected(const commands::Collected& collected) {
 }
 
 Exit gc_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    const auto collected =
-        commands::collect_garbage(desk.home(), desk.lenient_config(), desk.board(),
-                                  {gc_cutoff(arguments, desk), arguments.has("--dry-run")});
-    desk.wake();
+    Store store(home_of(arguments));
+    const auto collected = upkeep::collect_garbage(store.home(), store.lenient_config(), store.board(),
+                                                   {gc_cutoff(arguments, store), arguments.has("--dry-run")});
+    store.wake();
     present(arguments, collected, print_collected);
     return collected.failures.empty() ? Exit::success : Exit::failure;
 }

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "cli/screens.h"
-#include "commands/progress.h"
 #include "dispatcher/daemon.h"
+#include "views/progress.h"
 
 #include <fmt/core.h>
 #include <thread>
@@ -14,8 +14,8 @@ namespace {
 /// How long a stopped job's sandboxes get to be cleared away, before they are left to the next daemon.
 constexpr Duration clearing_grace = 20s;
 
-void show_news(const std::vector<commands::Development>& developments) {
-    for (const commands::Development& news : developments) {
+void show_news(const std::vector<views::Development>& developments) {
+    for (const views::Development& news : developments) {
         err().line({{local_time(news.at, "%H:%M:%S  "), Tone::faint},
                     {news.id + "  "},
                     {fmt::format("{:<9}  ", news.state), tone_of(news.state)},
@@ -25,7 +25,7 @@ void show_news(const std::vector<commands::Development>& developments) {
     }
 }
 
-void dispatch_until_stopped(const Home& home, const JobId& id, commands::Progress& progress) {
+void dispatch_until_stopped(const Home& home, const JobId& id, views::Progress& progress) {
     silence_info();
     SteadyTime last_moving = steady_time();
     const auto finished = [&] {
@@ -46,26 +46,26 @@ void dispatch_until_stopped(const Home& home, const JobId& id, commands::Progres
 
 } // namespace
 
-commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon choice) {
-    commands::Progress progress(desk, id);
+views::Detail await_job(Store& store, const JobId& id, WithoutDaemon choice) {
+    views::Progress progress(store, id);
     bool had_daemon = true;
     for (;; std::this_thread::sleep_for(100ms)) {
-        std::vector<commands::Development> news;
-        std::optional<commands::Detail> ending;
+        std::vector<views::Development> news;
+        std::optional<views::Detail> ending;
         // One view for both, so that the job is given as it was when it stopped.
-        desk.board().read([&] {
+        store.board().read([&] {
             news = progress.poll();
             if (progress.has_stopped()) {
-                ending = commands::show(desk, id).value();
+                ending = views::show(store, id).value();
             }
         });
         show_news(news);
         if (ending) {
             return *ending;
         }
-        const bool has_daemon = dispatcher::daemon_is_running(desk.home());
+        const bool has_daemon = dispatcher::daemon_is_running(store.home());
         if (!has_daemon && choice == WithoutDaemon::dispatch) {
-            dispatch_until_stopped(desk.home(), id, progress);
+            dispatch_until_stopped(store.home(), id, progress);
         } else if (!has_daemon && had_daemon) {
             say_no_daemon();
         }

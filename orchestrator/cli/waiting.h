@@ -1,6 +1,6 @@
 #pragma once
 
-#include "commands/views.h"
+#include "views/views.h"
 
 namespace loops::cli {
 
@@ -8,6 +8,6 @@ enum class WithoutDaemon : std::uint8_t { keep_waiting, dispatch };
 
 /// Shows a job's progress on stderr until it has finished or needs a person, and gives it as it was then.
 /// Throws if dispatching is interrupted.
-commands::Detail await_job(commands::Desk& desk, const JobId& id, WithoutDaemon choice);
+views::Detail await_job(Store& store, const JobId& id, WithoutDaemon choice);
 
 } // namespace loops::cli

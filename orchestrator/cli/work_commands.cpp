@@ -12,22 +12,21 @@
 namespace loops::cli {
 namespace {
 
-Exit print_new_job(const Arguments& arguments, const commands::Desk& desk, const JobId& id) {
+Exit print_new_job(const Arguments& arguments, const Store& store, const JobId& id) {
     if (arguments.has("--json")) {
         out().json(Json{{"id", id}});
     } else {
         out().say(id);
     }
     // Only for a person: a script that takes both streams still gets the id alone.
-    if (isatty(STDERR_FILENO) != 0 && !dispatcher::daemon_is_running(desk.home())) {
+    if (isatty(STDERR_FILENO) != 0 && !dispatcher::daemon_is_running(store.home())) {
         say_no_daemon();
     }
     return Exit::success;
 }
 
-Exit await_and_print(const Arguments& arguments, commands::Desk& desk, const JobId& id,
-                     WithoutDaemon choice) {
-    const auto detail = await_job(desk, id, choice);
+Exit await_and_print(const Arguments& arguments, Store& store, const JobId& id, WithoutDaemon choice) {
+    const auto detail = await_job(store, id, choice);
     const JobState state = detail.job.job.state;
     try {
         present(arguments, detail, print_ending);
@@ -39,7 +38,7 @@ Exit await_and_print(const Arguments& arguments, commands::Desk& desk, const Job
     return state == JobState::done ? Exit::success : Exit::failure;
 }
 
-void print_checked(const commands::Checked& checked) {
+void print_checked(const intake::CheckedSpec& checked) {
     for (const std::string& warning : checked.warnings) {
         err().say("warning: " + warning, Tone::uneasy);
     }
@@ -55,8 +54,8 @@ Exit check_command(const Arguments& arguments) {
 }
 
 Exit submit_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    return print_new_job(arguments, desk, commands::submit(desk, spec_text_of(arguments)).value());
+    Store store(home_of(arguments));
+    return print_new_job(arguments, store, commands::submit(store, spec_text_of(arguments)).value());
 }
 
 /// Not through `perform`, for which a relative path starts from the home.
@@ -65,27 +64,27 @@ Verb adding_verb() {
     const std::vector<Parameter> parameters = parameters_of(operation, {"TITLE"});
     return {"add", operation.summary, parameters, [&operation, parameters](const Arguments& arguments) {
                 const Json fields = inputs_of(operation, parameters, arguments);
-                commands::Desk desk(home_of(arguments));
-                return print_new_job(arguments, desk,
-                                     commands::add(desk, fields, fs::current_path()).value());
+                Store store(home_of(arguments));
+                return print_new_job(arguments, store,
+                                     commands::add(store, fields, fs::current_path()).value());
             }};
 }
 
 Exit run_spec_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    return await_and_print(arguments, desk, commands::submit(desk, spec_text_of(arguments)).value(),
+    Store store(home_of(arguments));
+    return await_and_print(arguments, store, commands::submit(store, spec_text_of(arguments)).value(),
                            WithoutDaemon::dispatch);
 }
 
 Exit wait_command(const Arguments& arguments) {
-    commands::Desk desk(home_of(arguments));
-    const commands::CardId card = desk.find(arguments.text("JOB")).value();
+    Store store(home_of(arguments));
+    const CardId card = store.find(arguments.text("JOB")).value();
     if (!card.task.empty()) {
         throw bad_input(fmt::format(
             "{0} is a task: `loops wait {1}` waits for its job, and `loops logs {0} -f` follows it",
             card.task, card.job));
     }
-    return await_and_print(arguments, desk, card.job, WithoutDaemon::keep_waiting);
+    return await_and_print(arguments, store, card.job, WithoutDaemon::keep_waiting);
 }
 
 } // namespace

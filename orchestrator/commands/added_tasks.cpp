@@ -1,8 +1,8 @@
 #include "commands/added_tasks.h"
 
 #include "policy/changes.h"
-#include "policy/new_tasks.h"
-#include "policy/waiting_tasks.h"
+#include "policy/schedule/new_tasks.h"
+#include "policy/steering/waiting_tasks.h"
 
 #include <fmt/core.h>
 
@@ -33,11 +33,11 @@ void require_room(const JobWork& work, const Settings& settings) {
     }
 }
 
-Task new_task(Desk& desk, const JobWork& work, const TaskSpec& spec) {
-    const Config& config = desk.config().value();
+Task new_task(Store& store, const JobWork& work, const TaskSpec& spec) {
+    const Config& config = store.config().value();
     require_room(work, config.settings);
     policy::validate_graph({spec}, Origin::spec, config).value();
-    const auto new_id = [&] { return desk.board().new_id(); };
+    const auto new_id = [&] { return store.board().new_id(); };
     return policy::make_tasks({spec}, work.job, nullptr, Origin::spec, config, new_id).front();
 }
 
@@ -52,22 +52,22 @@ policy::Steered with_task(const JobWork& work, const Task& task, Reply& reply) {
 
 } // namespace
 
-Result<Reply> add_task(Desk& desk, std::string_view card, const TaskSpec& spec) {
-    return steer(desk, card, added_note, [&](const JobWork& work, const CardId&, Reply& reply) {
+Result<Reply> add_task(Store& store, std::string_view card, const TaskSpec& spec) {
+    return steer(store, card, added_note, [&](const JobWork& work, const CardId&, Reply& reply) {
         if (trim(spec.title).empty()) {
             throw bad_input("the title is empty");
         }
-        const Task task = new_task(desk, work, spec);
+        const Task task = new_task(store, work, spec);
         // Its text is held to the rules of an edit.
         const auto tidied =
             policy::edit_task({work.job, {task}}, task.id, {.title = task.title, .body = task.body}, false,
-                              desk.lenient_config());
+                              store.lenient_config());
         return with_task(work, tidied->tasks.front(), reply);
     });
 }
 
-Result<Reply> duplicate_task(Desk& desk, std::string_view card) {
-    return steer(desk, card, added_note, [&](const JobWork& work, const CardId& found, Reply& reply) {
+Result<Reply> duplicate_task(Store& store, std::string_view card) {
+    return steer(store, card, added_note, [&](const JobWork& work, const CardId& found, Reply& reply) {
         const Task* task = work.task(found.task);
         if (task == nullptr || task->origin == Origin::merge) {
             throw bad_input(fmt::format("{} is a job or a merge, and has no copy", found.id()));
@@ -79,7 +79,7 @@ Result<Reply> duplicate_task(Desk& desk, std::string_view card) {
             }
         }
         const std::string mark = " (copy)";
-        Task copy = new_task(desk, work,
+        Task copy = new_task(store, work,
                              {.title = std::string(head(task->title, max_title_size - mark.size())) + mark,
                               .body = task->body,
                               .assignee = task->role,

@@ -2,8 +2,8 @@
 
 #include "board/ledger.h"
 #include "formats/names.h"
-#include "policy/network.h"
-#include "report/facts.h"
+#include "policy/access/network.h"
+#include "report/card_text.h"
 
 #include <charconv>
 #include <fmt/core.h>
@@ -12,7 +12,7 @@ namespace loops::commands {
 namespace {
 
 /// The stopped cards of a job to which a host was refused that `rule` covers.
-Strings cards_refused(Desk& desk, const JobWork& work, const std::string& rule) {
+Strings cards_refused(Store& store, const JobWork& work, const std::string& rule) {
     Strings ids;
     const auto is_covered = [&](const Incident& incident) {
         // A subject with no port was refused on 80 or 443.
@@ -22,7 +22,7 @@ Strings cards_refused(Desk& desk, const JobWork& work, const std::string& rule) 
         });
     };
     const auto consider = [&](const CardId& card) {
-        if (std::ranges::any_of(report::refused_hosts(desk.board(), card.job, card.task), is_covered)) {
+        if (std::ranges::any_of(report::refused_hosts(store.board(), card.job, card.task), is_covered)) {
             ids.push_back(card.id());
         }
     };
@@ -37,26 +37,26 @@ Strings cards_refused(Desk& desk, const JobWork& work, const std::string& rule) 
 
 } // namespace
 
-Result<Reply> budget(Desk& desk, std::string_view card, const Cap& cap) {
+Result<Reply> budget(Store& store, std::string_view card, const Cap& cap) {
     return steer(
-        desk, card, "its budget was raised", [&](const JobWork& work, const CardId& found, Reply& reply) {
-            const Spend spent = board::Ledger(desk.board()).settled({.job = found.job, .task = found.task});
+        store, card, "its budget was raised", [&](const JobWork& work, const CardId& found, Reply& reply) {
+            const Spend spent = board::Ledger(store.board()).settled({.job = found.job, .task = found.task});
             reply.message = fmt::format("{} has used {}.", found.id(), report::spend_text(spent, cap));
             return policy::set_cap(work, found.id(), cap, spent.usd, spent.usage.total());
         });
 }
 
-Result<Reply> allow(Desk& desk, std::string_view host, std::string_view card) {
-    return transact(desk, [&](Reply& reply) {
+Result<Reply> allow(Store& store, std::string_view host, std::string_view card) {
+    return transact(store, [&](Reply& reply) {
         const std::string rule = formats::allow_pattern(host).value();
-        const JobId scope = card.empty() ? "" : desk.find(card)->job;
-        desk.board().allow_host(scope, rule);
+        const JobId scope = card.empty() ? "" : store.find(card)->job;
+        store.board().allow_host(scope, rule);
         reply.message =
             fmt::format("{} is allowed for {}.", rule, scope.empty() ? "every job" : "job " + scope);
-        for (const Job& job : desk.board().open_jobs()) {
+        for (const Job& job : store.board().open_jobs()) {
             if (scope.empty() || job.id == scope) {
-                const JobWork work = desk.work(job.id);
-                save_steered(desk, policy::after_allow(work, cards_refused(desk, work, rule)),
+                const JobWork work = store.work(job.id);
+                save_steered(store, policy::after_allow(work, cards_refused(store, work, rule)),
                              rule + " was allowed", reply);
             }
         }

@@ -24,7 +24,7 @@ inline Input body_input() { return {"body", "The request in full"}; }
 inline Input priority_input() { return {"priority", "low, medium, high or critical"}; }
 
 /// The card that the input `key` names. Throws a Refusal if there is none.
-CardId given_card(Desk& desk, const Json& given, const char* key = "id");
+CardId given_card(Store& store, const Json& given, const char* key = "id");
 
 std::optional<std::string> given_text(const Json& given, const char* key);
 

@@ -5,6 +5,7 @@
 #include "commands/operation_parts.h"
 #include "commands/refusal.h"
 #include "formats/names.h"
+#include "views/documents.h"
 
 #include <fmt/core.h>
 
@@ -59,15 +60,6 @@ Json checked_inputs(const Operation& operation, const Json& given) {
     return kept;
 }
 
-void mask_texts(Json& value) {
-    if (value.is_string()) {
-        auto& text = value.get_ref<std::string&>();
-        text = masked(std::move(text));
-    } else if (value.is_structured()) {
-        std::for_each(value.begin(), value.end(), mask_texts);
-    }
-}
-
 } // namespace
 
 const Operation& operation_named(std::string_view name) {
@@ -104,23 +96,16 @@ Result<Json> parse_request(std::string_view text) {
 
 Json perform(const Operation& operation, const Home& home, const Json& given) {
     const Json inputs = checked_inputs(operation, given);
-    Desk desk(home);
-    return masked_document(operation.run(desk, inputs));
+    Store store(home);
+    return views::masked_document(operation.run(store, inputs));
 }
-
-Json masked_document(Json document) {
-    mask_texts(document);
-    return document;
-}
-
-std::string sendable(std::string_view message) { return masked(formats::scrub_urls(printable(message))); }
 
 std::optional<std::string> given_text(const Json& given, const char* key) {
     return given.contains(key) ? std::optional(text_member(given, key)) : std::nullopt;
 }
 
-CardId given_card(Desk& desk, const Json& given, const char* key) {
-    const auto card = desk.find(text_member(given, key));
+CardId given_card(Store& store, const Json& given, const char* key) {
+    const auto card = store.find(text_member(given, key));
     if (!card) {
         throw Refusal(Refusal::Ground::unknown, card.error().message());
     }

@@ -4,7 +4,7 @@
 // the command line makes its steering commands from it.
 
 #include "base/json_fwd.h"
-#include "commands/desk.h"
+#include "store/store.h"
 
 namespace loops::commands {
 
@@ -26,7 +26,7 @@ struct Operation {
     std::string summary;
     Impact impact = Impact::reads;
     std::vector<Input> inputs;
-    Json (*run)(Desk&, const Json& given) = nullptr;
+    Json (*run)(Store&, const Json& given) = nullptr;
 };
 
 /// Throws if there is none.
@@ -37,11 +37,5 @@ Result<Json> parse_request(std::string_view text);
 
 /// Checks `given` against the inputs, runs the operation, and masks its result. Throws a Refusal or an Error.
 Json perform(const Operation& operation, const Home& home, const Json& given);
-
-/// With secrets masked in each of its texts.
-Json masked_document(Json document);
-
-/// An error's message as it may be sent: it can quote a file of settings.
-std::string sendable(std::string_view message);
 
 } // namespace loops::commands

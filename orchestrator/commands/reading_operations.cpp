@@ -1,10 +1,10 @@
 #include "base/json.h"
 #include "base/secrets.h"
 #include "board/ledger.h"
-#include "commands/documents.h"
 #include "commands/operation_parts.h"
 #include "commands/refusal.h"
 #include "report/pages.h"
+#include "views/documents.h"
 
 #include <fmt/core.h>
 #include <span>
@@ -31,12 +31,12 @@ std::optional<Duration> given_period(const Json& given) {
     return period;
 }
 
-CardId given_scope(Desk& desk, const Json& given) {
-    return text_member(given, "card").empty() ? CardId{} : given_card(desk, given, "card");
+CardId given_scope(Store& store, const Json& given) {
+    return text_member(given, "card").empty() ? CardId{} : given_card(store, given, "card");
 }
 
-Attempt given_attempt(Desk& desk, const Json& given) {
-    auto attempt = desk.board().attempt(text_member(given, "id"));
+Attempt given_attempt(Store& store, const Json& given) {
+    auto attempt = store.board().attempt(text_member(given, "id"));
     if (!attempt) {
         throw Refusal(Refusal::Ground::unknown,
                       "there is no attempt " + one_line(text_member(given, "id"), 60));
@@ -44,8 +44,8 @@ Attempt given_attempt(Desk& desk, const Json& given) {
     return std::move(*attempt);
 }
 
-std::vector<Attempt> attempts_in(Desk& desk, const CardId& scope, Time since) {
-    return scope.job.empty() ? desk.board().attempts_since(std::max(since, Time{})) : desk.attempts(scope);
+std::vector<Attempt> attempts_in(Store& store, const CardId& scope, Time since) {
+    return scope.job.empty() ? store.board().attempts_since(std::max(since, Time{})) : store.attempts(scope);
 }
 
 /// The titles of attempts' cards, each read once.
@@ -67,33 +67,33 @@ private:
     std::map<std::string, std::string> titles_;
 };
 
-Json status_operation(Desk& desk, const Json& given) {
-    Status view = status(desk, given.value("all", false)).value();
-    view.settings_error = sendable(view.settings_error);
-    return document(view);
+Json status_operation(Store& store, const Json& given) {
+    views::Status view = views::status(store, given.value("all", false)).value();
+    view.settings_error = views::sendable(view.settings_error);
+    return views::document(view);
 }
 
-Json show_operation(Desk& desk, const Json& given) {
-    return document(show(desk, given_card(desk, given).id()).value());
+Json show_operation(Store& store, const Json& given) {
+    return views::document(views::show(store, given_card(store, given).id()).value());
 }
 
-Json summary_operation(Desk& desk, const Json& given) {
-    const Job job = desk.work(given_card(desk, given).job).job;
+Json summary_operation(Store& store, const Json& given) {
+    const Job job = store.work(given_card(store, given).job).job;
     return Json::object(
-        {{"markdown", report::job_summary(desk.board(), desk.home(), desk.lenient_config(), job)}});
+        {{"markdown", report::job_summary(store.board(), store.home(), store.lenient_config(), job)}});
 }
 
-Json diff_operation(Desk& desk, const Json& given) {
+Json diff_operation(Store& store, const Json& given) {
     const std::size_t size = given_count(given, "bytes", 4 * mib, 4 * mib);
-    const std::string patch = masked(diff(desk, given_card(desk, given).id()).value());
+    const std::string patch = masked(views::diff(store, given_card(store, given).id()).value());
     return {{"patch", head(patch, size)}, {"truncated", patch.size() > size}};
 }
 
-Json logs_operation(Desk& desk, const Json& given) {
+Json logs_operation(Store& store, const Json& given) {
     const std::size_t size = given_count(given, "bytes", 16 * kib, 1 * mib);
     std::string text;
     bool truncated = false;
-    LogReader(desk, given_card(desk, given)).read(false, [&](const LogChunk& chunk) {
+    views::LogReader(store, given_card(store, given)).read(false, [&](const views::LogChunk& chunk) {
         text += fmt::format("== {} {} {} ==\n{}", chunk.card, chunk.label, name_of(chunk.stream), chunk.text);
         text += text.ends_with('\n') ? "" : "\n";
         truncated = truncated || text.size() > size;
@@ -102,49 +102,51 @@ Json logs_operation(Desk& desk, const Json& given) {
     return {{"text", text}, {"truncated", truncated}};
 }
 
-Json attempts_operation(Desk& desk, const Json& given) {
+Json attempts_operation(Store& store, const Json& given) {
     auto attempts =
-        attempts_in(desk, given_scope(desk, given), wall_time() - given_period(given).value_or(24h));
-    CardTitles titles(desk.board());
+        attempts_in(store, given_scope(store, given), wall_time() - given_period(given).value_or(24h));
+    CardTitles titles(store.board());
     Json list = Json::array();
     for (const Attempt& attempt : std::span(attempts).last(std::min(attempts.size(), most_listed_attempts))) {
-        Json& entry = list.emplace_back(document(attempt));
+        Json& entry = list.emplace_back(views::document(attempt));
         entry["title"] = titles.of(attempt);
-        entry["cost_usd"] = board::Ledger(desk.board())
+        entry["cost_usd"] = board::Ledger(store.board())
                                 .settled({.job = attempt.job, .task = attempt.task, .attempt = attempt.id})
                                 .usd;
     }
-    return {{"attempts", std::move(list)}, {"slots", desk.lenient_config().settings.max_parallel}};
+    return {{"attempts", std::move(list)}, {"slots", store.lenient_config().settings.max_parallel}};
 }
 
-Json log_operation(Desk& desk, const Json& given) {
-    const auto stream = enum_named<LogStream>(given.value("stream", "stdout"));
+Json log_operation(Store& store, const Json& given) {
+    const auto stream = enum_named<attempts::LogStream>(given.value("stream", "stdout"));
     if (!stream) {
         throw bad_input("stream: expected setup, stdout or stderr");
     }
-    const LogPiece piece = read_log(desk, given_attempt(desk, given),
-                                    {.stream = *stream,
-                                     .form = given.value("raw", false) ? LogForm::raw : LogForm::transcript,
-                                     .offset = given.value("offset", Bytes{0})});
+    const attempts::LogPiece piece = attempts::read_log(
+        store, given_attempt(store, given),
+        {.stream = *stream,
+         .form = given.value("raw", false) ? attempts::LogForm::raw : attempts::LogForm::transcript,
+         .offset = given.value("offset", Bytes{0})});
     return {{"text", piece.text}, {"next", piece.next}, {"size", piece.size}, {"done", piece.done}};
 }
 
-Json context_operation(Desk& desk, const Json& given) {
-    const Attempt attempt = given_attempt(desk, given);
-    return {{"context", given_file(desk.home(), attempt, "context.json")},
-            {"prompt", given_file(desk.home(), attempt, "prompt.md")}};
+Json context_operation(Store& store, const Json& given) {
+    const Attempt attempt = given_attempt(store, given);
+    return {{"context", attempts::given_file(store.home(), attempt, "context.json")},
+            {"prompt", attempts::given_file(store.home(), attempt, "prompt.md")}};
 }
 
-Json search_operation(Desk& desk, const Json& given) {
+Json search_operation(Store& store, const Json& given) {
     const std::string text = text_member(given, "q");
     if (text.size() > 800) {
         throw bad_input("q: the limit is 800 bytes");
     }
-    const auto attempts = attempts_in(desk, given_scope(desk, given), Time{});
-    const LogMatches found = search_logs(desk, attempts, text, given_count(given, "limit", 200, 1000));
-    CardTitles titles(desk.board());
+    const auto attempts = attempts_in(store, given_scope(store, given), Time{});
+    const attempts::LogMatches found =
+        attempts::search_logs(store, attempts, text, given_count(given, "limit", 200, 1000));
+    CardTitles titles(store.board());
     Json list = Json::array();
-    for (const LogMatch& match : found.matches) {
+    for (const attempts::LogMatch& match : found.matches) {
         const Attempt& attempt = *match.attempt;
         list.push_back({{"attempt", attempt.id},
                         {"job", attempt.job},
@@ -160,12 +162,12 @@ Json search_operation(Desk& desk, const Json& given) {
     return {{"matches", std::move(list)}, {"truncated", found.truncated}};
 }
 
-Json cost_operation(Desk& desk, const Json& given) {
-    return document(cost(desk, given_scope(desk, given).id(), given_period(given)).value());
+Json cost_operation(Store& store, const Json& given) {
+    return views::document(views::cost(store, given_scope(store, given).id(), given_period(given)).value());
 }
 
 Operation reading(const char* name, const char* summary, std::vector<Input> inputs,
-                  Json (*run)(Desk&, const Json&)) {
+                  Json (*run)(Store&, const Json&)) {
     return {name, summary, Impact::reads, std::move(inputs), run};
 }
 

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "commands/operation_parts.h"
 #include "commands/settings_editor.h"
-#include "policy/remote_access.h"
+#include "policy/access/remote_access.h"
 
 namespace loops::commands {
 namespace {
@@ -34,14 +34,14 @@ struct Handoffs {
     }
 };
 
-Json handoffs_operation(Desk& desk, const Json& /*given*/) {
+Json handoffs_operation(Store& store, const Json& /*given*/) {
     Handoffs handoffs;
-    for (const auto& role : desk.lenient_config().roles) {
+    for (const auto& role : store.lenient_config().roles) {
         handoffs.loads.try_emplace(role.first);
     }
-    for (const auto& jobs : {desk.board().open_jobs(), desk.board().finished_jobs(jobs_in_handoffs)}) {
+    for (const auto& jobs : {store.board().open_jobs(), store.board().finished_jobs(jobs_in_handoffs)}) {
         for (const Job& job : jobs) {
-            handoffs.add(desk.board().tasks(job.id));
+            handoffs.add(store.board().tasks(job.id));
         }
     }
     Json json{{"roles", Json::array()}, {"edges", Json::array()}};
@@ -54,8 +54,8 @@ Json handoffs_operation(Desk& desk, const Json& /*given*/) {
     return json;
 }
 
-Json roles_operation(Desk& desk, const Json& /*given*/) {
-    const Config& config = desk.lenient_config();
+Json roles_operation(Store& store, const Json& /*given*/) {
+    const Config& config = store.lenient_config();
     Json list = Json::array();
     for (const auto& [name, role] : config.roles) {
         list.push_back({{"name", name},
@@ -69,17 +69,17 @@ Json roles_operation(Desk& desk, const Json& /*given*/) {
     return Json::object({{"roles", std::move(list)}});
 }
 
-Json file_operation(Desk& desk, const Json& given) {
-    EditableFile file = read_editable(desk.home(), text_member(given, "name"));
-    std::ranges::transform(file.warnings, file.warnings.begin(), sendable);
+Json file_operation(Store& store, const Json& given) {
+    EditableFile file = read_editable(store.home(), text_member(given, "name"));
+    std::ranges::transform(file.warnings, file.warnings.begin(), views::sendable);
     return {{"path", file.path},           {"text", file.text},     {"version", file.version},
             {"read_only", file.read_only}, {"locked", file.locked}, {"warnings", file.warnings}};
 }
 
-Json save_operation(Desk& desk, const Json& given) {
-    save_editable(desk.home(), text_member(given, "name"),
+Json save_operation(Store& store, const Json& given) {
+    save_editable(store.home(), text_member(given, "name"),
                   {text_member(given, "text"), given_text(given, "version")});
-    return file_operation(desk, given);
+    return file_operation(store, given);
 }
 
 } // namespace

@@ -6,7 +6,7 @@
 #include "commands/refusal.h"
 #include "formats/config_files.h"
 #include "formats/names.h"
-#include "policy/remote_access.h"
+#include "policy/access/remote_access.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

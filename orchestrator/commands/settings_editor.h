@@ -2,7 +2,7 @@
 
 // The settings and roles as text, for someone who is not on the server. These throw a Refusal or an Error.
 
-#include "commands/desk.h"
+#include "store/store.h"
 
 namespace loops::commands {
 
@@ -24,7 +24,7 @@ struct FileEdit {
 
 EditableFile read_editable(const Home& home, const std::string& role);
 
-/// Saves only if all of the settings then load, and policy/remote_access.h allows the change.
+/// Saves only if all of the settings then load, and policy/access/remote_access.h allows the change.
 void save_editable(const Home& home, const std::string& role, const FileEdit& edit);
 
 } // namespace loops::commands

@@ -2,34 +2,35 @@
 
 #include "base/json.h"
 #include "commands/added_tasks.h"
-#include "commands/documents.h"
 #include "commands/limits.h"
 #include "commands/operation_parts.h"
-#include "commands/pruning.h"
 #include "commands/steer.h"
 #include "commands/waiting_tasks.h"
+#include "upkeep/pruning.h"
+#include "views/documents.h"
 
 #include <fmt/core.h>
 
 namespace loops::commands {
 namespace {
 
-template <Result<Reply> (*command)(Desk&, std::string_view)> Json on_card(Desk& desk, const Json& given) {
-    return document(command(desk, given_card(desk, given).id()).value());
+template <Result<Reply> (*command)(Store&, std::string_view)> Json on_card(Store& store, const Json& given) {
+    return views::document(command(store, given_card(store, given).id()).value());
 }
 
-Json retry_operation(Desk& desk, const Json& given) {
+Json retry_operation(Store& store, const Json& given) {
     const auto command = given.value("fix_verify", false) ? fix_verify : retry;
-    return document(command(desk, given_card(desk, given).id(), text_member(given, "message")).value());
+    return views::document(
+        command(store, given_card(store, given).id(), text_member(given, "message")).value());
 }
 
-Json comment_operation(Desk& desk, const Json& given) {
+Json comment_operation(Store& store, const Json& given) {
     const auto command = given.value("reopen", false) ? reopen : comment;
-    return document(command(desk, given_card(desk, given).id(), text_member(given, "text")).value());
+    return views::document(command(store, given_card(store, given).id(), text_member(given, "text")).value());
 }
 
-Json assign_operation(Desk& desk, const Json& given) {
-    return document(assign(desk, given_card(desk, given).id(), text_member(given, "role")).value());
+Json assign_operation(Store& store, const Json& given) {
+    return views::document(assign(store, given_card(store, given).id(), text_member(given, "role")).value());
 }
 
 std::optional<Priority> given_priority(const Json& given) {
@@ -37,47 +38,49 @@ std::optional<Priority> given_priority(const Json& given) {
     return word ? std::optional(parse_priority(*word).value()) : std::nullopt;
 }
 
-Json edit_operation(Desk& desk, const Json& given) {
+Json edit_operation(Store& store, const Json& given) {
     const TaskEdit edit{given_text(given, "title"), given_text(given, "body"), given_text(given, "role"),
                         given_priority(given)};
-    return document(edit_task(desk, given_card(desk, given).id(), edit).value());
+    return views::document(edit_task(store, given_card(store, given).id(), edit).value());
 }
 
-Json add_task_operation(Desk& desk, const Json& given) {
+Json add_task_operation(Store& store, const Json& given) {
     const TaskSpec spec{.title = text_member(given, "title"),
                         .body = text_member(given, "body"),
                         .assignee = text_member(given, "role"),
                         .priority = given_priority(given)};
-    return document(add_task(desk, given_card(desk, given).id(), spec).value());
+    return views::document(add_task(store, given_card(store, given).id(), spec).value());
 }
 
-Json remove_operation(Desk& desk, const Json& given) {
-    const std::string id = given_card(desk, given).id();
+Json remove_operation(Store& store, const Json& given) {
+    const std::string id = given_card(store, given).id();
     const auto reply =
-        remove_job(desk, id, given.value("force", false) ? Unpushed::destroy : Unpushed::keep).value();
+        upkeep::remove_job(store, id,
+                           given.value("force", false) ? upkeep::Unpushed::destroy : upkeep::Unpushed::keep)
+            .value();
     if (!reply) {
         throw bad_input(
             fmt::format("{0} has work that exists nowhere else: `loops remove {0} --force` destroys it", id));
     }
-    return document(*reply);
+    return views::document(*reply);
 }
 
-Json budget_operation(Desk& desk, const Json& given) {
+Json budget_operation(Store& store, const Json& given) {
     const bool in_tokens = given.contains("tokens");
     if (in_tokens == given.contains("usd")) {
         throw bad_input("give either usd or tokens");
     }
     const Cap cap = parse_cap(json_text(given.at(in_tokens ? "tokens" : "usd")), in_tokens).value();
-    return document(budget(desk, given_card(desk, given).id(), cap).value());
+    return views::document(budget(store, given_card(store, given).id(), cap).value());
 }
 
-Json allow_operation(Desk& desk, const Json& given) {
-    const JobId job = given.contains("job") ? given_card(desk, given, "job").job : "";
-    return document(allow(desk, text_member(given, "host"), job).value());
+Json allow_operation(Store& store, const Json& given) {
+    const JobId job = given.contains("job") ? given_card(store, given, "job").job : "";
+    return views::document(allow(store, text_member(given, "host"), job).value());
 }
 
-template <bool paused> Json pause_operation(Desk& desk, const Json& /*given*/) {
-    return document(set_paused(desk, paused).value());
+template <bool paused> Json pause_operation(Store& store, const Json& /*given*/) {
+    return views::document(set_paused(store, paused).value());
 }
 
 } // namespace

@@ -40,10 +40,10 @@ Spec checked_spec(const SpecText& given, const Config& config) {
 
 } // namespace
 
-Result<Checked> check(const Home& home, const SpecText& spec) {
+Result<intake::CheckedSpec> check(const Home& home, const SpecText& spec) {
     return guarded([&] {
         const Config config = formats::load_config(home).value();
-        Checked checked{checked_spec(spec, config), config.warnings};
+        intake::CheckedSpec checked{checked_spec(spec, config), config.warnings};
         for (const auto& [name, fault] : config.broken_roles) {
             checked.warnings.push_back(fault);
         }
@@ -51,19 +51,19 @@ Result<Checked> check(const Home& home, const SpecText& spec) {
     });
 }
 
-Result<JobId> submit(Desk& desk, const SpecText& spec) {
+Result<JobId> submit(Store& store, const SpecText& spec) {
     return guarded([&] {
-        const Config& config = desk.config().value();
+        const Config& config = store.config().value();
         const Spec checked = checked_spec(spec, config);
-        JobId id = desk.board().new_id();
-        intake::accept_spec(desk.board(), desk.home(), config, checked, id, wall_time()).value();
-        desk.wake();
+        JobId id = store.board().new_id();
+        intake::accept_spec(store.board(), store.home(), config, checked, id, wall_time()).value();
+        store.wake();
         return id;
     });
 }
 
-Result<JobId> add(Desk& desk, const Json& fields, const fs::path& folder) {
-    auto id = submit(desk, {spec_of(fields), folder});
+Result<JobId> add(Store& store, const Json& fields, const fs::path& folder) {
+    auto id = submit(store, {spec_of(fields), folder});
     // Nobody wrote that spec, so its one line is no place to look.
     if (const std::string place = "line 1: "; !id && id.error().message().starts_with(place)) {
         return Error(id.error().message().substr(place.size()), id.error().kind());

@@ -1,36 +1,36 @@
 // The operations that hand over work.
 
 #include "base/json.h"
-#include "commands/documents.h"
 #include "commands/operation_parts.h"
 #include "commands/refusal.h"
 #include "formats/names.h"
 #include "formats/spec_file.h"
-#include "policy/remote_access.h"
+#include "policy/access/remote_access.h"
+#include "views/documents.h"
 
 namespace loops::commands {
 namespace {
 
-SpecText given_spec(Desk& desk, const Json& given) {
-    SpecText spec{text_member(given, "spec"), desk.home().root};
+SpecText given_spec(Store& store, const Json& given) {
+    SpecText spec{text_member(given, "spec"), store.home().root};
     Spec parsed = formats::parse_spec(spec.text).value();
     parsed.repo = formats::absolute_repo(parsed.repo, spec.folder);
-    if (const auto allowed = policy::require_no_new_secret(parsed, desk.config().value()); !allowed) {
+    if (const auto allowed = policy::require_no_new_secret(parsed, store.config().value()); !allowed) {
         throw Refusal(Refusal::Ground::forbidden, allowed.error().message());
     }
     return spec;
 }
 
-Json check_operation(Desk& desk, const Json& given) {
-    return document(check(desk.home(), given_spec(desk, given)).value());
+Json check_operation(Store& store, const Json& given) {
+    return views::document(check(store.home(), given_spec(store, given)).value());
 }
 
-Json submit_operation(Desk& desk, const Json& given) {
-    return Json::object({{"id", submit(desk, given_spec(desk, given)).value()}});
+Json submit_operation(Store& store, const Json& given) {
+    return Json::object({{"id", submit(store, given_spec(store, given)).value()}});
 }
 
-Json add_operation(Desk& desk, const Json& given) {
-    return Json::object({{"id", add(desk, given, desk.home().root).value()}});
+Json add_operation(Store& store, const Json& given) {
+    return Json::object({{"id", add(store, given, store.home().root).value()}});
 }
 
 } // namespace

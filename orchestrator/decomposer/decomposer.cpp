@@ -5,7 +5,7 @@
 #include "decomposer/prompt.h"
 #include "formats/spec_file.h"
 #include "llm/chat_errors.h"
-#include "policy/new_tasks.h"
+#include "policy/schedule/new_tasks.h"
 
 namespace loops::decomposer {
 namespace {

@@ -4,7 +4,7 @@
 #include "decomposer/browser.h"
 #include "decomposer/survey.h"
 #include "model/thread_text.h"
-#include "policy/role_choice.h"
+#include "policy/schedule/role_choice.h"
 
 namespace loops::decomposer {
 namespace {

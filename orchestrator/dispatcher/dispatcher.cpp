@@ -3,9 +3,9 @@
 #include "attempts/prepare.h"
 #include "base/ids.h"
 #include "base/log.h"
-#include "commands/backup.h"
 #include "intake/queue.h"
 #include "report/pages.h"
+#include "upkeep/backup.h"
 
 #include <fmt/core.h>
 
@@ -27,8 +27,8 @@ int next_number(board::Board& board, const Attempt& attempt) {
 
 Dispatcher::Dispatcher(Home home, std::shared_ptr<const Config> config, World& world)
     : home_(std::move(home)), config_(std::move(config)), world_(world), board_(home_.database()),
-      errands_(home_, world) {
-    commands::unpack_backup(home_, board_);
+      workers_(home_, world) {
+    upkeep::unpack_backup(home_, board_);
     for (const Attempt& attempt : board_.open_attempts()) {
         attempts::remember_secrets_of(home_, attempt);
     }
@@ -36,7 +36,7 @@ Dispatcher::Dispatcher(Home home, std::shared_ptr<const Config> config, World& w
     reconfigure(config_);
 }
 
-Dispatcher::~Dispatcher() { errands_.stop_all(); }
+Dispatcher::~Dispatcher() { workers_.stop_all(); }
 
 void Dispatcher::reconfigure(std::shared_ptr<const Config> config) {
     config_ = std::move(config);
@@ -47,14 +47,14 @@ void Dispatcher::reconfigure(std::shared_ptr<const Config> config) {
             (void)config_->expand({variable});
         }
     }
-    errands_.forget_delays();
+    workers_.forget_delays();
     monitor_.forget_runtimes();
     next_sweep_ = {};
     page_revision_ = -1;
 }
 
 void Dispatcher::take_reports() {
-    for (Errands::Report& report : errands_.take_reports()) {
+    for (WorkerPool::Report& report : workers_.take_reports()) {
         if (!report.result) {
             monitor_.note_failure(report.effect, report.result.error(), config_->settings);
         } else if (*report.result) {
@@ -67,8 +67,8 @@ void Dispatcher::take_reports() {
 
 void Dispatcher::follow_clock() {
     if (const Duration jump = clock_.jump(world_.now(), world_.steady()); jump != 0s) {
-        const auto shift = [jump](const policy::Moment& moment) {
-            return policy::after_clock_jump(moment, jump);
+        const auto shift = [jump](const policy::Facts& facts) {
+            return policy::after_clock_jump(facts, jump);
         };
         unsaved_.insert(unsaved_.begin(), {{}, shift});
         page_revision_ = -1;
@@ -94,10 +94,10 @@ SteadyTime Dispatcher::step() {
         std::exchange(latest_comment_, latest) != latest) {
         // A look hands comments to a running agent.
         for (const Attempt& attempt : work_.attempts) {
-            errands_.look_soon(attempt.id);
+            workers_.look_soon(attempt.id);
         }
     }
-    SteadyTime next = std::min({errands_.run(decision.effects, work_, config_), next_sweep_, next_look});
+    SteadyTime next = std::min({workers_.run(decision.effects, work_, config_), next_sweep_, next_look});
     if (world_.steady() >= next_page_) {
         write_page();
     }
@@ -107,14 +107,14 @@ SteadyTime Dispatcher::step() {
     return std::min(next, world_.steady() + std::min<Duration>(decision.wake_at - world_.now(), 24h));
 }
 
-policy::Moment Dispatcher::moment() {
+policy::Facts Dispatcher::facts() {
     board_.refresh(work_);
     return {work_, *config_, world_.now(), [this] { return board_.new_id(); }};
 }
 
 policy::Decision Dispatcher::settle() {
     for (auto report = unsaved_.begin(); report != unsaved_.end(); ++report) {
-        const policy::Moment now = moment();
+        const policy::Facts now = facts();
         if (const auto saved = guarded([&] { save((*report->result)(now)); }); !saved) {
             // Dropped, so that one card cannot stop all others. Its effect will run again.
             monitor_.note_failure(report->effect, saved.error(), config_->settings);
@@ -127,7 +127,7 @@ policy::Decision Dispatcher::settle() {
         }
     }
     for (int pass = 0; pass < most_passes; ++pass) {
-        const policy::Moment now = moment();
+        const policy::Facts now = facts();
         monitor_.refresh(board_, *config_, now.now);
         policy::Decision decision = policy::decide(now, monitor_.seen());
         if (decision.changes.empty()) {
@@ -161,6 +161,9 @@ void Dispatcher::save(const policy::Changes& changes) {
     }
     for (const Comment& comment : changes.comments) {
         board_.add(comment);
+    }
+    for (const Incident& incident : changes.incidents) {
+        board_.add(incident);
     }
     for (const Pause& pause : changes.pauses) {
         board_.save(pause);

@@ -27,7 +27,7 @@ public:
     [[nodiscard]] const std::vector<intake::UnusedFile>& unused_files() const { return unused_files_; }
 
 private:
-    policy::Moment moment();
+    policy::Facts facts();
     void save(const policy::Changes& changes);
     void take_reports();
     void follow_clock();
@@ -39,12 +39,12 @@ private:
     std::shared_ptr<const Config> config_;
     World& world_;
     board::Board board_;
-    Errands errands_;
+    WorkerPool workers_;
     OpenWork work_;
-    Monitor monitor_{home_, world_, errands_};
+    Monitor monitor_{home_, world_, workers_};
     ClockWatch clock_;
     std::vector<intake::UnusedFile> unused_files_;
-    std::vector<Errands::Report> unsaved_; // Kept until their transaction commits.
+    std::vector<WorkerPool::Report> unsaved_; // Kept until their transaction commits.
     SteadyTime next_sweep_;
     SteadyTime next_page_;
     SteadyTime page_expires_; // The day's spend changes with the clock alone.

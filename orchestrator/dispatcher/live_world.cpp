@@ -18,12 +18,12 @@ void LiveWorld::reconfigure(const std::shared_ptr<const Config>& config) {
 }
 
 void LiveWorld::run_aside(std::function<void()> work) {
-    workers_.remove_if([](const Worker& worker) { return worker.ended.load(); });
-    Worker& worker = workers_.emplace_back();
-    worker.thread = std::jthread([this, &worker, work = std::move(work)] {
+    threads_.remove_if([](const Thread& entry) { return entry.ended.load(); });
+    Thread& entry = threads_.emplace_back();
+    entry.thread = std::jthread([this, &entry, work = std::move(work)] {
         work();
         wake();
-        worker.ended = true;
+        entry.ended = true;
     });
 }
 

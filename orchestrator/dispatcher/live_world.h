@@ -24,13 +24,13 @@ public:
     std::shared_ptr<sandbox::Runtime> runtime(RuntimeKind kind) override;
     void open_gateway(const gateway::Grant& grant) override { gateway_.open(grant); }
     void close_gateway(const AttemptId& attempt) override { gateway_.close(attempt); }
-    Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model,
-                                 const std::string& body, const std::stop_token& stop) override {
+    Result<HttpReply> call_model(const Payer& payer, const std::string& model, const std::string& body,
+                                 const std::stop_token& stop) override {
         return gateway_.call(payer, model, body, stop);
     }
 
 private:
-    struct Worker {
+    struct Thread {
         std::atomic<bool> ended = false;
         std::jthread thread;
     };
@@ -41,7 +41,7 @@ private:
     std::mutex mutex_; // Of the settings and the runtimes.
     Settings settings_;
     std::map<RuntimeKind, std::shared_ptr<sandbox::Runtime>> runtimes_;
-    std::list<Worker> workers_; // Last, so that they end first.
+    std::list<Thread> threads_; // Last, so that they end first.
 };
 
 } // namespace loops::dispatcher

@@ -25,18 +25,18 @@ void Monitor::note_success(const policy::Effect& effect, const Settings& setting
     if (kind == EffectKind::probe) {
         seen_.runtimes[enum_named<RuntimeKind>(subject).value()] = "";
     } else if (one_of(kind, EffectKind::look, EffectKind::measure)) {
-        errands_.delay(effect, std::min(look_interval, settings.poll_interval));
+        workers_.delay(effect, std::min(look_interval, settings.poll_interval));
     } else if (kind == EffectKind::tidy) {
-        errands_.delay(effect, settings.poll_interval);
+        workers_.delay(effect, settings.poll_interval);
     } else if (kind == EffectKind::check_merged) {
-        errands_.delay(effect, settings.check_merged);
+        workers_.delay(effect, settings.check_merged);
     }
 }
 
 void Monitor::note_failure(const policy::Effect& effect, const Error& error, const Settings& settings) {
     const std::string cause = one_line(masked(error.message()), 800);
     const bool is_upkeep = one_of(effect.kind, EffectKind::tidy, EffectKind::check_merged);
-    errands_.delay(effect,
+    workers_.delay(effect,
                    is_upkeep ? settings.poll_interval : std::min(fault_interval, settings.poll_interval));
     policy::Fault& fault = seen_.faults[effect.subject];
     if (std::exchange(fault.cause, cause) != cause) {
@@ -96,8 +96,8 @@ void Monitor::time_attempts(const OpenWork& work, SteadyTime now) {
 }
 
 void Monitor::refresh(board::Board& board, const Config& config, Time now) {
-    seen_.slow_remotes = errands_.waiting_for_remotes(slow_remote);
-    seen_.being_planned = errands_.under_way(EffectKind::plan);
+    seen_.slow_remotes = workers_.waiting_for_remotes(slow_remote);
+    seen_.being_planned = workers_.under_way(EffectKind::plan);
     seen_.first_in_line = board.counter(commands::first_in_line_counter);
     seen_.recent_starts.clear();
     if (std::ranges::none_of(config.roles,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dispatcher/errands.h"
+#include "dispatcher/worker_pool.h"
 
 namespace loops::dispatcher {
 
@@ -8,8 +8,8 @@ namespace loops::dispatcher {
 /// A restart forgets them all, and only gives each fault and each attempt more time.
 class Monitor {
 public:
-    Monitor(const Home& home, World& world, Errands& errands)
-        : home_(home), world_(world), errands_(errands) {}
+    Monitor(const Home& home, World& world, WorkerPool& workers)
+        : home_(home), world_(world), workers_(workers) {}
 
     [[nodiscard]] const policy::Observations& seen() const { return seen_; }
 
@@ -33,7 +33,7 @@ private:
 
     const Home& home_;
     World& world_;
-    Errands& errands_;
+    WorkerPool& workers_;
     policy::Observations seen_;
     std::map<AttemptId, RuntimeKind> runtimes_; // Of the open attempts.
     std::map<AttemptId, SteadyTime> running_since_;

@@ -1,7 +1,7 @@
 #include "dispatcher/retention.h"
 
 #include "base/log.h"
-#include "commands/gc.h"
+#include "upkeep/gc.h"
 
 namespace loops::dispatcher {
 namespace {
@@ -10,8 +10,8 @@ constexpr int polls_between_collections = 20;
 
 void apply_retention(const Home& home, const Config& config, const std::stop_token& stop) {
     board::Board board(home.database());
-    const auto collected = commands::collect_garbage(
-        home, config, board, {wall_time() - config.settings.keep_results, false, stop});
+    const auto collected = upkeep::collect_garbage(home, config, board,
+                                                   {wall_time() - config.settings.keep_results, false, stop});
     for (const auto& removal : collected.removed) {
         log_info("pruned " + removal.what);
     }

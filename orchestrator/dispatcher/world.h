@@ -22,7 +22,7 @@ public:
 
     virtual void open_gateway(const gateway::Grant& grant) = 0;
     virtual void close_gateway(const AttemptId& attempt) = 0;
-    virtual Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model,
+    virtual Result<HttpReply> call_model(const Payer& payer, const std::string& model,
                                          const std::string& body, const std::stop_token& stop) = 0;
 };
 

@@ -3,19 +3,12 @@
 #include "base/http.h"
 #include "model/config.h"
 #include "model/home.h"
+#include "model/spend.h"
 
 #include <functional>
 #include <memory>
 
 namespace loops::gateway {
-
-/// Who is charged for a model call.
-struct Payer {
-    JobId job;
-    TaskId task; // With `attempt`, "" for the decomposer.
-    AttemptId attempt;
-    std::string role;
-};
 
 /// What one attempt may do. Its hosts and caps are read from the current settings and board at each
 /// request. A check has no role, and so no model.

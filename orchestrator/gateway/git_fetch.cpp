@@ -1,6 +1,6 @@
 #include "gateway/git_fetch.h"
 
-#include "policy/network.h"
+#include "policy/access/network.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -101,12 +101,12 @@ void relay_fetch(Connection& client, const std::string& host, HttpRequest reques
 
 } // namespace
 
-void serve_git_fetch(Books& books, const Payer& payer, Connection& client, const RequestHead& head,
+void serve_git_fetch(Meter& meter, const Payer& payer, Connection& client, const RequestHead& head,
                      std::string_view target) {
     target.remove_prefix(git_route.size());
     const std::string host(target.substr(0, target.find('/')));
     const std::string_view path = target.substr(host.size());
-    if (!has(books.config()->settings.fetch, host)) {
+    if (!has(meter.config()->settings.fetch, host)) {
         client.reply(text_reply(403, one_line(host, 80) + " is not in network.fetch"));
         return;
     }
@@ -116,7 +116,7 @@ void serve_git_fetch(Books& books, const Payer& payer, Connection& client, const
         const std::string entry = policy::parse_endpoint(host, 443)->entry();
         const Explanation why{host + " may only be fetched from, and nothing can be sent there",
                               fmt::format("loops allow {} --job {}", shell_word(entry), payer.job)};
-        books.record_refusal(payer, IncidentKind::refused_host, entry, why);
+        meter.record_refusal(payer, IncidentKind::refused_host, entry, why);
         client.reply(text_reply(403, why.reason));
         return;
     }

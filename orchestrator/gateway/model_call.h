@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gateway/books.h"
+#include "gateway/meter.h"
 #include "llm/route.h"
 
 namespace loops::gateway {
@@ -12,7 +12,7 @@ enum class Caller : std::uint8_t {
 };
 
 /// A request for a model, from a sandbox or from the daemon itself.
-struct CallOrder {
+struct CallRequest {
     Payer payer;
     std::string model;          // PROVIDER/MODEL
     const Role* role = nullptr; // Of a sandbox.
@@ -46,16 +46,16 @@ struct CallResult {
 };
 
 /// Vets, reserves, sends and settles one call. All is on the board by the time that it returns.
-CallResult make_call(Books& books, CallOrder order);
+CallResult make_call(Meter& meter, CallRequest order);
 
 /// A call whose body the daemon wrote, in the `format` of the model's provider. Sets the order's route.
-CallResult make_own_call(Books& books, CallOrder order, Caller caller = Caller::daemon);
+CallResult make_own_call(Meter& meter, CallRequest order, Caller caller = Caller::daemon);
 
 /// The provider's answer, or the error that `Gateway::call` describes.
 Result<HttpReply> reply_of(CallResult result);
 
 /// Records a `refused_call`, and words it for the agent.
-HttpReply refuse_call(Books& books, const Payer& payer, llm::Route route, int status,
+HttpReply refuse_call(Meter& meter, const Payer& payer, llm::Route route, int status,
                       const std::string& reason);
 
 } // namespace loops::gateway

@@ -12,9 +12,9 @@ namespace {
 constexpr int trial_tokens = 1000;        // Some models think before they answer.
 constexpr Duration trial_patience = 2min; // A local server may have to load its model first.
 
-ModelTrial try_model(Books& books, const std::string& model) {
+ModelTrial try_model(Meter& meter, const std::string& model) {
     using End = ModelTrial::End;
-    const auto config = books.config();
+    const auto config = meter.config();
     const ModelName name(model);
     llm::Chat chat{
         .model = llm::chat_model(config->settings.providers.at(name.provider), name.model,
@@ -30,7 +30,7 @@ ModelTrial try_model(Books& books, const std::string& model) {
         chat,
         [&](const std::string& body) {
             return reply_of(make_own_call(
-                books,
+                meter,
                 {.payer = {.role = "doctor"}, .model = model, .patience = trial_patience, .body = body},
                 Caller::probe));
         },
@@ -57,10 +57,10 @@ ModelTrial try_model(Books& books, const std::string& model) {
 
 std::map<std::string, ModelTrial> try_models(const Home& home, const Config& config,
                                              const std::set<std::string>& models) {
-    Books books(home, std::make_shared<const Config>(config), {});
+    Meter meter(home, std::make_shared<const Config>(config), {});
     std::map<std::string, std::future<ModelTrial>> pending;
     for (const std::string& model : models) {
-        pending.emplace(model, std::async(std::launch::async, try_model, std::ref(books), model));
+        pending.emplace(model, std::async(std::launch::async, try_model, std::ref(meter), model));
     }
     std::map<std::string, ModelTrial> trials;
     for (auto& [model, trial] : pending) {

@@ -104,9 +104,9 @@ std::string forwarded_head(const RequestHead& head, const Destination& destinati
     return text + "\r\n";
 }
 
-HttpReply refuse_host(Books& books, const Payer& payer, const std::string& entry, const std::string& reason) {
+HttpReply refuse_host(Meter& meter, const Payer& payer, const std::string& entry, const std::string& reason) {
     const Explanation why{reason, fmt::format("loops allow {} --job {}", shell_word(entry), payer.job)};
-    books.record_refusal(payer, IncidentKind::refused_host, entry, why);
+    meter.record_refusal(payer, IncidentKind::refused_host, entry, why);
     return text_reply(403, fmt::format("{}. A person can allow it with: {}", why.reason, why.command));
 }
 
@@ -130,14 +130,14 @@ std::optional<Destination> destination_of(const RequestHead& head) {
     return endpoint ? std::optional(Destination{*endpoint, path}) : std::nullopt;
 }
 
-void serve_proxy(Books& books, const Payer& payer, Connection& client, const RequestHead& head,
+void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const RequestHead& head,
                  const Destination& destination) {
     const policy::Endpoint& endpoint = destination.endpoint;
-    const Strings allow = books.allowlist(payer.job);
+    const Strings allow = meter.allowlist(payer.job);
     // Before any look-up, which would itself carry data out.
     if (!policy::allows_host(allow, endpoint)) {
         client.reply(
-            refuse_host(books, payer, endpoint.entry(), endpoint.entry() + " is not an allowed host"));
+            refuse_host(meter, payer, endpoint.entry(), endpoint.entry() + " is not an allowed host"));
         return;
     }
     const Halt& halt = client.socket().halt();
@@ -150,7 +150,7 @@ void serve_proxy(Books& books, const Payer& payer, Connection& client, const Req
         });
         if (found->empty()) {
             client.reply(
-                refuse_host(books, payer, first,
+                refuse_host(meter, payer, first,
                             fmt::format("{} leads to {}, which is not a public address and may be a service "
                                         "of this machine or its network",
                                         endpoint.host, first)));

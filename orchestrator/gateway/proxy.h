@@ -1,8 +1,8 @@
 #pragma once
 
-#include "gateway/books.h"
 #include "gateway/connection.h"
-#include "policy/network.h"
+#include "gateway/meter.h"
+#include "policy/access/network.h"
 
 namespace loops::gateway {
 
@@ -16,7 +16,7 @@ struct Destination {
 std::optional<Destination> destination_of(const RequestHead& head);
 
 /// Joins the client to an allowed host for the rest of the connection, or refuses.
-void serve_proxy(Books& books, const Payer& payer, Connection& client, const RequestHead& head,
+void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const RequestHead& head,
                  const Destination& destination);
 
 } // namespace loops::gateway

@@ -69,18 +69,17 @@ std::optional<llm::Fault> Upstream::fault() const {
 
 std::optional<policy::Setback> Upstream::setback() const {
     const auto reported = fault();
-    if (refusal() || (reported ? !reported->trouble : was_good() || was_cut())) {
+    if (refusal() || (reported ? !reported->cause : was_good() || was_cut())) {
         return std::nullopt;
     }
     if (reported) {
-        auto setback =
-            policy::provider_setback(*reported->trouble, order_.model, provider_, reported->detail);
+        auto setback = policy::provider_setback(*reported->cause, order_.model, provider_, reported->detail);
         setback.retry_after = reported->retry_after;
         return setback;
     }
     const std::string ending =
         is_no_models_reply() ? "what it sent is not a model's reply" : "its reply stopped short";
-    return policy::provider_setback(Trouble::unreachable, order_.model, provider_,
+    return policy::provider_setback(PauseCause::unreachable, order_.model, provider_,
                                     failure_ ? masked(failure_->message()) : ending);
 }
 
@@ -103,9 +102,9 @@ CallResult Upstream::result(const std::optional<policy::Setback>& setback) && {
     if (is_unusable) {
         result.reply =
             llm::error_reply(order_.route, 502, setback ? setback->why.reason : "the call was cut");
-    } else if (setback && setback->trouble == Trouble::no_credit) {
+    } else if (setback && setback->cause == PauseCause::no_credit) {
         result.reply = llm::out_of_budget_reply(order_.route, setback->why.reason);
-    } else if (setback && !policy::is_passing(setback->trouble)) {
+    } else if (setback && !policy::is_passing(setback->cause)) {
         result.reply = llm::error_reply(order_.route, status < 400 ? 400 : status, setback->why.reason);
     }
     return result;

@@ -10,7 +10,7 @@ namespace loops::gateway {
 /// One exchange with a provider, and what is to be made of it.
 class Upstream {
 public:
-    Upstream(const CallOrder& order, const Provider& provider, llm::Credentials credentials)
+    Upstream(const CallRequest& order, const Provider& provider, llm::Credentials credentials)
         : order_(order), provider_(provider), credentials_(std::move(credentials)), masker_(credentials_.key),
           reader_(order.route) {}
 
@@ -26,7 +26,7 @@ public:
 
     [[nodiscard]] bool was_good() const;
     /// The provider began a reply, and then found fault with the request.
-    [[nodiscard]] bool was_turned_down() const { return reader_.fault() && !reader_.fault()->trouble; }
+    [[nodiscard]] bool was_turned_down() const { return reader_.fault() && !reader_.fault()->cause; }
     /// Why the model, or a filter before it, would not answer.
     [[nodiscard]] std::optional<std::string> refusal() const;
     /// Empty if all went well, if the request was at fault, or if the caller cut it.
@@ -44,7 +44,7 @@ private:
     void take_head(const HttpReply& head);
     bool take(const HttpReply& head, std::string_view chunk);
 
-    const CallOrder& order_;
+    const CallRequest& order_;
     const Provider& provider_;
     llm::Credentials credentials_;
     StreamMasker masker_;

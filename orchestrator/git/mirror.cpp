@@ -98,7 +98,7 @@ Finished run_in_mirror(const fs::path& mirror, const Strings& arguments, const s
     return run_command({.argv = argv, .input = input, .timeout = 1h, .stop = stop}).value();
 }
 
-Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop) {
+Fd lock_mirror(const fs::path& mirror, const std::stop_token& stop) {
     fs::create_directories(mirror);
     Fd lock = lock_folder(mirror, stop);
     if (!fs::exists(mirror / "config") || !fs::exists(mirror / "objects/pack")) {

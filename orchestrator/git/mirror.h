@@ -11,7 +11,7 @@ namespace loops::git {
 
 /// Takes the mirror's lock for fetching. Makes the mirror or completes a half-made one, and removes
 /// what a killed fetch left. Work on branches goes on meanwhile.
-Fd claim_mirror(const fs::path& mirror, const std::stop_token& stop = {});
+Fd lock_mirror(const fs::path& mirror, const std::stop_token& stop = {});
 
 /// Writes the mirror's own settings, and the folders that it needs. Its objects and branches stay.
 void make_mirror(const fs::path& mirror);

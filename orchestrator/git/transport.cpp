@@ -53,9 +53,9 @@ std::string server_words(const std::string& output) {
 
 /// git words a fault of the mirror much as it does the server's. A push that breaks off looks like the
 /// network's.
-std::optional<std::string> local_damage(const Remote& remote, Trouble trouble) {
-    return trouble == Trouble::network ? visible_damage(remote.mirror)
-                                       : any_damage(remote.mirror, remote.stop);
+std::optional<std::string> local_damage(const Remote& remote, FailureKind kind) {
+    return kind == FailureKind::network ? visible_damage(remote.mirror)
+                                        : any_damage(remote.mirror, remote.stop);
 }
 
 /// git syncs neither a loose object nor a folder by default, and this machine is the server.
@@ -79,13 +79,13 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
                                  : "not finished after " + duration_text(remote.timeout) + " (git.timeout)"),
                      ErrorKind::unavailable);
     }
-    const Trouble trouble = trouble_in(finished->err);
-    if (const auto damage = trouble == Trouble::login ? std::nullopt : local_damage(remote, trouble)) {
+    const FailureKind kind = failure_kind_in(finished->err);
+    if (const auto damage = kind == FailureKind::login ? std::nullopt : local_damage(remote, kind)) {
         return Error(lead + *damage, ErrorKind::damaged);
     }
-    const bool advise = trouble == Trouble::login && !remote.login_advice.empty();
+    const bool advise = kind == FailureKind::login && !remote.login_advice.empty();
     return Error(lead + server_words(finished->err) + (advise ? '\n' + remote.login_advice : ""),
-                 trouble == Trouble::network ? ErrorKind::unavailable : ErrorKind::failed);
+                 kind == FailureKind::network ? ErrorKind::unavailable : ErrorKind::failed);
 }
 
 Result<void> run_push(const Remote& remote, const CommitId& commit, const std::string& branch,
@@ -98,28 +98,28 @@ Result<void> run_push(const Remote& remote, const CommitId& commit, const std::s
 
 } // namespace
 
-Trouble trouble_in(std::string_view output) {
+FailureKind failure_kind_in(std::string_view output) {
     const std::string text = lower(output);
     const auto says = [&](std::initializer_list<std::string_view> phrases) {
         return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text, phrase); });
     };
     // A hook's own words could be anything, so its refusal is recognised first.
     if (says({"[rejected]", "[remote rejected]", "returned error: 413", "http 413"})) {
-        return Trouble::refusal;
+        return FailureKind::refusal;
     }
     if (says({"authentication failed", "could not read username", "could not read password",
               "permission denied (", "returned error: 401", "returned error: 403", "repository not found",
               "/' not found", "host key verification failed"})) {
-        return Trouble::login;
+        return FailureKind::login;
     }
     if (says({"could not resolve", "failed to connect", "couldn't connect", "connection refused", "timed out",
               "connection reset", "connection closed", "network is unreachable", "no route to host",
               "returned error: 5", "returned error: 429", "early eof", "hung up unexpectedly", "rpc failed",
               "empty reply from server", "unexpected disconnect", "recv failure",
               "non-properly terminated"})) {
-        return Trouble::network;
+        return FailureKind::network;
     }
-    return Trouble::refusal;
+    return FailureKind::refusal;
 }
 
 Result<void> fetch(const Remote& remote) {

@@ -40,9 +40,9 @@ Result<void> push(const Remote& remote, const CommitId& commit, const std::strin
 /// Logs in as a push does, and sends nothing. So the server's hooks and branch rules are not asked.
 Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch);
 
-enum class Trouble : std::uint8_t { network, login, refusal };
+enum class FailureKind : std::uint8_t { network, login, refusal };
 
 /// What kind of failure git's output tells of.
-Trouble trouble_in(std::string_view output);
+FailureKind failure_kind_in(std::string_view output);
 
 } // namespace loops::git

@@ -3,11 +3,11 @@
 #include "base/secrets.h"
 #include "board/attachments.h"
 #include "formats/names.h"
-#include "landing/login.h"
 #include "model/repo_url.h"
-#include "policy/goal_loop.h"
-#include "policy/new_tasks.h"
-#include "policy/role_choice.h"
+#include "policy/job/goal_loop.h"
+#include "policy/schedule/new_tasks.h"
+#include "policy/schedule/role_choice.h"
+#include "upstream/login.h"
 
 #include <fmt/core.h>
 
@@ -195,7 +195,7 @@ Result<void> accept_spec(board::Board& board, const Home& home, const Config& co
             }
         }
         if (job.repo != spec.repo) {
-            landing::keep_url_credentials(home.mirror(job), spec.repo);
+            upstream::keep_url_credentials(home.mirror(job), spec.repo);
         }
         board.save(job, now, "accepted");
         for (const Attachment& attachment : spec.attachments) {

@@ -23,4 +23,9 @@ bool is_free_name(board::Board& board, const std::string& word);
 /// The jobs that a word in `after` can mean: by id, else by name, else by the start of an id.
 std::vector<JobId> jobs_called(board::Board& board, const std::string& word);
 
+struct CheckedSpec {
+    Spec spec;
+    Strings warnings; // About the settings.
+};
+
 } // namespace loops::intake

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "landing/workspace.h"
+#include "landing/job_mirror.h"
 
 namespace loops::landing {
 

@@ -7,19 +7,19 @@
 
 namespace loops::landing {
 
-Candidate make_candidate(const Site& site, const Task& task) {
-    const CommitId& tip = site.job.tip;
+Candidate make_candidate(const JobMirror& mirror, const Task& task) {
+    const CommitId& tip = mirror.job.tip;
     if (task.work.empty()) {
         return {tip};
     }
-    const git::Repository repository(site.mirror);
+    const git::Repository repository(mirror.path);
     if (task.work == task.incoming && repository.reaches(tip, task.incoming)) {
         return {tip};
     }
     if (task.work == task.incoming && repository.reaches(task.incoming, tip)) {
         return {task.incoming};
     }
-    Merged merged = merge_work(repository, tip, task.work);
+    MergedTree merged = merge_work(repository, tip, task.work);
     if (!merged.conflicts.empty()) {
         return {.conflicts = std::move(merged.conflicts)};
     }
@@ -29,21 +29,21 @@ Candidate make_candidate(const Site& site, const Task& task) {
     } else if (merged.tree == repository.commit(tip).tree) {
         return {tip};
     }
-    return {repository.write_commit(commit, site.config.settings.author, site.now)};
+    return {repository.write_commit(commit, mirror.config.settings.author, mirror.now)};
 }
 
-Result<void> advance_branch(const Site& site, const CommitId& candidate) {
+Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate) {
     return guarded([&] {
-        const git::Repository repository(site.mirror);
-        const CommitId& tip = site.job.tip;
+        const git::Repository repository(mirror.path);
+        const CommitId& tip = mirror.job.tip;
         if (!repository.reaches(candidate, tip)) {
-            throw Error("commit " + candidate + " does not build on the tip of " + site.job.branch);
+            throw Error("commit " + candidate + " does not build on the tip of " + mirror.job.branch);
         }
-        if (!repository.branch(mirror_branch(site.job))) {
-            repository.set_branch(mirror_branch(site.job), tip); // A repaired mirror may have lost it.
+        if (!repository.branch(mirror_branch(mirror.job))) {
+            repository.set_branch(mirror_branch(mirror.job), tip); // A repaired mirror may have lost it.
         }
-        if (!repository.swap_branch(mirror_branch(site.job), tip, candidate)) {
-            throw Error(site.job.branch + " is no longer at " + tip + " in the mirror");
+        if (!repository.swap_branch(mirror_branch(mirror.job), tip, candidate)) {
+            throw Error(mirror.job.branch + " is no longer at " + tip + " in the mirror");
         }
     });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "landing/workspace.h"
+#include "landing/job_mirror.h"
 
 namespace loops::landing {
 
@@ -10,11 +10,11 @@ struct Candidate {
     std::vector<Conflict> conflicts; // If there are any, there is no commit.
 };
 
-Candidate make_candidate(const Site& site, const Task& task);
+Candidate make_candidate(const JobMirror& mirror, const Task& task);
 
 /// Moves the job's branch from the job's tip to `candidate` by compare-and-swap, durably. Success
 /// if it is there already.
-Result<void> advance_branch(const Site& site, const CommitId& candidate);
+Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate);
 
 /// The patch of the task's work that has not landed, against the tip that it began from.
 std::string unlanded_patch(const fs::path& mirror, const Task& task);

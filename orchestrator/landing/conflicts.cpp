@@ -73,7 +73,7 @@ public:
         place(kept, detail, clash.ours ? "the job's branch" : "this task");
     }
 
-    Merged finish() {
+    MergedTree finish() {
         move_files_off_folders();
         git::Index index(repository_);
         for (const auto& [path, entry] : files_) {
@@ -81,7 +81,7 @@ public:
                 throw Error("git refuses the path " + one_line(path));
             }
         }
-        Merged merged{index.write_tree()};
+        MergedTree merged{index.write_tree()};
         for (const auto& [path, details] : details_) {
             merged.conflicts.push_back({path, join(details, " ")});
         }
@@ -191,7 +191,7 @@ private:
 
 } // namespace
 
-Merged merge_work(const git::Repository& repository, const CommitId& tip, const CommitId& work) {
+MergedTree merge_work(const git::Repository& repository, const CommitId& tip, const CommitId& work) {
     if (git::Commit commit = repository.commit(work); has(commit.parents, tip)) {
         return {std::move(commit.tree)};
     }

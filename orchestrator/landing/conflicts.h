@@ -7,12 +7,12 @@ namespace loops::landing {
 
 /// A task's work merged onto the job's tip. Where they conflict, the tree holds what an agent needs
 /// to settle it.
-struct Merged {
+struct MergedTree {
     TreeId tree;
     std::vector<Conflict> conflicts;
 };
 
-Merged merge_work(const git::Repository& repository, const CommitId& tip, const CommitId& work);
+MergedTree merge_work(const git::Repository& repository, const CommitId& tip, const CommitId& work);
 
 /// Whether a file that differs from the tip's version `before` is still as a conflict left it. In a
 /// file that `conflicted` any marker counts; elsewhere only those with our own labels.

@@ -14,7 +14,7 @@ struct Complaint {
     std::string message; // In lower case.
 };
 
-std::optional<Trouble> account_trouble(const Complaint& complaint) {
+std::optional<PauseCause> account_trouble(const Complaint& complaint) {
     const auto& [status, kind, message] = complaint;
     if (status == 402 ||
         contains_any(kind,
@@ -22,19 +22,19 @@ std::optional<Trouble> account_trouble(const Complaint& complaint) {
         (one_of(status, 400, 403, 429) &&
          contains_any(message, {"credit balance", "api usage limits", "credits are depleted",
                                 "insufficient balance"}))) {
-        return Trouble::no_credit;
+        return PauseCause::no_credit;
     }
     if (contains_any(kind, {"organization_on_hold", "inference_geo_required", "claude_code_", "user_profile_",
                             "cmek_key_disabled", "cmek_key_network", "account_deactivated",
                             "unsupported_country", "data_residency", "failed_precondition"}) ||
         contains_any(message, {"anthropic-workspace-id", "organization has been disabled",
                                "organization must be verified", "matching your data policy"})) {
-        return Trouble::account;
+        return PauseCause::account;
     }
     if (status == 401 || contains_any(kind, {"authentication_error", "invalid_api_key"}) ||
         (status == 400 && contains_any(message, {"api key not valid", "api key expired", "valid api key",
                                                  "incorrect api key"}))) {
-        return Trouble::bad_key;
+        return PauseCause::bad_key;
     }
     return std::nullopt;
 }
@@ -49,28 +49,28 @@ bool is_about_the_request(const Complaint& complaint) {
            (one_of(status, 0, 500) && is_too_long(kind + ' ' + message));
 }
 
-std::optional<Trouble> trouble_of(const Complaint& complaint) {
+std::optional<PauseCause> trouble_of(const Complaint& complaint) {
     const auto& [status, kind, message] = complaint;
-    if (const auto trouble = account_trouble(complaint); trouble || is_about_the_request(complaint)) {
-        return trouble;
+    if (const auto cause = account_trouble(complaint); cause || is_about_the_request(complaint)) {
+        return cause;
     }
     // Any other 404 is about the model, or the whole URL is wrong.
     if (contains(kind, "model_not_found") || status == 404 ||
         (status == 400 && contains_any(message, {"invalid model", "not a valid model", "model not exist",
                                                  "supported api model names"}))) {
-        return Trouble::unknown_model;
+        return PauseCause::unknown_model;
     }
     if (status == 403) {
-        return Trouble::bad_key;
+        return PauseCause::bad_key;
     }
     if (status == 429 || (status != 413 && contains(kind, "rate_limit"))) {
-        return Trouble::rate_limit;
+        return PauseCause::rate_limit;
     }
     if (status >= 500 || one_of(status, 0, 408)) {
-        return Trouble::overloaded;
+        return PauseCause::overloaded;
     }
     if ((status >= 300 && status < 400) || one_of(status, 405, 407)) {
-        return Trouble::unreachable;
+        return PauseCause::unreachable;
     }
     return std::nullopt;
 }
@@ -94,7 +94,7 @@ Fault fault_of(int status, const Json& error) {
                                          text_member(error, "status"), text_member(details, "error_code")},
                                         " "));
     Fault fault{trouble_of({status, kind, lower(message)})};
-    fault.may_be_the_request = fault.trouble == Trouble::overloaded && one_of(status, 0, 500, 502, 504) &&
+    fault.may_be_the_request = fault.cause == PauseCause::overloaded && one_of(status, 0, 500, 502, 504) &&
                                !contains_any(kind, {"overloaded", "slow_down"});
     for (const Json& detail : details) {
         fault.retry_after =
@@ -121,8 +121,8 @@ Fault fault_of(const HttpReply& reply) {
         exact.empty() ? wait_asked(reply.header("retry-after"), 1000) : wait_asked(exact, 1);
     fault.retry_after = std::max(fault.retry_after, asked);
     if (reply.status == 402 && asked > 0s) {
-        fault.trouble =
-            Trouble::rate_limit; // OpenRouter has set the credit aside for calls that are under way.
+        fault.cause =
+            PauseCause::rate_limit; // OpenRouter has set the credit aside for calls that are under way.
     }
     return fault;
 }

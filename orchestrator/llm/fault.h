@@ -8,7 +8,7 @@ namespace loops::llm {
 
 /// An error that a provider reported.
 struct Fault {
-    std::optional<Trouble> trouble; // Empty if the request itself is to blame.
+    std::optional<PauseCause> cause; // Empty if the request itself is to blame.
     std::string detail;
     Duration retry_after{};
     bool may_be_the_request = false; // An error of the server's own, which one request alone can draw.

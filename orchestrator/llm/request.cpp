@@ -2,8 +2,8 @@
 
 #include "base/json.h"
 #include "llm/chat_wire.h"
+#include "llm/features.h"
 #include "llm/request_json.h"
-#include "llm/screen.h"
 
 #include <fmt/core.h>
 
@@ -103,7 +103,7 @@ void ModelRequest::pin_model(const Terms& terms) {
 }
 
 void ModelRequest::bound_input(const Terms& terms) {
-    const Screening found = screen_request(*body_);
+    const RequestFeatures found = features_of(*body_);
     if (!found.unmeterable.empty()) {
         throw bad_input(
             fmt::format("the request uses {}, whose cost cannot be held to a budget", found.unmeterable));

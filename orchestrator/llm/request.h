@@ -2,7 +2,7 @@
 
 #include "base/json_fwd.h"
 #include "llm/route.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 
 #include <memory>
 

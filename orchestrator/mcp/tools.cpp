@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "commands/operations.h"
 #include "dispatcher/daemon.h"
+#include "views/documents.h"
 
 namespace loops::mcp {
 namespace {
@@ -88,10 +89,10 @@ Json call_tool(const Home& home, std::string_view name, Json arguments) {
     auto document =
         guarded([&] { return commands::perform(commands::operation_named(name), home, arguments); });
     if (!document) {
-        return text_result(commands::sendable(document.error().message()), true);
+        return text_result(views::sendable(document.error().message()), true);
     }
     if (one_of(name, "status", "add", "submit") && !dispatcher::daemon_is_running(home)) {
-        (*document)["warning"] = commands::no_daemon_warning;
+        (*document)["warning"] = no_daemon_warning;
     }
     Json result = text_result(json_text(*document), false);
     result["structuredContent"] = std::move(*document);

@@ -47,7 +47,7 @@ struct Incident {
     Time at;
 };
 
-enum class Trouble : std::uint8_t {
+enum class PauseCause : std::uint8_t {
     rate_limit,
     overloaded,
     unreachable,
@@ -57,7 +57,7 @@ enum class Trouble : std::uint8_t {
     day_budget,
     account, // Something else about the account that only its owner can mend.
 };
-constexpr auto enum_names(Trouble) {
+constexpr auto enum_names(PauseCause) {
     return names("rate_limit", "overloaded", "unreachable", "bad_key", "no_credit", "unknown_model",
                  "day_budget", "account");
 }
@@ -65,7 +65,7 @@ constexpr auto enum_names(Trouble) {
 /// Holds the work that needs a model. After `until` one attempt may probe; a good reply ends it.
 struct Pause {
     std::string subject; // PROVIDER, PROVIDER/MODEL, or "" for every model.
-    Trouble trouble = Trouble::rate_limit;
+    PauseCause cause = PauseCause::rate_limit;
     Explanation why;
     int failures = 0; // In a row.
     Time since;

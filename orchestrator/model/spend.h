@@ -38,6 +38,14 @@ enum class Charge : std::uint8_t {
 };
 constexpr auto enum_names(Charge) { return names("reserved", "metered", "estimated", "self_reported"); }
 
+/// Who is charged for a model call.
+struct Payer {
+    JobId job;
+    TaskId task; // This and `attempt` are empty for the decomposer.
+    AttemptId attempt;
+    std::string role;
+};
+
 /// One model call.
 struct Call {
     std::int64_t serial = 0;

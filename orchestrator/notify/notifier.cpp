@@ -38,23 +38,23 @@ void Notifier::reconfigure(const std::shared_ptr<const Config>& config) {
         if (const auto url = receiver_address(receiver, *config); !url && !receiver.url.empty()) {
             log_warning(receiver_name(keys.back(), config->settings) + ": " + url.error().message());
         }
-        if (const auto [entry, is_new] = couriers_.try_emplace(keys.back(), home_, keys.back(), config);
+        if (const auto [entry, is_new] = senders_.try_emplace(keys.back(), home_, keys.back(), config);
             !is_new) {
             entry->second.reconfigure(config);
         }
     }
-    std::erase_if(couriers_, [&](const auto& entry) { return !has(keys, entry.first); });
+    std::erase_if(senders_, [&](const auto& entry) { return !has(keys, entry.first); });
 }
 
 void Notifier::drop_unclaimed(board::Outbox& outbox) {
     for (const std::string& key : outbox.receivers()) {
-        if (!couriers_.contains(key)) {
+        if (!senders_.contains(key)) {
             outbox.drop_receiver(key);
         }
     }
 }
 
-bool Notifier::post_news(board::Board& board, const FileTroubles& files, Time now) {
+bool Notifier::post_news(board::Board& board, const FileProblems& files, Time now) {
     board::Outbox outbox(board);
     std::vector<Notice> notices;
     bool standings_changed = false;
@@ -66,21 +66,21 @@ bool Notifier::post_news(board::Board& board, const FileTroubles& files, Time no
         notices = take_moves(board);
         const auto known = outbox.standings();
         const Settings& settings = config_->settings;
-        const Reckoning reckoning = reckon(known, troubles_of(work_, settings, files, now), settings, now);
-        standings_changed = reckoning.standings != known;
+        const DueNotices due = due_notices(known, problems_of(work_, settings, files, now), settings, now);
+        standings_changed = due.standings != known;
         if (standings_changed) {
-            outbox.replace_standings(reckoning.standings);
+            outbox.replace_standings(due.standings);
         }
-        notices.insert(notices.end(), reckoning.notices.begin(), reckoning.notices.end());
+        notices.insert(notices.end(), due.notices.begin(), due.notices.end());
         for (const Notice& notice : notices) {
-            for (const auto& entry : couriers_) {
+            for (const auto& entry : senders_) {
                 outbox.post(entry.first, notice);
             }
         }
     });
     receivers_changed_ = false;
     if (!notices.empty()) {
-        for (auto& entry : couriers_) {
+        for (auto& entry : senders_) {
             entry.second.wake();
         }
     }
@@ -88,7 +88,7 @@ bool Notifier::post_news(board::Board& board, const FileTroubles& files, Time no
 }
 
 void Notifier::flush(SteadyTime deadline) {
-    for (auto& entry : couriers_) {
+    for (auto& entry : senders_) {
         entry.second.wait_for_rest(deadline);
     }
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "notify/courier.h"
-#include "notify/occasions.h"
+#include "notify/notice_rules.h"
+#include "notify/sender.h"
 
 namespace loops::notify {
 
-/// Turns what happens on the board into letters, and keeps a courier for each receiver. For one thread.
+/// Turns what happens on the board into deliveries, and keeps a sender for each receiver. For one thread.
 class Notifier {
 public:
     Notifier(Home home, const std::shared_ptr<const Config>& config);
@@ -13,9 +13,9 @@ public:
     void reconfigure(const std::shared_ptr<const Config>& config);
 
     /// Posts what is new, in the transaction that marks it as told. True if the board's page is to change.
-    bool post_news(board::Board& board, const FileTroubles& files, Time now);
+    bool post_news(board::Board& board, const FileProblems& files, Time now);
 
-    /// Gives the couriers until `deadline` to deliver what they can.
+    /// Gives the senders until `deadline` to deliver what they can.
     void flush(SteadyTime deadline);
 
 private:
@@ -24,7 +24,7 @@ private:
     Home home_;
     std::shared_ptr<const Config> config_;
     OpenWork work_;
-    std::map<std::string, Courier> couriers_;
+    std::map<std::string, Sender> senders_;
     bool receivers_changed_ = true;
 };
 

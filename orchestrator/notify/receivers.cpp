@@ -29,10 +29,10 @@ struct Wording {
     std::string reason;
 };
 
-Json json_body(const board::Letter& letter, const Wording& words) {
-    const board::Notice& notice = letter.notice;
+Json json_body(const board::Delivery& delivery, const Wording& words) {
+    const board::Notice& notice = delivery.notice;
     const auto or_null = [](const std::string& id) { return id.empty() ? Json() : Json(id); };
-    return {{"id", letter.serial},        {"kind", name_of(notice.kind)}, {"at", iso_time(notice.at)},
+    return {{"id", delivery.serial},      {"kind", name_of(notice.kind)}, {"at", iso_time(notice.at)},
             {"job", or_null(notice.job)}, {"task", or_null(notice.task)}, {"title", words.title},
             {"reason", words.reason},     {"command", words.command},     {"text", words.text()}};
 }
@@ -51,14 +51,14 @@ Json discord_body(const Wording& words) {
             {"flags", suppress_embeds}};
 }
 
-Result<void> run_receiver(const Receiver& receiver, const board::Letter& letter, const Home& home,
+Result<void> run_receiver(const Receiver& receiver, const board::Delivery& delivery, const Home& home,
                           const Config& config, const std::stop_token& stop) {
-    const Wording words(letter.notice);
+    const Wording words(delivery.notice);
     Environment env{{"LOOPS_HOME", home.root.string()},
-                    {"LOOPS_NOTICE_ID", std::to_string(letter.serial)},
-                    {"LOOPS_NOTICE_KIND", std::string(name_of(letter.notice.kind))},
-                    {"LOOPS_NOTICE_JOB", letter.notice.job},
-                    {"LOOPS_NOTICE_TASK", letter.notice.task},
+                    {"LOOPS_NOTICE_ID", std::to_string(delivery.serial)},
+                    {"LOOPS_NOTICE_KIND", std::string(name_of(delivery.notice.kind))},
+                    {"LOOPS_NOTICE_JOB", delivery.notice.job},
+                    {"LOOPS_NOTICE_TASK", delivery.notice.task},
                     {"LOOPS_NOTICE_TITLE", words.title},
                     {"LOOPS_NOTICE_REASON", words.reason},
                     {"LOOPS_NOTICE_COMMAND", words.command}};
@@ -114,8 +114,8 @@ Result<std::string> receiver_address(const Receiver& receiver, const Config& con
     return url;
 }
 
-HttpRequest webhook_request(NoticeFormat format, const board::Letter& letter) {
-    const Wording words(letter.notice);
+HttpRequest webhook_request(NoticeFormat format, const board::Delivery& delivery) {
+    const Wording words(delivery.notice);
     HttpRequest request{.method = "POST", .timeout = delivery_timeout, .reply_limit = 1 * mib};
     if (format == NoticeFormat::ntfy) {
         // ntfy decodes escapes in its headers, so they hold nothing that an agent wrote.
@@ -125,23 +125,23 @@ HttpRequest webhook_request(NoticeFormat format, const board::Letter& letter) {
     }
     request.headers = {{"Content-Type", "application/json"}};
     if (format == NoticeFormat::json) {
-        request.body = json_text(json_body(letter, words));
+        request.body = json_text(json_body(delivery, words));
     } else {
         request.body = json_text(format == NoticeFormat::slack ? slack_body(words) : discord_body(words));
     }
     return request;
 }
 
-Result<void> deliver(const Receiver& receiver, const board::Letter& letter, const Home& home,
+Result<void> deliver(const Receiver& receiver, const board::Delivery& delivery, const Home& home,
                      const Config& config, const std::stop_token& stop) {
     if (receiver.url.empty()) {
-        return run_receiver(receiver, letter, home, config, stop);
+        return run_receiver(receiver, delivery, home, config, stop);
     }
     const auto url = receiver_address(receiver, config);
     if (!url) {
         return url.error();
     }
-    HttpRequest request = webhook_request(receiver.format, letter);
+    HttpRequest request = webhook_request(receiver.format, delivery);
     request.url = *url;
     request.stop = stop;
     const auto reply = http_send(request);

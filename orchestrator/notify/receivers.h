@@ -17,10 +17,10 @@ std::string receiver_name(const std::string& key, const Settings& settings);
 Result<std::string> receiver_address(const Receiver& receiver, const Config& config);
 
 /// The headers and body for a webhook, within its limits, and with no live markup or mention.
-HttpRequest webhook_request(NoticeFormat format, const board::Letter& letter);
+HttpRequest webhook_request(NoticeFormat format, const board::Delivery& delivery);
 
 /// One try. The error never holds the URL.
-Result<void> deliver(const Receiver& receiver, const board::Letter& letter, const Home& home,
+Result<void> deliver(const Receiver& receiver, const board::Delivery& delivery, const Home& home,
                      const Config& config, const std::stop_token& stop);
 
 } // namespace loops::notify

@@ -4,13 +4,13 @@
 
 namespace loops::policy {
 
-const JobWork* Moment::job(const JobId& id) const {
+const JobWork* Facts::job(const JobId& id) const {
     const auto found =
         std::ranges::find_if(work.jobs, [&](const JobWork& open) { return open.job.id == id; });
     return found == work.jobs.end() ? nullptr : &*found;
 }
 
-const Attempt* Moment::attempt(const AttemptId& id) const {
+const Attempt* Facts::attempt(const AttemptId& id) const {
     const auto found = std::ranges::find(work.attempts, id, &Attempt::id);
     return found == work.attempts.end() ? nullptr : &*found;
 }

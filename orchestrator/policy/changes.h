@@ -8,7 +8,7 @@
 namespace loops::policy {
 
 /// All that a decision may read. Nothing in policy/ has a clock, randomness or I/O of its own.
-struct Moment {
+struct Facts {
     const OpenWork& work;
     const Config& config;
     Time now;
@@ -31,6 +31,7 @@ struct Changes {
     std::vector<Saved<Task>> tasks;
     std::vector<Attempt> attempts;
     std::vector<Comment> comments;
+    std::vector<Incident> incidents;
     std::vector<Pause> pauses;
     Strings ended_pauses;
 
@@ -38,8 +39,8 @@ struct Changes {
     void save(Task task, std::string note = "") { tasks.push_back({std::move(task), std::move(note)}); }
 
     [[nodiscard]] bool empty() const {
-        return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && pauses.empty() &&
-               ended_pauses.empty();
+        return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && incidents.empty() &&
+               pauses.empty() && ended_pauses.empty();
     }
 };
 

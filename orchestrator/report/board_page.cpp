@@ -2,9 +2,9 @@
 
 #include "board/ledger.h"
 #include "board/outbox.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
+#include "report/card_text.h"
 #include "report/diagram.h"
-#include "report/facts.h"
 #include "report/markdown.h"
 #include "report/pages.h"
 

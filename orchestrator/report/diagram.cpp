@@ -1,6 +1,6 @@
 #include "report/diagram.h"
 
-#include "report/facts.h"
+#include "report/card_text.h"
 #include "report/markdown.h"
 
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "report/summary.h"
 
 #include "model/inert_text.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
+#include "report/card_text.h"
 #include "report/diagram.h"
-#include "report/facts.h"
 #include "report/markdown.h"
 
 #include <fmt/core.h>
@@ -21,8 +21,8 @@ bool is_passed_check(const Attempt& attempt) {
 }
 
 /// What is known of the branch's last commit, from the checks that really ran.
-Strings tip_verdict(const Evidence& evidence, const JobOptions& options) {
-    const CommitId& tip = evidence.work.job.tip;
+Strings tip_verdict(const SummaryInput& input, const JobOptions& options) {
+    const CommitId& tip = input.work.job.tip;
     if (is_unchecked(options)) {
         return {"**Nothing checked this job:** it has neither `verify` nor `until`."};
     }
@@ -32,7 +32,7 @@ Strings tip_verdict(const Evidence& evidence, const JobOptions& options) {
             continue;
         }
         const Attempt* passed = nullptr;
-        for (const Attempt& attempt : evidence.attempts) {
+        for (const Attempt& attempt : input.attempts) {
             if (is_passed_check(attempt) && attempt.commit == tip &&
                 (attempt.kind == AttemptKind::goal_check) == goal) {
                 passed = &attempt;
@@ -45,10 +45,10 @@ Strings tip_verdict(const Evidence& evidence, const JobOptions& options) {
     return lines;
 }
 
-std::string opening_part(const Evidence& evidence, const Config& config) {
-    const Job& job = evidence.work.job;
+std::string opening_part(const SummaryInput& input, const Config& config) {
+    const Job& job = input.work.job;
     Strings lines{fmt::format("Job {} is **{}**, with {}.", md_code(job.id), name_of(job.state),
-                              progress_text(evidence.work.tasks))};
+                              progress_text(input.work.tasks))};
     if (!job.why.reason.empty()) {
         lines.push_back(md_text(job.why.reason, 1000) +
                         (job.why.command.empty() ? "" : " " + md_code(job.why.command)));
@@ -60,7 +60,7 @@ std::string opening_part(const Evidence& evidence, const Config& config) {
                                           commit_span(job.base),
                                           job.base_branch.empty() ? "" : " on " + md_code(job.base_branch)));
     }
-    std::ranges::move(tip_verdict(evidence, config.options_for(job)), std::back_inserter(lines));
+    std::ranges::move(tip_verdict(input, config.options_for(job)), std::back_inserter(lines));
     if (!job.left_out.empty()) {
         lines.push_back(fmt::format("**{} left out** of what its agents made: see below.",
                                     count_of(job.left_out.size(), "path")));
@@ -71,13 +71,13 @@ std::string opening_part(const Evidence& evidence, const Config& config) {
     return fmt::format("# {}\n\n{}", md_text(job.title), md_list(lines));
 }
 
-std::string warnings_part(const Evidence& evidence) {
+std::string warnings_part(const SummaryInput& input) {
     Strings items;
-    for (const TestWarning& warning : evidence.warnings) {
+    for (const TestWarning& warning : input.warnings) {
         items.push_back(md_code(warning.path) + ": " + md_text(warning.what));
     }
-    if (!evidence.unreadable.empty()) {
-        items.push_back("The changes could not be read: " + md_text(evidence.unreadable));
+    if (!input.unreadable.empty()) {
+        items.push_back("The changes could not be read: " + md_text(input.unreadable));
     }
     return md_list(items);
 }
@@ -93,21 +93,21 @@ std::string request_text(const std::string& body, const Strings& asked, std::siz
                 : "Acceptance criteria:\n\n" + md_list(criteria, std::max<std::size_t>(size / 80, 2)));
 }
 
-std::string tasks_part(const Evidence& evidence) {
-    const auto& tasks = evidence.work.tasks;
+std::string tasks_part(const SummaryInput& input) {
+    const auto& tasks = input.work.tasks;
     // A pull request's body holds about 64 kB.
     const std::size_t share =
         std::clamp<std::size_t>(24'000 / std::max<std::size_t>(tasks.size(), 1), 200, 3000);
     std::string text;
     for (const Task* task : most_telling(tasks, max_told_tasks)) {
         Strings facts{md_code(task->id), md_text(task->role), std::string(name_of(task->state))};
-        const auto runs = std::ranges::count_if(evidence.attempts, [&](const Attempt& attempt) {
+        const auto runs = std::ranges::count_if(input.attempts, [&](const Attempt& attempt) {
             return attempt.task == task->id && attempt.kind == AttemptKind::agent;
         });
         facts.push_back(runs > 1 ? count_of(static_cast<std::size_t>(runs), "run") : "");
         std::ranges::transform(task->landed, std::back_inserter(facts), commit_span);
         std::erase(facts, "");
-        const std::string body = task->body == evidence.work.job.body ? "" : task->body;
+        const std::string body = task->body == input.work.job.body ? "" : task->body;
         const std::string request = request_text(body, task->acceptance_criteria, share / 2);
         const std::string report = md_quote(task->summary, share);
         text += fmt::format("### {}\n\n{}\n\n{}{}{}{}", md_text(task->title, 160), join(facts, " · "),
@@ -115,17 +115,16 @@ std::string tasks_part(const Evidence& evidence) {
                             request.empty() || report.empty() ? "" : "It said:\n\n", report);
     }
     if (tasks.size() > max_told_tasks) {
-        text +=
-            fmt::format("{} more: `loops show {}`\n\n", tasks.size() - max_told_tasks, evidence.work.job.id);
+        text += fmt::format("{} more: `loops show {}`\n\n", tasks.size() - max_told_tasks, input.work.job.id);
     }
     return text;
 }
 
 /// Only commits of the job's branch count: a candidate may pass and then never land.
-std::string checks_part(const Evidence& evidence) {
+std::string checks_part(const SummaryInput& input) {
     Strings items;
-    for (const Attempt& attempt : evidence.attempts) {
-        const Task* task = evidence.work.task(attempt.task);
+    for (const Attempt& attempt : input.attempts) {
+        const Task* task = input.work.task(attempt.task);
         if (!is_passed_check(attempt) || (task != nullptr && !has(task->landed, attempt.commit))) {
             continue;
         }
@@ -138,11 +137,11 @@ std::string checks_part(const Evidence& evidence) {
     return md_list(items);
 }
 
-std::string verdicts_part(const Evidence& evidence, const Config& config) {
+std::string verdicts_part(const SummaryInput& input, const Config& config) {
     Strings items;
-    for (const Attempt& attempt : evidence.attempts) {
+    for (const Attempt& attempt : input.attempts) {
         const Role* role = config.role(attempt.role);
-        const Task* task = evidence.work.task(attempt.task);
+        const Task* task = input.work.task(attempt.task);
         const bool passed = one_of(attempt.outcome, Outcome::done, Outcome::no_change);
         if (attempt.kind == AttemptKind::agent && task != nullptr && role != nullptr &&
             role->kind == RoleKind::checker && (passed || attempt.outcome == Outcome::changes_requested)) {
@@ -200,47 +199,46 @@ std::string left_out_part(const JobWork& work) {
     return md_list(items);
 }
 
-std::string cost_part(const Evidence& evidence, const Config& config) {
-    if (evidence.spend.calls == 0) {
+std::string cost_part(const SummaryInput& input, const Config& config) {
+    if (input.spend.calls == 0) {
         return "$0.00: no model was called.\n";
     }
     std::vector<Strings> rows{{"Model", "Calls", "Tokens", "Cost"}};
-    for (const auto& [model, spend] : evidence.spend_by_model) {
+    for (const auto& [model, spend] : input.spend_by_model) {
         rows.push_back({md_text(model), std::to_string(spend.calls), std::to_string(spend.usage.total()),
                         spend_text(spend)});
     }
     return fmt::format("{}{} in all.\n", md_table(rows),
-                       spend_text(evidence.spend, policy::job_cap(evidence.work.job, config)));
+                       spend_text(input.spend, policy::job_cap(input.work.job, config)));
 }
 
 /// The summary is also the body of the pull request.
-Evidence with_inert_words(Evidence evidence) {
-    for (Task& task : evidence.work.tasks) {
+SummaryInput with_inert_words(SummaryInput input) {
+    for (Task& task : input.work.tasks) {
         task = model::with_inert_words(std::move(task));
     }
-    for (Attempt& attempt : evidence.attempts) {
+    for (Attempt& attempt : input.attempts) {
         attempt.summary = inert_text(attempt.summary);
     }
-    for (TestWarning& warning : evidence.warnings) {
+    for (TestWarning& warning : input.warnings) {
         warning.what = inert_text(warning.what);
     }
-    evidence.work.job.why.reason = inert_text(evidence.work.job.why.reason);
-    return evidence;
+    input.work.job.why.reason = inert_text(input.work.job.why.reason);
+    return input;
 }
 
 } // namespace
 
-std::string summary_text(const Evidence& as_written, const Config& config) {
-    const Evidence evidence = with_inert_words(as_written);
-    const Job& job = evidence.work.job;
-    return opening_part(evidence, config) + md_section("Warnings", warnings_part(evidence)) +
+std::string summary_text(const SummaryInput& as_written, const Config& config) {
+    const SummaryInput input = with_inert_words(as_written);
+    const Job& job = input.work.job;
+    return opening_part(input, config) + md_section("Warnings", warnings_part(input)) +
            md_section("What was asked", request_text(job.body, job.acceptance_criteria, 8000)) +
-           md_section("What was done", tasks_part(evidence)) + md_section("Checks", checks_part(evidence)) +
-           md_section("Verdicts", verdicts_part(evidence, config)) +
-           md_section("Assumptions", assumptions_part(evidence.work)) +
-           md_section("Files", files_part(evidence.changes)) +
-           md_section("Left out", left_out_part(evidence.work)) +
-           md_section("Cost", cost_part(evidence, config));
+           md_section("What was done", tasks_part(input)) + md_section("Checks", checks_part(input)) +
+           md_section("Verdicts", verdicts_part(input, config)) +
+           md_section("Assumptions", assumptions_part(input.work)) +
+           md_section("Files", files_part(input.changes)) +
+           md_section("Left out", left_out_part(input.work)) + md_section("Cost", cost_part(input, config));
 }
 
 } // namespace loops::report

@@ -8,7 +8,7 @@
 namespace loops::report {
 
 /// Everything that a job's summary rests on.
-struct Evidence {
+struct SummaryInput {
     JobWork work;
     std::vector<Attempt> attempts;
     std::vector<git::Change> changes;
@@ -18,6 +18,6 @@ struct Evidence {
     std::map<std::string, Spend> spend_by_model;
 };
 
-std::string summary_text(const Evidence& evidence, const Config& config);
+std::string summary_text(const SummaryInput& input, const Config& config);
 
 } // namespace loops::report

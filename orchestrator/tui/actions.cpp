@@ -2,21 +2,18 @@
 
 #include "commands/added_tasks.h"
 #include "commands/limits.h"
-#include "commands/pruning.h"
 #include "commands/steer.h"
 #include "commands/waiting_tasks.h"
 #include "tui/input.h"
+#include "upkeep/pruning.h"
 
 #include <fmt/core.h>
 
 namespace loops::tui {
 namespace {
 
-using commands::Desk;
-using commands::Reply;
-
-Reply pop_out(const Desk& desk, const std::string& id) {
-    const Strings follow{program_folder() / "loops", "--home", desk.home().root, "logs", id, "--follow"};
+Reply pop_out(const Store& store, const std::string& id) {
+    const Strings follow{program_folder() / "loops", "--home", store.home().root, "logs", id, "--follow"};
     const Finished ended =
         run_command({.argv = pane_command(own_environment(), follow).value(), .timeout = 10s}).value();
     if (!ended.succeeded()) {
@@ -25,11 +22,10 @@ Reply pop_out(const Desk& desk, const std::string& id) {
     return {"The log is in a new pane."};
 }
 
-Reply remove_or_ask(const Action& action, Desk& desk, State& state) {
+Reply remove_or_ask(const Request& action, Store& store, State& state) {
     const JobId& job = action.card.job;
-    const auto unpushed =
-        action.verb == Verb::discard ? commands::Unpushed::destroy : commands::Unpushed::keep;
-    if (const auto reply = commands::remove_job(desk, job, unpushed).value()) {
+    const auto unpushed = action.verb == Verb::discard ? upkeep::Unpushed::destroy : upkeep::Unpushed::keep;
+    if (const auto reply = upkeep::remove_job(store, job, unpushed).value()) {
         return *reply;
     }
     state.question = {
@@ -38,51 +34,51 @@ Reply remove_or_ask(const Action& action, Desk& desk, State& state) {
     return {};
 }
 
-Result<Reply> carry_out(const Action& action, Desk& desk, State& state) {
+Result<Reply> carry_out(const Request& action, Store& store, State& state) {
     const std::string& id = action.card.id();
     const std::string& text = action.text;
     const std::string first_line = text.substr(0, text.find('\n'));
     switch (action.verb) {
     case Verb::answer:
-    case Verb::retry: return commands::retry(desk, id, text);
+    case Verb::retry: return commands::retry(store, id, text);
     case Verb::comment:
-    case Verb::broadcast: return commands::comment(desk, id, text);
-    case Verb::reopen: return commands::reopen(desk, id, text);
+    case Verb::broadcast: return commands::comment(store, id, text);
+    case Verb::reopen: return commands::reopen(store, id, text);
     case Verb::add:
         return commands::add_task(
-            desk, id, {.title = first_line, .body = std::string(trim(text.substr(first_line.size())))});
-    case Verb::duplicate: return commands::duplicate_task(desk, id);
-    case Verb::title: return commands::edit_task(desk, id, {.title = text});
-    case Verb::body: return commands::edit_task(desk, id, {.body = text});
-    case Verb::role: return commands::assign(desk, id, text);
+            store, id, {.title = first_line, .body = std::string(trim(text.substr(first_line.size())))});
+    case Verb::duplicate: return commands::duplicate_task(store, id);
+    case Verb::title: return commands::edit_task(store, id, {.title = text});
+    case Verb::body: return commands::edit_task(store, id, {.body = text});
+    case Verb::role: return commands::assign(store, id, text);
     case Verb::priority:
-        return commands::edit_task(desk, id, {.priority = commands::parse_priority(text).value()});
-    case Verb::next: return commands::run_next(desk, id);
-    case Verb::skip: return commands::skip(desk, id);
-    case Verb::cancel: return commands::cancel(desk, id);
-    case Verb::approve: return commands::approve(desk, id);
-    case Verb::allow: return commands::allow(desk, text, id);
-    case Verb::budget: return commands::budget(desk, id, commands::parse_cap(text, false).value());
-    case Verb::archive: return commands::archive(desk, id);
+        return commands::edit_task(store, id, {.priority = commands::parse_priority(text).value()});
+    case Verb::next: return commands::run_next(store, id);
+    case Verb::skip: return commands::skip(store, id);
+    case Verb::cancel: return commands::cancel(store, id);
+    case Verb::approve: return commands::approve(store, id);
+    case Verb::allow: return commands::allow(store, text, id);
+    case Verb::budget: return commands::budget(store, id, commands::parse_cap(text, false).value());
+    case Verb::archive: return commands::archive(store, id);
     case Verb::remove:
-    case Verb::discard: return remove_or_ask(action, desk, state);
-    case Verb::popout: return pop_out(desk, id);
+    case Verb::discard: return remove_or_ask(action, store, state);
+    case Verb::popout: return pop_out(store, id);
     case Verb::pause:
-    case Verb::resume: return commands::set_paused(desk, action.verb == Verb::pause);
+    case Verb::resume: return commands::set_paused(store, action.verb == Verb::pause);
     default: return Reply{};
     }
 }
 
 } // namespace
 
-void perform(const Action& action, Desk& desk, State& state) {
-    const auto reply = guarded([&] { return carry_out(action, desk, state).value(); });
+void perform(const Request& action, Store& store, State& state) {
+    const auto reply = guarded([&] { return carry_out(action, store, state).value(); });
     if (!reply) {
         refuse(state, action, reply.error().message());
         return;
     }
     Strings changes;
-    for (const commands::ChangedCard& card : reply->changed) {
+    for (const ChangedCard& card : reply->changed) {
         changes.push_back(fmt::format("{} is {}", card.id, card.state));
     }
     state.notice = {reply->message.empty() ? join(changes, ", ") : reply->message, Tone::good};

@@ -6,7 +6,7 @@
 namespace loops::tui {
 
 /// Carries out an action that needs no terminal, and puts its outcome into `state`.
-void perform(const Action& action, commands::Desk& desk, State& state);
+void perform(const Request& action, Store& store, State& state);
 
 /// The command that runs `program` in a new pane of the tmux or Kitty that `env` belongs to.
 Result<Strings> pane_command(const Environment& env, const Strings& program);

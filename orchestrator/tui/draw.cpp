@@ -1,6 +1,6 @@
 #include "tui/draw.h"
 
-#include "report/facts.h"
+#include "report/card_text.h"
 #include "tui/pages.h"
 #include "tui/panes.h"
 #include "tui/prompt.h"
@@ -15,10 +15,9 @@ constexpr Size smallest{40, 12};
 
 void draw_header(Grid& grid, const Snapshot& snapshot) {
     const Box top{0, 0, grid.size().width, 1};
-    const auto waiting = std::ranges::count_if(snapshot.inbox, [](const commands::Letter& letter) {
-        return letter.kind < commands::LetterKind::message;
-    });
-    const commands::Today& today = snapshot.status.today;
+    const auto waiting = std::ranges::count_if(
+        snapshot.inbox, [](const views::InboxItem& item) { return item.kind < views::InboxKind::message; });
+    const views::Today& today = snapshot.status.today;
     grid.put(top, {{" loops  ", Tone::strong},
                    snapshot.daemon_is_up ? Span{"daemon up", Tone::good} : Span{"daemon down", Tone::bad},
                    {snapshot.status.paused ? "  paused" : "", Tone::uneasy},
@@ -98,9 +97,9 @@ Page dialogue(const State& state) {
     if (const auto& prompt = state.prompt) {
         std::string label = "/";
         if (prompt->verb) {
-            const Order& order = order_of(*prompt->verb);
-            label = fmt::format("{}{}: ", order.name,
-                                order.needs == Needs::nothing ? "" : ' ' + prompt->card.id());
+            const TopCommand& command = command_of(*prompt->verb);
+            label = fmt::format("{}{}: ", command.name,
+                                command.needs == Needs::nothing ? "" : ' ' + prompt->card.id());
         }
         const std::string upto = label + prompt->before + std::string(cursor);
         const Strings rows = wrapped(upto + prompt->after, width);

@@ -25,17 +25,17 @@ std::string diff_sources(const CardId& card, const Snapshot& snapshot) {
 
 } // namespace
 
-Feed::Feed(const Home& home) : home_(home), desk_(std::make_unique<commands::Desk>(home)), watcher_(home) {}
+Feed::Feed(const Home& home) : home_(home), store_(std::make_unique<Store>(home)), watcher_(home) {}
 
 void Feed::check_daemon() { snapshot_.daemon_is_up = dispatcher::daemon_is_running(home_); }
 
-void Feed::update(State& state, Stirred stirred) {
-    const bool board_changed = stirred.board || stirred.settings;
+void Feed::update(State& state, Changed changed) {
+    const bool board_changed = changed.board || changed.settings;
     const auto read = guarded([&] {
-        if (stirred.settings) {
+        if (changed.settings) {
             log_.reset();
             subject_.clear();
-            desk_ = std::make_unique<commands::Desk>(home_);
+            store_ = std::make_unique<Store>(home_);
         }
         if (board_changed) {
             read_board();
@@ -55,16 +55,16 @@ void Feed::update(State& state, Stirred stirred) {
 void Feed::read_board() {
     check_daemon();
     // SQLite writes its log before the commit shows. Taking the write lock waits for that commit.
-    (void)guarded([&] { desk_->board().write([] {}); });
-    snapshot_.status = commands::status(*desk_, false).value();
-    snapshot_.inbox = commands::inbox(*desk_, snapshot_.status);
-    snapshot_.roles = keys_of(desk_->lenient_config().roles);
+    (void)guarded([&] { store_->board().write([] {}); });
+    snapshot_.status = views::status(*store_, false).value();
+    snapshot_.inbox = views::inbox(*store_, snapshot_.status);
+    snapshot_.roles = keys_of(store_->lenient_config().roles);
 }
 
 void Feed::read_page(const State& state, bool board_changed) {
     const CardId& card = state.card;
     if (std::exchange(card_, card.id()) != card.id() || board_changed) {
-        snapshot_.attempts = desk_->attempts(card);
+        snapshot_.attempts = store_->attempts(card);
     }
     const Attempt* attempt = state.tab == Tab::log ? open_attempt(state, snapshot_) : nullptr;
     const bool is_live = attempt != nullptr && attempt->is_live();
@@ -77,7 +77,7 @@ void Feed::read_page(const State& state, bool board_changed) {
     const bool is_new = std::exchange(subject_, subject) != subject;
     if (is_new) {
         snapshot_.page.clear();
-        log_ = std::make_unique<commands::LogReader>(*desk_, card);
+        log_ = std::make_unique<views::LogReader>(*store_, card);
     }
     const auto* job = job_in(snapshot_, card.job);
     if (attempt != nullptr) {
@@ -85,22 +85,22 @@ void Feed::read_page(const State& state, bool board_changed) {
     } else if (job == nullptr || !(is_new || board_changed)) {
         return;
     } else if (state.tab == Tab::card) {
-        snapshot_.page = card_page(commands::show(*desk_, card.id()).value(), width);
+        snapshot_.page = card_page(views::show(*store_, card.id()).value(), width);
     } else if (state.tab == Tab::diff && is_new) {
-        snapshot_.page = diff_page(commands::diff(*desk_, card.id()).value(), width);
+        snapshot_.page = diff_page(views::diff(*store_, card.id()).value(), width);
     } else if (state.tab == Tab::loop) {
-        snapshot_.page = loop_page(*job, report::loop_log(desk_->board(), job->job), width);
+        snapshot_.page = loop_page(*job, report::loop_log(store_->board(), job->job), width);
     }
 }
 
 void Feed::read_log(const Attempt& attempt, int width) {
     Page& page = snapshot_.page;
-    log_->read_attempt(attempt, true, [&](const commands::LogChunk& chunk) {
+    log_->read_attempt(attempt, true, [&](const views::LogChunk& chunk) {
         if (chunk.text.size() > max_shown_log) {
             add_text(page, "Earlier output is left out: `loops logs` prints it all.", width, Tone::uneasy);
         }
         add_text(page, tail(chunk.text, max_shown_log), width,
-                 chunk.stream == commands::LogStream::out ? Tone::plain : Tone::faint);
+                 chunk.stream == attempts::LogStream::out ? Tone::plain : Tone::faint);
     });
     page.erase(page.begin(), page.begin() + std::max(count(page) - max_log_rows, 0));
 }

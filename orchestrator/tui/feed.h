@@ -1,8 +1,8 @@
 #pragma once
 
-#include "commands/logs.h"
 #include "tui/state.h"
 #include "tui/watcher.h"
+#include "views/logs.h"
 
 namespace loops::tui {
 
@@ -13,10 +13,10 @@ public:
 
     [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
     [[nodiscard]] const Watcher& watcher() const { return watcher_; }
-    commands::Desk& desk() { return *desk_; }
+    Store& store() { return *store_; }
 
     /// Also settles the selection. A failure is shown in the snapshot.
-    void update(State& state, Stirred stirred);
+    void update(State& state, Changed changed);
     void check_daemon();
 
 private:
@@ -25,12 +25,12 @@ private:
     void read_log(const Attempt& attempt, int width);
 
     Home home_;
-    std::unique_ptr<commands::Desk> desk_;
+    std::unique_ptr<Store> store_;
     Watcher watcher_;
     Snapshot snapshot_;
     std::string card_;    // Whose attempts the snapshot holds.
     std::string subject_; // All that the page was made from.
-    std::unique_ptr<commands::LogReader> log_;
+    std::unique_ptr<views::LogReader> log_;
 };
 
 } // namespace loops::tui

@@ -13,8 +13,8 @@ CardId card_in_hand(const State& state, const Snapshot& snapshot) {
     if (state.view != View::inbox) {
         return state.card;
     }
-    const auto* letter = open_letter(state, snapshot);
-    return letter == nullptr ? CardId{} : letter->card;
+    const auto* item = open_item(state, snapshot);
+    return item == nullptr ? CardId{} : item->card;
 }
 
 std::string first_text(Verb verb, const CardId& card, const State& state, const Snapshot& snapshot) {
@@ -26,7 +26,7 @@ std::string first_text(Verb verb, const CardId& card, const State& state, const 
 }
 
 /// "" for an action that destroys nothing.
-std::string warning_for(const Action& action, const Snapshot& snapshot) {
+std::string warning_for(const Request& action, const Snapshot& snapshot) {
     const auto* job = job_in(snapshot, action.card.job);
     const auto* task = task_in(snapshot, action.card);
     const std::string job_title = job == nullptr ? "" : job->job.title;
@@ -44,7 +44,7 @@ std::string warning_for(const Action& action, const Snapshot& snapshot) {
     }
 }
 
-template <typename Enum> void choose(Enum& value, const Action& action, State& state) {
+template <typename Enum> void choose(Enum& value, const Request& action, State& state) {
     if (const auto chosen = enum_named<Enum>(lower(action.text))) {
         value = *chosen;
     } else {
@@ -54,7 +54,7 @@ template <typename Enum> void choose(Enum& value, const Action& action, State& s
 }
 
 /// Does what concerns only the screen, and passes on the rest.
-std::optional<Action> dispatch(State& state, const Snapshot& snapshot, const Action& action) {
+std::optional<Request> dispatch(State& state, const Snapshot& snapshot, const Request& action) {
     if (one_of(action.verb, Verb::inbox, Verb::help)) {
         const View view = action.verb == Verb::inbox ? View::inbox : View::help;
         state.view = state.view == view ? View::board : view;
@@ -82,27 +82,27 @@ std::optional<Action> dispatch(State& state, const Snapshot& snapshot, const Act
     return std::nullopt;
 }
 
-std::optional<Action> begin_order(State& state, const Snapshot& snapshot, const Order& order, CardId card,
-                                  const std::string& text) {
-    if (order.needs == Needs::job) {
+std::optional<Request> begin_command(State& state, const Snapshot& snapshot, const TopCommand& command,
+                                     CardId card, const std::string& text) {
+    if (command.needs == Needs::job) {
         card.task.clear();
     }
-    if ((order.needs != Needs::nothing && card.job.empty()) ||
-        (order.needs == Needs::task && card.task.empty())) {
-        state.notice = {order.needs == Needs::task ? "Select a task first." : "Nothing is selected.",
+    if ((command.needs != Needs::nothing && card.job.empty()) ||
+        (command.needs == Needs::task && card.task.empty())) {
+        state.notice = {command.needs == Needs::task ? "Select a task first." : "Nothing is selected.",
                         Tone::uneasy};
-    } else if (order.argument.empty() && !text.empty()) {
-        state.notice = {fmt::format("/{} takes no text: it acts on what is selected.", order.name),
+    } else if (command.argument.empty() && !text.empty()) {
+        state.notice = {fmt::format("/{} takes no text: it acts on what is selected.", command.name),
                         Tone::bad};
-    } else if (!order.argument.empty() && text.empty()) {
-        state.prompt = {order.verb, card, first_text(order.verb, card, state, snapshot)};
+    } else if (!command.argument.empty() && text.empty()) {
+        state.prompt = {command.verb, card, first_text(command.verb, card, state, snapshot)};
     } else {
-        return dispatch(state, snapshot, {order.verb, card, text});
+        return dispatch(state, snapshot, {command.verb, card, text});
     }
     return std::nullopt;
 }
 
-std::optional<Action> submit_line(State& state, const Snapshot& snapshot, const Prompt& prompt) {
+std::optional<Request> submit_line(State& state, const Snapshot& snapshot, const Prompt& prompt) {
     const std::string line = prompt.before + prompt.after;
     if (prompt.verb) {
         const bool may_be_empty = one_of(*prompt.verb, Verb::filter, Verb::search, Verb::body);
@@ -112,8 +112,8 @@ std::optional<Action> submit_line(State& state, const Snapshot& snapshot, const 
         return dispatch(state, snapshot, {*prompt.verb, prompt.card, std::string(trim(line))});
     }
     const auto [name, text] = parted(line);
-    if (const Order* order = order_named(name)) {
-        return begin_order(state, snapshot, *order, prompt.card, text);
+    if (const TopCommand* command = command_named(name)) {
+        return begin_command(state, snapshot, *command, prompt.card, text);
     }
     if (!name.empty()) {
         state.notice = {fmt::format("/{} names no one command. Tab completes.", name), Tone::bad};
@@ -135,7 +135,7 @@ void take_pasted(State& state, const Snapshot& snapshot, Key pressed) {
 
 } // namespace
 
-std::optional<Action> press(State& state, const Snapshot& snapshot, Key pressed) {
+std::optional<Request> press(State& state, const Snapshot& snapshot, Key pressed) {
     if (state.pasting || pressed == key::paste_begins) {
         state.pasting = !one_of(pressed, key::paste_ends, key::escape);
         take_pasted(state, snapshot, pressed);
@@ -150,20 +150,20 @@ std::optional<Action> press(State& state, const Snapshot& snapshot, Key pressed)
         state.prompt.reset();
         return pressed == key::enter ? submit_line(state, snapshot, prompt) : std::nullopt;
     }
-    const auto order = std::ranges::find(orders(), pressed, &Order::key);
+    const auto command = std::ranges::find(top_commands(), pressed, &TopCommand::key);
     if (state.prompt) {
         edit(*state.prompt, pressed, snapshot);
     } else if (one_of(pressed, U'/', U':')) {
         state.prompt = {.card = card_in_hand(state, snapshot)};
-    } else if (pressed != 0 && order != orders().end()) {
-        return begin_order(state, snapshot, *order, card_in_hand(state, snapshot), "");
+    } else if (pressed != 0 && command != top_commands().end()) {
+        return begin_command(state, snapshot, *command, card_in_hand(state, snapshot), "");
     } else {
         move_about(state, snapshot, pressed);
     }
     return std::nullopt;
 }
 
-void refuse(State& state, const Action& action, const std::string& reason) {
+void refuse(State& state, const Request& action, const std::string& reason) {
     state.notice = {reason, Tone::bad};
     if (!action.text.empty()) {
         state.prompt = {action.verb, action.card, action.text};

@@ -38,16 +38,16 @@ void move_by(State& state, const Snapshot& snapshot, int distance) {
         state.help_scroll =
             std::clamp(state.help_scroll + distance, 0, std::max(count(help_page()) - layout.body.height, 0));
     } else if (state.view == View::inbox) {
-        std::ranges::transform(snapshot.inbox, std::back_inserter(ids), &commands::Letter::key);
-        state.letter = stepped(ids, state.letter, distance);
+        std::ranges::transform(snapshot.inbox, std::back_inserter(ids), &views::InboxItem::key);
+        state.item = stepped(ids, state.item, distance);
     } else if (state.focus == Pane::jobs) {
-        for (const commands::JobView& view : snapshot.status.jobs) {
+        for (const views::JobView& view : snapshot.status.jobs) {
             ids.push_back(view.job.id);
         }
         select(state, {stepped(ids, state.card.job, distance), ""});
     } else if (state.focus == Pane::tasks) {
         ids.emplace_back();
-        for (const commands::TaskView* view : listed_tasks(state, snapshot)) {
+        for (const views::TaskView* view : listed_tasks(state, snapshot)) {
             ids.push_back(view->task.id);
         }
         select(state, {state.card.job, stepped(ids, state.card.task, distance)});
@@ -112,7 +112,7 @@ void move_on_board(State& state, const Snapshot& snapshot, Key pressed) {
 void move_about(State& state, const Snapshot& snapshot, Key pressed) {
     const Layout layout = layout_of(state, snapshot);
     const int page = std::max((state.view == View::board ? layout.page : layout.body).height - 1, 1);
-    const auto* letter = open_letter(state, snapshot);
+    const auto* item = open_item(state, snapshot);
     if (const int distance = distance_of(pressed, page); distance != 0) {
         move_by(state, snapshot, distance);
     } else if (pressed >= U'1' && pressed <= U'4') {
@@ -121,9 +121,9 @@ void move_about(State& state, const Snapshot& snapshot, Key pressed) {
         move_on_board(state, snapshot, pressed);
     } else if (pressed == key::escape) {
         state.view = View::board;
-    } else if (pressed == key::enter && state.view == View::inbox && letter != nullptr &&
-               !letter->card.job.empty()) {
-        go_to(state, snapshot, letter->card.id());
+    } else if (pressed == key::enter && state.view == View::inbox && item != nullptr &&
+               !item->card.job.empty()) {
+        go_to(state, snapshot, item->card.id());
         open_tab(state, Tab::card);
     }
 }
@@ -147,9 +147,9 @@ void find_next(State& state, const Snapshot& snapshot, int step) {
 
 void go_to(State& state, const Snapshot& snapshot, const std::string& prefix) {
     std::vector<CardId> found;
-    for (const commands::JobView& job : snapshot.status.jobs) {
+    for (const views::JobView& job : snapshot.status.jobs) {
         found.push_back({job.job.id, ""});
-        for (const commands::TaskView& view : job.tasks) {
+        for (const views::TaskView& view : job.tasks) {
             found.push_back({job.job.id, view.task.id});
         }
     }

@@ -1,6 +1,6 @@
 #include "tui/pages.h"
 
-#include "report/facts.h"
+#include "report/card_text.h"
 
 #include <fmt/core.h>
 
@@ -21,7 +21,7 @@ void add_why(Page& page, const Explanation& why, int width) {
     add_text(page, why.command, width, Tone::faint);
 }
 
-void add_task_facts(Page& page, const commands::TaskView& view, int width) {
+void add_task_facts(Page& page, const views::TaskView& view, int width) {
     const Task& task = view.task;
     add_text(page, task.title, width, Tone::strong);
     add_text(page,
@@ -41,7 +41,7 @@ void add_task_facts(Page& page, const commands::TaskView& view, int width) {
     add_section(page, "Notes", join(notes_of(task), "\n"), width);
 }
 
-void add_job_facts(Page& page, const commands::JobView& view, int width) {
+void add_job_facts(Page& page, const views::JobView& view, int width) {
     const Job& job = view.job;
     add_text(page, job.title, width, Tone::strong);
     add_text(page,
@@ -103,7 +103,7 @@ void add_text(Page& page, std::string_view text, int width, Tone tone) {
     }
 }
 
-Page card_page(const commands::Detail& detail, int width) {
+Page card_page(const views::Detail& detail, int width) {
     Page page;
     if (detail.task) {
         add_task_facts(page, *detail.task, width);
@@ -146,10 +146,10 @@ Page diff_page(std::string_view patch, int width) {
     return page;
 }
 
-Page loop_page(const commands::JobView& job, std::string_view log, int width) {
+Page loop_page(const views::JobView& job, std::string_view log, int width) {
     Page page;
     const LoopOptions& loop = job.job.loop;
-    for (const commands::TaskView& view : job.tasks) {
+    for (const views::TaskView& view : job.tasks) {
         if (const Task& lead = view.task; lead.origin == Origin::lead && lead.state != TaskState::cancelled) {
             // A run is counted on the card once it has ended.
             const int iteration = lead.iteration + (lead.phase == Phase::agent ? 1 : 0);
@@ -187,10 +187,10 @@ Page help_page() {
     add("z", "Give the open tab the whole screen");
     add("/", "Type a command; Tab completes, ^J starts a new line");
     page.emplace_back();
-    for (const Order& order : orders()) {
-        add(fmt::format("{}  /{} {}", order.key == 0 ? ' ' : static_cast<char>(order.key), order.name,
-                        order.argument),
-            order.help);
+    for (const TopCommand& command : top_commands()) {
+        add(fmt::format("{}  /{} {}", command.key == 0 ? ' ' : static_cast<char>(command.key), command.name,
+                        command.argument),
+            command.help);
     }
     return page;
 }

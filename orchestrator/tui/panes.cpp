@@ -1,6 +1,6 @@
 #include "tui/panes.h"
 
-#include "report/facts.h"
+#include "report/card_text.h"
 #include "tui/pages.h"
 #include "tui/selection.h"
 
@@ -30,7 +30,7 @@ int first_shown(int selected, int items, int rows) {
 
 Span state_cell(std::string_view state) { return {fitted(state, state_column), tone_of(state)}; }
 
-Line job_standing(const commands::JobView& view, int width) {
+Line job_standing(const views::JobView& view, int width) {
     const auto has_state = [&](auto... states) {
         return std::ranges::count_if(view.tasks,
                                      [&](const auto& one) { return one_of(one.task.state, states...); });
@@ -51,7 +51,7 @@ void draw_jobs(Grid& grid, Box box, const State& state, const Snapshot& snapshot
     const int selected = chosen == nullptr ? 0 : static_cast<int>(chosen - jobs.data());
     const int first = first_shown(selected, count(jobs), box.height / 2);
     for (int place = first; place < std::min(count(jobs), first + (box.height / 2)); ++place) {
-        const commands::JobView& view = nth(jobs, place);
+        const views::JobView& view = nth(jobs, place);
         const Box rows{box.x, box.y + (2 * (place - first)), box.width, 2};
         const bool asks =
             std::ranges::any_of(view.tasks, [](const auto& one) { return needs_person(one.task); });
@@ -68,7 +68,7 @@ void draw_jobs(Grid& grid, Box box, const State& state, const Snapshot& snapshot
     }
 }
 
-Line task_row(const commands::TaskView& view, int width) {
+Line task_row(const views::TaskView& view, int width) {
     constexpr int role_column = 10;
     constexpr int room_for_more = 76;
     const Task& task = view.task;
@@ -187,7 +187,7 @@ void draw_board(Grid& grid, const State& state, const Snapshot& snapshot) {
 void draw_inbox(Grid& grid, const State& state, const Snapshot& snapshot) {
     const Box body = layout_of(state, snapshot).body;
     draw_heading(grid, body, {pane_name("Inbox", true)});
-    const commands::Letter* open = open_letter(state, snapshot);
+    const views::InboxItem* open = open_item(state, snapshot);
     if (open == nullptr) {
         grid.put(body.from(1), {{"Nothing waits for you.", Tone::faint}});
         return;
@@ -196,12 +196,12 @@ void draw_inbox(Grid& grid, const State& state, const Snapshot& snapshot) {
     const int selected = static_cast<int>(open - snapshot.inbox.data());
     const int first = first_shown(selected, count(snapshot.inbox), rows);
     for (int place = first; place < first + rows; ++place) {
-        const commands::Letter& letter = nth(snapshot.inbox, place);
+        const views::InboxItem& item = nth(snapshot.inbox, place);
         grid.put(body.row(place - first), {{place == selected ? "›" : " "},
-                                           {fitted(letter.card.id(), id_column), Tone::faint},
-                                           state_cell(name_of(letter.kind)),
-                                           {fitted(letter.title, body.width / 4) + ' '},
-                                           {one_line(letter.why.reason, 600), Tone::faint}});
+                                           {fitted(item.card.id(), id_column), Tone::faint},
+                                           state_cell(name_of(item.kind)),
+                                           {fitted(item.title, body.width / 4) + ' '},
+                                           {one_line(item.why.reason, 600), Tone::faint}});
     }
     grid.mark(body.row(selected - first), Mark::cursor);
     const Box below{0, body.y + rows + 1, body.width, body.height - rows - 1};

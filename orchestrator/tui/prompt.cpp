@@ -20,9 +20,9 @@ Strings choices_for(Verb verb, const Snapshot& snapshot) {
     case Verb::theme: return words_of<Theme>();
     case Verb::filter: return {"open", "finished", "running", "blocked", "ready", "todo", "done", "gave_up"};
     case Verb::go:
-        for (const commands::JobView& job : snapshot.status.jobs) {
+        for (const views::JobView& job : snapshot.status.jobs) {
             ids.push_back(job.job.id);
-            for (const commands::TaskView& view : job.tasks) {
+            for (const views::TaskView& view : job.tasks) {
                 ids.push_back(view.task.id);
             }
         }
@@ -85,9 +85,10 @@ std::pair<std::string, std::string> parted(std::string_view line) {
     return {std::string(name), std::string(trim(line.substr(name.size())))};
 }
 
-const Order* order_named(std::string_view name) {
-    const auto begins = [&](const Order& order) { return order.name.starts_with(name); };
-    return std::ranges::count_if(orders(), begins) == 1 ? &*std::ranges::find_if(orders(), begins) : nullptr;
+const TopCommand* command_named(std::string_view name) {
+    const auto begins = [&](const TopCommand& command) { return command.name.starts_with(name); };
+    return std::ranges::count_if(top_commands(), begins) == 1 ? &*std::ranges::find_if(top_commands(), begins)
+                                                              : nullptr;
 }
 
 Strings completions(const Prompt& prompt, const Snapshot& snapshot) {
@@ -96,11 +97,11 @@ Strings completions(const Prompt& prompt, const Snapshot& snapshot) {
     if (prompt.verb) {
         choices = choices_for(*prompt.verb, snapshot);
     } else if (start == 0) {
-        for (const Order& order : orders()) {
-            choices.emplace_back(order.name);
+        for (const TopCommand& command : top_commands()) {
+            choices.emplace_back(command.name);
         }
-    } else if (const Order* order = order_named(parted(prompt.before).first)) {
-        choices = choices_for(order->verb, snapshot);
+    } else if (const TopCommand* command = command_named(parted(prompt.before).first)) {
+        choices = choices_for(command->verb, snapshot);
     }
     std::erase_if(choices,
                   [&](const std::string& word) { return !word.starts_with(prompt.before.substr(start)); });

@@ -14,6 +14,6 @@ void edit(Prompt& prompt, Key pressed, const Snapshot& snapshot);
 std::pair<std::string, std::string> parted(std::string_view line);
 
 /// By its name, or by a beginning that only one has. Null if there is none.
-const Order* order_named(std::string_view name);
+const TopCommand* command_named(std::string_view name);
 
 } // namespace loops::tui

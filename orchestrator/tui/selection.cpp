@@ -1,13 +1,13 @@
 #include "tui/selection.h"
 
-#include "report/facts.h"
+#include "report/card_text.h"
 
 #include <fmt/core.h>
 
 namespace loops::tui {
 namespace {
 
-using commands::TaskView;
+using views::TaskView;
 
 constexpr int max_alerts = 3;
 
@@ -84,7 +84,7 @@ Layout layout_of(const State& state, const Snapshot& snapshot) {
             .page = {right.x, top + rows + 1, right.width, std::max(body.height - rows - 1, 1)}};
 }
 
-const commands::JobView* job_in(const Snapshot& snapshot, const JobId& id) {
+const views::JobView* job_in(const Snapshot& snapshot, const JobId& id) {
     const auto& jobs = snapshot.status.jobs;
     const auto found = std::ranges::find_if(jobs, [&](const auto& view) { return view.job.id == id; });
     return found == jobs.end() ? nullptr : &*found;
@@ -100,8 +100,8 @@ const TaskView* task_in(const Snapshot& snapshot, const CardId& card) {
     return found == job->tasks.end() ? nullptr : &*found;
 }
 
-const commands::Letter* open_letter(const State& state, const Snapshot& snapshot) {
-    const auto found = std::ranges::find(snapshot.inbox, state.letter, &commands::Letter::key);
+const views::InboxItem* open_item(const State& state, const Snapshot& snapshot) {
+    const auto found = std::ranges::find(snapshot.inbox, state.item, &views::InboxItem::key);
     return found == snapshot.inbox.end() ? nullptr : &*found;
 }
 
@@ -148,8 +148,8 @@ void settle(State& state, const Snapshot& snapshot) {
     if (job_in(snapshot, state.card.job) == nullptr) {
         select(state, {jobs.empty() ? "" : jobs.front().job.id, ""});
     }
-    if (open_letter(state, snapshot) == nullptr) {
-        state.letter = snapshot.inbox.empty() ? "" : snapshot.inbox.front().key;
+    if (open_item(state, snapshot) == nullptr) {
+        state.item = snapshot.inbox.empty() ? "" : snapshot.inbox.front().key;
     }
 }
 

@@ -20,13 +20,13 @@ Layout layout_of(const State& state, const Snapshot& snapshot);
 std::vector<Span> alerts(const Snapshot& snapshot);
 
 // Each is null if there is none.
-const commands::JobView* job_in(const Snapshot& snapshot, const JobId& id);
-const commands::TaskView* task_in(const Snapshot& snapshot, const CardId& card);
-const commands::Letter* open_letter(const State& state, const Snapshot& snapshot);
+const views::JobView* job_in(const Snapshot& snapshot, const JobId& id);
+const views::TaskView* task_in(const Snapshot& snapshot, const CardId& card);
+const views::InboxItem* open_item(const State& state, const Snapshot& snapshot);
 const Attempt* open_attempt(const State& state, const Snapshot& snapshot);
 
 /// The selected job's tasks, filtered and sorted.
-std::vector<const commands::TaskView*> listed_tasks(const State& state, const Snapshot& snapshot);
+std::vector<const views::TaskView*> listed_tasks(const State& state, const Snapshot& snapshot);
 
 /// The row of the page that is at the top of its pane.
 int first_row(const State& state, const Snapshot& snapshot);

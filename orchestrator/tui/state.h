@@ -2,22 +2,20 @@
 
 // All that the screen depends on. `draw` and `press` read these, and touch nothing else.
 
-#include "commands/inbox.h"
+#include "tui/commands.h"
 #include "tui/grid.h"
-#include "tui/orders.h"
 #include "tui/theme.h"
+#include "views/inbox.h"
 
 namespace loops::tui {
-
-using commands::CardId;
 
 /// Rows that are wrapped for the pane that shows them.
 using Page = std::vector<Line>;
 
 /// The home, as it was last read.
 struct Snapshot {
-    commands::Status status;
-    std::vector<commands::Letter> inbox;
+    views::Status status;
+    std::vector<views::InboxItem> inbox;
     bool daemon_is_up = true;
     Strings roles;
     std::string failure; // Why the rest is out of date.
@@ -34,7 +32,7 @@ constexpr auto enum_names(Tab) { return names("Card", "Log", "Diff", "Loop"); }
 enum class Sort : std::uint8_t { plan, state, role, priority, spend, title };
 constexpr auto enum_names(Sort) { return names("plan", "state", "role", "priority", "spend", "title"); }
 
-struct Action {
+struct Request {
     Verb verb = Verb::quit;
     CardId card;
     std::string text;
@@ -50,7 +48,7 @@ struct Prompt {
 
 struct Question {
     std::string text;
-    Action if_yes;
+    Request if_yes;
 };
 
 struct State {
@@ -63,7 +61,7 @@ struct State {
 
     CardId card;
     AttemptId attempt;         // "" for the latest.
-    std::string letter;        // The key of the one that is selected in the inbox.
+    std::string item;          // The key of the one that is selected in the inbox.
     std::optional<int> scroll; // The first row shown. Empty for a page's top, or to follow a log.
     int help_scroll = 0;
     std::string filter;

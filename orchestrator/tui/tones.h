@@ -17,7 +17,7 @@ struct Span {
 };
 using Line = std::vector<Span>;
 
-/// For the name of a card's state or activity, an attempt's outcome, or a kind of letter.
+/// For the name of a card's state or activity, an attempt's outcome, or a kind of item.
 Tone tone_of(std::string_view state);
 
 /// Whether $NO_COLOR is set.

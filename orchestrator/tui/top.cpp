@@ -1,7 +1,7 @@
 #include "tui/top.h"
 
-#include "commands/held_signals.h"
-#include "commands/shell.h"
+#include "attempts/shell/shell.h"
+#include "base/held_signals.h"
 #include "tui/actions.h"
 #include "tui/draw.h"
 #include "tui/feed.h"
@@ -51,12 +51,12 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_behind() const { return stirred_.board || stirred_.settings || stirred_.log; }
+    [[nodiscard]] bool is_behind() const { return changed_.board || changed_.settings || changed_.log; }
 
     void catch_up() {
         const auto began = Monotonic::now();
         const bool due = is_behind() && began >= rested_;
-        feed_.update(state_, due ? std::exchange(stirred_, {}) : Stirred{});
+        feed_.update(state_, due ? std::exchange(changed_, {}) : Changed{});
         if (due) {
             const auto ended = Monotonic::now();
             rested_ = ended + least_rest + (rest_factor * (ended - began));
@@ -72,15 +72,15 @@ private:
                          pollfd{is_behind() ? -1 : feed_.watcher().fd(), POLLIN, 0}};
         const Duration patience = is_behind() ? std::max<Duration>(rest, 0ms) : sleep;
         if (poll(waits.data(), waits.size(), static_cast<int>(patience.count())) == 0 && !is_behind()) {
-            stirred_.board = !std::exchange(look_again_, false);
+            changed_.board = !std::exchange(look_again_, false);
             feed_.check_daemon();
         }
-        feed_.watcher().take(stirred_);
-        done_ = commands::HeldSignals::must_end() || (waits[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
-        if (commands::HeldSignals::take(SIGTSTP)) {
+        feed_.watcher().take(changed_);
+        done_ = HeldSignals::must_end() || (waits[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
+        if (HeldSignals::take(SIGTSTP)) {
             terminal_.lend(suspend);
         }
-        commands::HeldSignals::take(SIGWINCH);
+        HeldSignals::take(SIGWINCH);
     }
 
     void take_keys() {
@@ -96,15 +96,15 @@ private:
         }
     }
 
-    void act(const Action& action) {
+    void act(const Request& action) {
         if (action.verb == Verb::quit) {
             done_ = true;
         } else if (action.verb != Verb::shell) {
-            perform(action, feed_.desk(), state_);
-        } else if (const auto attempt = commands::running_attempt(feed_.desk(), action.card.id())) {
+            perform(action, feed_.store(), state_);
+        } else if (const auto attempt = attempts::running_attempt(feed_.store(), action.card.id())) {
             terminal_.lend([&] {
                 (void)write_all(STDOUT_FILENO, "A shell in " + action.card.id() + ". `exit` comes back.\n");
-                if (const auto ended = commands::open_shell(feed_.desk().home(), *attempt, {}); !ended) {
+                if (const auto ended = attempts::open_shell(feed_.store().home(), *attempt, {}); !ended) {
                     refuse(state_, action, ended.error().message());
                 }
             });
@@ -114,10 +114,10 @@ private:
     }
 
     Feed feed_;
-    commands::HeldSignals signals_{SIGWINCH, SIGTSTP}; // Outlives the terminal.
+    HeldSignals signals_{SIGWINCH, SIGTSTP}; // Outlives the terminal.
     Terminal terminal_;
     State state_;
-    Stirred stirred_{.board = true};
+    Changed changed_{.board = true};
     Monotonic::time_point rested_;
     bool look_again_ = false;
     bool done_ = false;

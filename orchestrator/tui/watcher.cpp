@@ -27,7 +27,7 @@ void Watcher::watch_logs(const fs::path& folder) {
     }
 }
 
-void Watcher::take(Stirred& stirred) const {
+void Watcher::take(Changed& changed) const {
     std::array<char, 16 * kib> bytes{};
     const ssize_t size = read(fd(), bytes.data(), bytes.size());
     inotify_event event{};
@@ -36,10 +36,10 @@ void Watcher::take(Stirred& stirred) const {
         const std::string_view name = event.len == 0 ? "" : &bytes.at(at + sizeof event);
         const bool overflowed = (event.mask & IN_Q_OVERFLOW) != 0;
         // A daemon that ends closes its lock, and one that starts writes BOARD.md.
-        stirred.board = stirred.board || overflowed || (event.wd == root_ && name == "BOARD.md") ||
+        changed.board = changed.board || overflowed || (event.wd == root_ && name == "BOARD.md") ||
                         (event.wd == state_ && one_of(name, "board.db-wal", "daemon.lock"));
-        stirred.settings = stirred.settings || overflowed || has(settings_, event.wd);
-        stirred.log = stirred.log || event.wd == logs_;
+        changed.settings = changed.settings || overflowed || has(settings_, event.wd);
+        changed.log = changed.log || event.wd == logs_;
     }
 }
 

@@ -4,7 +4,7 @@
 
 namespace loops::tui {
 
-struct Stirred {
+struct Changed {
     bool board = false; // Or the daemon's lock.
     bool settings = false;
     bool log = false;
@@ -17,8 +17,8 @@ public:
 
     /// Readable when `take` has something to tell.
     [[nodiscard]] int fd() const { return inotify_.get(); }
-    /// Adds what has changed to `stirred`.
-    void take(Stirred& stirred) const;
+    /// Adds what has changed to `changed`.
+    void take(Changed& changed) const;
     /// In place of the last one; "" for none.
     void watch_logs(const fs::path& folder);
 

@@ -25,23 +25,23 @@ std::string gauge_by_state(std::string_view name, std::string_view help, const s
 
 } // namespace
 
-std::string metrics_text(const commands::Status& status) {
+std::string metrics_text(const views::Status& status) {
     std::vector<JobState> jobs;
     std::vector<TaskState> tasks;
     int waiting = 0;
-    for (const commands::JobView& view : status.jobs) {
+    for (const views::JobView& view : status.jobs) {
         const Job& job = view.job;
         jobs.push_back(job.state);
         if (is_finished(job.state)) {
             continue;
         }
         waiting += needs_person(job) ? 1 : 0;
-        for (const commands::TaskView& entry : view.tasks) {
+        for (const views::TaskView& entry : view.tasks) {
             tasks.push_back(entry.task.state);
             waiting += needs_person(entry.task) ? 1 : 0;
         }
     }
-    const commands::Today& today = status.today;
+    const views::Today& today = status.today;
     return gauge_by_state("jobs", "Jobs that loops status lists.", jobs) +
            gauge_by_state("tasks", "Tasks of open jobs.", tasks) +
            gauge("needs_person", "Cards that wait for a person.", waiting) +

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "commands/views.h"
+#include "views/views.h"
 
 namespace loops::web {
 
 /// In the text format of Prometheus.
-std::string metrics_text(const commands::Status& status);
+std::string metrics_text(const views::Status& status);
 
 } // namespace loops::web

@@ -2,9 +2,9 @@
 
 #include "base/json.h"
 #include "base/log.h"
-#include "commands/documents.h"
 #include "commands/operations.h"
 #include "commands/refusal.h"
+#include "views/documents.h"
 #include "web/metrics.h"
 #include "web/pages.h"
 
@@ -23,13 +23,13 @@ struct Call {
 Response alive(const Call& /*call*/) { return json_response(Json::object({{"ok", true}})); }
 
 Response metrics(const Call& call) {
-    commands::Desk desk(call.home);
+    Store store(call.home);
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
-            .body = metrics_text(commands::status(desk, false).value())};
+            .body = metrics_text(views::status(store, false).value())};
 }
 
 Response health(const Call& call) {
-    return json_response(commands::document(commands::health(call.home, true, wall_time())));
+    return json_response(views::document(upkeep::health(call.home, true, wall_time())));
 }
 
 /// What is not of that type stays text, for the operation to refuse.
@@ -189,7 +189,7 @@ Response json_response(const Json& document, int status) {
 }
 
 Response error_response(int status, std::string_view message) {
-    return json_response(Json::object({{"error", commands::sendable(message)}}), status);
+    return json_response(Json::object({{"error", views::sendable(message)}}), status);
 }
 
 Response respond(const Request& request, const Home& home, const Access& access, Streams& streams) {

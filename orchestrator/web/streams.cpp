@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "board/board.h"
 #include "commands/operations.h"
+#include "views/documents.h"
 
 #include <fmt/core.h>
 
@@ -22,7 +23,7 @@ std::string move_event(const HistoryEntry& entry) {
                     {"reason", entry.reason},
                     {"at", iso_time(entry.at)}};
     return fmt::format("event: move\nid: {}\ndata: {}\n\n", entry.serial,
-                       json_text(commands::masked_document(move)));
+                       json_text(views::masked_document(move)));
 }
 
 bool send_moves(board::Board& board, std::int64_t& cursor, const Send& send) {

@@ -1,7 +1,7 @@
 # The parsers are compiled again here, with coverage and sanitizers, so that nothing else has to be.
 set(sources
     base/clock base/files base/http base/ids base/json base/secrets base/text base/units
-    model/config model/repo_url policy/network llm/fault llm/request llm/request_json llm/screen llm/usage)
+    model/config model/repo_url policy/access/network llm/fault llm/request llm/request_json llm/features llm/usage)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/orchestrator/)
 list(TRANSFORM sources APPEND .cpp)
 

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "llm/request.h"
 #include "llm/usage.h"
-#include "policy/network.h"
+#include "policy/access/network.h"
 
 using namespace loops;
 

@@ -1,12 +1,13 @@
 #include "base/json.h"
 #include "board/ledger.h"
 #include "commands/added_tasks.h"
-#include "commands/documents.h"
 #include "commands/limits.h"
-#include "commands/progress.h"
 #include "commands/steer.h"
+#include "commands/submit.h"
 #include "sandbox/launch.h"
 #include "scratch.h"
+#include "views/documents.h"
+#include "views/progress.h"
 
 #include <fstream>
 
@@ -15,11 +16,14 @@ using namespace loops::commands;
 
 namespace {
 
+using namespace upkeep;
+using namespace views;
+
 /// A home with one job, which its one task holds.
 struct HeldHome {
     Scratch scratch;
     Home home = init_home(scratch.path)->home;
-    Desk desk{home};
+    Store store{home};
     Job job{.id = "abc234",
             .name = "night",
             .state = JobState::blocked,
@@ -33,36 +37,36 @@ struct HeldHome {
     Attempt attempt{.id = "run1", .job = job.id, .task = task.id, .token = "the-attempts-token"};
 
     HeldHome() {
-        desk.board().save(job, wall_time());
-        desk.board().save(task, wall_time());
-        desk.board().save(attempt);
+        store.board().save(job, wall_time());
+        store.board().save(task, wall_time());
+        store.board().save(attempt);
     }
 };
 
 } // namespace
 
 TEST_CASE_FIXTURE(HeldHome, "a card is found by any unique prefix, or by its job's name") {
-    CHECK(desk.find("ABD")->task == task.id);
-    CHECK(desk.find("night")->id() == job.id);
-    CHECK(contains(desk.find("ab").error().message(), "abc234, abd567"));
-    CHECK(desk.find("").error().kind() == ErrorKind::bad_input);
-    CHECK(desk.find("zz").error().kind() == ErrorKind::bad_input);
+    CHECK(store.find("ABD")->task == task.id);
+    CHECK(store.find("night")->id() == job.id);
+    CHECK(contains(store.find("ab").error().message(), "abc234, abd567"));
+    CHECK(store.find("").error().kind() == ErrorKind::bad_input);
+    CHECK(store.find("zz").error().kind() == ErrorKind::bad_input);
 }
 
 TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop only what needs them") {
     write_file(home.config() / "loops.yaml", "max_paralel: [");
     CHECK(init_home(home.root)->written.empty());
-    Desk broken(home);
+    Store broken(home);
     CHECK_FALSE(status(broken, false)->settings_error.empty());
     CHECK_FALSE(add(broken, {{"title", "Anything"}}, home.root));
     CHECK(cancel(broken, "night")->changed.size() == 2);
 }
 
 TEST_CASE_FIXTURE(HeldHome, "an answer is kept only if it frees the card, and no token is shown") {
-    REQUIRE(retry(desk, "abd", "Port 80.\n"));
+    REQUIRE(retry(store, "abd", "Port 80.\n"));
     CHECK(fs::exists(home.wake_file()));
-    CHECK_FALSE(retry(desk, "abd", "Again"));
-    const auto detail = show(desk, "abd");
+    CHECK_FALSE(retry(store, "abd", "Again"));
+    const auto detail = show(store, "abd");
     CHECK(detail->job.job.state == JobState::running);
     const Json json = document(*detail);
     CHECK(json["state"] == "ready");
@@ -73,22 +77,22 @@ TEST_CASE_FIXTURE(HeldHome, "an answer is kept only if it frees the card, and no
 }
 
 TEST_CASE_FIXTURE(HeldHome, "allow resumes only what the new entry covers") {
-    desk.board().add(Incident{.attempt = attempt.id, .subject = "files.example.org"});
-    CHECK_FALSE(allow(desk, "https://files.example.org/x", ""));
-    CHECK(allow(desk, "example.org", "")->changed.empty());
-    CHECK(allow(desk, "*.Example.org", "night")->changed.size() == 2);
-    CHECK(desk.board().allowed_hosts("other") == Strings{"example.org"});
+    store.board().add(Incident{.attempt = attempt.id, .subject = "files.example.org"});
+    CHECK_FALSE(allow(store, "https://files.example.org/x", ""));
+    CHECK(allow(store, "example.org", "")->changed.empty());
+    CHECK(allow(store, "*.Example.org", "night")->changed.size() == 2);
+    CHECK(store.board().allowed_hosts("other") == Strings{"example.org"});
 }
 
 TEST_CASE_FIXTURE(HeldHome, "cost sums settled calls, and a budget is read as people type it") {
-    board::Ledger ledger(desk.board());
+    board::Ledger ledger(store.board());
     ledger.save({.job = job.id, .role = "qa", .charge = Charge::metered, .usd = 2, .at = wall_time()});
     ledger.save({.job = job.id, .role = "qa", .charge = Charge::reserved, .usd = 9, .at = wall_time()});
-    const Cost spent = cost(desk, "", {}).value();
+    const Cost spent = cost(store, "", {}).value();
     CHECK(spent.by_role.at("qa").usd == 2);
     REQUIRE(spent.by_day.size() == 1);
     CHECK(spent.by_day.begin()->second.usd == 2);
-    CHECK_FALSE(budget(desk, "night", {.usd = 2}));
+    CHECK_FALSE(budget(store, "night", {.usd = 2}));
     CHECK(parse_cap("$12.50", false)->usd == 12.5);
     CHECK(parse_cap("1.5M", true)->tokens == 1'500'000);
     for (const char* wrong : {"", "12,50", "-1", "0", "nan", "inf", "5k"}) {
@@ -98,7 +102,7 @@ TEST_CASE_FIXTURE(HeldHome, "cost sums settled calls, and a budget is read as pe
 
 TEST_CASE_FIXTURE(HeldHome, "logs are followed from the sandbox into the results, through no link") {
     const sandbox::Folder folder{home.attempts() / attempt.id};
-    LogReader reader(desk, {job.id, task.id});
+    LogReader reader(store, {job.id, task.id});
     const auto news = [&] {
         std::string text;
         reader.read(true, [&](const LogChunk& chunk) { text += chunk.text; });
@@ -110,19 +114,19 @@ TEST_CASE_FIXTURE(HeldHome, "logs are followed from the sandbox into the results
     CHECK(news().empty());
     write_file(home.results(attempt) / "stdout.log", "one\ntwo");
     attempt.state = AttemptState::closed;
-    desk.board().save(attempt);
+    store.board().save(attempt);
     CHECK(news() == "two");
 }
 
 TEST_CASE_FIXTURE(HeldHome,
                   "an attempt that never ran does not show the log of the one that took its number") {
     attempt.state = AttemptState::closed;
-    desk.board().save(attempt);
+    store.board().save(attempt);
     Attempt next{.id = "run2", .job = job.id, .task = task.id, .token = "another", .state = attempt.state};
-    desk.board().save(next);
+    store.board().save(next);
     write_file(home.results(next) / "stdout.log", "once\n");
     Strings shown;
-    LogReader(desk, {job.id, task.id}).read(false, [&](const LogChunk& chunk) {
+    LogReader(store, {job.id, task.id}).read(false, [&](const LogChunk& chunk) {
         shown.push_back(chunk.attempt);
     });
     CHECK(shown == Strings{"run2"});
@@ -134,40 +138,40 @@ TEST_CASE_FIXTURE(HeldHome, "a log that is kept is read to its end, however long
     fs::resize_file(log, 64 * mib);
     std::ofstream(log, std::ios::app) << "last";
     attempt.state = AttemptState::closed;
-    desk.board().save(attempt);
+    store.board().save(attempt);
     std::string text;
-    LogReader(desk, {job.id, task.id}).read(false, [&](const LogChunk& chunk) { text += chunk.text; });
+    LogReader(store, {job.id, task.id}).read(false, [&](const LogChunk& chunk) { text += chunk.text; });
     CHECK(text == "first\nlast");
 }
 
 TEST_CASE_FIXTURE(HeldHome, "progress tells a hold once, and then each move") {
-    Progress progress(desk, job.id);
+    Progress progress(store, job.id);
     CHECK(progress.poll().back().why.reason == "refused");
     CHECK(progress.has_stopped());
-    desk.board().set_paused(true);
+    store.board().set_paused(true);
     CHECK(progress.poll().empty());
-    REQUIRE(retry(desk, "night", ""));
+    REQUIRE(retry(store, "night", ""));
     CHECK(progress.poll().size() == 2);
     CHECK_FALSE(progress.has_stopped());
 }
 
 TEST_CASE_FIXTURE(HeldHome, "waiting ends for a job that comes after a blocked one") {
-    desk.board().save(Job{.id = "second", .after = {job.id}, .why = {"waits"}}, wall_time());
-    desk.board().save(Job{.id = "third", .after = {"second"}, .why = {"waits"}}, wall_time());
-    Progress progress(desk, "third");
+    store.board().save(Job{.id = "second", .after = {job.id}, .why = {"waits"}}, wall_time());
+    store.board().save(Job{.id = "third", .after = {"second"}, .why = {"waits"}}, wall_time());
+    Progress progress(store, "third");
     progress.poll();
     CHECK(progress.has_stopped());
-    REQUIRE(retry(desk, "night", ""));
+    REQUIRE(retry(store, "night", ""));
     progress.poll();
     CHECK_FALSE(progress.has_stopped());
 }
 
 TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
-    const auto added = [&](const Json& fields) { return desk.work(add(desk, fields, home.root).value()); };
+    const auto added = [&](const Json& fields) { return store.work(add(store, fields, home.root).value()); };
     CHECK(added({{"title", "Plan \"it\""}, {"repo", ""}, {"after", Strings{"night"}}}).job.after ==
           Strings{job.id});
-    CHECK_FALSE(contains(add(desk, {}, home.root).error().message(), "line"));
-    CHECK(add(desk, {{"title", "Rush"}, {"priority", "now"}}, home.root)
+    CHECK_FALSE(contains(add(store, {}, home.root).error().message(), "line"));
+    CHECK(add(store, {{"title", "Rush"}, {"priority", "now"}}, home.root)
               .error()
               .message()
               .starts_with("priority: "));
@@ -179,10 +183,10 @@ TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task")
 }
 
 TEST_CASE_FIXTURE(HeldHome, "a task that is added has a title of one short line, and frees its job") {
-    CHECK_FALSE(add_task(desk, "night", {.title = std::string(1001, 'x')}));
-    CHECK_FALSE(add_task(desk, "night", {.title = "\033[1m"}));
-    const Reply reply = add_task(desk, "night", {.title = "Two\n\033[1mlines"}).value();
+    CHECK_FALSE(add_task(store, "night", {.title = std::string(1001, 'x')}));
+    CHECK_FALSE(add_task(store, "night", {.title = "\033[1m"}));
+    const Reply reply = add_task(store, "night", {.title = "Two\n\033[1mlines"}).value();
     CHECK(reply.changed.at(0).title == "Two lines");
-    CHECK(desk.work(job.id).tasks.size() == 2);
-    CHECK(desk.work(job.id).job.state == JobState::running);
+    CHECK(store.work(job.id).tasks.size() == 2);
+    CHECK(store.work(job.id).job.state == JobState::running);
 }

@@ -3,7 +3,7 @@
 #include "board/ledger.h"
 #include "git/changes.h"
 #include "git/repository.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 #include "simulated_agents.h"
 
 #include <doctest/doctest.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "commands/desk.h"
 #include "simulated_world.h"
+#include "store/store.h"
 
 #include <set>
 
@@ -10,8 +10,8 @@ namespace loops::simulation {
 /// Checks the invariants of docs/architecture.md, and cites them by their numbers.
 class Invariants {
 public:
-    Invariants(commands::Desk& desk, const Config& config, const SimulatedWorld& world)
-        : home_(desk.home()), board_(desk.board()), config_(config), world_(world) {}
+    Invariants(Store& store, const Config& config, const SimulatedWorld& world)
+        : home_(store.home()), board_(store.board()), config_(config), world_(world) {}
 
     void check_start(const FakeSandbox& box);
     void check_removal(const FakeSandbox& box);

@@ -68,20 +68,20 @@ Json random_tasks(Dice& dice, std::size_t most) {
 void call_model(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const Attempt& attempt) {
     if (const auto held = std::exchange(box.call, {})) {
         const Usage used{.input = held->call.usage.input / 2, .output = held->admission.output};
-        world.books->settle(*held, dice.percent(80) ? std::optional(gateway::Bill{used}) : std::nullopt);
+        world.meter->settle(*held, dice.percent(80) ? std::optional(gateway::Bill{used}) : std::nullopt);
         return;
     }
-    const gateway::Payer payer{attempt.job, attempt.task, attempt.id, attempt.role};
+    const Payer payer{attempt.job, attempt.task, attempt.id, attempt.role};
     const policy::Demand demand{
         .input = 1 + static_cast<std::int64_t>(dice.below(100'000)), .output = 16'000, .least_output = 256};
     const std::stop_source impatient; // With one thread, nobody could make room meanwhile.
     impatient.request_stop();
     const auto held =
-        world.books->reserve(payer, world.books->config()->settings.model, demand, impatient.get_token(), {});
+        world.meter->reserve(payer, world.meter->config()->settings.model, demand, impatient.get_token(), {});
     if (held.admission.clearance == policy::Clearance::go) {
         box.call = held;
     } else if (held.admission.clearance == policy::Clearance::stop) {
-        world.books->record_cap(payer, held.admission);
+        world.meter->record_cap(payer, held.admission);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "base/process.h"
 #include "commands/limits.h"
 #include "commands/steer.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 #include "simulated_agents.h"
 
 #include <doctest/doctest.h>
@@ -29,10 +29,10 @@ void Person::drop_spec() {
         spec["repo"] = origin_.string();
     }
     if (const std::string earlier = fmt::format("job-{}", specs_);
-        desk_.board().job_named(earlier) && dice_.percent(40)) {
+        store_.board().job_named(earlier) && dice_.percent(40)) {
         spec["after"] = Strings{earlier};
     }
-    write_file(desk_.home().queue() / fmt::format("{}.json", ++specs_), json_text(spec));
+    write_file(store_.home().queue() / fmt::format("{}.json", ++specs_), json_text(spec));
 }
 
 void Person::commit_upstream() {
@@ -62,31 +62,31 @@ void Person::set_origin_away(bool away) {
 }
 
 void Person::steer() {
-    std::vector<Job> jobs = desk_.board().open_jobs();
-    std::ranges::copy(desk_.board().finished_jobs(-1), std::back_inserter(jobs));
+    std::vector<Job> jobs = store_.board().open_jobs();
+    std::ranges::copy(store_.board().finished_jobs(-1), std::back_inserter(jobs));
     if (jobs.empty()) {
         return;
     }
     const Job& job = jobs[dice_.below(jobs.size())];
-    const std::vector<Task> tasks = desk_.board().tasks(job.id);
+    const std::vector<Task> tasks = store_.board().tasks(job.id);
     const std::string& card = tasks.empty() ? job.id : tasks[dice_.below(tasks.size())].id;
     switch (dice_.below(16)) {
-    case 0: (void)commands::cancel(desk_, job.id); break;
-    case 1: (void)commands::cancel(desk_, card); break;
-    case 2: (void)commands::skip(desk_, card); break;
+    case 0: (void)commands::cancel(store_, job.id); break;
+    case 1: (void)commands::cancel(store_, card); break;
+    case 2: (void)commands::skip(store_, card); break;
     case 3:
-    case 4: (void)commands::reopen(desk_, job.id, "one more thing"); break;
+    case 4: (void)commands::reopen(store_, job.id, "one more thing"); break;
     case 5:
     case 6:
     case 7:
         job.repo.empty() ? void() : commit_upstream();
-        (void)commands::sync(desk_, job.id);
+        (void)commands::sync(store_, job.id);
         break;
     case 8:
     case 9:
-    case 10: (void)commands::approve(desk_, job.id); break;
-    case 11: (void)commands::comment(desk_, job.id, "think again"); break;
-    default: (void)commands::retry(desk_, card, "");
+    case 10: (void)commands::approve(store_, job.id); break;
+    case 11: (void)commands::comment(store_, job.id, "think again"); break;
+    default: (void)commands::retry(store_, card, "");
     }
 }
 
@@ -95,20 +95,20 @@ void Person::follow_advice(const Job& job) {
     REQUIRE_MESSAGE(words.size() >= 3, "invariant 8: no command frees it: ", job.why.reason);
     const std::string& verb = words[1];
     const std::string& card = words[2];
-    Result<commands::Reply> reply = Error("it offers " + job.why.command);
+    Result<Reply> reply = Error("it offers " + job.why.command);
     if (contains(job.why.reason, "--fix-verify") && job.hold == JobHold::base_check) {
-        reply = commands::fix_verify(desk_, card, "");
+        reply = commands::fix_verify(store_, card, "");
     } else if (one_of(verb, "retry", "unblock")) {
-        reply = commands::retry(desk_, card, "go on");
+        reply = commands::retry(store_, card, "go on");
     } else if (verb == "approve") {
-        reply = commands::approve(desk_, card);
+        reply = commands::approve(store_, card);
     } else if (verb == "cancel") {
-        reply = commands::cancel(desk_, card);
+        reply = commands::cancel(store_, card);
     } else if (verb == "sync") {
-        reply = commands::sync(desk_, card);
+        reply = commands::sync(store_, card);
     } else if (verb == "budget") {
-        reply = commands::budget(desk_, card,
-                                 {.usd = policy::job_cap(job, desk_.lenient_config()).usd.value() + 1});
+        reply = commands::budget(store_, card,
+                                 {.usd = policy::job_cap(job, store_.lenient_config()).usd.value() + 1});
     }
     CHECK_MESSAGE(bool(reply),
                   "invariant 8: its own advice is refused: ", reply ? "" : reply.error().message());

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "commands/desk.h"
 #include "simulated_world.h"
+#include "store/store.h"
 
 namespace loops::simulation {
 
 /// The specs that a person drops, the repository that some of them name, and the commands that steer them.
 class Person {
 public:
-    Person(commands::Desk& desk, Dice& dice, fs::path origin)
-        : desk_(desk), dice_(dice), origin_(std::move(origin)) {}
+    Person(Store& store, Dice& dice, fs::path origin)
+        : store_(store), dice_(dice), origin_(std::move(origin)) {}
 
     void drop_spec();
     /// Any command on any card, whether it fits or not.
@@ -25,7 +25,7 @@ public:
     [[nodiscard]] std::size_t specs() const { return specs_; }
 
 private:
-    commands::Desk& desk_;
+    Store& store_;
     Dice& dice_;
     fs::path origin_;
     std::size_t specs_ = 0;

@@ -35,7 +35,7 @@ auto SimulatedWorld::sandbox_call(const sandbox::Sandbox& box, const Call& call)
 void SimulatedWorld::close_gateway(const AttemptId& attempt) {
     maybe_crash(15);
     if (FakeSandbox* box = find(attempt); box != nullptr && box->call) {
-        books->settle(*std::exchange(box->call, {}), std::nullopt);
+        meter->settle(*std::exchange(box->call, {}), std::nullopt);
     }
 }
 
@@ -51,7 +51,7 @@ std::shared_ptr<sandbox::Runtime> SimulatedWorld::runtime(RuntimeKind /*kind*/) 
     return {std::shared_ptr<void>(), this};
 }
 
-Result<HttpReply> SimulatedWorld::call_model(const gateway::Payer& /*payer*/, const std::string& /*model*/,
+Result<HttpReply> SimulatedWorld::call_model(const Payer& /*payer*/, const std::string& /*model*/,
                                              const std::string& /*body*/, const std::stop_token& /*stop*/) {
     return engine_call([&]() -> Result<HttpReply> { return HttpReply{.status = 200, .body = plan()}; });
 }

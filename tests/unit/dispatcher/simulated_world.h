@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dispatcher/world.h"
-#include "gateway/books.h"
+#include "gateway/meter.h"
 
 #include <random>
 
@@ -48,7 +48,7 @@ public:
     std::function<void(const FakeSandbox&)> on_remove;
     std::function<std::string()> plan;
     std::function<LastingFault(const AttemptId&)> fault_of;
-    std::optional<gateway::Books> books; // The real meter, which dies with the daemon.
+    std::optional<gateway::Meter> meter; // The real meter, which dies with the daemon.
 
     void pass(Duration time) {
         clock += time;
@@ -67,8 +67,8 @@ public:
     std::shared_ptr<sandbox::Runtime> runtime(RuntimeKind /*kind*/) override;
     void open_gateway(const gateway::Grant& /*grant*/) override { maybe_crash(15); }
     void close_gateway(const AttemptId& attempt) override;
-    Result<HttpReply> call_model(const gateway::Payer& payer, const std::string& model,
-                                 const std::string& body, const std::stop_token& stop) override;
+    Result<HttpReply> call_model(const Payer& payer, const std::string& model, const std::string& body,
+                                 const std::stop_token& stop) override;
 
     [[nodiscard]] sandbox::Places places(const sandbox::Sandbox& /*box*/) const override { return {}; }
     Result<void> probe() override;

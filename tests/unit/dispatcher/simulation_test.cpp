@@ -49,7 +49,7 @@ public:
         }
         for (const Job& job : board().open_jobs()) {
             if (dice_.percent(30)) {
-                CHECK_MESSAGE(bool(commands::cancel(desk_, job.id)), "invariant 11: it cannot be cancelled");
+                CHECK_MESSAGE(bool(commands::cancel(store_, job.id)), "invariant 11: it cannot be cancelled");
             }
         }
         settle();
@@ -66,15 +66,15 @@ private:
         return home;
     }
 
-    static std::shared_ptr<Config> simulated_config(const commands::Desk& desk) {
-        auto config = std::make_shared<Config>(desk.config().value());
+    static std::shared_ptr<Config> simulated_config(const Store& store) {
+        auto config = std::make_shared<Config>(store.config().value());
         config->variables["ANTHROPIC_API_KEY"] = "simulated";
         config->settings.min_free_space = 1;
         config->settings.budget.day = {}; // The meter takes the day from the real clock.
         return config;
     }
 
-    board::Board& board() { return desk_.board(); }
+    board::Board& board() { return store_.board(); }
 
     void survive(const std::function<void()>& action) {
         try {
@@ -82,7 +82,7 @@ private:
         } catch (const Crash&) {
             ++world_.crashes;
             dispatcher_.reset();
-            world_.books.reset();
+            world_.meter.reset();
             world_.workers.clear();
             for (FakeSandbox& box : world_.sandboxes) {
                 box.on_end = nullptr;
@@ -94,8 +94,8 @@ private:
     /// One thing happens, of those that can. If none can, time passes.
     void progress() {
         if (!dispatcher_) {
-            world_.books.emplace(home_, config_, [this] { world_.woken = true; });
-            world_.books->charge_leftovers();
+            world_.meter.emplace(home_, config_, [this] { world_.woken = true; });
+            world_.meter->charge_leftovers();
             dispatcher_.emplace(home_, config_, world_);
             world_.woken = true;
         }
@@ -247,11 +247,11 @@ private:
     Dice dice_;
     Scratch scratch_;
     Home home_ = made_home(scratch_.path / "home");
-    commands::Desk desk_{home_};
-    std::shared_ptr<Config> config_ = simulated_config(desk_);
+    Store store_{home_};
+    std::shared_ptr<Config> config_ = simulated_config(store_);
     SimulatedWorld world_{dice_};
-    Person person_{desk_, dice_, scratch_.path / "origin.git"};
-    Invariants invariants_{desk_, *config_, world_};
+    Person person_{store_, dice_, scratch_.path / "origin.git"};
+    Invariants invariants_{store_, *config_, world_};
     std::map<JobId, LastingFault> faults_;
     std::optional<dispatcher::Dispatcher> dispatcher_;
     SteadyTime next_step_;

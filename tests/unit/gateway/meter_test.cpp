@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 #include "rig.h"
 
 #include <future>
@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Rig, "a stream that the provider cuts is charged at its reserv
     CHECK_FALSE(http_send(request(ask)));
     CHECK(ledger.settled({}).estimated == 1);
     CHECK(ledger.settled({}).usd == doctest::Approx(1));
-    CHECK(board.pauses().at(0).trouble == Trouble::unreachable);
+    CHECK(board.pauses().at(0).cause == PauseCause::unreachable);
 }
 
 TEST_CASE_FIXTURE(Rig, "closing an attempt cuts its stream and settles it, and blames no provider") {
@@ -127,7 +127,7 @@ TEST_CASE_FIXTURE(Rig, "what a dead daemon left reserved is charged at the next 
 }
 
 TEST_CASE_FIXTURE(Rig, "the daemon's own calls are metered and capped") {
-    const gateway::Payer planner{.job = "j", .role = "planner"};
+    const Payer planner{.job = "j", .role = "planner"};
     CHECK(gateway->call(planner, "p/m", ask, {})->ok());
     CHECK(ledger.calls({}).at(0).role == "planner");
     server.answer({400, {}, "{}"});

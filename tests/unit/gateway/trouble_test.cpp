@@ -3,11 +3,11 @@
 using namespace loops;
 
 TEST_CASE_FIXTURE(Rig, "provider trouble pauses, costs nothing, and ends with a good reply") {
-    for (const auto& [status, trouble] : {std::pair{429, Trouble::rate_limit},
-                                          {529, Trouble::overloaded},
-                                          {401, Trouble::bad_key},
-                                          {402, Trouble::no_credit},
-                                          {404, Trouble::unknown_model}}) {
+    for (const auto& [status, trouble] : {std::pair{429, PauseCause::rate_limit},
+                                          {529, PauseCause::overloaded},
+                                          {401, PauseCause::bad_key},
+                                          {402, PauseCause::no_credit},
+                                          {404, PauseCause::unknown_model}}) {
         const Spend before = ledger.settled({});
         // A 402 that names a time is a limit on credit in flight, which passes.
         const Headers wait = status == 402 ? Headers{} : Headers{{"retry-after", "50"}};
@@ -16,7 +16,7 @@ TEST_CASE_FIXTURE(Rig, "provider trouble pauses, costs nothing, and ends with a 
         CHECK(reply.status == status);
         CHECK_FALSE(contains(reply.body, key));
         const Pause pause = board.pauses().at(0);
-        CHECK(pause.trouble == trouble);
+        CHECK(pause.cause == trouble);
         CHECK(pause.subject == (status == 404 ? "p/m" : "p"));
         CHECK(pause.until >= pause.since + 50s);
         CHECK_FALSE(contains(pause.why.reason, key));
@@ -50,7 +50,7 @@ TEST_CASE_FIXTURE(Rig,
     const std::string error = "data: {\"type\": \"error\", \"error\": {\"type\": \"overloaded_error\"}}\n\n";
     server.answer({200, stream_head.headers, error});
     CHECK(post().body == error);
-    CHECK(board.pauses().at(0).trouble == Trouble::overloaded);
+    CHECK(board.pauses().at(0).cause == PauseCause::overloaded);
     CHECK(ledger.calls({}).empty());
     expire_pauses();
     server.answer({200, stream_head.headers, stream_start + error});
@@ -101,6 +101,6 @@ TEST_CASE_FIXTURE(Rig, "a missing key is named, and nothing is sent") {
     reconfigure();
     CHECK(post().header("x-should-retry") == "false");
     CHECK(contains(board.incidents("a").at(0).why.reason, "set KEY in config/.env"));
-    CHECK(board.pauses().at(0).trouble == Trouble::bad_key);
+    CHECK(board.pauses().at(0).cause == PauseCause::bad_key);
     CHECK(server.seen().empty());
 }

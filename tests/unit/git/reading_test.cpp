@@ -1,5 +1,5 @@
-#include "git/changes.h"
 #include "base/patterns.h"
+#include "git/changes.h"
 #include "git/transport.h"
 #include "run_git.h"
 #include "scratch.h"
@@ -118,11 +118,12 @@ TEST_CASE("an artifact is a file, a folder or a pattern, from the top") {
 }
 
 TEST_CASE("only a fault of the network is worth waiting for") {
-    CHECK(trouble_in("fatal: unable to access 'x': Could not resolve host: x") == Trouble::network);
-    CHECK(trouble_in("The requested URL returned error: 503") == Trouble::network);
-    CHECK(trouble_in("git@x: Permission denied (publickey).\nConnection closed") == Trouble::login);
-    CHECK(trouble_in("remote: tests timed out\n ! [remote rejected] a -> a") == Trouble::refusal);
-    CHECK(trouble_in("error: RPC failed; HTTP 413\nthe remote end hung up unexpectedly") == Trouble::refusal);
+    CHECK(failure_kind_in("fatal: unable to access 'x': Could not resolve host: x") == FailureKind::network);
+    CHECK(failure_kind_in("The requested URL returned error: 503") == FailureKind::network);
+    CHECK(failure_kind_in("git@x: Permission denied (publickey).\nConnection closed") == FailureKind::login);
+    CHECK(failure_kind_in("remote: tests timed out\n ! [remote rejected] a -> a") == FailureKind::refusal);
+    CHECK(failure_kind_in("error: RPC failed; HTTP 413\nthe remote end hung up unexpectedly") ==
+          FailureKind::refusal);
 }
 
 } // namespace loops::git

@@ -1,10 +1,10 @@
 #include "base/secrets.h"
-#include "desk.h"
+#include "rig.h"
 #include "says.h"
 
 using namespace loops;
 
-TEST_CASE_FIXTURE(Desk, "a pre job starts with its tasks, and an auto job in triage") {
+TEST_CASE_FIXTURE(Store, "a pre job starts with its tasks, and an auto job in triage") {
     config.settings.repos[(home.root / "app").string()] = {.base_branch = "dev", .priority = Priority::high};
     const std::string pre = R"({"repo": "./app/", "tasks": [
         {"title": "E2E tests for the registration flow", "depends_on": "Add Terraform for SES resources"},
@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(Desk, "a pre job starts with its tasks, and an auto job in tri
     CHECK(board().job("auto")->state == JobState::triage);
 }
 
-TEST_CASE_FIXTURE(Desk, "a spec that could never run is refused") {
+TEST_CASE_FIXTURE(Store, "a spec that could never run is refused") {
     check_says(submit("a", R"({"title": "T", "mode": "loop"})"), "completion_promise");
     check_says(submit("a", R"({"title": "T", "assignee": "qaa"})"), "did you mean \"qa\"?");
     check_says(submit("a", R"({"title": "T", "env": {"A": "${LOOPS_TEST_UNSET}"}})"), "is not set");
@@ -42,13 +42,13 @@ TEST_CASE_FIXTURE(Desk, "a spec that could never run is refused") {
     CHECK(board().open_jobs().empty());
 }
 
-TEST_CASE_FIXTURE(Desk, "a branch belongs to one open job of a repository") {
+TEST_CASE_FIXTURE(Store, "a branch belongs to one open job of a repository") {
     submit("first", R"({"title": "T", "repo": "https://example.com/a.git", "branch": "x"})").value();
     check_says(submit("b", R"({"title": "T", "repo": "git@example.com:a", "branch": "x"})"), "job first");
     CHECK(submit("c", R"({"title": "T", "repo": "git@example.com:b", "branch": "x"})"));
 }
 
-TEST_CASE_FIXTURE(Desk, "a name is in use until its job is archived") {
+TEST_CASE_FIXTURE(Store, "a name is in use until its job is archived") {
     const std::string spec = R"({"name": "nightly", "tasks": [{"title": "T"}]})";
     submit("first", spec).value();
     check_says(submit("second", spec), "loops cancel first");
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Desk, "a name is in use until its job is archived") {
     CHECK(submit("second", spec));
 }
 
-TEST_CASE_FIXTURE(Desk, "after takes ids, prefixes and names") {
+TEST_CASE_FIXTURE(Store, "after takes ids, prefixes and names") {
     submit("abc1", R"({"title": "T"})").value();
     submit("abd2", R"({"title": "T", "name": "two"})").value();
     submit("x", R"({"title": "T", "after": ["ABC", "two", "abd2"]})").value();
@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(Desk, "after takes ids, prefixes and names") {
     check_says(submit("y", R"({"title": "T", "after": "ab"})"), "any of abc1, abd2");
 }
 
-TEST_CASE_FIXTURE(Desk, "a token in the URL is kept from the board and the archive (invariant 7)") {
+TEST_CASE_FIXTURE(Store, "a token in the URL is kept from the board and the archive (invariant 7)") {
     drop("good.json", R"({"title": "T", "repo": "https://someone:token-one@example.com/someone/a"})");
     drop("bad.json", R"({"repo": "https://someone:token-two@example.com/a" "title": "T"})");
     sweep();
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Desk, "a token in the URL is kept from the board and the archi
     CHECK(contains(text_of("queue/rejected/bad.json.error.txt"), "put them back"));
 }
 
-TEST_CASE_FIXTURE(Desk, "a working copy and the bare repository beside it are two") {
+TEST_CASE_FIXTURE(Store, "a working copy and the bare repository beside it are two") {
     const auto mirror_of = [&](const std::string& id, const std::string& repo) {
         submit(id, R"({"title": "T", "repo": ")" + repo + "\"}").value();
         return home.mirror(board().job(id).value());

@@ -1,5 +1,5 @@
 #include "base/process.h"
-#include "desk.h"
+#include "rig.h"
 
 #include <cerrno>
 #include <fcntl.h>
@@ -42,35 +42,35 @@ TEST_CASE("a crash at any step leaves one job or one rejection for each spec (in
     for (bool crashed = true; crashed;) {
         ++step;
         CAPTURE(step);
-        const Desk desk;
-        desk.drop("good.json", good_spec);
-        desk.drop("token.json", R"({"title": "T", "repo": "https://u:crash-token@example.com/a"})");
-        desk.drop("bad.json", R"({"titel": "https://u:crash-token@example.com/a"})");
+        const Store store;
+        store.drop("good.json", good_spec);
+        store.drop("token.json", R"({"title": "T", "repo": "https://u:crash-token@example.com/a"})");
+        store.drop("bad.json", R"({"titel": "https://u:crash-token@example.com/a"})");
         const pid_t child = fork();
         if (child == 0) {
             steps_until_crash = step;
-            _exit(guarded([&] { desk.sweep(); }) ? 0 : 1);
+            _exit(guarded([&] { store.sweep(); }) ? 0 : 1);
         }
         int status = 0;
         waitpid(child, &status, 0);
         crashed = exit_code_of(status) == crash_exit_code;
         REQUIRE((crashed || exit_code_of(status) == 0));
 
-        desk.sweep();
-        const auto jobs = desk.board().open_jobs();
+        store.sweep();
+        const auto jobs = store.board().open_jobs();
         REQUIRE(jobs.size() == 2);
-        CHECK(desk.board().tasks(jobs[0].id).size() + desk.board().tasks(jobs[1].id).size() == 2);
-        CHECK(desk.listing("queue") == Strings{"accepted", "rejected"});
-        CHECK(desk.listing("queue/accepted") == Strings{"good.json", "token.json"});
-        CHECK(desk.listing("queue/rejected") == Strings{"bad.json", "bad.json.error.txt"});
-        CHECK(desk.listing("state/intake").empty());
-        CHECK(!contains(desk.text_of("queue/accepted/token.json") + desk.text_of("queue/rejected/bad.json"),
+        CHECK(store.board().tasks(jobs[0].id).size() + store.board().tasks(jobs[1].id).size() == 2);
+        CHECK(store.listing("queue") == Strings{"accepted", "rejected"});
+        CHECK(store.listing("queue/accepted") == Strings{"good.json", "token.json"});
+        CHECK(store.listing("queue/rejected") == Strings{"bad.json", "bad.json.error.txt"});
+        CHECK(store.listing("state/intake").empty());
+        CHECK(!contains(store.text_of("queue/accepted/token.json") + store.text_of("queue/rejected/bad.json"),
                         "crash-token"));
     }
     CHECK(step > 12);
 }
 
-TEST_CASE_FIXTURE(Desk, "the same file again is a new job, and overwrites nothing") {
+TEST_CASE_FIXTURE(Store, "the same file again is a new job, and overwrites nothing") {
     for (const std::string& text : {good_spec, good_spec + '\n'}) {
         drop("a.JSON", text);
         drop(std::string(250, 'n') + ".json", "[]");
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Desk, "the same file again is a new job, and overwrites nothin
     CHECK(listing("queue/rejected").size() == 4);
 }
 
-TEST_CASE_FIXTURE(Desk, "temporary names are passed over, and special files are rejected unread") {
+TEST_CASE_FIXTURE(Store, "temporary names are passed over, and special files are rejected unread") {
     for (const char* name : {".a.json", "#a.json", "a.json.tmp", "a.json~"}) {
         drop(name, good_spec);
     }
@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Desk, "temporary names are passed over, and special files are 
     CHECK(contains(text_of("queue/rejected/big.json.error.txt"), "limit of 4 MB"));
 }
 
-TEST_CASE_FIXTURE(Desk, "incomplete JSON gets five seconds") {
+TEST_CASE_FIXTURE(Store, "incomplete JSON gets five seconds") {
     const Time start = wall_time() - 1s;
     drop("slow.json", good_spec.substr(0, 20));
     drop("empty.json", "");
@@ -114,7 +114,7 @@ TEST_CASE_FIXTURE(Desk, "incomplete JSON gets five seconds") {
     CHECK(contains(text_of("queue/rejected/empty.json.error.txt"), "is empty"));
 }
 
-TEST_CASE_FIXTURE(Desk, "a file that cannot be moved stops no other, and is not lost") {
+TEST_CASE_FIXTURE(Store, "a file that cannot be moved stops no other, and is not lost") {
     drop("a.json", good_spec);
     drop("b.json", good_spec);
     unmovable = "a.json";
@@ -131,7 +131,7 @@ TEST_CASE_FIXTURE(Desk, "a file that cannot be moved stops no other, and is not 
     CHECK(listing("queue/rejected") == Strings{"0.json", "0.json.error.txt"});
 }
 
-TEST_CASE_FIXTURE(Desk, "a name in `after` means the spec that was dropped with it, not an older job") {
+TEST_CASE_FIXTURE(Store, "a name in `after` means the spec that was dropped with it, not an older job") {
     board().save(Job{.id = "dbx234", .state = JobState::done}, wall_time());
     board().save(Job{.id = "old234", .name = "weekly", .state = JobState::done, .archived = true},
                  wall_time());
@@ -146,7 +146,7 @@ TEST_CASE_FIXTURE(Desk, "a name in `after` means the spec that was dropped with 
     CHECK(jobs[2].after == Strings{jobs[1].id});
 }
 
-TEST_CASE_FIXTURE(Desk, "specs that are dropped together may come after one another in any order") {
+TEST_CASE_FIXTURE(Store, "specs that are dropped together may come after one another in any order") {
     drop("a.json", R"({"title": "A", "after": "job b"})");
     drop("b.json", R"({"title": "B", "name": "job b", "after": "job c"})");
     drop("c.json", R"({"title": "C", "name": "job c"})");
@@ -158,7 +158,7 @@ TEST_CASE_FIXTURE(Desk, "specs that are dropped together may come after one anot
     CHECK(listing("queue/rejected") == Strings{"d.json", "d.json.error.txt"});
 }
 
-TEST_CASE_FIXTURE(Desk, "a spec waits a moment for the one that it names, which may come in a later sweep") {
+TEST_CASE_FIXTURE(Store, "a spec waits a moment for the one that it names, which may come in a later sweep") {
     board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
     const Time start = wall_time();
     drop("a.json", R"({"title": "A", "after": "db"})");
@@ -175,7 +175,7 @@ TEST_CASE_FIXTURE(Desk, "a spec waits a moment for the one that it names, which 
     CHECK(jobs[3].after == Strings{jobs[1].id});
 }
 
-TEST_CASE_FIXTURE(Desk, "a spec is rejected with the one that it names, and follows no older job") {
+TEST_CASE_FIXTURE(Store, "a spec is rejected with the one that it names, and follows no older job") {
     board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
     const Time start = wall_time();
     drop("a.json", R"({"title": "A", "after": "db"})");

@@ -7,27 +7,29 @@ namespace loops::llm {
 namespace {
 
 TEST_CASE("each provider's way to report a fault is told apart") {
-    const std::vector<std::tuple<int, std::string, std::optional<Trouble>>> faults{
+    const std::vector<std::tuple<int, std::string, std::optional<PauseCause>>> faults{
         {400, R"({"error": {"message": "x", "details": {"error_code": "organization_on_hold"}}})",
-         Trouble::account},
+         PauseCause::account},
         {400, R"({"error": {"message": "x", "details": {"error_code": "inference_geo_required"}}})",
-         Trouble::account},
+         PauseCause::account},
         {400, R"({"error": {"message": "must include the anthropic-workspace-id header"}})",
-         Trouble::account},
+         PauseCause::account},
         {400, R"({"error": {"message": "x", "details": {"error_code": "image_dimensions_too_large"}}})", {}},
-        {429, R"({"error": {"message": "x", "code": "project_spend_limit_exceeded"}})", Trouble::no_credit},
+        {429, R"({"error": {"message": "x", "code": "project_spend_limit_exceeded"}})",
+         PauseCause::no_credit},
         {400, R"([{"error": {"message": "API key not valid.", "status": "INVALID_ARGUMENT"}}])",
-         Trouble::bad_key},
-        {429, R"([{"error": {"message": "check your plan and billing details"}}])", Trouble::rate_limit},
-        {400, R"({"error": {"message": "The supported API model names are a, b"}})", Trouble::unknown_model},
+         PauseCause::bad_key},
+        {429, R"([{"error": {"message": "check your plan and billing details"}}])", PauseCause::rate_limit},
+        {400, R"({"error": {"message": "The supported API model names are a, b"}})",
+         PauseCause::unknown_model},
         {404, R"({"error": {"message": "No endpoints found that support image input"}})", {}},
         {500, R"({"error": {"message": "the request exceeds the available context size"}})", {}}};
     for (const auto& fault : faults) {
         CAPTURE(std::get<1>(fault));
-        CHECK(fault_of({std::get<0>(fault), {}, std::get<1>(fault)}).trouble == std::get<2>(fault));
+        CHECK(fault_of({std::get<0>(fault), {}, std::get<1>(fault)}).cause == std::get<2>(fault));
     }
     CHECK(fault_of({429, {}, R"([{"error": {"details": [{"retryDelay": "37s"}]}}])"}).retry_after == 37s);
-    CHECK(fault_of({402, {{"retry-after", "3"}}}).trouble == Trouble::rate_limit);
+    CHECK(fault_of({402, {{"retry-after", "3"}}}).cause == PauseCause::rate_limit);
     CHECK((fault_of({500}).may_be_the_request && !fault_of({529}).may_be_the_request));
 }
 

@@ -72,33 +72,34 @@ TEST_CASE("usage is unknown, not zero, until the final figures come") {
 
 TEST_CASE("an error inside a stream is seen, and whether the model had begun") {
     const std::string overloaded = R"({"type": "error", "error": {"type": "overloaded_error"}})";
-    CHECK(read_events(Route::messages, {overloaded}).fault()->trouble == Trouble::overloaded);
+    CHECK(read_events(Route::messages, {overloaded}).fault()->cause == PauseCause::overloaded);
     CHECK_FALSE(read_events(Route::messages, {overloaded}).has_begun());
     CHECK(read_events(Route::messages, {message_start_event, overloaded}).has_begun());
     const auto failed = read_events(
         Route::responses,
         {R"({"type": "response.created", "response": {"error": null}})",
          R"({"type": "response.failed", "response": {"error": {"code": "rate_limit_exceeded"}}})"});
-    CHECK(failed.fault()->trouble == Trouble::rate_limit);
+    CHECK(failed.fault()->cause == PauseCause::rate_limit);
     CHECK_FALSE(failed.has_begun());
     CHECK_FALSE(read_events(Route::responses, {R"({"type": "error", "code": "context_length_exceeded"})"})
                     .fault()
-                    ->trouble);
+                    ->cause);
 }
 
 TEST_CASE("a provider's error is sorted by whose fault it is") {
     const auto trouble = [](int status, const char* body) {
-        return llm::fault_of(HttpReply{status, {}, body}).trouble;
+        return llm::fault_of(HttpReply{status, {}, body}).cause;
     };
     CHECK_FALSE(trouble(429, R"({"error": {"message": "Request too large for this model"}})"));
-    CHECK(trouble(429, "") == Trouble::rate_limit);
-    CHECK(trouble(429, R"({"error": {"code": "insufficient_quota"}})") == Trouble::no_credit);
-    CHECK(trouble(400, R"({"error": {"message": "Your credit balance is too low"}})") == Trouble::no_credit);
-    CHECK(trouble(529, "<html>") == Trouble::overloaded);
-    CHECK(trouble(401, "") == Trouble::bad_key);
-    CHECK(trouble(403, R"({"error": {"code": "model_not_found"}})") == Trouble::unknown_model);
-    CHECK(trouble(404, R"({"error": "model 'm' not found"})") == Trouble::unknown_model);
-    CHECK(trouble(301, "") == Trouble::unreachable);
+    CHECK(trouble(429, "") == PauseCause::rate_limit);
+    CHECK(trouble(429, R"({"error": {"code": "insufficient_quota"}})") == PauseCause::no_credit);
+    CHECK(trouble(400, R"({"error": {"message": "Your credit balance is too low"}})") ==
+          PauseCause::no_credit);
+    CHECK(trouble(529, "<html>") == PauseCause::overloaded);
+    CHECK(trouble(401, "") == PauseCause::bad_key);
+    CHECK(trouble(403, R"({"error": {"code": "model_not_found"}})") == PauseCause::unknown_model);
+    CHECK(trouble(404, R"({"error": "model 'm' not found"})") == PauseCause::unknown_model);
+    CHECK(trouble(301, "") == PauseCause::unreachable);
     CHECK_FALSE(trouble(400, R"({"error": {"message": "prompt is too long"}})"));
     CHECK_FALSE(trouble(413, ""));
     CHECK(llm::fault_of(HttpReply{429, {{"retry-after", "1.5"}}}).retry_after == 1500ms);

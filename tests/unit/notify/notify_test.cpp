@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "notify/occasions.h"
+#include "notify/notice_rules.h"
 #include "notify/receivers.h"
 #include "scratch.h"
 
@@ -18,9 +18,9 @@ struct Watch {
 
     std::size_t told_after(Duration wait) {
         now += wait;
-        auto reckoning = notify::reckon(known, notify::troubles_of(work, settings, {}, now), settings, now);
-        known = reckoning.standings;
-        return reckoning.notices.size();
+        auto due = notify::due_notices(known, notify::problems_of(work, settings, {}, now), settings, now);
+        known = due.standings;
+        return due.notices.size();
     }
 };
 
@@ -51,10 +51,10 @@ TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if it ch
 }
 
 TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and again in a later outage") {
-    const Pause pause{.subject = "anthropic", .trouble = Trouble::overloaded};
+    const Pause pause{.subject = "anthropic", .cause = PauseCause::overloaded};
     work.pauses = {pause};
     CHECK(told_after(0s) == 1);
-    work.pauses[0].trouble = Trouble::rate_limit;
+    work.pauses[0].cause = PauseCause::rate_limit;
     CHECK(told_after(1min) == 0);
     work.pauses.clear();
     CHECK(told_after(48h) == 0);
@@ -87,11 +87,11 @@ TEST_CASE_FIXTURE(Watch, "each block has one reminder") {
 
 TEST_CASE("the longest notice fits each service, and keeps its command") {
     const std::string flood(100'000, '`');
-    const board::Letter letter{.notice = {.title = flood, .why = {flood, "loops retry t " + flood}}};
+    const board::Delivery delivery{.notice = {.title = flood, .why = {flood, "loops retry t " + flood}}};
     const std::string discord = text_member(
-        parse_json(notify::webhook_request(NoticeFormat::discord, letter).body).value(), "content");
+        parse_json(notify::webhook_request(NoticeFormat::discord, delivery).body).value(), "content");
     CHECK(discord.size() <= 2000);
     CHECK(std::ranges::count(discord, '`') == 6);
     CHECK(contains(discord, "loops retry t"));
-    CHECK(notify::webhook_request(NoticeFormat::ntfy, letter).body.size() <= 4096);
+    CHECK(notify::webhook_request(NoticeFormat::ntfy, delivery).body.size() <= 4096);
 }

@@ -1,4 +1,4 @@
-#include "policy/budget.h"
+#include "policy/spend/budget.h"
 
 #include <doctest/doctest.h>
 #include <random>

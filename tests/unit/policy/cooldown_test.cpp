@@ -1,11 +1,11 @@
-#include "policy/cooldown.h"
+#include "policy/spend/cooldown.h"
 
 #include <doctest/doctest.h>
 
 using namespace loops;
 
 TEST_CASE("a pause grows with each failed probe, up to a limit, and not with failures inside it") {
-    const policy::Setback overload{"p", Trouble::overloaded};
+    const policy::Setback overload{"p", PauseCause::overloaded};
     const Time start{1h};
     Pause pause = policy::pause_after(overload, std::nullopt, start, 0);
     CHECK(pause.until == start + 5s);
@@ -23,7 +23,7 @@ TEST_CASE("a pause grows with each failed probe, up to a limit, and not with fai
 
 TEST_CASE("a pause lasts at least as long as the provider asks, and jitter only adds") {
     const Time now{1h};
-    const policy::Setback limited{"p", Trouble::rate_limit, {}, 40s};
+    const policy::Setback limited{"p", PauseCause::rate_limit, {}, 40s};
     CHECK(policy::pause_after(limited, std::nullopt, now, 0).until == now + 40s);
     CHECK(policy::pause_after(limited, std::nullopt, now, 0.5).until == now + 45s);
     CHECK(policy::pause_after(limited, Pause{.failures = 1, .until = now + 1s}, now, 0).until == now + 40s);
@@ -34,23 +34,23 @@ TEST_CASE("only a reply to a later request for a covered model ends a pause") {
     CHECK(policy::is_ended_by_reply(pause, "p/m", Time(61min)));
     CHECK_FALSE(policy::is_ended_by_reply(pause, "p/m", Time(59min)));
     CHECK_FALSE(policy::is_ended_by_reply(pause, "q/m", Time(61min)));
-    const Pause day{.trouble = Trouble::day_budget, .since = Time(1h), .until = Time(2h)};
+    const Pause day{.cause = PauseCause::day_budget, .since = Time(1h), .until = Time(2h)};
     CHECK_FALSE(policy::is_ended_by_reply(day, "p/m", Time(61min)));
     CHECK(policy::is_ended_by_reply(day, "p/m", Time(2h)));
 }
 
 TEST_CASE("each trouble names the setting to mend") {
     const Provider provider{.key_env = "P_KEY"};
-    for (const auto& [trouble, setting] : {std::pair{Trouble::rate_limit, "max_parallel"},
-                                           {Trouble::overloaded, "`model`"},
-                                           {Trouble::unreachable, "providers.p.base_url"},
-                                           {Trouble::bad_key, "P_KEY"},
-                                           {Trouble::no_credit, "P_KEY"},
-                                           {Trouble::unknown_model, "`model`"}}) {
-        const policy::Setback setback = policy::provider_setback(trouble, "p/m", provider, "");
+    for (const auto& [cause, setting] : {std::pair{PauseCause::rate_limit, "max_parallel"},
+                                         {PauseCause::overloaded, "`model`"},
+                                         {PauseCause::unreachable, "providers.p.base_url"},
+                                         {PauseCause::bad_key, "P_KEY"},
+                                         {PauseCause::no_credit, "P_KEY"},
+                                         {PauseCause::unknown_model, "`model`"}}) {
+        const policy::Setback setback = policy::provider_setback(cause, "p/m", provider, "");
         CHECK(contains(setback.why.reason, setting));
-        CHECK(setback.subject == (trouble == Trouble::unknown_model ? "p/m" : "p"));
+        CHECK(setback.subject == (cause == PauseCause::unknown_model ? "p/m" : "p"));
     }
-    CHECK(policy::setup_setback("anthropic/m", Config{})->trouble == Trouble::bad_key);
+    CHECK(policy::setup_setback("anthropic/m", Config{})->cause == PauseCause::bad_key);
     CHECK(policy::setup_setback("nobody/m", Config{})->subject == "nobody/m");
 }

@@ -1,4 +1,4 @@
-#include "policy/network.h"
+#include "policy/access/network.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "policy/new_tasks.h"
+#include "policy/schedule/new_tasks.h"
 #include "says.h"
 
 using namespace loops;

@@ -1,4 +1,4 @@
-#include "policy/outcome.h"
+#include "policy/attempt/outcome.h"
 #include "situation.h"
 
 namespace loops::policy {
@@ -81,7 +81,7 @@ TEST_CASE("each ending of an agent has its outcome") {
         Situation now;
         now.add("t").role = row.role;
         REQUIRE(now.started() == "t");
-        now.apply(judge(now.moment(), now.work.attempts[0].id, row.evidence));
+        now.apply(judge(now.facts(), now.work.attempts[0].id, row.evidence));
         CHECK(now.task("t").state == row.state);
         CHECK(now.task("t").strikes == row.strikes);
         CHECK(contains(now.task("t").why.reason, row.words));
@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Situation, "invariant 8: a check that is lost every time block
     task("t").phase = Phase::verifying;
     for (int run = 0; run < 8; ++run) {
         REQUIRE(started() == "t");
-        apply(judge(moment(), work.attempts[0].id, {.end = End::lost}));
+        apply(judge(facts(), work.attempts[0].id, {.end = End::lost}));
         work.attempts.clear();
         now += 1h;
     }
@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(Situation, "neither a fix nor a repair goes to a host role tha
     SUBCASE("a fix") {
         add("check", {"shipped"}).role = "qa";
         REQUIRE(started() == "check");
-        apply(judge(moment(), work.attempts[0].id,
+        apply(judge(facts(), work.attempts[0].id,
                     {.result = AgentResult{ResultStatus::changes_requested, "No"}}));
         CHECK(work.jobs[0].tasks.back().title == "Fix: No");
     }
@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(Situation, "a late result is dropped") {
     add("t");
     settle();
     task("t").state = TaskState::cancelled;
-    apply(judge(moment(), work.attempts[0].id, {.result = AgentResult{}, .changed = true}));
+    apply(judge(facts(), work.attempts[0].id, {.result = AgentResult{}, .changed = true}));
     CHECK(task("t").state == TaskState::cancelled);
     CHECK(work.attempts[0].outcome == Outcome::cancelled);
 }
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(Situation, "the back-off doubles, and the third strike gives u
     add("t");
     for (const Duration back_off : {10s, 20s, 0s}) {
         REQUIRE(started() == "t");
-        apply(judge(moment(), work.attempts[0].id, {.exit_code = 7}));
+        apply(judge(facts(), work.attempts[0].id, {.exit_code = 7}));
         work.attempts.clear();
         CHECK(settle().wake_at == (back_off == 0s ? Time::max() : now + back_off));
         now += back_off;

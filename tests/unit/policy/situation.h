@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/decide.h"
+#include "policy/schedule/decide.h"
 
 #include <doctest/doctest.h>
 
@@ -46,7 +46,7 @@ struct Situation {
 
     Task& task(const TaskId& id) { return *std::ranges::find(work.jobs[0].tasks, id, &Task::id); }
 
-    Moment moment() {
+    Facts facts() {
         return {work, config, now, [this] { return "id" + std::to_string(++ids); }};
     }
 
@@ -74,7 +74,7 @@ struct Situation {
     Decision settle() {
         for (int pass = 0;; ++pass) {
             REQUIRE(pass < 100);
-            Decision decision = decide(moment(), seen);
+            Decision decision = decide(facts(), seen);
             if (decision.changes.empty()) {
                 return decision;
             }

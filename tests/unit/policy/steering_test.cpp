@@ -1,5 +1,5 @@
 #include "model/transitions.h"
-#include "policy/steering.h"
+#include "policy/steering/steering.h"
 
 #include <doctest/doctest.h>
 #include <random>

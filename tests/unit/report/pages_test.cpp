@@ -41,13 +41,13 @@ TEST_CASE("the board leads with what needs a person, and ends with review and sp
 TEST_CASE("the summary claims only the checks that passed on the branch") {
     Config config;
     config.roles["qa"].kind = RoleKind::checker;
-    report::Evidence evidence;
-    evidence.work.job = {.id = "j",
-                         .body = "Do it",
-                         .options = {.verify = "make", .until = "goal"},
-                         .base = "b0",
-                         .tip = "c2"};
-    evidence.work.tasks = {
+    report::SummaryInput input;
+    input.work.job = {.id = "j",
+                      .body = "Do it",
+                      .options = {.verify = "make", .until = "goal"},
+                      .base = "b0",
+                      .tip = "c2"};
+    input.work.tasks = {
         {.id = "t", .title = "Make", .state = TaskState::done, .assumptions = {"port 80"}, .landed = {"c2"}},
         {.id = "q", .title = "Review", .state = TaskState::skipped}};
     const auto check = [](const char* commit, Outcome outcome) {
@@ -57,15 +57,15 @@ TEST_CASE("the summary claims only the checks that passed on the branch") {
                        .commit = commit,
                        .outcome = outcome};
     };
-    evidence.attempts = {check("c0", Outcome::failed),
-                         check("c1", Outcome::done),
-                         check("c2", Outcome::done),
-                         {.task = "q",
-                          .role = "qa",
-                          .commit = "c2",
-                          .outcome = Outcome::changes_requested,
-                          .summary = "No test"}};
-    const std::string text = report::summary_text(evidence, config);
+    input.attempts = {check("c0", Outcome::failed),
+                      check("c1", Outcome::done),
+                      check("c2", Outcome::done),
+                      {.task = "q",
+                       .role = "qa",
+                       .commit = "c2",
+                       .outcome = Outcome::changes_requested,
+                       .summary = "No test"}};
+    const std::string text = report::summary_text(input, config);
     for (const char* part :
          {"> Do it", "`c2`, passed `make`", "**has not passed** `goal`", "`c2` (Make) passed `make`",
           "**asked for changes to** `c2`: No test", "Make: port 80", "Review is **skipped**"}) {
@@ -74,6 +74,6 @@ TEST_CASE("the summary claims only the checks that passed on the branch") {
     CHECK_FALSE(contains(text, "`c0`"));
     CHECK_FALSE(contains(text, "`c1`"));
 
-    evidence.work.job.options = {};
-    CHECK(contains(report::summary_text(evidence, config), "Nothing checked this job"));
+    input.work.job.options = {};
+    CHECK(contains(report::summary_text(input, config), "Nothing checked this job"));
 }

@@ -1,6 +1,6 @@
 #include "sandbox/bench.h"
 
-#include "sandbox/engine.h"
+#include "sandbox/docker/engine.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

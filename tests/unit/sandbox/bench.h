@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/process.h"
-#include "sandbox/image_build.h"
+#include "sandbox/images/image_build.h"
 #include "sandbox/runtime.h"
 #include "scratch.h"
 

@@ -1,6 +1,6 @@
 #include "sandbox/bench.h"
 #include "sandbox/by_products.h"
-#include "sandbox/ground.h"
+#include "sandbox/mounts.h"
 
 #include <csignal>
 #include <sys/stat.h>

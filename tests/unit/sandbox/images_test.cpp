@@ -1,7 +1,7 @@
-#include "sandbox/images.h"
+#include "sandbox/images/images.h"
 
 #include "sandbox/bench.h"
-#include "sandbox/bootstrap.h"
+#include "sandbox/images/bootstrap.h"
 
 namespace loops::sandbox {
 namespace {

@@ -1,5 +1,5 @@
 #include "sandbox/bench.h"
-#include "sandbox/engine.h"
+#include "sandbox/docker/engine.h"
 
 #include <atomic>
 #include <csignal>

@@ -16,10 +16,10 @@ namespace {
 struct Room {
     Snapshot snapshot;
     State state;
-    std::vector<Action> actions;
+    std::vector<Request> actions;
 
     Room() {
-        commands::JobView job{
+        views::JobView job{
             .job = {.id = "job234", .title = "夜の仕事 with a long title", .state = JobState::running}};
         job.tasks = {
             {{.id = "aaa234", .title = "Schema", .role = "db", .state = TaskState::done}},
@@ -56,11 +56,11 @@ struct Room {
     }
     [[nodiscard]] bool shows(std::string_view text) const { return contains(screen(), text); }
     [[nodiscard]] std::string listed() const {
-        std::string letters;
+        std::string items;
         for (const auto* view : listed_tasks(state, snapshot)) {
-            letters += view->task.id.front();
+            items += view->task.id.front();
         }
-        return letters;
+        return items;
     }
 };
 
@@ -171,7 +171,7 @@ TEST_CASE_FIXTURE(Room, "a log is followed at its end, stays where it is scrolle
 }
 
 TEST_CASE("a goal loop shows its iteration, health and log") {
-    commands::JobView job{.job = {.loop = {.max_iterations = 9}}};
+    views::JobView job{.job = {.loop = {.max_iterations = 9}}};
     job.tasks = {{{.origin = Origin::lead, .iteration = 4, .rounds = 2}}};
     const Page page = loop_page(job, "# Goal\n\n## Iteration 1\n\nmade a\\_b\n", 60);
     CHECK(page.at(0).at(0).text == "Iteration 4 of 9 · ");

@@ -15,9 +15,9 @@ TEST_CASE("a change in any folder of settings is noticed") {
     for (const fs::path& folder : home.settings_folders()) {
         CAPTURE(folder);
         write_file(folder / "mine.yaml", "{}");
-        Stirred stirred;
-        watcher.take(stirred);
-        CHECK(stirred.settings);
-        CHECK_FALSE(stirred.board);
+        Changed changed;
+        watcher.take(changed);
+        CHECK(changed.settings);
+        CHECK_FALSE(changed.board);
     }
 }

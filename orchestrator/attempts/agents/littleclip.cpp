@@ -1,0 +1,77 @@
+#include "attempts/agents/littleclip.h"
+
+#include "base/secrets.h"
+#include "board/ledger.h"
+#include "formats/littleclip.h"
+#include "policy/spend/budget.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+constexpr Bytes agent_output_size = 256 * kib;
+constexpr Bytes agent_message_size = 16 * kib;
+
+/// Tops the attempt's spend up to what it reported, so neither a metered call nor a repeat counts twice.
+void charge_reported(const Assignment& assignment, Usd reported) {
+    const Attempt& attempt = assignment.attempt;
+    board::Ledger ledger(assignment.board);
+    assignment.board.write([&] {
+        const Usd rest = reported - ledger.settled({.job = attempt.job, .attempt = attempt.id}).usd;
+        if (rest > policy::usd_rounding_error) {
+            ledger.save({.job = attempt.job,
+                         .task = attempt.task,
+                         .attempt = attempt.id,
+                         .role = attempt.role,
+                         .model = "self-reported",
+                         .charge = Charge::self_reported,
+                         .usd = rest,
+                         .at = assignment.now});
+        }
+    });
+}
+
+} // namespace
+
+std::optional<Incident> reached_cap(const Assignment& assignment) {
+    if (!assignment.is_littleclip() || sandbox::has_launch(assignment.sandbox.folder)) {
+        return std::nullopt;
+    }
+    using policy::CapKind;
+    const Job& job = assignment.job;
+    const Task& task = assignment.task;
+    const Config& config = assignment.config;
+    const Budget& budget = config.settings.budget;
+    board::Ledger ledger(assignment.board);
+    for (const policy::Account& account : std::initializer_list<policy::Account>{
+             {CapKind::task, task.id, policy::task_cap(task, config), ledger.settled({job.id, task.id})},
+             {CapKind::job, job.id, policy::job_cap(job, config), ledger.settled({job.id})},
+             {CapKind::day, "", budget.day, ledger.settled(board::budget_day(assignment.now, budget))}}) {
+        if (const auto why = policy::exhaustion(account)) {
+            return Incident{assignment.attempt.id,
+                            account.kind == CapKind::day ? IncidentKind::day_budget : IncidentKind::budget,
+                            account.id, *why, assignment.now};
+        }
+    }
+    return std::nullopt;
+}
+
+void read_agent_output(const Assignment& assignment, policy::Evidence& evidence) {
+    if (evidence.end == policy::End::timeout) {
+        evidence.exit_code.reset();
+    }
+    if (!evidence.exited_well()) {
+        return;
+    }
+    const sandbox::Sandbox& sandbox = assignment.sandbox;
+    auto [result, cost, fault] =
+        formats::parse_agent_output(read_tail(sandbox.folder.stdout_log(), sandbox.limits.log + kib));
+    charge_reported(assignment, cost);
+    result.summary = std::string(head(masked(result.summary), agent_output_size));
+    result.message = std::string(head(masked(result.message), agent_message_size));
+    evidence.result = std::move(result);
+    evidence.result_fault = std::move(fault);
+}
+
+} // namespace loops::attempts

@@ -1,0 +1,140 @@
+#include "attempts/briefing/briefing.h"
+
+#include "attempts/handover.h"
+#include "board/attachments.h"
+#include "git/changes.h"
+#include "landing/candidate.h"
+#include "llm/chat.h"
+#include "report/card_text.h"
+#include "report/loop_log.h"
+
+namespace loops::attempts {
+namespace {
+
+std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
+    std::vector<PriorAttempt> runs;
+    for (const Attempt& earlier : assignment.board.attempts(assignment.job.id, assignment.task.id)) {
+        if (earlier.is_live() || !earlier.has_run()) {
+            continue;
+        }
+        if (earlier.kind == AttemptKind::agent) {
+            const bool unmerged = earlier.outcome == Outcome::done && !assignment.task.conflicts.empty();
+            const std::string fallback =
+                unmerged ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
+            runs.push_back(
+                {earlier, earlier.reason.empty() ? fallback : earlier.reason, earlier.output_tail});
+        } else if (earlier.outcome == Outcome::failed) {
+            if (runs.empty()) {
+                runs.push_back({earlier}); // A merge meets the gate before any agent has run.
+            }
+            runs.back().reason = earlier.reason;
+            runs.back().output = earlier.output_tail;
+        }
+    }
+    return runs;
+}
+
+std::vector<Task> other_tasks(const Task& own, std::vector<Task> tasks) {
+    std::erase_if(tasks, [&](const Task& task) {
+        return is_finished(task) || one_of(task.id, own.id, own.parent) || task.parent == own.id ||
+               task.origin == Origin::lead;
+    });
+    std::ranges::stable_partition(tasks, [](const Task& task) { return task.state == TaskState::running; });
+    return tasks;
+}
+
+std::vector<Task> rival_tasks(const fs::path& mirror, const Task& own, std::vector<Task> tasks) {
+    constexpr std::size_t most_examined = 50;
+    constexpr std::size_t most_rivals = 5;
+    const auto is_in_conflict = [&](const git::Change& change) {
+        return std::ranges::any_of(own.conflicts, [&](const Conflict& conflict) {
+            return one_of(conflict.path, change.path, change.old_path);
+        });
+    };
+    const auto meets_conflict = [&](const CommitId& commit) {
+        const CommitId parent = git::first_parent(mirror, commit);
+        return !parent.empty() && std::ranges::any_of(git::changes(mirror, parent, commit), is_in_conflict);
+    };
+    std::erase_if(tasks, [&](const Task& task) {
+        return task.id == own.id || task.landed.empty() || has(own.depends_on, task.id);
+    });
+    std::ranges::sort(tasks, std::greater{}, &Task::changed_at);
+    tasks.resize(own.conflicts.empty() ? 0 : std::min(tasks.size(), most_examined));
+    std::erase_if(tasks, [&](const Task& task) { return std::ranges::none_of(task.landed, meets_conflict); });
+    tasks.resize(std::min(tasks.size(), most_rivals));
+    return tasks;
+}
+
+std::optional<Duration> latest_verify_time(const Assignment& assignment, const std::vector<Task>& tasks) {
+    const auto last_landed = std::ranges::max_element(
+        tasks, {}, [](const Task& task) { return task.landed.empty() ? Time{} : task.changed_at; });
+    std::optional<Duration> took;
+    for (const TaskId& owner : {TaskId(), last_landed->id}) {
+        for (const Attempt& check : assignment.board.attempts(assignment.job.id, owner)) {
+            if (one_of(check.kind, AttemptKind::base_check, AttemptKind::verify) &&
+                check.outcome == Outcome::done && check.finished_at >= check.started_at) {
+                took = check.finished_at - check.started_at;
+            }
+        }
+    }
+    return took;
+}
+
+std::size_t room_for_a_section(const Assignment& assignment) {
+    const Provider* provider = assignment.provider();
+    const auto window =
+        static_cast<std::size_t>((provider == nullptr ? Provider{} : *provider).context_window);
+    return std::clamp<std::size_t>(window * llm::chat_bytes_per_token / 12, 1 * kib, 48 * kib);
+}
+
+} // namespace
+
+Briefing::Briefing(const Assignment& assignment)
+    : assignment(assignment), parent(assignment.board.task(assignment.task.parent)),
+      children(assignment.board.children(assignment.task)),
+      earlier_jobs(report::earlier_jobs(assignment.board, assignment.job)),
+      prior_attempts(prior_runs(assignment)),
+      comments(assignment.board.comments(assignment.job.id, assignment.task.id)),
+      deadline(assignment.now + assignment.longest_run()),
+      attachments(board::attachments(assignment.board, assignment.job.id)),
+      section_room(room_for_a_section(assignment)) {
+    board::Board& board = assignment.board;
+    const Job& job = assignment.job;
+    const fs::path mirror = assignment.home.mirror(job);
+    const std::vector<Task> tasks = board.tasks(job.id);
+    others = other_tasks(assignment.task, tasks);
+    rivals = rival_tasks(mirror, assignment.task, tasks);
+    verify_took = latest_verify_time(assignment, tasks);
+    if (const CommitId earlier = assignment.task.set_aside.value_or(""); !earlier.empty()) {
+        set_aside_patch = git::patch(mirror, git::first_parent(mirror, earlier), earlier);
+    }
+    for (const TaskId& id : assignment.task.depends_on) {
+        dependencies.push_back(board.task(id).value());
+    }
+    if (assignment.task.origin == Origin::lead) {
+        loop_log = report::loop_log(board, job);
+        // The log has the earlier ones.
+        const int latest = children.empty() ? 0 : children.back().batch;
+        std::erase_if(children, [&](const Task& child) { return child.batch != latest; });
+    }
+    artifacts = handed_artifacts(assignment);
+    if (one_of(assignment.task.origin, Origin::repair, Origin::lead) && !job.goal_met) {
+        for (const Attempt& check : board.attempts(job.id, "")) {
+            goal_output = check.kind == AttemptKind::goal_check ? check.output_tail : goal_output;
+        }
+    }
+    if (assignment.role->kind == RoleKind::checker) {
+        judged_patch = git::patch(mirror, job.base, assignment.attempt.commit);
+        judged_tasks = tasks;
+        const auto is_dependency = [&](const Task& task) { return has(assignment.task.depends_on, task.id); };
+        std::erase_if(judged_tasks, [&](const Task& task) {
+            return task.id == assignment.task.id || (task.landed.empty() && !is_dependency(task));
+        });
+        std::ranges::stable_partition(judged_tasks, is_dependency);
+    }
+    if (parent && parent->lands && !parent->work.empty()) {
+        handed_patch = landing::unlanded_patch(mirror, *parent);
+    }
+}
+
+} // namespace loops::attempts

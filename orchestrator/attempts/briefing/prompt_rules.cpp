@@ -1,0 +1,99 @@
+// The parts of the prompt that tell an agent about its sandbox and its run.
+
+#include "attempts/briefing/prompt_parts.h"
+#include "policy/changes.h"
+#include "policy/schedule/role_choice.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+std::string network_text(const Assignment& assignment) {
+    const Strings allowed = assignment.allowed_hosts();
+    const Strings fetch_only = assignment.fetch_only_hosts();
+    std::string text =
+        allowed.empty()
+            ? "The network is closed."
+            : "The network is closed, apart from these hosts, through the proxy that is already set: " +
+                  join(allowed, ", ") + '.';
+    return text +
+           (fetch_only.empty()
+                ? ""
+                : " git can also fetch public repositories from " + join(fetch_only, " and ") + '.') +
+           '\n';
+}
+
+std::string setup_text(const Assignment& assignment, const sandbox::Places& places) {
+    const std::string setup = policy::command_in(assignment.options.setup);
+    return setup.empty() ? ""
+                         : fmt::format("\nThis set-up has run before you, so do not repeat it. You have the "
+                                       "variables that it exported and the servers "
+                                       "that it started. Its output is in {}. The files that it wrote are "
+                                       "not committed, unless you change them.\n{}",
+                                       (places.run / sandbox::setup_file).string(), fenced(setup));
+}
+
+/// The built-in agent has tools for these.
+std::string reporting_text(const Assignment& assignment) {
+    if (assignment.role->agent == AgentKind::builtin) {
+        return "";
+    }
+    std::string text = "\nAs your last step, run exactly one of these shell commands:\n"
+                       "- `loops-guest done \"what you did\"`\n"
+                       "- `loops-guest no-change \"why nothing had to change\"`\n"
+                       "- `loops-guest failed \"what went wrong\"`\n";
+    if (assignment.role->kind == RoleKind::checker) {
+        text += "- `loops-guest changes-requested \"what must be fixed, and where\"`\n";
+    }
+    if (assignment.options.questions == Questions::assume) {
+        return text +
+               "\nNobody can answer questions. Make the most reasonable choice, and give each one in that "
+               "text on a line that begins with \"Assumption:\".\n";
+    }
+    return text + "- `loops-guest blocked \"your question\"`, only if you cannot go on without a person\n";
+}
+
+} // namespace
+
+std::string delegating_text(const Assignment& assignment, const sandbox::Places& places) {
+    Strings roles;
+    for (const Role* role : policy::assignable_roles(assignment.config)) {
+        roles.push_back(fmt::format("{} ({}): {}", role->name, name_of(role->kind), role->description));
+    }
+    std::string text = "You may return tasks for other agents. You are run again with their results.\n";
+    if (assignment.role->agent != AgentKind::builtin) {
+        text += fmt::format("To do so, end by writing {} yourself:\n", places.result().string()) +
+                fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
+                       R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");
+    }
+    return text + bullets("The roles", roles);
+}
+
+std::string rules_text(const Briefing& briefing, const sandbox::Places& places) {
+    const Assignment& assignment = briefing.assignment;
+    const Limits& limits = assignment.sandbox.limits;
+    std::string text = fmt::format(
+        "The files in the working directory are collected when you end, so you need not commit, "
+        "and you cannot push. You are stopped within {}, at the time in $LOOPS_DEADLINE. You have {} of "
+        "memory, {} of disk and a CPU limit of {}. A file over {} is not committed.\n{}{}",
+        duration_text(limits.timeout), size_text(limits.memory), size_text(limits.disk), limits.cpus,
+        size_text(assignment.config.settings.max_file_size), network_text(assignment),
+        setup_text(assignment, places));
+    if (!assignment.task.lands) {
+        text += "\nThis is planning. No code lands: only the files that must exist are handed on.\n";
+    } else if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {
+        text += "\nYour work lands only if this passes on it:\n" + fenced(verify);
+        if (briefing.verify_took) {
+            text +=
+                fmt::format("The last time that it passed, it took {}, with the start of its sandbox.\n",
+                            duration_text(std::chrono::ceil<std::chrono::seconds>(*briefing.verify_took)));
+        }
+    }
+    if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
+        text += "\nThe whole job ends once this passes:\n" + fenced(until);
+    }
+    return text + reporting_text(assignment);
+}
+
+} // namespace loops::attempts

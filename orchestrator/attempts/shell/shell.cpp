@@ -1,0 +1,77 @@
+#include "attempts/shell/shell.h"
+
+#include "base/held_signals.h"
+#include "base/ids.h"
+#include "sandbox/guest_side.h"
+#include "sandbox/visits.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+constexpr Duration longest_knock = 30s;
+
+int pay_visit(const sandbox::Folder& folder, const fs::path& visit, Console console) {
+    const sandbox::Places places = sandbox::read_launch(folder.control()).places;
+    const std::string code_file = "shell-" + visit.filename().string();
+    fs::create_directory(folder.control() / visit);
+    fs::permissions(folder.control() / visit, fs::perms::others_read | fs::perms::others_exec,
+                    fs::perm_options::add);
+    ShellRelay relay(folder.control() / visit, console);
+    const ShellScript script = relay.script(places.control / visit, places.guest);
+    write_file(folder.control() / visit / sandbox::visit_script,
+               fmt::format("{}; export TERM=\"${{TERM:-xterm}}\"; {}; echo $? >{}\n", script.opening,
+                           script.shell, shell_word((places.run / code_file).string())));
+    fs::permissions(folder.control() / visit / sandbox::visit_script, fs::perms::others_read,
+                    fs::perm_options::add);
+
+    const auto give_up_at = std::chrono::steady_clock::now() + longest_knock;
+    std::string code;
+    while (code.empty() && !HeldSignals::must_end()) {
+        const bool gone = relay.has_ended() || !fs::exists(folder.control());
+        code = read_tail(folder.run() / code_file, 4);
+        if (gone && code.empty()) {
+            throw Error("the sandbox has ended");
+        }
+        if (!relay.is_connected() && std::chrono::steady_clock::now() > give_up_at) {
+            throw Error("the sandbox did not start a shell");
+        }
+        relay.relay(50ms);
+    }
+    return static_cast<int>(std::strtol(code.c_str(), nullptr, 10));
+}
+
+} // namespace
+
+Result<Attempt> running_attempt(Store& store, std::string_view card) {
+    return guarded([&] {
+        const CardId found = store.find(card).value();
+        std::vector<Attempt> running = store.board().open_attempts();
+        std::erase_if(running, [&](const Attempt& attempt) {
+            return attempt.state != AttemptState::running || !one_of(found.id(), attempt.job, attempt.task) ||
+                   sandbox::read_exit_record({store.home().attempts() / attempt.id});
+        });
+        if (running.empty()) {
+            throw bad_input(fmt::format("{} has no running sandbox", found.id()));
+        }
+        if (running.size() > 1) {
+            Strings tasks;
+            std::ranges::transform(running, std::back_inserter(tasks), &Attempt::task);
+            throw bad_input(
+                fmt::format("{} has several sandboxes: name one of {}", found.id(), join(tasks, ", ")));
+        }
+        return running.front();
+    });
+}
+
+Result<int> open_shell(const Home& home, const Attempt& attempt, Console console) {
+    const HeldSignals signals;
+    const sandbox::Folder folder{home.attempts() / attempt.id};
+    const fs::path visit = std::string(sandbox::visit_prefix) + random_id();
+    auto code = guarded([&] { return pay_visit(folder, visit, console); });
+    (void)guarded([&] { remove_tree(folder.control() / visit); });
+    return code;
+}
+
+} // namespace loops::attempts

@@ -1,0 +1,179 @@
+#include "gateway/attempt_server.h"
+
+#include "base/log.h"
+#include "gateway/git_fetch.h"
+#include "gateway/model_call.h"
+#include "gateway/proxy.h"
+#include "gateway/safe_mode_route.h"
+#include "llm/request.h"
+
+#include <fmt/core.h>
+#include <future>
+#include <sys/socket.h>
+
+namespace loops::gateway {
+namespace {
+
+constexpr std::uint64_t max_connections = 96;
+constexpr Bytes max_bodies_held = 64 * mib;
+constexpr Bytes least_body_share = 4 * mib; // So sixteen calls run at once, at most.
+
+/// Takes the same time wherever the two differ.
+bool is_same_secret(std::string_view given, std::string_view secret) {
+    unsigned difference = given.size() == secret.size() && !secret.empty() ? 0 : 1;
+    for (std::size_t i = 0; i < std::min(given.size(), secret.size()); ++i) {
+        difference |= static_cast<unsigned char>(given[i] ^ secret[i]);
+    }
+    return difference == 0;
+}
+
+std::optional<llm::Route> route_of(const RequestHead& head, std::string_view target) {
+    const bool plain = std::ranges::all_of(target, [](char letter) { return letter > ' ' && letter <= '~'; });
+    return plain && head.method == "POST" ? enum_named<llm::Route>(target.substr(0, target.find('?')))
+                                          : std::nullopt;
+}
+
+} // namespace
+
+AttemptServer::AttemptServer(Meter& meter, Grant grant)
+    : meter_(meter), grant_(std::move(grant)), connections_(max_connections), body_bytes_(max_bodies_held),
+      listener_(listen_at(grant_.socket)), acceptor_([this] { accept_connections(); }) {}
+
+void AttemptServer::shut() {
+    std::call_once(shut_, [this] {
+        halt_.signal();
+        acceptor_.join();
+        listener_ = Fd();
+    });
+}
+
+void AttemptServer::accept_connections() {
+    std::vector<std::future<void>> threads;
+    while (auto share = connections_.take(1, halt_.token())) {
+        const bool waiting = halt_.wait(listener_.get(), POLLIN, 1min);
+        std::erase_if(threads,
+                      [](const auto& thread) { return thread.wait_for(0s) == std::future_status::ready; });
+        if (!waiting) {
+            continue;
+        }
+        Fd fd(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
+        const bool started =
+            fd && guarded([&] {
+                threads.push_back(std::async(
+                    std::launch::async, [this, fd = std::move(fd), share = std::move(share)]() mutable {
+                        const Quota::Share held = std::move(share);
+                        Connection client(Socket(std::move(fd), halt_));
+                        if (const auto served = guarded([&] { serve(client); }); !served) {
+                            log_warning(fmt::format("gateway, attempt {}: {}", grant_.payer.attempt,
+                                                    served.error().message()));
+                        }
+                    }));
+            });
+        if (!started) {
+            std::this_thread::sleep_for(50ms); // Out of descriptors or threads: let some end.
+        }
+    }
+}
+
+void AttemptServer::serve(Connection& client) {
+    while (const auto head = client.next_request()) {
+        if (head->target.starts_with('/')) {
+            serve_api(client, *head, head->target);
+            continue;
+        }
+        const auto destination = destination_of(*head);
+        if (!destination) {
+            client.reply(text_reply(400, "the proxy takes CONNECT HOST:PORT, or an http:// URL"));
+        } else if (destination->endpoint.is_loopback() &&
+                   (route_of(*head, destination->path) || destination->path.starts_with(git_route)) &&
+                   (has_token(*head) ||
+                    !policy::allows_host(meter_.allowlist(grant_.payer.job), destination->endpoint))) {
+            // A client that ignores NO_PROXY sends its model calls to the same port as a proxy's.
+            serve_api(client, *head, destination->path);
+        } else {
+            if (grant_.on_host) {
+                grant_.on_host(destination->endpoint.entry());
+            }
+            serve_proxy(meter_, grant_.payer, client, *head, *destination);
+        }
+    }
+}
+
+bool AttemptServer::has_token(const RequestHead& head) const {
+    constexpr std::string_view scheme = "bearer ";
+    const std::string authorization = head.header("authorization");
+    return is_same_secret(head.header("x-api-key"), grant_.token) ||
+           (lower(authorization).starts_with(scheme) &&
+            is_same_secret(trim(std::string_view(authorization).substr(scheme.size())), grant_.token));
+}
+
+void AttemptServer::serve_api(Connection& client, const RequestHead& head, const std::string& target) {
+    const auto query = std::min(target.find('?'), target.size());
+    const auto route = route_of(head, target);
+    if (target.starts_with(git_route)) {
+        const Quota::Share memory = body_bytes_.take(least_body_share, halt_.token());
+        serve_git_fetch(meter_, grant_.payer, client, head, target);
+    } else if (route && has_token(head)) {
+        serve_model(client, head, *route, target.substr(query));
+    } else if (head.method == "POST" && target == screening_path && has_token(head)) {
+        const Quota::Share turn = body_bytes_.take(least_body_share, halt_.token());
+        client.reply(screen_command(meter_, grant_.payer, client, halt_.token()));
+    } else if (route) {
+        client.reply(refuse_call(
+            meter_, grant_.payer, *route, 401,
+            "the key is not this attempt's token, which is in ANTHROPIC_API_KEY and OPENAI_API_KEY"));
+    } else {
+        const std::string reason = fmt::format(
+            "{} is not served: only POST to {}, {} and {} is",
+            one_line(head.method + ' ' + target.substr(0, query), 80), name_of(llm::Route::messages),
+            name_of(llm::Route::completions), name_of(llm::Route::responses));
+        // With no token it is only a program that tests its connection.
+        client.reply(has_token(head) ? refuse_call(meter_, grant_.payer, llm::Route::messages, 404, reason)
+                                     : llm::error_reply(llm::Route::messages, 404, reason));
+    }
+}
+
+void AttemptServer::serve_model(Connection& client, const RequestHead& head, llm::Route route,
+                                const std::string& query) {
+    const auto config = meter_.config();
+    const Role* role = config->role(grant_.payer.role);
+    if (role == nullptr) {
+        client.reply(refuse_call(meter_, grant_.payer, route, 403,
+                                 grant_.payer.role.empty()
+                                     ? "a check has no model"
+                                     : "the role " + grant_.payer.role + " no longer exists"));
+        return;
+    }
+    const Bytes size =
+        std::clamp(head.length.value_or(llm::max_request_size), least_body_share, llm::max_request_size);
+    const Quota::Share memory = body_bytes_.take(size, halt_.token());
+    auto body = memory ? client.read_body(llm::max_request_size)
+                       : Error("the attempt has ended", ErrorKind::incomplete);
+    if (!body) {
+        const std::string reason = "cannot read the request: " + body.error().message();
+        client.reply(body.error().kind() == ErrorKind::bad_input
+                         ? refuse_call(meter_, grant_.payer, route, 413, reason)
+                         : llm::error_reply(route, 400, reason));
+        return;
+    }
+    const CallResult result =
+        make_call(meter_, {.payer = grant_.payer,
+                           .model = grant_.model.empty() ? config->model_of(*role) : grant_.model,
+                           .role = role,
+                           .patience = grant_.patience,
+                           .route = route,
+                           .query = query,
+                           .headers = head.headers,
+                           .body = std::move(*body),
+                           .stop = halt_.token(),
+                           .on_stream = [&](const HttpReply& reply,
+                                            std::string_view chunk) { return client.stream(reply, chunk); },
+                           .abandoned = [&] { return client.socket().has_hung_up(); }});
+    if (client.is_streaming()) {
+        client.end_stream(!result.broken);
+    } else {
+        client.reply(result.reply);
+    }
+}
+
+} // namespace loops::gateway

@@ -1,0 +1,181 @@
+#include "notify/notice_rules.h"
+
+#include "base/ids.h"
+#include "policy/spend/cooldown.h"
+
+#include <fmt/core.h>
+
+namespace loops::notify {
+namespace {
+
+constexpr int polls_before_held = 10;
+
+Notice card_notice(NoticeKind kind, const Job& job, const Task* task, std::string_view predicate,
+                   Explanation why, Time at) {
+    const std::string& id = task != nullptr ? task->id : job.id;
+    if (why.command.empty()) {
+        why.command = "loops show " + id;
+    }
+    return {kind,
+            job.id,
+            task != nullptr ? task->id : "",
+            fmt::format("{} {} {}: {}", task != nullptr ? "Task" : "Job", id, predicate,
+                        one_line(task != nullptr ? task->title : job.title, 120)),
+            std::move(why),
+            at};
+}
+
+std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, const Task& task) {
+    const auto state = enum_named<TaskState>(move.to);
+    const bool stands = state == task.state;
+    const auto told = [&](NoticeKind kind, std::string_view predicate) {
+        return card_notice(kind, job, &task, predicate, stands ? task.why : Explanation{move.reason},
+                           move.at);
+    };
+    if (state == TaskState::blocked) {
+        return stands && task.hold == TaskHold::budget ? told(NoticeKind::cap_reached, "has reached a cap")
+                                                       : told(NoticeKind::blocked, "is blocked");
+    }
+    if (state == TaskState::triage && stands) {
+        return told(NoticeKind::blocked, "has no role");
+    }
+    if (state == TaskState::gave_up && task.parent.empty()) {
+        return told(NoticeKind::gave_up, "gave up");
+    }
+    return std::nullopt;
+}
+
+Explanation ending_of(const Job& job) {
+    const std::string left_out =
+        job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", ")) + ". ";
+    if (job.unchanged) {
+        return {std::string(trim("It changed nothing. " + left_out + job.why.reason))};
+    }
+    if (job.state == JobState::done && !job.why.reason.empty()) {
+        return job.why; // It was reopened, and that was cancelled.
+    }
+    return {fmt::format("{} is ready for review, {}. {}{}", job.branch,
+                        is_verified(job) ? "verified" : "and nothing has checked it", left_out,
+                        job.pull_request_url),
+            "loops diff " + job.id};
+}
+
+std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job) {
+    const auto state = enum_named<JobState>(move.to);
+    if (state == JobState::done) {
+        return card_notice(NoticeKind::done, job, nullptr, "is done", ending_of(job), move.at);
+    }
+    if (state == JobState::cancelled) {
+        return card_notice(NoticeKind::cancelled, job, nullptr, "was cancelled", {move.reason}, move.at);
+    }
+    if (state != JobState::blocked || !needs_person(job) || job.changed_at != move.at) {
+        return std::nullopt;
+    }
+    return job.hold == JobHold::budget
+               ? card_notice(NoticeKind::cap_reached, job, nullptr, "has reached a cap", job.why, move.at)
+               : card_notice(NoticeKind::blocked, job, nullptr, "is blocked", job.why, move.at);
+}
+
+void add_problem(Problems& problems, const std::string& subject, const Notice& notice) {
+    problems.try_emplace(fmt::format("{} {}", name_of(notice.kind), stable_hash(subject)), notice);
+}
+
+void add_pause(Problems& problems, const Pause& pause, Time now) {
+    const Explanation why{pause.why.reason, pause.why.command.empty() ? "loops status" : pause.why.command};
+    if (pause.cause == PauseCause::day_budget) {
+        add_problem(problems, iso_time(pause.until),
+                    {NoticeKind::cap_reached, "", "", "The day's cap is reached", why, now});
+        return;
+    }
+    // An ailing provider goes from one of these to another, which is no news.
+    const bool ailing = policy::is_passing(pause.cause);
+    add_problem(problems, fmt::format("{} {}", pause.subject, ailing ? "" : name_of(pause.cause)),
+                {NoticeKind::provider_paused, "", "", one_line(pause.subject) + " is paused", why, now});
+}
+
+void add_card(Problems& problems, const Job& job, const Task* task, const Settings& settings, Time now) {
+    const Explanation& why = task != nullptr ? task->why : job.why;
+    if (task != nullptr ? needs_person(*task) : needs_person(job)) {
+        const Time since = task != nullptr ? task->changed_at : job.changed_at;
+        if (now - since >= settings.blocked_reminder) {
+            add_problem(
+                problems,
+                fmt::format("{} {}", task != nullptr ? task->id : job.id, since.time_since_epoch().count()),
+                card_notice(NoticeKind::reminder, job, task, "still needs you", why, now));
+        }
+    } else if (why.is_fault && job.state != JobState::blocked) {
+        add_problem(problems, why.reason, {NoticeKind::held, "", "", "Work cannot go on", why, now});
+    }
+}
+
+/// How long a trouble is remembered once it is out of sight. A restart or new settings end every pause
+/// and hold for a while, whether or not the cause is gone.
+Duration memory_of(const Standing& standing) {
+    if (one_of(standing.kind, NoticeKind::reminder, NoticeKind::broken_edit, NoticeKind::rejected,
+               NoticeKind::passed_over)) {
+        return 0s;
+    }
+    return standing.told ? Duration(1h) : Duration(1min);
+}
+
+} // namespace
+
+std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const std::optional<Task>& task) {
+    return task ? task_notice(move, job, *task) : job_notice(move, job);
+}
+
+Problems problems_of(const OpenWork& work, const Settings& settings, const FileProblems& files, Time now) {
+    Problems problems;
+    for (const Notice& notice : files.unused) {
+        add_problem(problems, notice.why.reason + iso_time(notice.at), notice);
+    }
+    if (const std::string& broken_edit = files.broken_edit; !broken_edit.empty()) {
+        add_problem(problems, broken_edit,
+                    {.kind = NoticeKind::broken_edit,
+                     .title = "An edit is broken, so the last good settings stay in force",
+                     .why = {broken_edit, "loops doctor"},
+                     .at = now});
+    }
+    for (const Pause& pause : work.pauses) {
+        add_pause(problems, pause, now);
+    }
+    for (const auto& [job, tasks] : work.jobs) {
+        add_card(problems, job, nullptr, settings, now);
+        for (const Task& task : tasks) {
+            if (!is_finished(task)) {
+                add_card(problems, job, &task, settings, now);
+            }
+        }
+    }
+    return problems;
+}
+
+DueNotices due_notices(const std::vector<Standing>& known, const Problems& seen, const Settings& settings,
+                       Time now) {
+    std::map<std::string, Standing> standings;
+    for (const auto& [key, notice] : seen) {
+        standings[key] = {key, notice.kind, notice.why, now};
+    }
+    for (const Standing& standing : known) {
+        standings[standing.key] = standing;
+    }
+    DueNotices due;
+    for (auto& [key, standing] : standings) {
+        if (const auto present = seen.find(key); present != seen.end()) {
+            standing.gone_at = {};
+            const bool is_due = standing.kind != NoticeKind::held ||
+                                now - standing.since >= polls_before_held * settings.poll_interval;
+            if (is_due && !std::exchange(standing.told, true)) {
+                due.notices.push_back(present->second);
+            }
+        } else if (standing.gone_at == Time{}) {
+            standing.gone_at = now;
+        }
+        if (standing.gone_at == Time{} || now - standing.gone_at < memory_of(standing)) {
+            due.standings.push_back(standing);
+        }
+    }
+    return due;
+}
+
+} // namespace loops::notify

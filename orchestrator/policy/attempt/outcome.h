@@ -1,0 +1,85 @@
+#pragma once
+
+#include "policy/changes.h"
+
+namespace loops::policy {
+
+/// How a sandbox ended.
+enum class End : std::uint8_t {
+    exited,
+    timeout,
+    idle,
+    lingered, // It wrote its result, and then had to be stopped.
+    disk,
+    setup_failed,
+    unstorable,  // Its files could not be committed.
+    not_started, // A fault of the set-up: an image, a variable, a program.
+    lost,        // It was ended from outside: a reboot, the engine, the daemon.
+    abandoned,   // The daemon kept failing to look at it, stop it or collect it.
+};
+
+/// All that is known of a sandbox that has ended.
+struct Evidence {
+    End end = End::exited;
+    std::optional<int> exit_code;
+    bool out_of_memory = false;
+    std::string detail; // Why it was not started, not stored, or abandoned.
+    std::string output_tail;
+    std::string last_words; // The end of stdout, which stands in for a missing summary.
+    Time finished_at;
+    Limits limits;
+    std::vector<Incident> incidents;
+
+    // Of an agent.
+    std::optional<AgentResult> result;
+    std::string result_fault; // Why its result file could not be read.
+    CommitId stored;
+    bool changed = false;
+    std::vector<LeftOut> left_out;
+    Strings recovered; // The paths that an earlier run had left out, and that this one committed.
+    Strings missing_artifacts;
+    Strings markers;
+    std::string denials; // What the agent must be told of the tasks that safe mode took out of its result.
+    std::optional<Result<std::vector<TaskSpec>>> plan; // That the lead of a planning loop wrote.
+
+    [[nodiscard]] const Incident* incident(IncidentKind kind) const;
+    [[nodiscard]] bool was_interrupted() const {
+        return one_of(end, End::not_started, End::abandoned) || (end == End::lost && !out_of_memory);
+    }
+    [[nodiscard]] bool exited_well() const { return end == End::exited && exit_code == 0; }
+};
+
+/// Collects an attempt: gives it its outcome, and its card the next state.
+Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence);
+
+/// Why the sandbox's command did not succeed, beginning with `subject`.
+std::string failure_reason(const std::string& subject, const Evidence& evidence);
+
+/// Whether trying again is of no use, after so many interruptions in a row with this one.
+bool is_lasting(const Evidence& evidence, int interruptions, const Settings& settings);
+
+/// The children that a result asks for: its `tasks`, or else the one fix that `changes_requested` makes.
+std::vector<TaskSpec> returned_tasks(const AgentResult& result, const Task& task);
+
+/// One attempt under judgement.
+struct Judgement {
+    const Facts& facts;
+    const JobWork& work;
+    const Evidence& evidence;
+    Attempt& attempt;
+    Changes& changes;
+};
+
+void judge_agent(Judgement& judgement, Task task);
+void judge_verify(Judgement& judgement, Task task);
+void judge_job_check(Judgement& judgement);
+
+// The parts of `judge_agent`.
+void delegate(Judgement& judgement, Task task, const AgentResult& result);
+void land(Judgement& judgement, Task task);
+void stop_for_person(Judgement& judgement, Task task, TaskHold hold, Explanation why);
+
+/// Records a failure by the task's own fault.
+void strike(Judgement& judgement, Task task, const std::string& reason);
+
+} // namespace loops::policy

@@ -1,0 +1,30 @@
+#pragma once
+
+// What follows each step of a landing.
+
+#include "policy/changes.h"
+
+namespace loops::policy {
+
+/// The task's work merged onto `onto`, which was the job's tip.
+struct MergeOutcome {
+    CommitId onto;
+    CommitId candidate; // `onto` itself if the work adds nothing.
+    std::vector<Conflict> conflicts;
+};
+
+Changes after_merge(const Facts& facts, const JobId& job, const TaskId& task, const MergeOutcome& merged);
+
+/// The job's branch has moved to the task's candidate.
+Changes after_advance(const Facts& facts, const JobId& job, const TaskId& task);
+
+/// Ends a run whose changes are dealt with: the task is done, or waits for the tasks that it returned.
+void finish_run(const Facts& facts, const Job& job, Task task, Changes& changes);
+
+/// Back to its agent, or blocked once that has happened too often. A conflict is no strike.
+Task after_conflict(Task task, const std::string& reason, const Settings& settings);
+
+/// Adds to the conflicts that a task has had since it last landed.
+void note_conflicts(Task& task, const std::vector<Conflict>& conflicts);
+
+} // namespace loops::policy

@@ -1,0 +1,222 @@
+#include "policy/job/job_flow.h"
+
+#include "policy/job/goal_loop.h"
+#include "policy/schedule/model_choice.h"
+#include "policy/schedule/task_flow.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+bool all_finished(const JobWork& work) {
+    return std::ranges::all_of(work.tasks, [](const Task& task) { return is_finished(task); });
+}
+
+/// Asks for one of the job's own effects, and shows on its card why the last try failed.
+void want_effect(JobTurn& turn, EffectKind kind) {
+    const Job& job = turn.work.job;
+    if (const auto cause = lasting_fault_of(turn.seen, job.id)) {
+        turn.decision.changes.save(blocked_by_fault(job, *cause));
+        return;
+    }
+    turn.decision.effects.push_back({kind, job.id});
+    explain(job,
+            turn.seen.slow_remotes.contains(job.id)
+                ? passing_fault(one_line(job.repo) + " is slow to answer, and has until git.timeout")
+                : fault_of(turn.seen, job.id),
+            turn.decision);
+}
+
+void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
+    const Job& job = turn.work.job;
+    if (const Attempt* live = live_attempt(turn.facts.work, job.id, "")) {
+        explain(job, fault_of(turn.seen, live->id), turn.decision);
+    } else {
+        turn.requests.push_back({.work = &turn.work, .kind = kind, .command = std::move(command)});
+    }
+}
+
+void open_when_free(JobTurn& turn) {
+    for (const JobId& id : turn.work.job.after) {
+        if (const JobWork* earlier = turn.facts.job(id)) {
+            // One that has yet to start has a command if it waits for a blocked job in its turn.
+            const Job& other = earlier->job;
+            const bool is_blocked = other.state == JobState::blocked;
+            explain(turn.work.job,
+                    {fmt::format("waits for job {} ({}){}", id, one_line(other.title, 60),
+                                 is_blocked ? ", which is blocked" : ""),
+                     is_blocked || other.stage == Stage::fetching ? other.why.command : ""},
+                    turn.decision);
+            return;
+        }
+    }
+    want_effect(turn, EffectKind::open_job);
+}
+
+void plan_when_free(JobTurn& turn) {
+    const Facts& facts = turn.facts;
+    const Strings models = models_for(facts.config, nullptr, turn.work.job.strikes > 0);
+    // A plan that is under way is being paid for, so no pause cuts it short.
+    if (const auto hold = facts.work.paused ? pause_hold() : choose_model(facts, models).hold;
+        hold && !turn.seen.being_planned.contains(turn.work.job.id)) {
+        explain(turn.work.job, *hold, turn.decision);
+    } else {
+        want_effect(turn, EffectKind::plan);
+    }
+}
+
+Task repair_task(const JobTurn& turn) {
+    const Job& job = turn.work.job;
+    return {.id = turn.facts.new_id(),
+            .job = job.id,
+            .origin = Origin::repair,
+            .title = fmt::format("Make the goal check pass (repair {})", job.repairs + 1),
+            .body = "Every planned task has finished, but the job's goal check still fails:\n\n    " +
+                    replace_all(command_in(turn.options.until), "\n", "\n    ") +
+                    "\n\nFind the cause and mend it. Do not weaken the check or the tests that it runs.",
+            .role = mending_role(turn.work, turn.facts.config),
+            .priority = job.priority};
+}
+
+/// What follows when no task is left, or a lead says that none is.
+void close_out(JobTurn& turn) {
+    Job job = turn.work.job;
+    if (job.goal_checked != job.tip) {
+        want_check(turn, AttemptKind::goal_check, command_in(turn.options.until));
+    } else {
+        turn.decision.changes.save(repair_task(turn), "`until` fails");
+        ++job.repairs;
+        turn.decision.changes.save(job);
+    }
+}
+
+void work_on(JobTurn& turn) {
+    Job job = turn.work.job;
+    Changes& changes = turn.decision.changes;
+    if (!job.plan_approved) {
+        job.plan_approved = !turn.options.approve_plan.value_or(false);
+        changes.save(job.plan_approved
+                         ? job
+                         : blocked(job, JobHold::plan_approval,
+                                   {"its plan waits for approval", command_for("approve", job.id)}));
+        return;
+    }
+    const auto cancelled = [](const Task& task) { return task.state == TaskState::cancelled; };
+    if (std::ranges::all_of(turn.work.tasks, cancelled)) {
+        changes.save(moved(job, JobState::cancelled), "all of its tasks were cancelled");
+        return;
+    }
+    const std::size_t saved_jobs = changes.jobs.size();
+    advance_tasks(turn);
+    if (changes.jobs.size() > saved_jobs) {
+        return; // A card gets one change at a time.
+    }
+    if (resting_point(turn.work, turn.facts.config)) {
+        want_effect(turn, EffectKind::publish);
+    } else if (all_finished(turn.work) || awaits_proof(turn.work, turn.options)) {
+        close_out(turn);
+    } else {
+        explain(job, {}, turn.decision);
+    }
+}
+
+/// A job that waits for its tasks goes on by itself as soon as one of them can.
+void watch_blocked(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    const auto rest = resting_point(turn.work, turn.facts.config);
+    if (!rest || rest->hold != JobHold::tasks) {
+        turn.decision.changes.save(moved(job, JobState::running));
+    } else if (!job.why.reason.starts_with(rest->why.reason)) {
+        explain(job, rest->why, turn.decision);
+    }
+    explain_waiting_tasks(turn);
+}
+
+void hold_tasks_with_job(JobTurn& turn) {
+    if (!turn.decision.changes.empty()) {
+        return; // They may have just been moved, and a card gets one change at a time.
+    }
+    const Job& job = turn.work.job;
+    const Explanation why = job.why.reason.empty()
+                                ? Explanation{}
+                                : Explanation{"waits because its job is held", job.why.command};
+    for (const Task& task : turn.work.tasks) {
+        if (task.state == TaskState::todo ||
+            (job.state == JobState::blocked && !is_finished(task) && task.why.reason.empty())) {
+            explain(task, why, turn.decision);
+        }
+    }
+}
+
+/// The steps before any task may start. False once the job is past them.
+bool prepare_job(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    const std::string until = command_in(turn.options.until);
+    if (job.stage == Stage::fetching) {
+        open_when_free(turn);
+    } else if (job.stage == Stage::syncing) {
+        want_effect(turn, EffectKind::sync_job);
+    } else if (job.stage == Stage::checking_base) {
+        want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
+    } else if (!until.empty() && job.goal_checked.empty()) {
+        want_check(turn, AttemptKind::goal_check, until);
+    } else if (job.stage == Stage::planning && job.mode == Mode::loop) {
+        begin_loop(turn.facts, turn.work, turn.decision.changes);
+    } else if (job.stage == Stage::planning) {
+        plan_when_free(turn);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+Explanation stuck_tasks_reason(const JobWork& work) {
+    const auto is_stuck = [](const Task& task) { return needs_person(task); };
+    const auto count = std::ranges::count_if(work.tasks, is_stuck);
+    const Task& first = *std::ranges::find_if(work.tasks, is_stuck);
+    return {fmt::format("task {} {}: {}", first.id, predicament(first), one_line(first.why.reason)) +
+                (count > 1 ? fmt::format(" (and {} more)", count - 1) : ""),
+            first.why.command};
+}
+
+} // namespace
+
+void advance_job(JobTurn& turn) {
+    const Job& job = turn.work.job;
+    if (job.hold == JobHold::tasks) {
+        watch_blocked(turn);
+        return;
+    }
+    const bool backing_off = turn.facts.now < job.not_before;
+    if (backing_off) {
+        turn.decision.wake_by(job.not_before);
+    }
+    if (job.state == JobState::blocked || backing_off || prepare_job(turn)) {
+        hold_tasks_with_job(turn);
+    } else {
+        work_on(turn);
+    }
+}
+
+std::optional<Rest> resting_point(const JobWork& work, const Config& config) {
+    const Job& job = work.job;
+    if (!all_finished(work)) {
+        return any_task_can_move(work, config)
+                   ? std::nullopt
+                   : std::optional(Rest{JobHold::tasks, stuck_tasks_reason(work)});
+    }
+    const std::string until = command_in(config.options_for(job).until);
+    if (until.empty() || (job.goal_checked == job.tip && job.goal_met)) {
+        return Rest{};
+    }
+    if (job.goal_checked != job.tip || job.repairs < config.settings.max_repairs) {
+        return std::nullopt;
+    }
+    return Rest{JobHold::goal,
+                {fmt::format("`until` ({}) still fails after {}", one_line(until, 80),
+                             count_of(static_cast<std::size_t>(job.repairs), "repair")),
+                 command_for("retry", job.id)}};
+}
+
+} // namespace loops::policy

@@ -1,0 +1,46 @@
+#pragma once
+
+// What follows a job's own effects: fetching, planning and publishing.
+
+#include "policy/job/job_flow.h"
+
+namespace loops::policy {
+
+/// Where a job stands against its repository's server.
+struct Fetched {
+    std::string base_branch;
+    bool stacked = false;
+    CommitId base;
+    CommitId pushed;
+    std::vector<Incoming> incoming;
+    Strings notes;
+    bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
+};
+
+Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& fetched);
+Changes after_sync(const Facts& facts, const JobId& id, const Result<Fetched>& fetched);
+
+/// The job at the stage that follows the check of its base.
+Job past_base_check(Job job);
+
+/// An `unavailable` error is provider trouble, and a `bad_input` one is the job's cap. A `refused` one blocks
+/// at once.
+Changes after_planning(const Facts& facts, const JobId& id, const Result<std::vector<TaskSpec>>& plan);
+
+/// What came of publishing a job's tip.
+struct Publication {
+    Strings protected_paths; // If there are any, nothing was pushed.
+    bool unchanged = false;  // There is nothing to push or to review.
+    bool pushed = false;
+    std::string pull_request_url;
+    std::optional<Error> failure;
+};
+
+/// The job as it is after that.
+Job published(const JobWork& work, const Rest& rest, const Publication& publication, const Settings& settings,
+              Time now);
+
+Changes after_publishing(const Facts& facts, const JobId& id, const CommitId& tip, JobHold expected,
+                         const Publication& publication);
+
+} // namespace loops::policy

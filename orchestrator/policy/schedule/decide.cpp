@@ -1,0 +1,161 @@
+#include "policy/schedule/decide.h"
+
+#include "policy/job/job_flow.h"
+#include "policy/schedule/slots.h"
+#include "policy/steering/parts.h"
+
+namespace loops::policy {
+namespace {
+
+/// A run that is over by then cannot have written much, and is spared the cost of measuring.
+constexpr Duration unmeasured_start = 3s;
+
+StopCause cause_to_stop(const Facts& facts, const Observations& seen, const Attempt& attempt) {
+    const JobWork* work = facts.job(attempt.job);
+    const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
+    if (work == nullptr || (task != nullptr && task->state != TaskState::running)) {
+        return StopCause::cancelled;
+    }
+    if (std::ranges::any_of(facts.work.incidents, [&](const Incident& incident) {
+            return incident.attempt == attempt.id &&
+                   one_of(incident.kind, IncidentKind::budget, IncidentKind::day_budget);
+        })) {
+        return StopCause::gateway;
+    }
+    return seen.overdue.contains(attempt.id) ? StopCause::timeout : StopCause::none;
+}
+
+/// Frees the slot of an attempt whose effects keep failing. False while they are to be tried again.
+bool give_up_on(const Observations& seen, Attempt attempt, Decision& decision) {
+    const auto fault = seen.faults.find(attempt.id);
+    if (fault == seen.faults.end() || (attempt.is_live() && attempt.stop == StopCause::fault)) {
+        return false;
+    }
+    if (!fault->second.is_lasting()) {
+        // The answer tells a fault of this sandbox from an outage of its runtime.
+        probe_unless_well(seen, attempt.runtime, decision);
+        return false;
+    }
+    if (attempt.is_live()) {
+        attempt.stop = StopCause::fault;
+        attempt.reason = fault->second.cause;
+    } else {
+        attempt.state = AttemptState::closed; // Tidying goes on trying to remove what it leaves.
+    }
+    decision.changes.attempts.push_back(std::move(attempt));
+    return true;
+}
+
+void tend_attempt(const Facts& facts, const Observations& seen, const Attempt& attempt, Decision& decision) {
+    if (give_up_on(seen, attempt, decision)) {
+        return;
+    }
+    if (!attempt.is_live()) {
+        decision.effects.push_back({EffectKind::release, attempt.id});
+    } else if (attempt.stop == StopCause::fault) {
+        decision.effects.push_back({EffectKind::abandon, attempt.id});
+    } else if (attempt.stop != StopCause::none) {
+        decision.effects.push_back({EffectKind::stop, attempt.id});
+    } else if (const StopCause cause = cause_to_stop(facts, seen, attempt); cause != StopCause::none) {
+        decision.changes.attempts.emplace_back(attempt).stop = cause;
+    } else if (attempt.state == AttemptState::starting) {
+        decision.effects.push_back({EffectKind::start, attempt.id});
+    } else {
+        decision.effects.push_back({EffectKind::look, attempt.id});
+        if (const Time first = attempt.started_at + unmeasured_start;
+            attempt.started_at <= facts.now && facts.now < first) {
+            decision.wake_by(first);
+        } else {
+            decision.effects.push_back({EffectKind::measure, attempt.id + std::string(disk_suffix)});
+        }
+    }
+}
+
+} // namespace
+
+Decision decide(const Facts& facts, const Observations& seen) {
+    Decision decision;
+    for (const Pause& pause : facts.work.pauses) {
+        // A pause from the future began under a clock that has been put right since.
+        if (pause.since > facts.now + 1min) {
+            decision.changes.ended_pauses.push_back(pause.subject);
+        } else if (facts.now < pause.until) {
+            decision.wake_by(pause.until);
+        } else if (pause.cause == PauseCause::day_budget) {
+            decision.changes.ended_pauses.push_back(pause.subject);
+        }
+    }
+    for (const Attempt& attempt : facts.work.attempts) {
+        tend_attempt(facts, seen, attempt, decision);
+    }
+    std::vector<SlotRequest> requests;
+    for (const JobWork& work : facts.work.jobs) {
+        JobTurn turn{facts, seen, work, facts.config.options_for(work.job), decision, requests};
+        advance_job(turn);
+    }
+    // Slots are given out only on a board at rest, so that every task that is about to be ready competes.
+    if (decision.changes.empty()) {
+        fill_slots(facts, seen, std::move(requests), decision);
+    }
+    decision.effects.push_back({EffectKind::tidy, "home"});
+    for (const std::string& mirror : seen.mirrors_in_review) {
+        decision.effects.push_back({EffectKind::check_merged, mirror});
+    }
+    return decision;
+}
+
+Changes after_new_settings(const Facts& facts) {
+    Changes changes;
+    for (const Pause& pause : facts.work.pauses) {
+        changes.ended_pauses.push_back(pause.subject);
+    }
+    const auto hasten = [&](auto card) {
+        card.not_before = {};
+        changes.save(std::move(card));
+    };
+    // A strike's back-off stands, unless it is so far off that the clock must have been wrong.
+    const Time furthest = facts.now + longest_backoff(facts.config.settings);
+    for (const JobWork& work : facts.work.jobs) {
+        if (work.job.hold == JobHold::fault) {
+            changes.save(freed_job(work.job));
+        } else if (work.job.not_before > facts.now) {
+            hasten(work.job);
+        }
+        for (const Task& task : work.tasks) {
+            // An agent that has been paid for runs again only at a person's word.
+            if (task.hold == TaskHold::fault && (task.interruptions > 0 || task.resumes_landing)) {
+                Task freed = moved(task, TaskState::ready);
+                freed.interruptions = 0;
+                changes.save(std::move(freed));
+            } else if (task.not_before > (task.state == TaskState::crashed ? furthest : facts.now)) {
+                hasten(task);
+            }
+        }
+    }
+    return changes;
+}
+
+Changes after_clock_jump(const Facts& facts, Duration jump) {
+    Changes changes;
+    const auto shift = [&](auto card) {
+        if (card.not_before > facts.now - jump) {
+            card.not_before += jump;
+            changes.save(std::move(card));
+        }
+    };
+    for (const JobWork& work : facts.work.jobs) {
+        shift(work.job);
+        std::ranges::for_each(work.tasks, shift);
+    }
+    for (Pause pause : facts.work.pauses) {
+        // The day's cap goes by the calendar.
+        if (pause.cause != PauseCause::day_budget) {
+            pause.since += jump;
+            pause.until += jump;
+            changes.pauses.push_back(std::move(pause));
+        }
+    }
+    return changes;
+}
+
+} // namespace loops::policy

@@ -1,0 +1,175 @@
+#include "policy/schedule/slots.h"
+
+#include "policy/schedule/model_choice.h"
+
+#include <fmt/core.h>
+
+namespace loops::policy {
+namespace {
+
+/// Checks come first: they finish work that is already paid for, and tasks wait behind them.
+auto rank_of(const SlotRequest& request, const Observations& seen) {
+    const bool is_first =
+        request.task != nullptr && seen.first_in_line != 0 && request.task->serial == seen.first_in_line;
+    const Priority priority = request.task != nullptr ? request.task->priority : request.work->job.priority;
+    return std::tuple(request.kind != AttemptKind::verify, !is_first, -static_cast<int>(priority),
+                      request.work->job.serial, -request.chain,
+                      request.task != nullptr ? request.task->serial : 0);
+}
+
+const Task* running_rival(const SlotRequest& request) {
+    const auto overlaps = [&](const std::string& theirs) {
+        return std::ranges::any_of(request.task->files, [&](const std::string& ours) {
+            return ours == theirs || path_matches(ours, theirs) || path_matches(theirs, ours);
+        });
+    };
+    if (request.task->files.empty()) {
+        return nullptr;
+    }
+    const auto rival = std::ranges::find_if(request.work->tasks, [&](const Task& other) {
+        return other.state == TaskState::running && std::ranges::any_of(other.files, overlaps);
+    });
+    return rival == request.work->tasks.end() ? nullptr : &*rival;
+}
+
+RuntimeKind runtime_for(const SlotRequest& request, const Config& config) {
+    return request.kind == AttemptKind::agent ? config.runtime_of(*config.role(request.task->role))
+                                              : config.settings.runtime;
+}
+
+ModelChoice model_for_request(const Facts& facts, const SlotRequest& request) {
+    return choose_model(
+        facts, models_for(facts.config, facts.config.role(request.task->role), request.task->strikes > 0));
+}
+
+/// A model does better from a clean start than from the files of two failed tries. A command that was given
+/// no `retry_model` may count on finding its files, and so may a merge, a conflict and a task that has handed
+/// out work.
+bool is_to_start_clean(const Config& config, const Task& task) {
+    const Role* role = config.role(task.role);
+    const bool uses_models =
+        role->is_model_driven() || models_for(config, role, true) != models_for(config, role, false);
+    return uses_models && !task.set_aside && task.strikes > 0 &&
+           task.strikes == config.settings.max_strikes - 1 && task.lands && task.origin != Origin::lead &&
+           task.incoming.empty() && task.conflicts.empty() && task.runs == 0;
+}
+
+std::optional<Explanation> agent_hold(const Facts& facts, const Observations& seen,
+                                      const SlotRequest& request, Decision& decision) {
+    const Role& role = *facts.config.role(request.task->role);
+    if (auto hold = role.is_model_driven() ? model_for_request(facts, request).hold : std::nullopt) {
+        return hold;
+    }
+    const auto starts = seen.recent_starts.find(role.name);
+    if (role.max_runs_per_minute > 0 && starts != seen.recent_starts.end() &&
+        std::ssize(starts->second) >= role.max_runs_per_minute) {
+        decision.wake_by(starts->second.front() + 1min);
+        return Explanation{fmt::format("waits because {} has reached its max_runs_per_minute of {}",
+                                       role.name, role.max_runs_per_minute)};
+    }
+    return std::nullopt;
+}
+
+/// Why the claim cannot start although a slot may be free. Without words while a probe is under way.
+std::optional<Explanation> hold_of(const Facts& facts, const Observations& seen, const SlotRequest& request,
+                                   Decision& decision) {
+    const Settings& settings = facts.config.settings;
+    if (facts.work.paused) {
+        return pause_hold();
+    }
+    if (seen.free_space < settings.min_free_space) {
+        return Explanation{fmt::format("held: the disk has less free than min_free_space, {}",
+                                       size_text(settings.min_free_space)),
+                           "loops gc", true};
+    }
+    const RuntimeKind runtime = runtime_for(request, facts.config);
+    if (!probe_unless_well(seen, runtime, decision)) {
+        const auto known = seen.runtimes.find(runtime);
+        return known == seen.runtimes.end() ? Explanation{} : passing_fault("held: " + known->second);
+    }
+    return request.kind == AttemptKind::agent ? agent_hold(facts, seen, request, decision) : std::nullopt;
+}
+
+void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
+    const Job& job = request.work->job;
+    Attempt attempt{.id = facts.new_id(),
+                    .job = job.id,
+                    .task = request.task != nullptr ? request.task->id : "",
+                    .kind = request.kind,
+                    .runtime = runtime_for(request, facts.config),
+                    .command = request.command,
+                    .commit = request.kind == AttemptKind::verify ? request.task->candidate : job.tip,
+                    .started_at = facts.now};
+    if (request.kind == AttemptKind::agent) {
+        attempt.role = request.task->role;
+        attempt.model = model_for_request(facts, request).model;
+        Task task = moved(*request.task, TaskState::running);
+        if (is_to_start_clean(facts.config, task)) {
+            task.set_aside = std::exchange(task.work, "");
+        }
+        changes.save(std::move(task));
+    }
+    changes.attempts.push_back(std::move(attempt));
+}
+
+} // namespace
+
+void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRequest> requests,
+                Decision& decision) {
+    const bool slot_is_free = std::ssize(facts.work.attempts) < facts.config.settings.max_parallel;
+    if (slot_is_free) {
+        std::ranges::sort(requests, {}, [&](const SlotRequest& request) { return rank_of(request, seen); });
+    }
+    for (const SlotRequest& request : requests) {
+        auto hold = hold_of(facts, seen, request, decision);
+        if (!hold && !slot_is_free) {
+            hold = {"waits for a free slot"};
+        }
+        if (const Task* rival =
+                !hold && request.kind == AttemptKind::agent ? running_rival(request) : nullptr) {
+            hold = {fmt::format("waits for {}, which works on the same files", rival->id)};
+        }
+        if (!hold) {
+            // One at a time, because each start changes what holds the others.
+            grant(facts, request, decision.changes);
+            return;
+        }
+        if (request.task != nullptr) {
+            explain(*request.task, *hold, decision);
+        } else {
+            explain(request.work->job, *hold, decision);
+        }
+    }
+}
+
+Explanation pause_hold() { return {"held: dispatch is paused", "loops resume"}; }
+
+const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task) {
+    const auto found = std::ranges::find_if(work.attempts, [&](const Attempt& attempt) {
+        return attempt.is_live() && attempt.job == job && attempt.task == task;
+    });
+    return found == work.attempts.end() ? nullptr : &*found;
+}
+
+Explanation fault_of(const Observations& seen, const std::string& subject) {
+    const auto found = seen.faults.find(subject);
+    return found == seen.faults.end() ? Explanation{} : passing_fault("held: " + found->second.cause);
+}
+
+std::optional<std::string> lasting_fault_of(const Observations& seen, const std::string& subject) {
+    const auto found = seen.faults.find(subject);
+    return found != seen.faults.end() && found->second.is_lasting() ? std::optional(found->second.cause)
+                                                                    : std::nullopt;
+}
+
+bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& decision) {
+    const auto known = seen.runtimes.find(runtime);
+    const bool is_well = known != seen.runtimes.end() && known->second.empty();
+    if (const Effect probe{EffectKind::probe, std::string(name_of(runtime))};
+        !is_well && !has(decision.effects, probe)) {
+        decision.effects.push_back(probe);
+    }
+    return is_well;
+}
+
+} // namespace loops::policy

@@ -1,0 +1,99 @@
+// Steering: the commands that end cards.
+
+#include "policy/steering/parts.h"
+
+#include <set>
+
+namespace loops::policy {
+namespace {
+
+Error is_landing(const Task& task) {
+    return bad_input(fmt::format("the work of {} is landing at this moment: try again shortly", task.id));
+}
+
+/// Ends `root` in `state`, and cancels what cannot go on without it.
+Result<Steered> end_with_followers(const JobWork& work, const std::string& root, TaskState state) {
+    const auto first = steerable_task(work, root);
+    if (!first) {
+        return first.error();
+    }
+    std::vector<Task> ended;
+    std::vector<const Task*> reached{work.task(root)};
+    std::set<TaskId> seen{root};
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+        const Task& task = *reached[i];
+        if (task.phase == Phase::advancing) {
+            return is_landing(task);
+        }
+        ended.push_back(
+            i == 0 ? moved(task, state, {fmt::format("{} by a person", name_of(state))})
+                   : moved(task, TaskState::cancelled, {fmt::format("{} was {}", root, name_of(state))}));
+        const bool takes_dependents = ended.back().state == TaskState::cancelled;
+        for (const Task& other : work.tasks) {
+            const bool follows =
+                other.parent == task.id || (takes_dependents && has(other.depends_on, task.id));
+            if (follows && !is_finished(other) && seen.insert(other.id).second) {
+                reached.push_back(&other);
+            }
+        }
+    }
+    return with_their_job(work, std::move(ended));
+}
+
+/// The work for which it was once done still stands, so only what it was reopened for is given up.
+Job done_as_before(Job job) {
+    job = moved(std::move(job), JobState::done);
+    job.stage = Stage::working;
+    job.why = {"a person cancelled the further work"};
+    if (job.repo.empty()) {
+        return job;
+    }
+    job.unchanged = job.pushed.empty() && job.tip == job.base;
+    job.merged = job.merged && job.tip == job.reopened;
+    if (!one_of(job.tip, job.reopened, job.pushed, job.base)) {
+        job.why = {job.why.reason + "; what had landed of it is not pushed", command_for("sync", job.id)};
+    }
+    return job;
+}
+
+Result<Steered> cancel_job(const JobWork& work) {
+    if (is_finished(work.job.state)) {
+        return misfit(work.job, "there is nothing left to cancel");
+    }
+    const bool was_done = !work.job.reopened.empty();
+    Steered steered;
+    for (const Task& task : work.tasks) {
+        // Its branch may have moved already, and must match its tip if it is reopened again. A reason
+        // on the card means that the move fails, and that waiting would not help.
+        if (was_done && task.phase == Phase::advancing && task.why.reason.empty()) {
+            return is_landing(task);
+        }
+        if (!is_finished(task)) {
+            steered.tasks.push_back(moved(task, TaskState::cancelled, {"its job was cancelled"}));
+        }
+    }
+    steered.job =
+        was_done ? done_as_before(work.job) : moved(work.job, JobState::cancelled, {"cancelled by a person"});
+    return steered;
+}
+
+} // namespace
+
+Result<Steered> cancel(const JobWork& work, const std::string& id) {
+    return id == work.job.id ? cancel_job(work) : end_with_followers(work, id, TaskState::cancelled);
+}
+
+Result<Steered> skip(const JobWork& work, const std::string& id) {
+    return end_with_followers(work, id, TaskState::skipped);
+}
+
+Result<Steered> archive(const JobWork& work, const std::string& id) {
+    Job job = work.job;
+    if (id != job.id || !is_finished(job.state)) {
+        return bad_input(fmt::format("{} is not a finished job; `loops cancel {}` ends one", id, job.id));
+    }
+    job.archived = true;
+    return Steered{job, {}};
+}
+
+} // namespace loops::policy

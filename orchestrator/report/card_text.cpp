@@ -1,0 +1,100 @@
+#include "report/card_text.h"
+
+#include <fmt/core.h>
+
+namespace loops::report {
+
+std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const TaskId& task) {
+    std::vector<Incident> refused;
+    auto attempts = board.attempts(job, task);
+    std::ranges::reverse(attempts);
+    for (const Attempt& attempt : attempts) {
+        for (Incident& incident : board.incidents(attempt.id)) {
+            if (incident.kind == IncidentKind::refused_host &&
+                std::ranges::find(refused, incident.subject, &Incident::subject) == refused.end()) {
+                refused.push_back(std::move(incident));
+            }
+        }
+        if (attempt.kind != AttemptKind::verify) {
+            break;
+        }
+    }
+    return refused;
+}
+
+std::vector<Explanation> refusals(board::Board& board, const JobId& job, const TaskId& task) {
+    std::vector<Explanation> found;
+    for (const Incident& incident : refused_hosts(board, job, task)) {
+        if (!has(board.allowed_hosts(job), incident.subject)) {
+            found.push_back({"the gateway refused " + incident.subject,
+                             fmt::format("loops allow {} --job {}", shell_word(incident.subject), job)});
+        }
+    }
+    return found;
+}
+
+std::string_view activity(const Task& task) {
+    if (task.state != TaskState::running || one_of(task.phase, Phase::none, Phase::agent)) {
+        return name_of(task.state);
+    }
+    return task.phase == Phase::verifying ? "verifying" : "landing";
+}
+
+std::string_view activity(const Job& job) {
+    if (!one_of(job.state, JobState::triage, JobState::running) || job.stage == Stage::working) {
+        return name_of(job.state);
+    }
+    return job.stage == Stage::checking_base ? "checking" : name_of(job.stage);
+}
+
+std::string progress_text(const std::vector<Task>& tasks) {
+    const auto count = [&](TaskState state) {
+        return static_cast<std::size_t>(std::ranges::count(tasks, state, &Task::state));
+    };
+    const std::size_t wanted = tasks.size() - count(TaskState::cancelled) - count(TaskState::skipped);
+    return wanted == 0 ? "no tasks"
+                       : fmt::format("{} of {} done", count(TaskState::done), count_of(wanted, "task"));
+}
+
+std::string spend_text(const Spend& spend, const Cap& cap) {
+    std::string text = usd_text(spend.usd) + (cap.usd ? " of " + usd_text(*cap.usd) : "");
+    if (cap.tokens) {
+        text += fmt::format(", {} of {} tokens", spend.usage.total(), *cap.tokens);
+    }
+    Strings doubts;
+    if (spend.estimated > 0) {
+        doubts.push_back(count_of(static_cast<std::size_t>(spend.estimated), "call") + " estimated");
+    }
+    if (spend.unpriced > 0) {
+        doubts.push_back(count_of(static_cast<std::size_t>(spend.unpriced), "call") + " with no price");
+    }
+    return doubts.empty() ? text : fmt::format("{} ({})", text, join(doubts, ", "));
+}
+
+std::string left_out_text(const Job& job) {
+    return job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", "));
+}
+
+bool is_unchecked(const JobOptions& options) {
+    return options.verify.value_or("").empty() && options.until.value_or("").empty();
+}
+
+Strings earlier_jobs(board::Board& board, const Job& job) {
+    Strings summaries;
+    for (const JobId& id : job.after) {
+        const auto earlier = board.job(id);
+        if (!earlier) {
+            continue;
+        }
+        std::string text = fmt::format("{} (job {}, branch {})\n", earlier->title, id, earlier->branch);
+        for (const Task& task : board.tasks(id)) {
+            if (task.state == TaskState::done && text.size() < 16 * kib) {
+                text += fmt::format("- {}: {}\n", task.title, head(task.summary, 2 * kib));
+            }
+        }
+        summaries.push_back(std::move(text));
+    }
+    return summaries;
+}
+
+} // namespace loops::report

@@ -1,0 +1,28 @@
+// Gathers what SUMMARY.md rests on, from the board and the mirror.
+
+#include "board/ledger.h"
+#include "report/pages.h"
+#include "report/summary.h"
+
+namespace loops::report {
+
+std::string job_summary(board::Board& board, const Home& home, const Config& config, const Job& job) {
+    SummaryInput input;
+    board.read([&] {
+        board::Ledger ledger(board);
+        input.work = {job, board.tasks(job.id)};
+        input.attempts = board.all_attempts(job.id);
+        input.spend = ledger.settled({.job = job.id});
+        input.spend_by_model = ledger.settled_by(board::Grouping::model, {.job = job.id});
+    });
+    if (!job.tip.empty() && job.tip != job.base) {
+        const auto read = guarded([&] {
+            input.changes = git::changes(home.mirror(job), job.base, job.tip);
+            input.warnings = test_warnings(git::patch(home.mirror(job), job.base, job.tip));
+        });
+        input.unreadable = read ? "" : read.error().message();
+    }
+    return summary_text(input, config);
+}
+
+} // namespace loops::report

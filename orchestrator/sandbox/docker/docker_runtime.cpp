@@ -1,0 +1,214 @@
+#include "base/json.h"
+#include "sandbox/docker/container.h"
+#include "sandbox/images/images.h"
+#include "sandbox/runtimes.h"
+#include "sandbox/watchers.h"
+
+#include <fmt/core.h>
+#include <thread>
+
+namespace loops::sandbox {
+namespace {
+
+constexpr int not_modified = 304;
+constexpr int not_found = 404;
+constexpr int conflict = 409;
+
+class DockerRuntime final : public Runtime {
+public:
+    DockerRuntime(const Home& home, const Settings& settings) : home_(home), engine_(settings.docker_host) {}
+
+    [[nodiscard]] Places places(const Sandbox& /*sandbox*/) const override { return {}; }
+    [[nodiscard]] Strings shortcomings() const override { return {}; }
+
+    Result<void> probe() override {
+        return guarded([&] {
+            engine_.negotiate();
+            guest_program();
+        });
+    }
+
+    Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
+        return fill_and_start(sandbox, [] { return Result<void>(); }, stop);
+    }
+
+    Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
+                                const std::stop_token& stop) override {
+        const Leftover leftover = has_launch(sandbox.folder) ? Leftover::adopt : Leftover::replace;
+        Result<bool> is_unstarted = false;
+        // The engine reads nothing in the folder until the start.
+        // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
+        std::jthread creating([&](const std::stop_token& own) {
+            is_unstarted =
+                guarded([&] { return !has_started(sandbox.folder) && create(sandbox, leftover, own); });
+        });
+        const std::stop_callback passed_on(stop, [&] { creating.request_stop(); });
+        if (Result<void> filled = fill(); !filled) {
+            return filled;
+        }
+        creating.join();
+        return guarded([&] {
+            if (!is_unstarted.value()) {
+                return;
+            }
+            hand_over(sandbox.folder);
+            const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/start"});
+            if (!reply.ok() && reply.status != not_modified) {
+                throw Error("Docker cannot start the sandbox: " + refusal_of(reply));
+            }
+        });
+    }
+
+    Result<Observation> observe(const Sandbox& sandbox) override {
+        return guarded([&] {
+            const Json state = member(inspect(sandbox.attempt), "State");
+            const std::string status = text_member(state, "Status");
+            if (one_of(status, "", "created")) {
+                return Observation{};
+            }
+            const bool out_of_memory = member(state, "OOMKilled") == true;
+            if (member(state, "Running") == true) {
+                return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
+            }
+            mend_modes(sandbox.folder);
+            return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory};
+        });
+    }
+
+    Result<Bytes> disk_used(const Sandbox& sandbox) override {
+        return guarded([&] { return disk_usage(sandbox.folder.root) + layer_size(sandbox.attempt); });
+    }
+
+    void watch(const Sandbox& sandbox, std::function<void()> on_end) override {
+        const auto wait = [this, url = path(sandbox.attempt) + "/wait"](const std::stop_token& stop) {
+            engine_.send({.method = "POST", .url = url, .timeout = 0s, .stop = stop});
+        };
+        watchers_.add(sandbox.attempt, wait, std::move(on_end));
+    }
+
+    Result<void> stop(const Sandbox& sandbox) override {
+        return guarded([&] {
+            const HttpReply reply =
+                engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/stop?t=6"});
+            if (!reply.ok() && !one_of(reply.status, not_modified, not_found)) {
+                throw Error("Docker cannot stop the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+            }
+            mend_modes(sandbox.folder);
+        });
+    }
+
+    Result<void> remove(const AttemptId& attempt) override {
+        return guarded([&] {
+            HttpReply reply = engine_.send({.method = "DELETE", .url = path(attempt) + "?force=1&v=1"});
+            if (reply.status == conflict) { // An earlier call is still removing it.
+                reply = engine_.send({.method = "POST", .url = path(attempt) + "/wait?condition=removed"});
+            }
+            if (!reply.ok() && reply.status != not_found) {
+                throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+            }
+            const std::scoped_lock lock(mutex_);
+            layers_.erase(attempt);
+        });
+    }
+
+    Result<std::vector<AttemptId>> list() override {
+        return guarded([&] {
+            const std::string filter = fmt::format(R"({{"label":["{}={}"]}})", home_label, home_.id());
+            std::vector<AttemptId> attempts;
+            for (const Json& container :
+                 document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
+                attempts.push_back(text_member(member(container, "Labels"), attempt_label));
+            }
+            return attempts;
+        });
+    }
+
+private:
+    /// What to do with a container that an earlier try made. One that was made for a fill that was cut
+    /// short may have the image, caps and mounts of other settings.
+    enum class Leftover : std::uint8_t { adopt, replace };
+
+    using Steady = std::chrono::steady_clock;
+    struct Layer {
+        Bytes size = 0;
+        Steady::time_point measured;
+    };
+
+    [[nodiscard]] std::string name(const AttemptId& attempt) const {
+        return url_encode(fmt::format("loops-{}-{}", home_.id(), attempt));
+    }
+    [[nodiscard]] std::string path(const AttemptId& attempt) const { return "/containers/" + name(attempt); }
+
+    /// Null if there is no such container.
+    Json inspect(const AttemptId& attempt, const std::string& query = "") {
+        const HttpReply reply = engine_.send({.url = path(attempt) + "/json" + query});
+        return reply.status == not_found ? Json() : document_of(reply);
+    }
+
+    std::string status_of(const AttemptId& attempt) {
+        return text_member(member(inspect(attempt), "State"), "Status");
+    }
+
+    /// Some storage drivers walk the whole image to answer, so the engine is asked less often the longer
+    /// it takes.
+    Bytes layer_size(const AttemptId& attempt) {
+        const auto asked = Steady::now();
+        std::unique_lock lock(mutex_);
+        const Layer known = layers_.try_emplace(attempt, Layer{.measured = asked}).first->second;
+        if (asked < known.measured + layer_pause_) {
+            return known.size;
+        }
+        lock.unlock();
+        const Json reported = member(inspect(attempt, "?size=1"), "SizeRw");
+        const Layer layer{reported.is_number_unsigned() ? reported.get<Bytes>() : 0, Steady::now()};
+        lock.lock();
+        layer_pause_ = std::min<Steady::duration>(30 * (layer.measured - asked), 1min);
+        layers_[attempt] = layer;
+        return layer.size;
+    }
+
+    /// Whether the container, new or adopted, has yet to be started.
+    bool create(const Sandbox& sandbox, Leftover leftover, const std::stop_token& stop) {
+        const Image image = Images(engine_, home_, {}, stop).ready(sandbox.limits.image, sandbox.layer);
+        const HttpRequest request{
+            .method = "POST",
+            .url = "/containers/create?name=" + name(sandbox.attempt),
+            .body = container_document(sandbox, home_.id(), image.name, lay_out(sandbox, image.volumes)),
+        };
+        HttpReply reply = engine_.send(request);
+        if (reply.status == conflict && leftover == Leftover::replace &&
+            status_of(sandbox.attempt) == "created") {
+            remove(sandbox.attempt).value();
+            reply = engine_.send(request);
+        }
+        if (reply.status == conflict) {
+            const std::string status = status_of(sandbox.attempt);
+            if (status.empty()) {
+                throw Error("Docker is still creating the sandbox", ErrorKind::unavailable);
+            }
+            return status == "created";
+        }
+        if (!reply.ok()) {
+            throw Error(fmt::format("Docker refuses a sandbox with image {}, cpus {} and memory {}: {}",
+                                    image.name, sandbox.limits.cpus, size_text(sandbox.limits.memory),
+                                    refusal_of(reply)),
+                        reply.status < 500 ? ErrorKind::bad_input : ErrorKind::failed);
+        }
+        return true;
+    }
+
+    Home home_;
+    Engine engine_;
+    std::mutex mutex_;
+    std::map<AttemptId, Layer> layers_;
+    Steady::duration layer_pause_ = 10s; // Until it is known how long the engine takes.
+    Watchers watchers_;
+};
+
+} // namespace
+
+std::unique_ptr<Runtime> make_docker_runtime(const Home& home, const Settings& settings) {
+    return std::make_unique<DockerRuntime>(home, settings);
+}
+
+} // namespace loops::sandbox

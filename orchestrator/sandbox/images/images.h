@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sandbox/docker/engine.h"
+#include "sandbox/images/image_context.h"
+
+namespace loops::sandbox {
+
+struct Image {
+    std::string name;
+    std::string id;
+    Strings volumes;
+};
+
+/// Gets images ready on the engine, for one caller. Throws on failure. Whoever else wants the same
+/// image meanwhile, in this process or another, waits.
+class Images {
+public:
+    /// With no `say`, the main steps go to the log.
+    Images(Engine& engine, const Home& home, Say say, std::stop_token stop = {});
+
+    /// `name`, with images/`layer` built onto it if that is not "". Only what is missing is made.
+    Image ready(const std::string& name, const std::string& layer = "");
+
+    /// Builds one of ours, even if it is there.
+    void renew(const std::string& name);
+
+    /// Makes the base from this machine's package sources.
+    void bootstrap(bool only_missing);
+
+private:
+    std::optional<Image> find(const std::string& name);
+    Image made_once(const std::string& name, const std::function<void()>& make);
+    void make(const std::string& name);
+    void pull(const std::string& name);
+    void make_base(const ImageContext& context);
+    void build(const ImageContext& context, const std::string& name, const std::string& base);
+    void import_base();
+    Fd lock(const std::string& name);
+    [[nodiscard]] fs::path work_file(const std::string& name, const char* extension) const;
+    void announce(const std::string& step) const;
+
+    Engine& engine_;
+    const Home& home_;
+    Say say_;
+    std::stop_token stop_;
+    Strings building_;
+};
+
+} // namespace loops::sandbox

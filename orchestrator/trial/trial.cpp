@@ -1,0 +1,146 @@
+#include "trial/trial.h"
+
+#include "base/ids.h"
+#include "formats/names.h"
+#include "git/index.h"
+#include "model/repo_url.h"
+#include "trial/proposal.h"
+#include "trial/trial_check.h"
+#include "upstream/login.h"
+#include "upstream/remote.h"
+#include "upstream/upstream.h"
+
+#include <fmt/core.h>
+
+namespace loops::trial {
+namespace {
+
+Strings paths_in(const fs::path& mirror, const CommitId& commit) {
+    const git::Repository repository(mirror);
+    git::Index index(repository);
+    index.read_tree(repository.commit(commit).tree);
+    Strings paths;
+    for (git::Entry& entry : index.entries()) {
+        paths.push_back(std::move(entry.path));
+    }
+    return paths;
+}
+
+landing::JobMirror mirror_of(const Trial& trial) {
+    return {trial.place.home().mirror(trial.job), trial.config, trial.job, wall_time()};
+}
+
+void make_trial_job(Trial& trial, const std::string& url) {
+    const Home& home = trial.place.home();
+    Job& job = trial.job;
+    job = {.id = home.root.filename(),
+           .repo = without_credentials(url),
+           .options = trial.request.options,
+           .state = JobState::running,
+           .created_at = wall_time()};
+    job.branch = trial.config.options_for(job).branch.value_or("job/" + random_id());
+    if (job.repo == url) {
+        trial.place.share("mirrors");
+    } else {
+        // In a mirror of its own: a token on trial must not replace one that jobs rely on.
+        upstream::keep_url_credentials(home.mirror(job), url);
+    }
+    job.options.fix_verify = false; // A trial is there to run `verify`, whatever the entry says.
+    trial.report.repo = job.repo;
+    trial.report.has_entry = trial.config.settings.repos.contains(repo_identity(job.repo));
+}
+
+TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
+    const SteadyTime began = steady_time();
+    const auto done = guarded([&] { step(trial); });
+    trial.request.heed_stop();
+    return {done ? "" : done.error().message(), steady_time() - began};
+}
+
+void fetch_base(Trial& trial) {
+    const policy::Fetched fetched = upstream::open_job(mirror_of(trial), {}, trial.request.stop).value();
+    trial.report.base = trial.job.tip = trial.job.base = fetched.base;
+    trial.report.base_branch = trial.job.base_branch = fetched.base_branch;
+    std::ranges::copy(fetched.notes, std::back_inserter(trial.report.notes));
+}
+
+void try_push(Trial& trial) {
+    const auto remote = upstream::remote_of(mirror_of(trial), trial.request.stop);
+    git::rehearse_push(remote, trial.job.base, trial.job.branch).value();
+}
+
+/// For a repository of which nothing is known, from its lockfiles.
+void propose_commands(Trial& trial) {
+    JobOptions& own = trial.job.options;
+    if (trial.report.has_entry || own.setup) {
+        return;
+    }
+    const Proposal proposal = propose(paths_in(trial.place.home().mirror(trial.job), trial.job.base));
+    trial.report.lockfiles = proposal.lockfiles;
+    if (!own.sandbox.image && !proposal.other_images.empty()) {
+        trial.report.notes.push_back(fmt::format("It also needs the toolchain of {}: put all of them in one "
+                                                 "image, and give that with --image.",
+                                                 join(proposal.other_images, " and ")));
+    }
+    own.setup = proposal.options.setup;
+    own.verify = own.verify ? own.verify : proposal.options.verify;
+    own.sandbox.image = own.sandbox.image ? own.sandbox.image : proposal.options.sandbox.image;
+}
+
+TrialReport try_repository(Store& store, const TrialRequest& request, const std::string& url) {
+    const Config& config = store.config().value();
+    Trial trial{request, config, store.board().allowed_hosts(""), TrialHome(store.home(), config.settings)};
+    TrialReport& report = trial.report;
+    trial.runtime = sandbox::make_runtime(config.settings.runtime, trial.place.home(), config.settings);
+    report.notes = trial.runtime->shortcomings();
+    make_trial_job(trial, url);
+    config.expand(config.options_for(trial.job).env).value();
+    trial.runtime->probe().value();
+    request.say("Fetching " + trial.job.repo);
+    report.fetch = timed_step(trial, fetch_base);
+    if (report.fetch.failure.empty()) {
+        report.push = timed_step(trial, try_push);
+        propose_commands(trial);
+        report.entry = trial.job.options;
+        check_base(trial);
+        if (report.ran_nothing()) {
+            report.notes.emplace_back(
+                "The trial does not pass, because it had no `setup` and no `verify` to run.");
+        }
+    }
+    return report;
+}
+
+} // namespace
+
+void TrialRequest::heed_stop() const {
+    if (stop.stop_requested()) {
+        throw Error("the trial was interrupted");
+    }
+}
+
+std::array<TrialReport::NamedStep, 4> TrialReport::steps() const {
+    return {{{"fetch", fetch}, {"push", push}, {"setup", setup}, {"verify", verify}}};
+}
+
+Duration TrialReport::sandbox_time() const {
+    return setup.value_or(TrialStep{}).took + verify.value_or(TrialStep{}).took;
+}
+
+bool TrialReport::passed() const {
+    return !ran_nothing() && std::ranges::none_of(steps(), [](const NamedStep& named) {
+        return named.second && !named.second->failure.empty();
+    });
+}
+
+Result<TrialReport> run_trial(Store& store, const TrialRequest& request) {
+    return guarded([&] {
+        const auto repo = formats::repo_location(request.repo);
+        if (!repo) {
+            throw bad_input(formats::scrub_urls(repo.error().message()));
+        }
+        return try_repository(store, request, formats::absolute_repo(*repo, request.folder));
+    });
+}
+
+} // namespace loops::trial

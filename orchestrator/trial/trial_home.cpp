@@ -1,0 +1,76 @@
+#include "trial/trial_home.h"
+
+#include "base/ids.h"
+#include "base/lock.h"
+#include "base/log.h"
+#include "landing/branches.h"
+#include "sandbox/runtime.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace loops::trial {
+namespace {
+
+bool is_abandoned(const fs::path& trial) {
+    const Fd folder(open(trial.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return folder && flock(folder.get(), LOCK_EX | LOCK_NB) == 0;
+}
+
+} // namespace
+
+std::vector<fs::path> abandoned_trials(const Home& real) {
+    const fs::path trials = real.state() / "trials";
+    if (!fs::exists(trials)) {
+        return {};
+    }
+    // A new trial holds this until it has locked its own folder.
+    const Fd turn = lock_folder(trials);
+    std::vector<fs::path> found(fs::directory_iterator(trials), {});
+    std::erase_if(found, std::not_fn(is_abandoned));
+    return found;
+}
+
+void remove_trial(const Home& trial, const Settings& settings) {
+    const auto runtime = sandbox::make_runtime(settings.runtime, trial, settings);
+    std::error_code never_made;
+    for (const fs::path& folder : fs::directory_iterator(trial.attempts(), never_made)) {
+        runtime->remove(folder.filename()).value();
+    }
+    for (const fs::path& mirror : fs::directory_iterator(trial.state() / "mirrors", never_made)) {
+        fs::remove(mirror / "refs/heads" / landing::mirror_branch({.id = trial.root.filename()}));
+    }
+    remove_tree(trial.root);
+}
+
+TrialHome::TrialHome(Home real, Settings settings)
+    : real_(std::move(real)), settings_(std::move(settings)),
+      home_{real_.state() / "trials" / ("trial-" + random_id())} {
+    const fs::path trials = home_.root.parent_path();
+    fs::create_directories(trials);
+    for (const fs::path& other : abandoned_trials(real_)) {
+        clear_away({other});
+    }
+    const Fd turn = lock_folder(trials);
+    home_.make_folders();
+    lock_ = lock_folder(home_.root);
+    fs::create_directory_symlink(real_.images(), home_.images());
+    share("images");
+}
+
+TrialHome::~TrialHome() { clear_away(home_); }
+
+void TrialHome::share(const std::string& folder) const {
+    fs::create_directories(real_.state() / folder);
+    fs::create_directory_symlink(real_.state() / folder, home_.state() / folder);
+}
+
+void TrialHome::clear_away(const Home& trial) const {
+    const auto cleared = guarded([&] { remove_trial(trial, settings_); });
+    if (!cleared) {
+        log_warning("the next trial will clear away " + trial.root.string() + ": " +
+                    cleared.error().message());
+    }
+}
+
+} // namespace loops::trial

@@ -1,0 +1,230 @@
+#include "base/process.h"
+#include "formats/config_files.h"
+#include "notify/receivers.h"
+#include "policy/spend/budget.h"
+#include "sandbox/docker/engine.h"
+#include "sandbox/mounts.h"
+#include "store/store.h"
+#include "upkeep/checkup.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace loops::upkeep {
+namespace {
+
+class Examination {
+public:
+    Examination(const Home& home, Calls calls) : home_(home), calls_(calls) {}
+
+    Findings run() {
+        examine("permissions", "the home is writable, and its secrets are closed to others", "",
+                [&] { permissions(); });
+        examine("board", "it is sound", board_mend, [&] { board(); });
+        examine("guest", "loops-guest is installed", "", [] { sandbox::guest_program(); });
+        examine("git", "it is installed", "install the package git", [] {
+            if (!run_command({.argv = {"git", "--version"}}).value().succeeded()) {
+                throw Error("`git --version` fails");
+            }
+        });
+        if (examine("settings", "the settings, roles and prices can be read", "edit that file",
+                    [&] { settings(); })) {
+            examine_settings();
+        }
+        return std::move(found_);
+    }
+
+private:
+    void examine_settings() {
+        examine("keys", "each model in use has its provider's key", "", [&] { keys(); });
+        examine("prices", "each model in use has a price", "", [&] { prices(); });
+        if (calls_ == Calls::each_model) {
+            const auto tried = guarded([&] { return model_findings(home_, config_, board_ != nullptr); });
+            std::ranges::copy(tried ? *tried
+                                    : Findings{{Severity::critical, "models", tried.error().message()}},
+                              std::back_inserter(found_));
+        }
+        examine("notify", count_of(config_.settings.notify.size(), "receiver"), "", [&] { receivers(); });
+        std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });
+        examine("caps", "they fit this machine", "", [&] { caps(); });
+        found_.push_back(disk_finding(home_, config_.settings));
+        if (board_) {
+            examine_jobs(*board_);
+        }
+    }
+
+    void examine_jobs(board::Board& board) {
+        const auto add_all = [&](Findings findings) {
+            std::ranges::move(findings, std::back_inserter(found_));
+        };
+        examine("mirrors", "they are sound", "",
+                [&] { add_all(mirror_faults(home_, board, Depth::every_object)); });
+        examine("jobs", "no fault holds one, and their remotes answer", "", [&] {
+            add_all(card_faults(board));
+            add_all(results_faults(home_, board));
+            add_all(remote_faults(home_, config_, board));
+        });
+    }
+
+    /// Says `well` if `check` finds nothing. False if it throws, which `mend` is for.
+    bool examine(const std::string& topic, const std::string& well, const std::string& mend,
+                 const std::function<void()>& check) {
+        topic_ = topic;
+        const std::size_t before = found_.size();
+        const auto checked = guarded(check);
+        if (!checked) {
+            add(Severity::critical, checked.error().message(), mend);
+        } else if (found_.size() == before) {
+            add(Severity::ok, well, "");
+        }
+        return bool(checked);
+    }
+
+    void add(Severity severity, const std::string& text, const std::string& mend) {
+        found_.push_back({severity, topic_, text, mend});
+    }
+
+    void permissions() {
+        for (const fs::path& folder : {home_.state(), home_.queue()}) {
+            if (fs::exists(folder) && access(folder.c_str(), R_OK | W_OK | X_OK) != 0) {
+                add(Severity::critical, "this user cannot write in " + folder.string(),
+                    "run as the daemon's user, or join its group");
+            }
+        }
+        for (const fs::path& path : {home_.state(), home_.config() / ".env"}) {
+            if (fs::exists(path) &&
+                (fs::status(path).permissions() & fs::perms::others_all) != fs::perms::none) {
+                add(Severity::warning, path.string() + " is open to every user",
+                    "chmod o-rwx " + shell_word(path.string()));
+            }
+        }
+    }
+
+    void board() {
+        if (access(home_.database().c_str(), R_OK | W_OK) != 0) {
+            return; // There is none yet, or `permissions` has said why not.
+        }
+        auto opened = std::make_unique<board::Board>(home_.database());
+        check_board_file(opened->database());
+        board_ = std::move(opened);
+    }
+
+    void settings() {
+        config_ = formats::load_config(home_).value();
+        for (const auto& [name, fault] : config_.broken_roles) {
+            add(Severity::critical, fault, "edit that file, or remove it");
+        }
+        for (const std::string& warning : config_.warnings) {
+            add(Severity::warning, warning, "");
+        }
+    }
+
+    void keys() {
+        const bool hidden =
+            fs::exists(home_.config() / ".env") && access((home_.config() / ".env").c_str(), R_OK) != 0;
+        for (const std::string& model : config_.models_in_use()) {
+            const std::string& name = config_.settings.providers.at(ModelName(model).provider).key_env;
+            if (name.empty() || !config_.variable(name).empty()) {
+                continue;
+            }
+            if (hidden) {
+                add(Severity::warning,
+                    fmt::format("{} needs {}, and this user cannot see whether it is set", model, name),
+                    "run this as the daemon's user");
+            } else {
+                add(Severity::critical, fmt::format("{} needs {}, which is not set", model, name),
+                    fmt::format("put {}=... in config/.env", name));
+            }
+        }
+    }
+
+    void prices() {
+        for (const std::string& model : config_.models_in_use()) {
+            if (!policy::price_of(model, config_)) {
+                add(Severity::critical, model + " has no price, so no call fits under a cap in dollars",
+                    fmt::format("add `{}: {{input: USD, output: USD}}` to config/prices.yaml", model));
+            }
+        }
+    }
+
+    void receivers() {
+        for (const Receiver& receiver : config_.settings.notify) {
+            if (const auto url = notify::receiver_address(receiver, config_); !url && !receiver.url.empty()) {
+                add(Severity::warning,
+                    notify::receiver_name(notify::receiver_key(receiver), config_.settings) + ": " +
+                        url.error().message(),
+                    "set it in config/.env");
+            }
+        }
+    }
+
+    void runtime(RuntimeKind kind) {
+        found_.push_back(runtime_finding(kind, home_, config_.settings));
+        if (found_.back().severity != Severity::ok) {
+            return;
+        }
+        for (const std::string& text : sandbox::make_runtime(kind, home_, config_.settings)->shortcomings()) {
+            found_.push_back({Severity::warning, "runtime", text, "`runtime: docker` holds every cap"});
+        }
+        if (kind == RuntimeKind::docker) {
+            examine("images", "those of the settings and roles are there", "", [&] { images(); });
+        }
+    }
+
+    void images() {
+        std::set<std::string> used{config_.settings.sandbox.image};
+        for (const auto& [name, role] : config_.roles) {
+            if (config_.runtime_of(role) == RuntimeKind::docker) {
+                used.insert(config_.limits_for({}, &role).image);
+            }
+        }
+        sandbox::Engine engine(config_.settings.docker_host);
+        for (const std::string& image : used) {
+            if (!engine.send({.url = "/images/" + image + "/json"}).ok()) {
+                add(Severity::warning, image + " is not there yet, so the first task that needs it waits",
+                    image.starts_with("agent-loops/") ? "loops image build"
+                                                      : "docker pull " + shell_word(image));
+            }
+        }
+    }
+
+    void caps() {
+        const Settings& settings = config_.settings;
+        Limits most = settings.sandbox;
+        for (const auto& entry : config_.roles) {
+            const Limits limits = config_.limits_for({}, &entry.second);
+            most.memory = std::max(most.memory, limits.memory);
+            most.cpus = std::max(most.cpus, limits.cpus);
+        }
+        const auto memory = static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+        if (most.memory * static_cast<Bytes>(settings.max_parallel) > memory) {
+            add(Severity::warning,
+                fmt::format("{} sandboxes of {} need more than this machine's {} of memory",
+                            settings.max_parallel, size_text(most.memory), size_text(memory)),
+                "lower max_parallel or sandbox.memory");
+        }
+        if (const auto cpus = sysconf(_SC_NPROCESSORS_ONLN); most.cpus > static_cast<double>(cpus)) {
+            add(Severity::warning, fmt::format("a sandbox asks for {} CPUs, of {}", most.cpus, cpus),
+                "lower sandbox.cpus");
+        }
+    }
+
+    const Home& home_;
+    Calls calls_;
+    Config config_;
+    std::unique_ptr<board::Board> board_; // Null unless it is there and sound.
+    std::string topic_;
+    Findings found_;
+};
+
+} // namespace
+
+Findings doctor(const Home& home, Calls calls) {
+    if (!fs::is_directory(home.root)) {
+        return {{Severity::critical, "home", "this folder is not a home, and none is named",
+                 "pass --home DIR, or make one with `loops init DIR`"}};
+    }
+    return Examination(home, calls).run();
+}
+
+} // namespace loops::upkeep

@@ -1,0 +1,51 @@
+#include "upkeep/homes.h"
+
+#include "base/shipped.h"
+
+#include <fmt/core.h>
+
+namespace loops::upkeep {
+namespace {
+
+bool is_home(const Home& home) {
+    std::error_code unreadable;
+    return fs::exists(home.config() / "loops.yaml", unreadable) || fs::exists(home.database(), unreadable);
+}
+
+} // namespace
+
+Result<Home> find_home(const std::string& named) {
+    return guarded([&] {
+        if (named.empty()) {
+            const Home here{fs::current_path()};
+            return is_home(here) ? here : Home{fs::weakly_canonical("/var/lib/agent-loops")};
+        }
+        if (!fs::is_directory(named)) {
+            throw bad_input(
+                fmt::format("there is no home at {}: `loops init {}` makes one", named, shell_word(named)));
+        }
+        return Home{fs::canonical(named)};
+    });
+}
+
+Result<Initialised> init_home(const fs::path& folder) {
+    return guarded([&] {
+        if (fs::exists(folder) && !fs::is_directory(folder)) {
+            throw bad_input(folder.string() + " is a file, and a home is a folder");
+        }
+        fs::create_directories(folder);
+        Initialised made{.home = {fs::canonical(folder)}};
+        made.home.make_folders();
+        fs::create_directories(made.home.images());
+        for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
+            const bool present = fs::exists(fs::symlink_status(made.home.root / path));
+            if (!present) {
+                write_file(made.home.root / path, shipped_file(path).value());
+            }
+            (present ? made.kept : made.written).push_back(path);
+        }
+        return made;
+    });
+}
+
+} // namespace loops::upkeep

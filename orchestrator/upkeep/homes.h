@@ -1,0 +1,20 @@
+#pragma once
+
+#include "model/home.h"
+
+namespace loops::upkeep {
+
+/// `named`, which must exist, else the current folder if it is a home, else the package's, which need
+/// not exist. `named` comes from --home or $LOOPS_HOME, and is "" if neither is given.
+Result<Home> find_home(const std::string& named);
+
+struct Initialised {
+    Home home;
+    Strings written; // Relative to the home.
+    Strings kept;    // They were there already.
+};
+
+/// Makes a home, or completes one. Overwrites nothing.
+Result<Initialised> init_home(const fs::path& folder);
+
+} // namespace loops::upkeep

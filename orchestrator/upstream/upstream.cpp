@@ -1,0 +1,187 @@
+#include "upstream/upstream.h"
+
+#include "git/index.h"
+#include "landing/branches.h"
+#include "upstream/server.h"
+#include "workspace/absent.h"
+
+#include <fmt/core.h>
+
+namespace loops::upstream {
+namespace {
+
+using policy::Fetched;
+
+/// Refuses now what the push would refuse after all the work.
+void check_branch(const Server& server, const std::string& branch, const Fetched& opened) {
+    for (const std::string& name : {branch, opened.base_branch}) {
+        if (!git::is_branch_name(name)) {
+            throw bad_input(fmt::format("git does not take '{}' as the name of a branch", one_line(name)));
+        }
+    }
+    if (branch == opened.base_branch) {
+        throw bad_input(fmt::format("`branch` is the base branch, '{}', which is never written: give the job "
+                                    "a branch of its own",
+                                    branch));
+    }
+    for (const auto& [name, commit] : server.branches()) {
+        if (name == branch && !server.mirror().reaches(opened.base, commit)) {
+            throw Error(
+                fmt::format("the repository already has a branch '{0}', with commits that are not in '{1}'. "
+                            "Merge or delete it, or give the job another `branch`; to build on it, make "
+                            "'{0}' the `base_branch`",
+                            branch, opened.base_branch));
+        }
+        if (name.starts_with(branch + '/') || branch.starts_with(name + '/')) {
+            throw Error(
+                fmt::format("git cannot have a branch '{}' beside the repository's '{}': give the job "
+                            "another `branch`",
+                            branch, name));
+        }
+    }
+}
+
+/// Starts from the earlier jobs' work that the base lacks: on the first such branch, with the others
+/// to be merged in.
+void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetched& opened) {
+    const CommitId trunk = opened.base;
+    for (const Job& earlier : earlier_jobs) {
+        // One that changed nothing passes on what it stood on.
+        const std::string& branch =
+            earlier.pushed.empty() && earlier.stacked ? earlier.base_branch : earlier.branch;
+        const CommitId head = server.head(branch);
+        if (!earlier.merged && !earlier.pushed.empty() && head.empty() &&
+            !server.has_merged(trunk, earlier.tip)) {
+            opened.notes.push_back(fmt::format(
+                "the branch of job {} is gone, and its work may not be in this job's base", earlier.id));
+        }
+        if (earlier.merged || !server.is_ahead(branch, trunk) || server.mirror().reaches(opened.base, head)) {
+            continue;
+        }
+        if (!opened.stacked || server.mirror().reaches(head, opened.base)) {
+            opened.base_branch = branch;
+            opened.base = head;
+            opened.stacked = true;
+        } else {
+            opened.incoming.push_back({head, "Merge " + branch});
+        }
+    }
+}
+
+Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
+                   const std::stop_token& stop) {
+    const Job& job = mirror.job;
+    const Server server(mirror, stop);
+    const git::Repository& repository = server.mirror();
+    git::Index index(repository);
+    Fetched opened{.base_branch = job.base_branch, .base = job.base};
+    // Once work has landed, the branch stays where it is.
+    if (job.tip == job.base) {
+        opened.base_branch = server.trunk(job);
+        opened.base = server.head(opened.base_branch);
+        if (opened.base.empty()) {
+            opened.base = repository.write_commit({index.write_tree(), {}, "Start the repository\n"},
+                                                  mirror.config.settings.author, job.created_at);
+        }
+        check_branch(server, landing::public_branch(job), opened);
+        stack_on(server, earlier_jobs, opened);
+        check_branch(server, landing::public_branch(job), opened); // Stacking may have changed the base.
+        repository.set_branch(landing::mirror_branch(job), opened.base);
+    }
+    index.read_tree(repository.commit(opened.base).tree);
+    std::ranges::move(workspace::absent_content(repository, index.entries()),
+                      std::back_inserter(opened.notes));
+    return opened;
+}
+
+Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_token& stop) {
+    const Job& job = mirror.job;
+    const Server server(mirror, stop);
+    Fetched found{job.base_branch, job.stacked, job.base, server.head(job.branch)};
+    if (job.stacked || server.head(job.base_branch).empty()) {
+        // Once the job under it is merged, or its base is gone, it stands on the repository's own base.
+        const std::string trunk = server.trunk(job);
+        if (trunk != job.branch && !server.head(trunk).empty() &&
+            !server.is_ahead(job.base_branch, server.head(trunk))) {
+            found.base_branch = trunk;
+            found.stacked = false;
+        }
+    }
+    found.rewritten =
+        !job.pushed.empty() && !found.pushed.empty() && !server.mirror().reaches(found.pushed, job.pushed);
+    if (found.rewritten && job.tip != job.pushed) {
+        throw Error(
+            fmt::format("{0} was rewritten on the server, and this job has work that was never pushed. "
+                        "`loops diff {1}` prints it; delete the branch there to have it pushed anew",
+                        job.branch, job.id));
+    }
+    const CommitId& tip = found.rewritten ? job.base : job.tip;
+    if (found.rewritten) {
+        // Merging would bring back whatever the reviewer took out.
+        server.mirror().set_branch(landing::mirror_branch(job), tip);
+    }
+    if (!found.pushed.empty() && !server.mirror().reaches(tip, found.pushed)) {
+        found.incoming.push_back({found.pushed, "Merge the commits pushed to " + job.branch});
+    }
+    const CommitId base = server.head(found.base_branch);
+    if (!base.empty() && server.mirror().reaches(tip, base)) {
+        found.base = base;
+    } else if (!base.empty()) {
+        found.incoming.push_back({base, "Merge " + found.base_branch, true});
+    }
+    return found;
+}
+
+} // namespace
+
+Result<Fetched> open_job(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
+                         const std::stop_token& stop) {
+    return guarded([&] { return branch_off(mirror, earlier_jobs, stop); });
+}
+
+Result<Fetched> sync_job(const landing::JobMirror& mirror, const std::stop_token& stop) {
+    return guarded([&] { return compare_with_server(mirror, stop); });
+}
+
+Result<std::set<JobId>> jobs_on_server(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                                       const std::stop_token& stop) {
+    return guarded([&] {
+        const Server server(mirror, stop);
+        std::set<JobId> found;
+        for (const Job& job : jobs) {
+            const auto is_in = [&](const std::string& branch) {
+                return server.has_merged(server.head(branch), job.pushed);
+            };
+            const auto is_there = guarded(
+                [&] { return is_in(job.branch) || is_in(job.base_branch) || is_in(server.trunk(job)); });
+            if (is_there && *is_there) {
+                found.insert(job.id);
+            }
+        }
+        return found;
+    });
+}
+
+Result<std::map<JobId, Review>> reviewed_jobs(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                                              const std::stop_token& stop) {
+    return guarded([&] {
+        const Server server(mirror, stop);
+        std::map<JobId, Review> reviewed;
+        for (const Job& job : jobs) {
+            const CommitId head = server.head(job.branch);
+            // A branch that was reset to its base counts as merged to git, and yet the work is gone.
+            const bool holds_work = !head.empty() && server.has_merged(head, job.tip);
+            const auto is_in = [&](const std::string& base) {
+                return server.has_merged(server.head(base), holds_work ? head : job.tip);
+            };
+            if (is_in(job.base_branch) || (job.stacked && is_in(server.trunk(job)))) {
+                reviewed[job.id] = Review::merged;
+            } else if (head.empty() || server.has_merged(server.head(job.base_branch), head)) {
+                reviewed[job.id] = Review::deleted;
+            }
+        }
+        return reviewed;
+    });
+}
+
+} // namespace loops::upstream

@@ -1,0 +1,276 @@
+#include "views/documents.h"
+
+#include "base/json.h"
+#include "base/secrets.h"
+#include "formats/names.h"
+#include "model/repo_url.h"
+
+namespace loops::views {
+namespace {
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json time_or_null(Time time) { return time == Time{} ? Json() : Json(iso_time(time)); }
+Json value_or_null(const auto& optional) { return optional ? Json(*optional) : Json(); }
+
+Json array_of(const auto& items, const auto& convert) {
+    Json array = Json::array();
+    for (const auto& item : items) {
+        array.push_back(convert(item));
+    }
+    return array;
+}
+
+Json explanation_json(const Explanation& why) { return {{"reason", why.reason}, {"command", why.command}}; }
+
+Json cap_json(const Cap& cap) {
+    return {{"usd", value_or_null(cap.usd)}, {"tokens", value_or_null(cap.tokens)}};
+}
+
+Json spend_json(const Spend& spend) {
+    const Usage& usage = spend.usage;
+    return {{"cost_usd", spend.usd},
+            {"calls", spend.calls},
+            {"estimated_calls", spend.estimated},
+            {"unpriced_calls", spend.unpriced},
+            {"tokens",
+             {{"input", usage.input},
+              {"output", usage.output},
+              {"cache_write", usage.cache_write + usage.cache_write_1h},
+              {"cache_read", usage.cache_read},
+              {"total", usage.total()}}}};
+}
+
+Json today_json(const Today& today) {
+    Json json = spend_json(today.spend);
+    json["since"] = iso_time(today.since);
+    json["cap"] = cap_json(today.cap);
+    return json;
+}
+
+Json job_json(const JobView& view) {
+    const Job& job = view.job;
+    return {{"id", job.id},
+            {"title", job.title},
+            {"state", name_of(job.state)},
+            {"reason", job.why.reason},
+            {"command", job.why.command},
+            {"branch", job.branch},
+            {"cost_usd", view.spend.usd},
+            {"name", job.name},
+            {"repo", job.repo},
+            {"phase", name_of(job.stage)},
+            {"hold", name_of(job.hold)},
+            {"verified", is_verified(job)},
+            {"ready_for_review", is_ready_for_review(job)},
+            {"changed_nothing", job.state == JobState::done && job.unchanged},
+            {"left_out", job.left_out},
+            {"pull_request", text_or_null(job.pull_request_url)},
+            {"created_at", time_or_null(job.created_at)},
+            {"changed_at", time_or_null(job.changed_at)}};
+}
+
+Json task_json(const TaskView& view) {
+    const Task& task = view.task;
+    return {{"id", task.id},
+            {"job", task.job},
+            {"parent", text_or_null(task.parent)},
+            {"title", task.title},
+            {"role", task.role},
+            {"state", name_of(task.state)},
+            {"reason", task.why.reason},
+            {"command", task.why.command},
+            {"branch", task.branch()},
+            {"depends_on", task.depends_on},
+            {"strikes", task.strikes},
+            {"cost_usd", view.spend.usd},
+            {"phase", name_of(task.phase)},
+            {"hold", name_of(task.hold)},
+            {"needs_person", needs_person(task)},
+            {"priority", name_of(task.priority)},
+            {"notes", notes_of(task)},
+            {"refusals", array_of(view.refusals, explanation_json)},
+            {"created_at", time_or_null(task.created_at)},
+            {"changed_at", time_or_null(task.changed_at)}};
+}
+
+Json task_detail_json(const TaskView& view) {
+    const Task& task = view.task;
+    Json json = task_json(view);
+    json.update(
+        {{"summary", task.summary},
+         {"body", task.body},
+         {"acceptance_criteria", task.acceptance_criteria},
+         {"assumptions", task.assumptions},
+         {"conflicts", array_of(task.conflicts, [](const Conflict& conflict) { return conflict.path; })},
+         {"commits", task.landed}});
+    return json;
+}
+
+Json job_detail_json(const JobView& view) {
+    const Job& job = view.job;
+    Json json = job_json(view);
+    json.update({{"mode", name_of(job.mode)},
+                 {"body", job.body},
+                 {"acceptance_criteria", job.acceptance_criteria},
+                 {"after", job.after},
+                 {"base_branch", job.base_branch},
+                 {"base", job.base},
+                 {"tip", job.tip},
+                 {"cap", cap_json(view.cap)},
+                 {"notes", job.notes},
+                 {"refusals", array_of(view.refusals, explanation_json)},
+                 {"tasks", array_of(view.tasks, task_json)}});
+    return json;
+}
+
+void mask_texts(Json& value) {
+    if (value.is_string()) {
+        auto& text = value.get_ref<std::string&>();
+        text = masked(std::move(text));
+    } else if (value.is_structured()) {
+        std::for_each(value.begin(), value.end(), mask_texts);
+    }
+}
+
+Json groups_json(const SpendGroups& groups) {
+    Json json = Json::object();
+    for (const auto& [name, spend] : groups) {
+        json[name] = spend_json(spend);
+    }
+    return json;
+}
+
+} // namespace
+
+Json document(const Status& status) {
+    Json tasks = Json::array();
+    for (const JobView& job : status.jobs) {
+        for (const TaskView& task : job.tasks) {
+            tasks.push_back(task_json(task));
+        }
+    }
+    const auto pause_json = [](const Pause& pause) -> Json {
+        return {{"subject", pause.subject},
+                {"trouble", name_of(pause.cause)},
+                {"reason", pause.why.reason},
+                {"command", pause.why.command},
+                {"until", time_or_null(pause.until)}};
+    };
+    const auto file_json = [](const intake::UnusedFile& file) -> Json {
+        return {{"path", file.path},
+                {"rejected", file.is_rejected},
+                {"reason", file.why.reason},
+                {"command", file.why.command},
+                {"since", iso_time(file.since)}};
+    };
+    return {{"jobs", array_of(status.jobs, job_json)},
+            {"tasks", std::move(tasks)},
+            {"paused", status.paused},
+            {"pauses", array_of(status.pauses, pause_json)},
+            {"unused_files", array_of(status.unused_files, file_json)},
+            {"today", today_json(status.today)},
+            {"slots", {{"used", status.slots_used}, {"total", status.slots}}},
+            {"cursor", status.cursor},
+            {"settings_error", text_or_null(status.settings_error)}};
+}
+
+Json document(const Detail& detail) {
+    Json json = detail.task ? task_detail_json(*detail.task) : job_detail_json(detail.job);
+    json["history"] = array_of(detail.history, [](const HistoryEntry& entry) -> Json {
+        return {{"from", text_or_null(entry.from)},
+                {"to", entry.to},
+                {"reason", entry.reason},
+                {"at", iso_time(entry.at)}};
+    });
+    json["comments"] = array_of(detail.comments, [](const Comment& comment) -> Json {
+        return {{"author", comment.author}, {"body", comment.body}, {"at", iso_time(comment.at)}};
+    });
+    json["attempts"] = array_of(detail.attempts, [](const Attempt& attempt) { return document(attempt); });
+    json["results"] = detail.results.string();
+    return json;
+}
+
+Json document(const Attempt& attempt) {
+    return {{"id", attempt.id},
+            {"job", attempt.job},
+            {"task", text_or_null(attempt.task)},
+            {"kind", name_of(attempt.kind)},
+            {"number", attempt.number},
+            {"role", attempt.role},
+            {"model", text_or_null(attempt.model)},
+            {"state", name_of(attempt.state)},
+            {"outcome", name_of(attempt.outcome)},
+            {"reason", attempt.reason},
+            {"summary", attempt.summary},
+            {"message", attempt.message},
+            {"exit_code", value_or_null(attempt.exit_code)},
+            {"command", attempt.command},
+            {"commit", attempt.commit},
+            {"output_tail", attempt.output_tail},
+            {"started_at", time_or_null(attempt.started_at)},
+            {"finished_at", time_or_null(attempt.finished_at)}};
+}
+
+Json document(const Cost& cost) {
+    Json json = spend_json(cost.total);
+    json.update({{"since", time_or_null(cost.since)},
+                 {"today", today_json(cost.today)},
+                 {"by_job", groups_json(cost.by_job)},
+                 {"by_task", groups_json(cost.by_task)},
+                 {"by_role", groups_json(cost.by_role)},
+                 {"by_model", groups_json(cost.by_model)},
+                 {"by_day", groups_json(cost.by_day)},
+                 {"titles", cost.titles},
+                 {"caps", Json::object()}});
+    for (const auto& [job, cap] : cost.caps) {
+        json["caps"][job] = cap_json(cap);
+    }
+    json.update({{"landed_tasks", cost.yields.landed_tasks},
+                 {"finished_jobs", cost.yields.finished_jobs},
+                 {"yield_by_model", Json::object()}});
+    for (const auto& [model, yield] : cost.yields.by_model) {
+        json["yield_by_model"][model] = {{"landed_tasks", yield.landed_tasks},
+                                         {"usd_per_landed_task", value_or_null(yield.per_landed_task())},
+                                         {"finished_jobs", yield.finished_jobs},
+                                         {"usd_per_finished_job", value_or_null(yield.per_finished_job())}};
+    }
+    return json;
+}
+
+Json document(const Reply& reply) {
+    return {{"message", reply.message},
+            {"changed", array_of(reply.changed, [](const ChangedCard& card) -> Json {
+                 return {{"id", card.id}, {"title", card.title}, {"state", card.state}};
+             })}};
+}
+
+Json document(const intake::CheckedSpec& checked) {
+    const Spec& spec = checked.spec;
+    return {{"mode", name_of(spec.mode)},
+            {"title", spec.title},
+            {"repo", without_credentials(spec.repo)},
+            {"tasks", array_of(spec.tasks,
+                               [](const TaskSpec& task) -> Json {
+                                   return {{"title", task.title},
+                                           {"assignee", task.assignee},
+                                           {"depends_on", task.depends_on}};
+                               })},
+            {"warnings", checked.warnings}};
+}
+
+Json document(const LogChunk& chunk) {
+    return {{"attempt", chunk.attempt},
+            {"card", chunk.card},
+            {"label", chunk.label},
+            {"stream", name_of(chunk.stream)},
+            {"text", chunk.text}};
+}
+
+Json masked_document(Json document) {
+    mask_texts(document);
+    return document;
+}
+
+std::string sendable(std::string_view message) { return masked(formats::scrub_urls(printable(message))); }
+
+} // namespace loops::views

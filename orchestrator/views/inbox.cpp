@@ -1,0 +1,65 @@
+#include "views/inbox.h"
+
+#include "report/card_text.h"
+
+#include <fmt/core.h>
+
+namespace loops::views {
+namespace {
+
+void add_items(std::vector<InboxItem>& items, const JobView& view, const std::vector<Attempt>& messages) {
+    const Job& job = view.job;
+    if (needs_person(job)) {
+        const bool approval = one_of(job.hold, JobHold::plan_approval, JobHold::protected_paths);
+        items.push_back({job.id,
+                         approval ? InboxKind::approval : InboxKind::blocked,
+                         {job.id, ""},
+                         job.title,
+                         job.why,
+                         job.changed_at});
+    } else if (job.state == JobState::done && !job.archived) {
+        const std::string outcome = job.unchanged ? "It changed nothing. " + job.why.reason
+                                                  : fmt::format("{}, on {}", view.progress, job.branch);
+        const Explanation why{std::string(trim(outcome + '\n' + report::left_out_text(job))),
+                              "loops archive " + job.id};
+        items.push_back({job.id, InboxKind::review, {job.id, ""}, job.title, why, job.changed_at});
+    }
+    for (const TaskView& entry : view.tasks) {
+        const Task& task = entry.task;
+        const CardId card{job.id, task.id};
+        if (needs_person(task)) {
+            items.push_back({task.id,
+                             task.hold == TaskHold::question ? InboxKind::question : InboxKind::blocked, card,
+                             task.title, task.why, task.changed_at});
+        }
+        for (const Attempt& attempt : messages) {
+            if (attempt.task == task.id && !job.archived) {
+                items.push_back({attempt.id,
+                                 InboxKind::message,
+                                 card,
+                                 task.title,
+                                 {attempt.message},
+                                 attempt.finished_at});
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<InboxItem> inbox(Store& store, const Status& status) {
+    std::vector<Attempt> messages = store.board().attempts_since(wall_time() - 24h);
+    std::erase_if(messages, [](const Attempt& attempt) { return attempt.message.empty(); });
+    std::vector<InboxItem> items;
+    for (const JobView& view : status.jobs) {
+        add_items(items, view, messages);
+    }
+    for (const intake::UnusedFile& file : status.unused_files) {
+        items.push_back({file.path, InboxKind::file, {}, file.path, file.why, file.since});
+    }
+    std::stable_sort(items.begin(), items.end(),
+                     [](const InboxItem& one, const InboxItem& other) { return one.kind < other.kind; });
+    return items;
+}
+
+} // namespace loops::views

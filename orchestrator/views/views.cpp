@@ -1,0 +1,177 @@
+#include "views/views.h"
+
+#include "board/ledger.h"
+#include "git/changes.h"
+#include "landing/candidate.h"
+#include "policy/spend/budget.h"
+#include "report/card_text.h"
+#include "upstream/repair.h"
+
+namespace loops::views {
+namespace {
+
+constexpr int latest_finished_jobs = 20;
+
+/// Fills a `View` from one consistent board.
+template <typename View> Result<View> read_view(Store& store, const std::function<void(View&)>& fill) {
+    return guarded([&] {
+        View view;
+        store.board().read([&] { fill(view); });
+        return view;
+    });
+}
+
+JobView view_of(Store& store, const JobId& id) {
+    board::Board& board = store.board();
+    board::Ledger ledger(board);
+    JobWork work = store.work(id);
+    JobView view{.job = work.job,
+                 .progress = report::progress_text(work.tasks),
+                 .spend = ledger.settled({.job = id}),
+                 .cap = store.config() ? policy::job_cap(work.job, *store.config()) : work.job.cap,
+                 .refusals = report::refusals(board, id, ""),
+                 .unchecked = store.config() && report::is_unchecked(store.config()->options_for(work.job))};
+    auto spends = ledger.settled_by(board::Grouping::task, {.job = id});
+    for (const Task& task : work.tasks) {
+        view.tasks.push_back({task, spends[task.id], report::refusals(board, id, task.id)});
+    }
+    return view;
+}
+
+Today today_of(Store& store) {
+    const Budget& budget = store.lenient_config().settings.budget;
+    const board::Scope day = board::budget_day(wall_time(), budget);
+    return {day.since, board::Ledger(store.board()).settled(day), store.config() ? budget.day : Cap{}};
+}
+
+void add_call(Spend& spend, const Call& call) {
+    spend.usd += call.usd.value_or(0);
+    spend.usage.input += call.usage.input;
+    spend.usage.output += call.usage.output;
+    spend.usage.cache_write += call.usage.cache_write;
+    spend.usage.cache_write_1h += call.usage.cache_write_1h;
+    spend.usage.cache_read += call.usage.cache_read;
+    spend.calls += 1;
+    spend.estimated += call.charge == Charge::estimated ? 1 : 0;
+    spend.unpriced += call.usd ? 0 : 1;
+}
+
+SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
+    SpendGroups days;
+    for (const Call& call : calls) {
+        if (call.charge != Charge::reserved) {
+            add_call(days[local_time(policy::day_start(call.at, budget), "%Y-%m-%d")], call);
+        }
+    }
+    return days;
+}
+
+/// `task` is null for the whole job.
+std::string patch_of(const fs::path& mirror, const Job& job, const Task* task) {
+    if (task == nullptr) {
+        return job.tip.empty() || job.tip == job.base ? "" : git::patch(mirror, job.base, job.tip);
+    }
+    std::string patch;
+    for (const CommitId& commit : task->landed) {
+        patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
+    }
+    return task->work.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+}
+
+} // namespace
+
+Result<Status> status(Store& store, bool all) {
+    return read_view<Status>(store, [&](Status& view) {
+        board::Board& board = store.board();
+        std::vector<Job> finished = board.finished_jobs(all ? -1 : latest_finished_jobs);
+        for (Job& job : all ? std::vector<Job>{} : board.unreviewed_jobs(report::max_reviews)) {
+            if (std::ranges::find(finished, job.id, &Job::id) == finished.end()) {
+                finished.push_back(std::move(job));
+            }
+        }
+        for (const auto& jobs : {board.open_jobs(), finished}) {
+            for (const Job& job : jobs) {
+                view.jobs.push_back(view_of(store, job.id));
+            }
+        }
+        view.paused = board.paused();
+        view.pauses = board.pauses();
+        view.today = today_of(store);
+        view.slots_used = board.open_attempts().size();
+        view.slots = store.lenient_config().settings.max_parallel;
+        view.cursor = board.latest_history_serial();
+        view.unused_files = intake::unused_files(store.home(), wall_time());
+        view.settings_error =
+            store.config() ? store.config()->role_faults() : store.config().error().message();
+    });
+}
+
+Result<Detail> show(Store& store, std::string_view card) {
+    return read_view<Detail>(store, [&](Detail& view) {
+        const CardId found = store.find(card).value();
+        view.job = view_of(store, found.job);
+        view.results = store.home().results(found.job);
+        for (const TaskView& entry : view.job.tasks) {
+            if (entry.task.id == found.task) {
+                view.task = entry;
+                view.results /= fs::path("tasks") / found.task;
+            }
+        }
+        view.history = store.board().history(found.job, found.task);
+        view.comments = store.board().comments(found.job, found.task);
+        view.attempts = store.board().attempts(found.job, found.task);
+        for (Attempt& attempt : view.attempts) {
+            attempt.token.clear();
+        }
+    });
+}
+
+Result<std::string> diff(Store& store, std::string_view card) {
+    return guarded([&] {
+        const CardId found = store.find(card).value();
+        const JobWork work = store.work(found.job);
+        const fs::path mirror = store.home().mirror(work.job);
+        const auto read = [&] { return patch_of(mirror, work.job, work.task(found.task)); };
+        auto patch = guarded(read);
+        if (patch || patch.error().kind() != ErrorKind::damaged) {
+            return std::move(patch).value();
+        }
+        // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
+        upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {}).value();
+        return read();
+    });
+}
+
+Result<Cost> cost(Store& store, std::string_view card, std::optional<Duration> period) {
+    return read_view<Cost>(store, [&](Cost& view) {
+        const CardId found = card.empty() ? CardId{} : store.find(card).value();
+        if (period || card.empty()) {
+            view.since = std::max(wall_time() - period.value_or(30 * 24h), Time{});
+        }
+        board::Ledger ledger(store.board());
+        const board::Scope scope{.job = found.job, .task = found.task, .since = view.since};
+        view.total = ledger.settled(scope);
+        view.today = today_of(store);
+        view.by_job = ledger.settled_by(board::Grouping::job, scope);
+        view.by_role = ledger.settled_by(board::Grouping::role, scope);
+        view.by_model = ledger.settled_by(board::Grouping::model, scope);
+        const std::vector<Call> calls = ledger.calls(scope);
+        view.by_day = spend_by_day(calls, store.lenient_config().settings.budget);
+        view.yields = yields_of(store.board(), calls);
+        view.titles = view.yields.titles;
+        view.by_job.erase(""); // The calls of `loops doctor` belong to no job.
+        for (const auto& [id, spend] : view.by_job) {
+            const Job job = store.board().job(id).value_or(Job{});
+            view.titles[id] = job.title;
+            view.caps[id] = policy::job_cap(job, store.lenient_config());
+        }
+        if (!card.empty()) {
+            view.by_task = ledger.settled_by(board::Grouping::task, scope);
+            for (const Task& task : store.board().tasks(found.job)) {
+                view.titles[task.id] = task.title;
+            }
+        }
+    });
+}
+
+} // namespace loops::views

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "git/repository.h"
+
+#include <span>
+#include <sys/stat.h>
+
+namespace loops::workspace {
+
+/// The files that were checked out into a workspace, and which of them a snapshot keeps.
+class TrackedFiles {
+public:
+    /// `entries` are in the order of their paths.
+    explicit TrackedFiles(std::vector<git::Entry> entries);
+
+    [[nodiscard]] const std::vector<git::Entry>& all() const { return entries_; }
+    /// Null if there is none.
+    [[nodiscard]] const git::Entry* at(const std::string& path) const;
+    [[nodiscard]] std::span<const git::Entry> inside(const std::string& folder) const;
+
+    /// One of them that has the content of this regular file, or null.
+    [[nodiscard]] const git::Entry* entry_like(const fs::path& file, const struct stat& status) const;
+
+    /// Takes only an entry that this object gave.
+    void keep(const git::Entry& entry);
+
+    [[nodiscard]] Strings not_kept() const;
+
+private:
+    std::vector<git::Entry> entries_;
+    std::vector<bool> kept_;
+    std::multimap<std::uint32_t, std::size_t> by_size_;
+};
+
+/// The paths that the text of a .gitmodules declares.
+Strings submodule_paths(std::string_view gitmodules);
+
+} // namespace loops::workspace

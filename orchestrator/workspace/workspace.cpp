@@ -1,0 +1,232 @@
+#include "workspace/workspace.h"
+
+#include "base/patterns.h"
+#include "base/secrets.h"
+#include "git/checkout.h"
+#include "git/mirror.h"
+#include "git/transport.h"
+#include "landing/branches.h"
+#include "landing/conflicts.h"
+#include "landing/messages.h"
+#include "workspace/absent.h"
+#include "workspace/snapshot.h"
+
+#include <unistd.h>
+
+namespace loops::workspace {
+namespace {
+
+fs::path index_file(const WorkspacePaths& paths) { return paths.index_folder / "index"; }
+
+/// Holds the head that the task's branch had, if any. It is written last, so it also says that the
+/// checkout is whole, and its time says until when the files were untouched.
+fs::path seal_file(const WorkspacePaths& paths) { return paths.index_folder / "checked-out"; }
+
+/// Adds a branch unless its name is taken, as a file or as a folder.
+void offer_branch(git::PrivateGit& git, const std::string& name, const CommitId& commit) {
+    const std::string full = "refs/heads/" + name;
+    const bool taken = std::ranges::any_of(git.references, [&](const auto& other) {
+        return (other.first + '/').starts_with(full + '/') || full.starts_with(other.first + '/');
+    });
+    if (!name.empty() && !commit.empty() && !taken) {
+        git.references.emplace(full, commit);
+    }
+}
+
+/// The base as a clone of `commit` would know it. A merge of the moved base is ahead of the job's own.
+CommitId base_under(const landing::JobMirror& mirror, const git::Repository& repository,
+                    const CommitId& commit) {
+    const auto fetched = repository.references(git::fetched_branches + mirror.job.base_branch);
+    const auto latest = fetched.find("");
+    const bool has_merged = latest != fetched.end() && latest->second != mirror.job.base &&
+                            repository.reaches(commit, latest->second) &&
+                            repository.reaches(latest->second, mirror.job.base);
+    return has_merged ? latest->second : mirror.job.base;
+}
+
+struct Checkout {
+    std::string branch;
+    CommitId commit;
+    CommitId tip;
+};
+
+/// Gives the notes on what is absent.
+Strings lay_out(const landing::JobMirror& mirror, const git::Repository& repository, const Checkout& checkout,
+                const WorkspacePaths& paths) {
+    fs::create_directories(paths.index_folder);
+    for (const fs::path& stale : {seal_file(paths), index_file(paths), paths.index_folder / "index.lock"}) {
+        remove_tree(stale);
+    }
+    // An empty one stays, since a container may be in the making that names it.
+    if (fs::exists(paths.tree) && !fs::is_empty(paths.tree)) {
+        remove_tree(paths.tree);
+    }
+    fs::create_directories(paths.tree);
+    git::Index index(repository, index_file(paths));
+    index.read_tree(repository.commit(checkout.commit).tree);
+    git::write_files(mirror.path, index, {paths.tree, paths.owner});
+    index.save();
+
+    git::PrivateGit git{.branch = checkout.branch,
+                        .objects =
+                            paths.objects_inside.empty() ? mirror.path / "objects" : paths.objects_inside,
+                        .index = index_file(paths),
+                        .author = mirror.config.settings.author};
+    offer_branch(git, checkout.branch, checkout.commit);
+    offer_branch(git, mirror.job.branch, checkout.tip);
+    if (!mirror.job.base_branch.empty()) {
+        const CommitId base = base_under(mirror, repository, checkout.commit);
+        offer_branch(git, mirror.job.base_branch, base);
+        git.base_branch = mirror.job.base_branch;
+        git.references.emplace("refs/remotes/origin/" + git.base_branch, base);
+    }
+    // Builds often take their version from `git describe`.
+    for (const auto& [name, id] : repository.references(git::fetched_tags)) {
+        git.references.emplace("refs/tags/" + name, id);
+    }
+    git::write_private_git(paths.tree / ".git", git);
+    git::share_objects(mirror.path);
+    return absent_content(repository, index.entries());
+}
+
+Strings missing_artifacts(const Task& task, const git::Index& index) {
+    Strings missing = task.artifacts;
+    if (!missing.empty()) {
+        const auto entries = index.entries();
+        std::erase_if(missing, [&](const std::string& artifact) {
+            return std::ranges::any_of(entries,
+                                       [&](const git::Entry& entry) { return covers(artifact, entry.path); });
+        });
+    }
+    return missing;
+}
+
+Strings unresolved_paths(const git::Repository& repository, const Task& task, const TreeId& tip,
+                         const TreeId& tree) {
+    Strings paths = repository.changed_paths(tip, tree);
+    std::erase_if(paths, [&](const std::string& path) {
+        const bool conflicted =
+            std::ranges::find(task.conflicts, path, &Conflict::path) != task.conflicts.end();
+        return !repository.entry(tree, path) ||
+               !landing::is_unresolved(path, repository.file(tree, path).value_or(""),
+                                       repository.file(tip, path).value_or(""), conflicted);
+    });
+    return paths;
+}
+
+/// Whether the tree's .gitignore files name `path`, or a folder above it. A folder's ends in a slash.
+bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const std::string& path) {
+    IgnoreRules rules;
+    for (std::size_t start = 0; start < path.size();) {
+        const std::string folder = path.substr(0, start);
+        const std::size_t end = std::min(path.find('/', start), path.size());
+        rules = rules.with(folder, repository.file(tree, folder + ".gitignore").value_or(""));
+        if (rules.ignores(path.substr(0, end), end < path.size())) {
+            return true;
+        }
+        start = end + 1;
+    }
+    return false;
+}
+
+/// Those that are now committed, or that the agent has since named in a .gitignore.
+Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::Repository& repository,
+                        const TreeId& tree) {
+    const bool has_new_rules = std::ranges::any_of(
+        snapshot.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
+    Strings paths;
+    for (const LeftOut& earlier : task.left_out) {
+        if ((has_new_rules && is_ignored_by(repository, tree, earlier.path)) ||
+            std::ranges::any_of(snapshot.written, [&](const std::string& path) {
+                return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
+            })) {
+            paths.push_back(earlier.path);
+        }
+    }
+    return paths;
+}
+
+SnapshotRules snapshot_rules(const landing::JobMirror& mirror, const Task& task, const WorkspacePaths& paths,
+                             GuestRecords records) {
+    struct stat seal{};
+    if (stat(seal_file(paths).c_str(), &seal) != 0 || !fs::exists(index_file(paths))) {
+        throw Error("the workspace " + paths.tree.string() + " was never checked out in full");
+    }
+    // Passing over a conflict's resolution would keep its markers for ever.
+    for (const Conflict& conflict : task.conflicts) {
+        const auto found = records.by_products.find(conflict.path);
+        if (found != records.by_products.end() &&
+            found->second.kind == sandbox::Original::Kind::checked_out) {
+            records.by_products.erase(found);
+        }
+    }
+    return {.mirror = mirror.path,
+            .artifacts = task.artifacts,
+            .by_products = std::move(records.by_products),
+            .empty_files = std::move(records.empty_files),
+            .secrets = known_secrets(),
+            .max_file_size = mirror.config.settings.max_file_size,
+            .untouched_until = seal.st_mtim};
+}
+
+} // namespace
+
+Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, const CommitId& tip,
+                           const WorkspacePaths& paths) {
+    const git::Repository repository(mirror.path);
+    Prepared prepared;
+    CommitId start = tip;
+    if (!task.work.empty() && has(repository.commit(task.work).parents, tip)) {
+        start = task.work;
+    } else if (!task.work.empty()) {
+        landing::MergedTree merged = landing::merge_work(repository, tip, task.work);
+        prepared.conflicts = std::move(merged.conflicts);
+        start = repository.write_commit(
+            {merged.tree, {tip, task.work}, landing::work_message(task, "merged with the job's tip")},
+            mirror.config.settings.author, mirror.now);
+    }
+    prepared.notes = lay_out(mirror, repository, {task.branch(), start, tip}, paths);
+    if (fsync(open_regular(index_file(paths))->get()) != 0) {
+        throw system_failure("cannot sync the index");
+    }
+    // After a landing the old head stays a parent too, so that the branch can be pushed without force.
+    write_file(seal_file(paths),
+               task.work.empty() ? repository.branch(task.branch()).value_or("") : task.work,
+               Durability::synced);
+    return prepared;
+}
+
+void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths) {
+    lay_out(mirror, git::Repository(mirror.path), {landing::public_branch(mirror.job), commit, commit},
+            paths);
+}
+
+Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
+                       const WorkspacePaths& paths, GuestRecords records) {
+    const git::Repository repository(mirror.path);
+    SnapshotRules rules = snapshot_rules(mirror, task, paths, std::move(records));
+    rules.tip = repository.commit(attempt.commit).tree;
+    // The index is changed only in memory, so a repeat starts from the same place.
+    git::Index index(repository, index_file(paths));
+    const Snapshot snapshot = take_snapshot(repository, index, paths.tree, rules);
+    const TreeId tree = index.write_tree();
+    Stored stored{.left_out = snapshot.left_out,
+                  .recovered = recovered_paths(task, snapshot, repository, tree)};
+    git::Commit commit{
+        tree, {attempt.commit}, landing::work_message(task, "attempt " + std::to_string(attempt.number))};
+    if (const CommitId previous = read_file(seal_file(paths)).value(); !previous.empty()) {
+        commit.parents.push_back(previous);
+    }
+    const auto head = repository.branch(task.branch());
+    stored.commit = head && repository.commit(*head) == commit
+                        ? *head
+                        : repository.write_commit(commit, mirror.config.settings.author, mirror.now);
+    repository.set_branch(task.branch(), stored.commit);
+
+    stored.changed = commit.tree != rules.tip;
+    stored.missing_artifacts = missing_artifacts(task, index);
+    stored.markers = unresolved_paths(repository, task, rules.tip, commit.tree);
+    return stored;
+}
+
+} // namespace loops::workspace

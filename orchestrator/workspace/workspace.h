@@ -1,0 +1,54 @@
+#pragma once
+
+// From the mirror to a workspace and back. All of these throw when the disk or the mirror fails.
+
+#include "landing/job_mirror.h"
+#include "sandbox/by_products.h"
+
+#include <set>
+
+namespace loops::workspace {
+
+/// Where a workspace is. `index_folder` is a folder that no sandbox sees, for the host's own index and
+/// for the commit that was checked out, so that a restarted daemon can still collect.
+struct WorkspacePaths {
+    fs::path tree;
+    fs::path index_folder;
+    fs::path objects_inside; // Where the private .git finds the mirror's objects.
+    /// Who is to have the files. Given away later, each would look changed and have to be read again.
+    std::optional<uid_t> owner;
+};
+
+struct Prepared {
+    std::vector<Conflict> conflicts;
+    Strings notes; // What is not checked out: submodules, LFS files.
+};
+
+/// Checks out `tip` merged with the task's unlanded work, with markers where they conflict, on the
+/// task's branch. The private .git also knows the job's branch and the base branch.
+Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, const CommitId& tip,
+                           const WorkspacePaths& paths);
+
+/// Checks out one commit on the job's branch, for a check or for results/.
+void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths);
+
+struct Stored {
+    CommitId commit;      // The new head of the task's branch. Its first parent is the tip it began from.
+    bool changed = false; // Against that tip.
+    std::vector<LeftOut> left_out;
+    Strings recovered; // The paths in the task's `left_out` that this commit has after all.
+    Strings missing_artifacts;
+    Strings markers; // Paths in which a conflict's markers remain.
+};
+
+/// What the guest recorded about a workspace's files.
+struct GuestRecords {
+    std::map<std::string, sandbox::Original> by_products; // Passed over without a word.
+    std::set<std::string> empty_files;
+};
+
+/// Commits the workspace's files to the task's branch, durably. Safe to repeat.
+Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
+                       const WorkspacePaths& paths, GuestRecords records);
+
+} // namespace loops::workspace
