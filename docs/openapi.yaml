@@ -515,6 +515,21 @@ components:
       properties:
         reason: {type: string}
         command: {type: string}
+    Action:
+      description: An operation that fits a card now. For a card that needs a person, the first is its remedy
+      type: object
+      properties:
+        name:
+          enum: [answer, retry, fix_verify, approve, budget, token_budget, allow, assign, reassign, comment, reopen,
+                 run_next, edit, add_task, duplicate, skip, cancel, sync, archive, remove]
+        operation: {type: string, description: "The MCP tool. With a dash for the underscore, the route's last part"}
+        arguments: {description: "The operation's inputs, as far as they are known"}
+    Actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
+    Refusal:
+      allOf: [{$ref: "#/components/schemas/Why"}]
+      type: object
+      properties:
+        actions: {$ref: "#/components/schemas/Actions"}
     Cap:
       type: object
       properties:
@@ -554,6 +569,7 @@ components:
           description: What a blocked job waits for
           enum: [none, fetch, base_check, planning, plan_approval, tasks, goal, protected_paths, push, budget,
                  fault]
+        actions: {$ref: "#/components/schemas/Actions"}
         reason: {type: string, description: "Why it is not moving, or why it changed nothing"}
         command: {type: string, description: "The command that would free it"}
         branch: {type: string}
@@ -580,6 +596,7 @@ components:
         state: {enum: [triage, todo, ready, running, done, blocked, crashed, gave_up, cancelled, skipped]}
         phase: {type: string, enum: [none, agent, proving, waiting_to_land, verifying, advancing]}
         hold: {type: string, enum: [none, question, conflicts, rounds, limit, budget, host, fault, model]}
+        actions: {$ref: "#/components/schemas/Actions"}
         needs_person: {type: boolean}
         reason: {type: string}
         command: {type: string}
@@ -589,7 +606,7 @@ components:
         cost_usd: {type: number}
         priority: {$ref: "#/components/schemas/Priority"}
         notes: {$ref: "#/components/schemas/Texts"}
-        refusals: {type: array, items: {$ref: "#/components/schemas/Why"}}
+        refusals: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
         created_at: {$ref: "#/components/schemas/Time"}
         changed_at: {$ref: "#/components/schemas/Time"}
     Pause:
@@ -707,7 +724,7 @@ components:
         tip: {type: string}
         cap: {$ref: "#/components/schemas/Cap"}
         notes: {$ref: "#/components/schemas/Texts"}
-        refusals: {type: array, items: {$ref: "#/components/schemas/Why"}}
+        refusals: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
         tasks: {type: array, items: {$ref: "#/components/schemas/Task"}}
     TaskDetail:
       allOf: [{$ref: "#/components/schemas/Task"}]

@@ -1,5 +1,7 @@
 #include "attempts/assignment.h"
 
+#include "attempts/agents/agent.h"
+#include "attempts/folders.h"
 #include "policy/access/network.h"
 #include "sandbox/mounts.h"
 
@@ -9,18 +11,21 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
                        Time now)
     : board(board), home(home), config(config), now(now), attempt(board.attempt(id).value()),
       job(board.job(attempt.job).value()), task(board.task(attempt.task).value_or(Task{})),
-      options(config.options_for(job)), role(config.role(attempt.role)), preset(config.preset_of(role)),
+      options(config.options_for(job)),
+      check(is_agent() ? ""
+                       : policy::command_in(attempt.kind == AttemptKind::goal_check ? options.until
+                                                                                    : options.verify)),
+      role(config.role(attempt.role)), preset(config.preset_of(role)),
       sandbox{.attempt = id,
-              .task = task.id.empty() ? job.id : task.id,
-              .folder = {home.attempts() / id},
+              .task = attempt.card(),
+              .folder = folder_of(home, id),
               .limits = config.limits_for(options, role),
               .layer = preset != nullptr ? preset->layer : "",
               .objects = home.mirror(job) / "objects",
               .agent_dir = role != nullptr ? role->dir : ""} {}
 
 std::optional<Duration> Assignment::setup_timeout() const {
-    // A LittleCLIP role's timeout was chosen for its agent, which knows of no `setup`.
-    if (!is_littleclip() || trim(options.setup.value_or("")).empty()) {
+    if (!agent_of(*this).times_setup_apart() || trim(options.setup.value_or("")).empty()) {
         return std::nullopt;
     }
     return std::max(config.limits_for(options, nullptr).timeout, sandbox.limits.timeout);

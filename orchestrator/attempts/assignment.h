@@ -12,9 +12,7 @@ struct Assignment {
     Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id, Time now);
 
     [[nodiscard]] bool is_agent() const { return attempt.kind == AttemptKind::agent; }
-    [[nodiscard]] bool is_littleclip() const {
-        return role != nullptr && role->agent == AgentKind::littleclip;
-    }
+
     /// PROVIDER/MODEL, for an agent whose role exists. An attempt of an earlier release names none, and has
     /// its role's.
     [[nodiscard]] std::string model() const {
@@ -40,6 +38,7 @@ struct Assignment {
     Job job;
     Task task; // Has no id for a check of the job itself.
     JobOptions options;
+    std::string check;          // What a check runs. The board's copy is masked, and may be out of date.
     const Role* role = nullptr; // Null for a check, or if the role has been removed.
     const Preset* preset = nullptr;
     sandbox::Sandbox sandbox;

@@ -166,7 +166,7 @@ void lend_cache(const Assignment& assignment) {
 
 void keep_cache(const Assignment& assignment) {
     // The base of a stacked job is agents' work that nobody has reviewed.
-    if (assignment.attempt.kind != AttemptKind::base_check || assignment.job.stacked ||
+    if (assignment.attempt.kind != AttemptKind::base_check || assignment.job.branch.stacked ||
         assignment.job.repo.empty()) {
         return;
     }

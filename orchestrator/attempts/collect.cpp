@@ -1,10 +1,9 @@
 #include "attempts/collect.h"
 
-#include "attempts/agents/littleclip.h"
-#include "attempts/agents/preset_result.h"
+#include "attempts/agents/agent.h"
 #include "attempts/cache.h"
+#include "attempts/prepare.h"
 #include "base/secrets.h"
-#include "formats/spec_file.h"
 #include "sandbox/guest_side.h"
 
 #include <fcntl.h>
@@ -16,7 +15,6 @@ using policy::End;
 using policy::Evidence;
 
 constexpr Bytes tail_size = 6 * kib;
-constexpr Bytes summary_size = 16 * kib;
 
 End end_of(const std::optional<sandbox::ExitRecord>& record, StopCause stop) {
     switch (record ? record->ending : sandbox::Ending::signalled) {
@@ -44,8 +42,9 @@ std::string log_tail(const fs::path& log, Bytes size) {
 }
 
 std::string stdout_tail(const Assignment& assignment, Bytes size) {
-    return assignment.preset != nullptr ? masked_tail(transcript_tail(assignment), size)
-                                        : log_tail(assignment.sandbox.folder.stdout_log(), size);
+    const auto transcript = agent_of(assignment).transcript(assignment);
+    return transcript ? masked_tail(*transcript, size)
+                      : log_tail(assignment.sandbox.folder.stdout_log(), size);
 }
 
 std::string output_tail(const Assignment& assignment, End end) {
@@ -54,25 +53,11 @@ std::string output_tail(const Assignment& assignment, End end) {
         return log_tail(folder.setup_log(), tail_size);
     }
     std::string errors = log_tail(folder.stderr_log(), tail_size / 2);
-    if (assignment.is_agent() && assignment.preset == nullptr && !errors.empty()) {
+    if (assignment.is_agent() && !errors.empty() && !agent_of(assignment).transcript(assignment)) {
         return errors;
     }
     // Test runners report on either stream.
     return std::string(trim(stdout_tail(assignment, tail_size - errors.size()) + '\n' + errors));
-}
-
-void read_result(const sandbox::Folder& folder, Evidence& evidence) {
-    if (!fs::exists(fs::symlink_status(folder.result()))) {
-        return;
-    }
-    const auto text = read_file(folder.result(), max_spec_size, Links::refuse);
-    auto result = text ? formats::parse_result(*text) : Result<AgentResult>(text.error());
-    if (result) {
-        result->summary = head(masked(result->summary), summary_size);
-        evidence.result = std::move(*result);
-    } else {
-        evidence.result_fault = result.error().message();
-    }
 }
 
 std::string where_kept(const Assignment& assignment) {
@@ -91,8 +76,12 @@ void set_aside(const Assignment& assignment, const Error& error, Evidence& evide
 
 void store_files(const Assignment& assignment, const sandbox::Places& places, Evidence& evidence) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
+    // The board may not have heard of these conflicts yet, and their markers must be looked for.
+    Task task = assignment.task;
+    evidence.preparation = read_preparation(assignment);
+    policy::note_preparation(task, evidence.preparation);
     workspace::Stored stored = workspace::store_workspace(
-        assignment.mirror(), assignment.task, assignment.attempt, assignment.workspace(places),
+        assignment.mirror(), task, assignment.attempt, assignment.workspace(places),
         {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)});
     evidence.stored = stored.commit;
     evidence.changed = stored.changed;
@@ -154,8 +143,8 @@ void keep_records(const Assignment& assignment) {
 
 } // namespace
 
-Evidence collect(const Assignment& assignment, const sandbox::Places& places,
-                 const sandbox::Observation& observed) {
+Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& places,
+                         const sandbox::Observation& observed) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
     const auto record = sandbox::read_exit_record(folder);
     Evidence evidence{.end = end_of(record, assignment.attempt.stop),
@@ -179,14 +168,7 @@ Evidence collect(const Assignment& assignment, const sandbox::Places& places,
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
         evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
-        if (assignment.is_littleclip()) {
-            read_agent_output(assignment, evidence);
-        } else {
-            read_result(folder, evidence);
-        }
-        if (assignment.preset != nullptr && !evidence.result && evidence.result_fault.empty()) {
-            follow_preset_rules(assignment, evidence);
-        }
+        agent_of(assignment).read_result(assignment, evidence);
         if (const auto stored = guarded([&] { store_files(assignment, places, evidence); }); !stored) {
             set_aside(assignment, stored.error(), evidence);
         }

@@ -1,9 +1,9 @@
 #include "attempts/handover.h"
 
 #include "base/json.h"
+#include "base/patterns.h"
 #include "formats/spec_file.h"
 #include "git/changes.h"
-#include "base/patterns.h"
 
 #include <fmt/core.h>
 #include <numeric>
@@ -56,39 +56,19 @@ void deliver_comments(const Assignment& assignment) {
     }
 }
 
-void pass_notes(const Assignment& assignment) {
+Strings read_notes(const Assignment& assignment) {
     const auto file = open_regular(assignment.sandbox.folder.out() / "notes", Links::refuse);
     if (!file || !assignment.is_agent()) {
-        return;
+        return {};
     }
     const std::string text = read_up_to(file->get(), most_notes * note_size);
     // A line with no end may still be being written.
     Strings notes = split(std::string_view(text).substr(0, text.rfind('\n') + 1), '\n');
     std::erase_if(notes, [](const std::string& note) { return trim(note).empty(); });
     notes.resize(std::min(notes.size(), most_notes));
-    if (std::ssize(notes) <= assignment.attempt.notes_passed) {
-        return;
-    }
-    board::Board& board = assignment.board;
-    const Task& task = assignment.task;
-    board.write([&] {
-        Attempt attempt = board.attempt(assignment.attempt.id).value();
-        const std::vector<Task> tasks = board.tasks(task.job);
-        for (; attempt.notes_passed < std::ssize(notes); ++attempt.notes_passed) {
-            const std::string note =
-                one_line(notes.at(static_cast<std::size_t>(attempt.notes_passed)), note_size);
-            for (const Task& sibling : tasks) {
-                if (sibling.parent == task.parent && sibling.id != task.id && !is_finished(sibling)) {
-                    board.add(Comment{.job = task.job,
-                                      .task = sibling.id,
-                                      .author = fmt::format("task {} ({})", task.id, task.role),
-                                      .body = note,
-                                      .at = assignment.now});
-                }
-            }
-        }
-        board.save(attempt);
-    });
+    std::ranges::transform(notes, notes.begin(),
+                           [](const std::string& note) { return one_line(note, note_size); });
+    return notes;
 }
 
 std::map<std::string, std::string> handed_artifacts(const Assignment& assignment) {
@@ -99,7 +79,7 @@ std::map<std::string, std::string> handed_artifacts(const Assignment& assignment
     std::vector<Task> tasks = assignment.board.tasks(assignment.job.id);
     std::ranges::stable_sort(tasks, {}, &Task::changed_at);
     for (const Task& task : tasks) {
-        add_artifacts(assignment, task, task.state == TaskState::done ? task.work : "", found);
+        add_artifacts(assignment, task, task.state() == TaskState::done ? task.work.head : "", found);
     }
     return found;
 }
@@ -122,8 +102,7 @@ void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence)
     for (const auto& [path, content] : found) {
         write_artifact(assignment.home.results(assignment.job.id) / "artifacts", path, content);
     }
-    if (assignment.task.origin == Origin::lead && !assignment.task.lands &&
-        !assignment.task.artifacts.empty()) {
+    if (assignment.task.lead && !assignment.task.lands && !assignment.task.artifacts.empty()) {
         // Only its tasks are read: a model does not choose the repository, the checks or the limits.
         evidence.plan = formats::parse_plan(found[assignment.task.artifacts.back()]);
     }

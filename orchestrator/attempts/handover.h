@@ -10,8 +10,8 @@ namespace loops::attempts {
 /// Puts the task's comments in /task/messages.json, where a running agent can read them.
 void deliver_comments(const Assignment& assignment);
 
-/// Turns the new lines of /task/out/notes into comments on the task's unfinished siblings, once each.
-void pass_notes(const Assignment& assignment);
+/// The whole lines of /task/out/notes, which are for the task's siblings.
+Strings read_notes(const Assignment& assignment);
 
 /// The artifacts of the job's done tasks whose work does not land, by path. The latest wins.
 std::map<std::string, std::string> handed_artifacts(const Assignment& assignment);

@@ -1,5 +1,6 @@
 #include "attempts/logs.h"
 
+#include "attempts/folders.h"
 #include "base/secrets.h"
 #include "formats/agent_output.h"
 #include "sandbox/launch.h"
@@ -37,7 +38,7 @@ std::string excerpt_at(std::string_view line, std::size_t at) {
 } // namespace
 
 LogPiece read_log(Store& store, const Attempt& attempt, const LogRequest& request) {
-    const sandbox::Folder folder{store.home().attempts() / attempt.id};
+    const sandbox::Folder folder = folder_of(store.home(), attempt.id);
     const std::array files{folder.setup_log(), folder.stdout_log(), folder.stderr_log()};
     const auto file = open_record(store.home(), attempt, files.at(static_cast<std::size_t>(request.stream)));
     if (!file || is_superseded(store, attempt)) {
@@ -62,7 +63,7 @@ LogPiece read_log(Store& store, const Attempt& attempt, const LogRequest& reques
 }
 
 std::string given_file(const Home& home, const Attempt& attempt, const std::string& name) {
-    const auto file = open_record(home, attempt, sandbox::Folder{home.attempts() / attempt.id}.task() / name);
+    const auto file = open_record(home, attempt, folder_of(home, attempt.id).task() / name);
     return file ? masked(printable(read_up_to(file->get(), 4 * max_spec_size))) : "";
 }
 
@@ -100,5 +101,7 @@ LogMatches search_logs(Store& store, const std::vector<Attempt>& attempts, std::
     }
     return found;
 }
+
+fs::path live_logs(const Home& home, const Attempt& attempt) { return folder_of(home, attempt.id).run(); }
 
 } // namespace loops::attempts

@@ -30,6 +30,9 @@ struct LogRequest {
 /// A line is cut only at the end of the log, or if it fills the piece or 1 MiB.
 LogPiece read_log(Store& store, const Attempt& attempt, const LogRequest& request);
 
+/// The folder in which a live attempt's logs grow, for a watch.
+fs::path live_logs(const Home& home, const Attempt& attempt);
+
 /// context.json or prompt.md; "" if it had none.
 std::string given_file(const Home& home, const Attempt& attempt, const std::string& name);
 

@@ -1,14 +1,13 @@
 #include "attempts/prepare.h"
 
-#include "attempts/agents/littleclip.h"
-#include "attempts/agents/preset_launch.h"
+#include "attempts/agents/agent.h"
 #include "attempts/briefing/briefing.h"
 #include "attempts/cache.h"
 #include "attempts/handover.h"
 #include "base/events.h"
+#include "base/json.h"
 #include "base/secrets.h"
 #include "llm/chat.h"
-#include "policy/gate/landing_outcome.h"
 
 namespace loops::attempts {
 namespace {
@@ -22,12 +21,8 @@ Variables users_variables(const Assignment& assignment) {
     return env;
 }
 
-/// The board has it masked, and so perhaps not as it is to be run.
-std::string check_command(const Assignment& assignment) {
-    const bool is_goal = assignment.attempt.kind == AttemptKind::goal_check;
-    const std::string current =
-        policy::command_in(is_goal ? assignment.options.until : assignment.options.verify);
-    return contains(assignment.attempt.command, "[secret]") ? current : assignment.attempt.command;
+fs::path preparation_file(const Assignment& assignment) {
+    return assignment.sandbox.folder.root / "preparation.json";
 }
 
 Variables agent_variables(const Assignment& assignment) {
@@ -68,7 +63,7 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     }
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
                            .setup_timeout = assignment.setup_timeout(),
-                           .check = check_command(assignment),
+                           .check = assignment.check,
                            .fetch_hosts = assignment.fetch_only_hosts(),
                            .env = *env,
                            .limits = assignment.sandbox.limits,
@@ -84,26 +79,15 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
     if (!assignment.is_agent()) {
         return launch;
     }
-    const Role* role = assignment.role;
-    if (role == nullptr) {
+    if (assignment.role == nullptr) {
         return Error("the role " + attempt.role + " no longer exists");
     }
     if (assignment.provider() == nullptr) {
         return Error("the provider of " + attempt.model + " no longer exists");
     }
     launch.env.merge(agent_variables(assignment));
-    launch.command = role->agent == AgentKind::builtin ? Strings{places.guest, "agent"} : role->command;
-    if (role->agent == AgentKind::builtin) {
-        launch.env["LOOPS_RUN_DIR"] = places.run;
-    }
-    if (assignment.preset != nullptr) {
-        launch_preset(assignment, named, launch);
-    }
-    launch.stdin_file = role->is_model_driven() ? places.task / "prompt.md" : fs::path();
-    if (assignment.is_littleclip()) {
-        launch_littleclip(assignment, launch);
-    }
-    if (attempt.commit != assignment.job.base || !assignment.task.work.empty()) {
+    agent_of(assignment).launch(assignment, named, launch);
+    if (attempt.commit != assignment.job.branch.base || !assignment.task.work.head.empty()) {
         // Agents may have broken `setup`, and only an agent can mend that.
         launch.setup_failure = sandbox::SetupFailure::is_told_to_the_agent;
     }
@@ -116,14 +100,12 @@ void check_out_task(Assignment& assignment, const sandbox::Places& places) {
     if (prepared.conflicts.empty() && prepared.notes.empty()) {
         return;
     }
-    // Stored before the agent starts, so that markers are looked for even after a restart.
-    assignment.board.write([&] {
-        Task& task = assignment.task = assignment.board.task(assignment.task.id).value();
-        policy::note_conflicts(task, prepared.conflicts);
-        std::ranges::copy_if(prepared.notes, std::back_inserter(task.notes),
-                             [&](const std::string& note) { return !has(task.notes, note); });
-        assignment.board.save(task, assignment.now);
-    });
+    Json record{{"notes", prepared.notes}};
+    for (const auto& [path, detail] : prepared.conflicts) {
+        record["conflicts"].push_back(Json::array({path, detail}));
+    }
+    write_file(preparation_file(assignment), json_text(record), Durability::synced);
+    policy::note_preparation(assignment.task, {prepared.conflicts, prepared.notes});
 }
 
 void write_briefing(const Assignment& assignment, const sandbox::Places& places) {
@@ -131,9 +113,7 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     const fs::path folder = assignment.sandbox.folder.task();
     write_file(folder / "context.json", masked(context_document(briefing)));
     write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
-    if (assignment.is_littleclip()) {
-        write_file(folder / agent_input_file, masked(agent_input(assignment)));
-    }
+    agent_of(assignment).write_input(assignment);
     if (assignment.role->kind == RoleKind::checker) {
         write_file(folder / "in/changes.patch", briefing.judged_patch);
     }
@@ -160,8 +140,18 @@ void clear_folder(const Assignment& assignment) {
     }
 }
 
-void remember_secrets_of(const Home& home, const Attempt& attempt) {
-    std::ranges::for_each(sandbox::launched_secrets({home.attempts() / attempt.id}), remember_secret);
+policy::Preparation read_preparation(const Assignment& assignment) {
+    policy::Preparation found;
+    if (!fs::exists(preparation_file(assignment))) {
+        return found;
+    }
+    const Json record = parse_json(read_file(preparation_file(assignment)).value()).value();
+    for (const Json& conflict : member(record, "conflicts")) {
+        found.conflicts.push_back({conflict.at(0), conflict.at(1)});
+    }
+    found.notes = record.value("notes", Strings{});
+    found.command = record.contains("command") ? std::optional(text_member(record, "command")) : std::nullopt;
+    return found;
 }
 
 Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
@@ -178,6 +168,10 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
         check_out_task(assignment, places);
         write_briefing(assignment, places);
     } else {
+        if (masked(assignment.check) != assignment.attempt.command) {
+            write_file(preparation_file(assignment), json_text({{"command", masked(assignment.check)}}),
+                       Durability::synced);
+        }
         workspace::check_out(assignment.mirror(), assignment.attempt.commit, assignment.workspace(places));
     }
     lend_cache(assignment); // After all else, so that nothing here writes through a link in it.

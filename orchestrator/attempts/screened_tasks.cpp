@@ -37,7 +37,7 @@ Result<std::vector<Verdict>> verdicts_on(const std::vector<TaskSpec>& tasks, con
 
 void screen_returned_tasks(const Assignment& assignment, const safe_mode::Screener& screener,
                            const std::function<Time()>& clock, policy::Evidence& evidence) {
-    if (!assignment.config.settings.safe_mode || assignment.task.state != TaskState::running ||
+    if (!assignment.config.settings.safe_mode || assignment.task.state() != TaskState::running ||
         (evidence.result && evidence.result->status == ResultStatus::blocked)) {
         return;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/enums.h"
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -12,14 +13,19 @@ namespace loops::inline base {
 
 enum class ErrorKind : std::uint8_t {
     failed,      // The operation was tried and did not work.
-    bad_input,   // The user's text or request is wrong: exit code 2.
+    bad_input,   // The user's text or request is wrong.
     incomplete,  // The input stops early, and may still be being written.
     unavailable, // Something outside did not answer, so the result is unknown.
     damaged,     // A mirror could not be read, and may have to be repaired.
     refused,     // A model will not answer this request, however often it is sent.
+    capped,      // A budget has no room for the call.
+    not_found,   // The user named something that does not exist.
+    forbidden,   // The request may only be made on the server.
+    stale,       // What the request was based on has changed since.
 };
 
-/// A failure in words for the user. Foreseeable ones travel in a Result; the rest are thrown.
+/// A failure in words for the user. It is thrown to whoever reports it: a front, or the dispatcher. A
+/// function gives a Result instead where its caller decides what the failure means.
 class Error : public std::runtime_error {
 public:
     explicit Error(const std::string& message, ErrorKind kind = ErrorKind::failed)
@@ -27,6 +33,13 @@ public:
 
     [[nodiscard]] ErrorKind kind() const { return kind_; }
     [[nodiscard]] std::string message() const { return what(); }
+    /// Whether the same request may succeed later, with nothing mended.
+    [[nodiscard]] bool can_pass() const { return kind_ == ErrorKind::unavailable; }
+    /// Whether the user's request is at fault. The command line then exits with 2, and HTTP gives a 4xx.
+    [[nodiscard]] bool is_users_fault() const {
+        using enum ErrorKind;
+        return one_of(kind_, bad_input, incomplete, not_found, forbidden, stale);
+    }
 
 private:
     ErrorKind kind_;
@@ -96,6 +109,14 @@ template <typename Work> auto guarded(const Work& work) -> Result<decltype(work(
     } catch (const std::exception& error) {
         return Error(error.what());
     }
+}
+
+/// Passes on the outcome of a step, but throws if the step found its mirror damaged, so that it is repaired.
+template <typename T> Result<T> unless_damaged(Result<T> result) {
+    if (!result && result.error().kind() == ErrorKind::damaged) {
+        throw Error(result.error());
+    }
+    return result;
 }
 
 } // namespace loops::inline base

@@ -14,6 +14,10 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator);
+template <std::derived_from<std::string> Text>
+std::string join(const std::vector<Text>& parts, std::string_view separator) {
+    return join(Strings(parts.begin(), parts.end()), separator);
+}
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
 inline bool contains(std::string_view text, std::string_view part) {

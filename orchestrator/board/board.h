@@ -2,6 +2,7 @@
 
 #include "board/database.h"
 #include "model/open_work.h"
+#include <set>
 
 namespace loops::board {
 
@@ -50,6 +51,8 @@ public:
     std::optional<Task> task(const TaskId& id);
     std::vector<Task> tasks(const JobId& job);
     std::vector<Task> children(const Task& parent);
+    /// Those of the job's tasks that have had an attempt.
+    std::set<TaskId> started_tasks(const JobId& job);
 
     std::optional<Attempt> attempt(const AttemptId& id);
     /// Of a task, or with an empty `task` the job's own checks. Oldest first.
@@ -87,6 +90,10 @@ public:
     void allow_host(const JobId& job, const std::string& host);
     Strings allowed_hosts(const JobId& job);
 
+    /// The serial of the task that `loops next` has put first in line for a slot, or 0.
+    std::int64_t first_in_line() { return counter("first_in_line"); }
+    void put_first_in_line(const Task& task) { set_counter("first_in_line", task.serial); }
+
     /// A number kept under a name; 0 until it is set.
     std::int64_t counter(const std::string& name);
     void set_counter(const std::string& name, std::int64_t value);
@@ -95,8 +102,9 @@ public:
     void refresh(OpenWork& work);
 
 private:
-    template <typename Card>
-    void record_move(const Card& card, std::optional<decltype(Card::state)> from, HistoryEntry entry);
+    template <typename State>
+    void record_move(const auto& card, std::optional<State> from, HistoryEntry entry);
+    void save_landing(const Task& task);
 
     Database database_;
     Strings given_ids_;

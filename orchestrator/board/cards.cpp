@@ -19,7 +19,8 @@ std::vector<Job> select_jobs(Database& database, const std::string& clause, cons
     const auto rows = database.run(
         "SELECT serial, id, name, title, state, archived, changed_at, detail FROM jobs " + clause, keys);
     return load_all<Job>(rows, [](const Row& row, Job& job) {
-        load_row(row, job.serial, job.id, job.name, job.title, job.state, job.archived, job.changed_at);
+        load_row(row, job.serial, job.id, job.name, job.title, job.state, job.review.archived,
+                 job.changed_at);
         load_detail(std::get<std::string>(row.back()), job);
     });
 }
@@ -27,14 +28,26 @@ std::vector<Job> select_jobs(Database& database, const std::string& clause, cons
 std::vector<Task> select_tasks(Database& database, const std::string& clause, const Row& keys) {
     const auto rows = database.run(
         "SELECT serial, id, job, parent, title, role, state, phase, (SELECT coalesce(group_concat(needs), '')"
-        " FROM dependencies WHERE task = tasks.id), detail FROM tasks " +
+        " FROM dependencies WHERE task = tasks.id), coalesce(place, 0), coalesce(landing, ''), detail"
+        " FROM tasks LEFT JOIN landings ON landings.task = tasks.id " +
             clause,
         keys);
     return load_all<Task>(rows, [](const Row& row, Task& task) {
         std::string needs;
-        load_row(row, task.serial, task.id, task.job, task.parent, task.title, task.role, task.state,
-                 task.phase, needs);
-        task.depends_on = split(needs, ',');
+        std::string landing;
+        std::int64_t place = 0;
+        TaskState state{};
+        Step step{};
+        load_row(row, task.serial, task.id, task.job, task.parent, task.title, task.role, state, step, needs,
+                 place, landing);
+        for (const std::string& id : split(needs, ',')) {
+            task.depends_on.emplace_back(id);
+        }
+        task.phase = phase_at(state, step);
+        if (auto* queued = std::get_if<Landing>(&task.phase)) {
+            queued->serial = place;
+            load_detail(landing, *queued);
+        }
         load_detail(std::get<std::string>(row.back()), task);
     });
 }
@@ -54,9 +67,9 @@ std::optional<State> stored_state(Database& database, const std::string& table, 
     return first_of(load_column<State>(database.run("SELECT state FROM " + table + " WHERE id = ?", {id})));
 }
 
-template <typename Card> Card stamped(Card card, std::optional<decltype(Card::state)> from, Time now) {
+template <typename Card, typename State> Card stamped(Card card, std::optional<State> from, Time now) {
     card.created_at = from ? card.created_at : now;
-    card.changed_at = from == card.state ? card.changed_at : now;
+    card.changed_at = from == state_of(card) ? card.changed_at : now;
     return card;
 }
 
@@ -97,18 +110,18 @@ Strings Board::ids_beginning(const std::string& prefix) {
                                                   {prefix, prefix + '~'}));
 }
 
-template <typename Card>
-void Board::record_move(const Card& card, std::optional<decltype(Card::state)> from, HistoryEntry entry) {
-    if (from == card.state) {
+template <typename State>
+void Board::record_move(const auto& card, std::optional<State> from, HistoryEntry entry) {
+    if (from == state_of(card)) {
         return;
     }
     entry.from = from ? name_of(*from) : "";
-    if (from && !may_move(*from, card.state)) {
-        throw Error(fmt::format("{} cannot go from {} to {}", card.id, entry.from, name_of(card.state)));
+    if (from && !may_move(*from, state_of(card))) {
+        throw Error(fmt::format("{} cannot go from {} to {}", card.id, entry.from, name_of(state_of(card))));
     }
     database_.run(
         "INSERT INTO history (job, task, from_state, to_state, reason, at) VALUES (?, ?, ?, ?, ?, ?)",
-        row_of(entry.job, entry.task, entry.from, card.state,
+        row_of(entry.job, entry.task, entry.from, state_of(card),
                entry.reason.empty() ? card.why.reason : entry.reason, entry.at));
 }
 
@@ -116,7 +129,8 @@ void Board::save(const Job& job, Time now, const std::string& note) {
     write([&] {
         const auto from = stored_state<JobState>(database_, "jobs", job.id);
         const Job saved = stamped(job, from, now);
-        Row row = row_of(job.id, job.name, job.title, job.state, job.archived, saved.changed_at, touch());
+        Row row =
+            row_of(job.id, job.name, job.title, job.state, job.review.archived, saved.changed_at, touch());
         row.emplace_back(detail_of(saved));
         database_.run(
             from ? "UPDATE jobs SET (name, title, state, archived, changed_at, revision, detail)"
@@ -131,8 +145,8 @@ void Board::save(const Job& job, Time now, const std::string& note) {
 void Board::save(const Task& task, Time now, const std::string& note) {
     write([&] {
         const auto from = stored_state<TaskState>(database_, "tasks", task.id);
-        Row row = row_of(task.id, task.job, task.parent, task.title, RoleKey{task.role}, task.state,
-                         task.phase, touch());
+        Row row = row_of(task.id, task.job, task.parent, task.title, RoleKey{task.role}, task.state(),
+                         task.step(), touch());
         row.emplace_back(detail_of(stamped(task, from, now)));
         database_.run(from
                           ? "UPDATE tasks SET (title, role, state, phase, revision, detail)"
@@ -144,14 +158,25 @@ void Board::save(const Task& task, Time now, const std::string& note) {
             database_.run("INSERT INTO dependencies VALUES (?, ?, ?)",
                           row_of(task.id, i, task.depends_on[i]));
         }
+        save_landing(task);
         record_move(task, from, {.job = task.job, .task = task.id, .reason = note, .at = now});
     });
+}
+
+void Board::save_landing(const Task& task) {
+    if (const Landing* landing = task.landing()) {
+        database_.run("INSERT INTO landings (task, landing) VALUES (?1, ?2) ON CONFLICT (task) DO UPDATE SET "
+                      "landing = ?2",
+                      {task.id, detail_of(*landing)});
+    } else {
+        database_.run("DELETE FROM landings WHERE task = ?", {task.id});
+    }
 }
 
 void Board::save(const Attempt& attempt) {
     write([&] {
         const auto from = stored_state<AttemptState>(database_, "attempts", attempt.id);
-        if (from > attempt.state) {
+        if (from && from != attempt.state && !may_move(*from, attempt.state)) {
             throw Error(fmt::format("attempt {} cannot go back to {}", attempt.id, name_of(attempt.state)));
         }
         Row row = row_of(attempt.id, attempt.job, attempt.task, attempt.kind, RoleKey{attempt.role},
@@ -212,6 +237,12 @@ std::vector<Task> Board::tasks(const JobId& job) {
 
 std::vector<Task> Board::children(const Task& parent) {
     return select_tasks(database_, "WHERE job = ? AND parent = ? ORDER BY serial", {parent.job, parent.id});
+}
+
+std::set<TaskId> Board::started_tasks(const JobId& job) {
+    const auto ids =
+        load_column<TaskId>(database_.run("SELECT DISTINCT task FROM attempts WHERE job = ?", {job}));
+    return {ids.begin(), ids.end()};
 }
 
 std::optional<Attempt> Board::attempt(const AttemptId& id) {

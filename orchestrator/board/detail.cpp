@@ -16,8 +16,8 @@ template <typename T> constexpr bool is_list<std::vector<T>> = true;
 template <typename T> Json encoded(const T& value, bool mask = true) {
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables>) {
         return value;
-    } else if constexpr (std::is_same_v<T, std::string>) {
-        return mask ? masked(value) : value;
+    } else if constexpr (std::derived_from<T, std::string>) {
+        return mask ? masked(value) : std::string(value);
     } else if constexpr (NamedEnum<T>) {
         return std::string(name_of(value));
     } else if constexpr (std::is_same_v<T, Duration>) {
@@ -46,8 +46,10 @@ template <typename T> Json encoded(const T& value, bool mask = true) {
 }
 
 template <typename T> void decode(const Json& json, T& value) {
-    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables> || std::is_same_v<T, std::string>) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, Variables>) {
         json.get_to(value);
+    } else if constexpr (std::derived_from<T, std::string>) {
+        value = T(json.get<std::string>());
     } else if constexpr (NamedEnum<T>) {
         value = stored_enum<T>(json.get<std::string>());
     } else if constexpr (std::is_same_v<T, Duration> || std::is_same_v<T, Time>) {
@@ -69,12 +71,21 @@ template <typename T> void decode(const Json& json, T& value) {
 
 } // namespace
 
-std::string detail_of(const Job& job) { return json_text(encoded(job)); }
-std::string detail_of(const Task& task) { return json_text(encoded(task)); }
-std::string detail_of(const Attempt& attempt) { return json_text(encoded(attempt)); }
+template <typename T> std::string detail_of(const T& record) { return json_text(encoded(record)); }
 
-void load_detail(const std::string& text, Job& job) { decode(parse_json(text).value(), job); }
-void load_detail(const std::string& text, Task& task) { decode(parse_json(text).value(), task); }
-void load_detail(const std::string& text, Attempt& attempt) { decode(parse_json(text).value(), attempt); }
+template <typename T> void load_detail(const std::string& text, T& record) {
+    decode(parse_json(text).value(), record);
+}
+
+template std::string detail_of(const Job&);
+template std::string detail_of(const Task&);
+template std::string detail_of(const Landing&);
+template std::string detail_of(const Attempt&);
+template std::string detail_of(const Hold&);
+template void load_detail(const std::string&, Job&);
+template void load_detail(const std::string&, Task&);
+template void load_detail(const std::string&, Landing&);
+template void load_detail(const std::string&, Attempt&);
+template void load_detail(const std::string&, Hold&);
 
 } // namespace loops::board

@@ -8,12 +8,8 @@
 
 namespace loops::board {
 
-std::string detail_of(const Job& job);
-std::string detail_of(const Task& task);
-std::string detail_of(const Attempt& attempt);
-
-void load_detail(const std::string& text, Job& job);
-void load_detail(const std::string& text, Task& task);
-void load_detail(const std::string& text, Attempt& attempt);
+// Each is defined for Job, Task, Landing, Attempt and Hold.
+template <typename T> std::string detail_of(const T& record);
+template <typename T> void load_detail(const std::string& text, T& record);
 
 } // namespace loops::board

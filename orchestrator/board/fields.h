@@ -17,9 +17,16 @@ void fields(Is<Cap> auto& cap, const auto& field) {
     field("tokens", cap.tokens);
 }
 
-void fields(Is<Explanation> auto& why, const auto& field) {
+void fields(Is<Action> auto& action, const auto& field) {
+    field("kind", action.kind);
+    field("card", action.card);
+    field("value", action.value);
+}
+
+void fields(Is<Hold> auto& why, const auto& field) {
     field("reason", why.reason);
-    field("command", why.command);
+    field("remedy", why.remedy);
+    field("kind", why.kind);
     field("is_fault", why.is_fault);
 }
 
@@ -84,6 +91,15 @@ void fields(Is<LoopOptions> auto& loop, const auto& field) {
     field("soft_budget", loop.soft_budget);
 }
 
+void fields(Is<JobTries> auto& tries, const auto& field) {
+    field("fetches", tries.fetches);
+    field("base_checks", tries.base_checks);
+    field("plans", tries.plans);
+    field("goal_checks", tries.goal_checks);
+    field("pushes", tries.pushes);
+    field("interruptions", tries.interruptions);
+}
+
 void fields(Is<Job> auto& job, const auto& field) {
     field("mode", job.mode);
     field("body", job.body);
@@ -94,31 +110,70 @@ void fields(Is<Job> auto& job, const auto& field) {
     field("options", job.options);
     field("loop", job.loop);
     field("stage", job.stage);
-    field("hold", job.hold);
+
     field("why", job.why);
-    field("strikes", job.strikes);
-    field("interruptions", job.interruptions);
-    field("repairs", job.repairs);
-    field("plan_approved", job.plan_approved);
+    field("tries", job.tries);
+    field("obstacle", job.branch.obstacle);
+    field("repairs", job.goal.repairs);
+    field("plan_approved", job.review.plan_approved);
     field("cap", job.cap);
-    field("branch", job.branch);
-    field("base_branch", job.base_branch);
-    field("base", job.base);
-    field("tip", job.tip);
-    field("verified", job.verified);
-    field("goal_checked", job.goal_checked);
-    field("goal_met", job.goal_met);
-    field("approved", job.approved);
-    field("pushed", job.pushed);
-    field("reopened", job.reopened);
-    field("merged", job.merged);
-    field("stacked", job.stacked);
-    field("pull_request_url", job.pull_request_url);
-    field("notes", job.notes);
-    field("left_out", job.left_out);
-    field("unchanged", job.unchanged);
+    field("branch", job.branch.name);
+    field("base_branch", job.branch.base_name);
+    field("base", job.branch.base);
+    field("tip", job.branch.tip);
+    field("verified", job.branch.verified);
+    field("goal_checked", job.goal.checked);
+    field("goal_met", job.goal.met);
+    field("approved", job.review.approved);
+    field("pushed", job.branch.pushed);
+    field("reopened", job.review.reopened);
+    field("merged", job.review.merged);
+    field("stacked", job.branch.stacked);
+    field("pull_request_url", job.review.pull_request_url);
+    field("notes", job.review.notes);
+    field("left_out", job.review.left_out);
+    field("unchanged", job.review.unchanged);
     field("created_at", job.created_at);
     field("not_before", job.not_before);
+}
+
+void fields(Is<FollowUp> auto& follow_up, const auto& field) {
+    field("children", follow_up.children);
+    field("run_again", follow_up.run_again);
+}
+
+void fields(Is<Candidate> auto& candidate, const auto& field) {
+    field("onto", candidate.onto);
+    field("commit", candidate.commit);
+    field("failed_checks", candidate.failed_checks);
+    field("passed", candidate.passed);
+}
+
+void fields(Is<Landing> auto& landing, const auto& field) {
+    field("follow_up", landing.follow_up);
+    field("candidate", landing.candidate);
+}
+
+void fields(Is<Incoming> auto& incoming, const auto& field) {
+    field("commit", incoming.commit);
+    field("is_base", incoming.is_base);
+}
+
+void fields(Is<Lead> auto& lead, const auto& field) {
+    field("progress", lead.progress);
+    field("feedback", lead.feedback);
+    field("iterations", lead.iterations);
+    field("idle_iterations", lead.idle_iterations);
+}
+
+/// The phase itself comes from the row's columns, and a landing has a row of its own.
+void phase_fields(Is<Phase> auto& phase, const auto& field) {
+    if (auto* ready = std::get_if<phase::Ready>(&phase)) {
+        field("finished_run", ready->finished_run);
+    } else if (auto* blocked = std::get_if<phase::Blocked>(&phase)) {
+        field("finished_run", blocked->finished_run);
+        field("ends_with_new_settings", blocked->ends_with_new_settings);
+    }
 }
 
 void fields(Is<Task> auto& task, const auto& field) {
@@ -128,37 +183,33 @@ void fields(Is<Task> auto& task, const auto& field) {
     field("acceptance_criteria", task.acceptance_criteria);
     field("files", task.files);
     field("artifacts", task.artifacts);
-    field("hold", task.hold);
+    phase_fields(task.phase, field);
     field("why", task.why);
-    field("summary", task.summary);
-    field("notes", task.notes);
-    field("left_out", task.left_out);
-    field("sent_back", task.sent_back);
-    field("assumptions", task.assumptions);
+    field("summary", task.report.summary);
+    field("notes", task.report.notes);
+    field("left_out", task.work.left_out);
+    field("sent_back", task.work.sent_back);
+    field("assumptions", task.report.assumptions);
     field("cap", task.cap);
-    field("refusals", task.refusals);
+    field("refusals", task.report.refusals);
     field("lands", task.lands);
-    field("iteration", task.iteration);
+    field("iteration", task.latest_run);
     field("batch", task.batch);
-    field("progress", task.progress);
-    field("feedback", task.feedback);
-    field("strikes", task.strikes);
-    field("conflict_count", task.conflict_count);
-    field("rounds", task.rounds);
-    field("runs", task.runs);
-    field("failed_checks", task.failed_checks);
-    field("interruptions", task.interruptions);
-    field("at_job_cap", task.at_job_cap);
-    field("work", task.work);
-    field("set_aside", task.set_aside);
-    field("incoming", task.incoming);
-    field("moves_base", task.moves_base);
-    field("candidate", task.candidate);
-    field("landed", task.landed);
-    field("conflicts", task.conflicts);
-    field("run_again", task.run_again);
-    field("returned", task.returned);
-    field("resumes_landing", task.resumes_landing);
+    field("lead", task.lead);
+    field("decided_alone", task.report.decided_alone);
+    field("strikes", task.tries.strikes);
+    field("conflict_count", task.tries.conflicts);
+    field("rounds", task.tries.rounds);
+    field("runs", task.tries.free_runs);
+
+    field("interruptions", task.tries.interruptions);
+
+    field("work", task.work.head);
+    field("set_aside", task.work.set_aside);
+    field("merge", task.work.incoming);
+    field("landed", task.work.landed);
+    field("conflicts", task.work.conflicts);
+
     field("created_at", task.created_at);
     field("changed_at", task.changed_at);
     field("not_before", task.not_before);

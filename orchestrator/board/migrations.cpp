@@ -1,4 +1,5 @@
 #include "board/migrations.h"
+#include "board/format_2.h"
 
 #include <array>
 
@@ -92,14 +93,6 @@ CREATE TABLE pruned (
     id TEXT PRIMARY KEY, job TEXT NOT NULL, name TEXT NOT NULL, title TEXT NOT NULL,
     branch TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE litter (path TEXT PRIMARY KEY) WITHOUT ROWID;
-)sql";
-
-constexpr const char* format_2 = R"sql(
-CREATE TABLE attachments (
-    job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE,
-    name TEXT NOT NULL,
-    content BLOB NOT NULL,
-    PRIMARY KEY (job, name));
 )sql";
 
 } // namespace

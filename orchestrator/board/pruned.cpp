@@ -8,14 +8,15 @@ void Pruned::prune(const JobWork& work, const Strings& leftovers, Time now) {
     const Job& job = work.job;
     Database& database = board_.database();
     const auto remember = [&](const std::string& card) {
-        database.run("REPLACE INTO pruned VALUES (?, ?, ?, ?, ?, ?)",
-                     row_of(card, job.id, job.name, job.title, job.pushed.empty() ? "" : job.branch, now));
+        database.run(
+            "REPLACE INTO pruned VALUES (?, ?, ?, ?, ?, ?)",
+            row_of(card, job.id, job.name, job.title, job.branch.pushed.empty() ? "" : job.branch.name, now));
     };
     board_.write([&] {
         remember(job.id);
         std::ranges::for_each(work.tasks, remember, &Task::id);
         for (const std::string& path : leftovers) {
-            database.run("REPLACE INTO litter VALUES (?)", {path});
+            database.run("REPLACE INTO leftovers VALUES (?)", {path});
         }
 
         board_.remove_job(job.id);
@@ -31,11 +32,11 @@ std::optional<PrunedJob> Pruned::find(const std::string& word) {
 }
 
 Strings Pruned::leftovers() {
-    return load_column<std::string>(board_.database().run("SELECT path FROM litter"));
+    return load_column<std::string>(board_.database().run("SELECT path FROM leftovers"));
 }
 
 void Pruned::forget_leftover(const std::string& path) {
-    board_.database().run("DELETE FROM litter WHERE path = ?", {path});
+    board_.database().run("DELETE FROM leftovers WHERE path = ?", {path});
 }
 
 } // namespace loops::board

@@ -1,6 +1,7 @@
 // Board: what is kept beside the cards.
 
 #include "board/board.h"
+#include "board/detail.h"
 #include "board/values.h"
 
 namespace loops::board {
@@ -74,9 +75,9 @@ std::vector<HistoryEntry> Board::history_after(std::int64_t serial, int limit) {
 std::int64_t Board::latest_history_serial() { return database_.integer("SELECT max(serial) FROM history"); }
 
 void Board::add(const Incident& incident) {
-    change(*this, "REPLACE INTO incidents VALUES (?, ?, ?, ?, ?, ?)",
-           row_of(incident.attempt, incident.kind, incident.subject, incident.why.reason,
-                  incident.why.command, incident.at));
+    change(*this, "REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)",
+           {stored(incident.attempt), stored(incident.kind), stored(incident.subject),
+            detail_of(incident.why), stored(incident.at)});
 }
 
 void Board::clear_incidents(const AttemptId& attempt, IncidentKind kind) {
@@ -84,20 +85,19 @@ void Board::clear_incidents(const AttemptId& attempt, IncidentKind kind) {
 }
 
 std::vector<Incident> Board::incidents(const AttemptId& attempt) {
-    return load_all<Incident>(
-        database_.run("SELECT attempt, kind, subject, reason, command, at FROM incidents"
-                      " WHERE attempt = ? ORDER BY at",
-                      {attempt}),
-        [](const Row& row, Incident& incident) {
-            load_row(row, incident.attempt, incident.kind, incident.subject, incident.why.reason,
-                     incident.why.command, incident.at);
-        });
+    return load_all<Incident>(database_.run("SELECT attempt, kind, subject, at, why FROM incidents"
+                                            " WHERE attempt = ? ORDER BY at",
+                                            {attempt}),
+                              [](const Row& row, Incident& incident) {
+                                  load_row(row, incident.attempt, incident.kind, incident.subject,
+                                           incident.at);
+                                  load_detail(std::get<std::string>(row.back()), incident.why);
+                              });
 }
 
 void Board::save(const Pause& pause) {
-    change(*this, "REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?, ?)",
-           row_of(pause.subject, pause.cause, pause.why.reason, pause.why.command, pause.failures,
-                  pause.since, pause.until));
+    change(*this, "REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?)",
+           row_of(pause.subject, pause.cause, pause.reason, pause.failures, pause.since, pause.until));
 }
 
 void Board::end_pause(const std::string& subject) {
@@ -105,12 +105,11 @@ void Board::end_pause(const std::string& subject) {
 }
 
 std::vector<Pause> Board::pauses() {
-    return load_all<Pause>(
-        database_.run("SELECT subject, trouble, reason, command, failures, since, until FROM pauses"),
-        [](const Row& row, Pause& pause) {
-            load_row(row, pause.subject, pause.cause, pause.why.reason, pause.why.command, pause.failures,
-                     pause.since, pause.until);
-        });
+    return load_all<Pause>(database_.run("SELECT subject, cause, reason, failures, since, until FROM pauses"),
+                           [](const Row& row, Pause& pause) {
+                               load_row(row, pause.subject, pause.cause, pause.reason, pause.failures,
+                                        pause.since, pause.until);
+                           });
 }
 
 void Board::allow_host(const JobId& job, const std::string& host) {

@@ -34,8 +34,7 @@ int run(const Strings& words) {
         return static_cast<int>(*ended);
     }
     err().line({{"loops: ", Tone::bad}, {ended.error().message()}});
-    const bool users_fault = one_of(ended.error().kind(), ErrorKind::bad_input, ErrorKind::incomplete);
-    return static_cast<int>(users_fault ? Exit::bad_input : Exit::failure);
+    return static_cast<int>(ended.error().is_users_fault() ? Exit::bad_input : Exit::failure);
 }
 
 } // namespace loops::cli

@@ -32,10 +32,10 @@ void print_items(const std::string& title, const Strings& items) {
     print_passage(title, items.empty() ? "" : "- " + join(items, "\n- "));
 }
 
-void print_standing(const auto& card, const std::vector<Explanation>& refusals) {
+void print_standing(const auto& card, const std::vector<Hold>& refusals) {
     print_heading(card.id, report::activity(card), card.title);
     print_why(card.why, 2);
-    for (const Explanation& refusal : refusals) {
+    for (const Hold& refusal : refusals) {
         print_why(refusal, 2);
     }
 }
@@ -43,26 +43,26 @@ void print_standing(const auto& card, const std::vector<Explanation>& refusals) 
 void print_task_card(const views::TaskView& view, const views::Detail& detail) {
     const Task& task = view.task;
     Strings commits;
-    std::ranges::transform(task.landed, std::back_inserter(commits), report::short_commit);
+    std::ranges::transform(task.work.landed, std::back_inserter(commits), report::short_commit);
     print_standing(task, view.refusals);
     print_facts({{"job", task.job + " " + detail.job.job.title},
                  {"parent", task.parent},
                  {"role", task.role},
                  {"priority", std::string(name_of(task.priority))},
                  {"depends on", join(task.depends_on, ", ")},
-                 {"strikes", task.strikes > 0 ? std::to_string(task.strikes) : ""},
+                 {"strikes", task.tries.strikes > 0 ? std::to_string(task.tries.strikes) : ""},
                  {"branch", task.branch()},
                  {"landed", join(commits, ", ")},
                  {"cost", report::spend_text(view.spend, task.cap)},
                  {"results", fs::exists(detail.results) ? detail.results.string() : ""}});
     print_passage("Request", task.body);
     print_items("Acceptance criteria", task.acceptance_criteria);
-    print_passage("Summary", task.summary);
-    print_items("Assumptions", task.assumptions);
+    print_passage("Summary", task.report.summary);
+    print_items("Assumptions", task.report.assumptions);
     print_items("Notes", notes_of(task));
     std::vector<Line> conflicts;
-    conflicts.reserve(task.conflicts.size());
-    for (const Conflict& conflict : task.conflicts) {
+    conflicts.reserve(task.work.conflicts.size());
+    for (const Conflict& conflict : task.work.conflicts) {
         conflicts.push_back({{conflict.path}, {conflict.detail}});
     }
     print_table("Conflicts", conflicts);
@@ -74,17 +74,17 @@ void print_job_card(const views::JobView& view, const fs::path& results) {
     print_facts({{"name", job.name},
                  {"repo", job.repo},
                  {"after", join(job.after, ", ")},
-                 {"base", job.base_branch + " " + report::short_commit(job.base)},
-                 {"branch", job.branch + " " + report::short_commit(job.tip)},
+                 {"base", job.branch.base_name + " " + report::short_commit(job.branch.base)},
+                 {"branch", job.branch.name + " " + report::short_commit(job.branch.tip)},
                  {"checks", view.unchecked ? "none: it has neither verify nor until" : ""},
-                 {"verified", report::short_commit(job.verified)},
-                 {"pull request", job.pull_request_url},
+                 {"verified", report::short_commit(job.branch.verified)},
+                 {"pull request", job.review.pull_request_url},
                  {"cost", report::spend_text(view.spend, view.cap)},
                  {"results", fs::exists(results) ? results.string() : ""}});
     print_passage("Request", job.body);
     print_items("Acceptance criteria", job.acceptance_criteria);
-    print_items("Notes", job.notes);
-    print_items("Left out", job.left_out);
+    print_items("Notes", job.review.notes);
+    print_items("Left out", job.review.left_out);
     print_passage("Tasks", view.progress);
     print_tasks(view.tasks);
 }
@@ -128,7 +128,7 @@ std::vector<Line> yield_rows(const views::Yields& yields) {
     return rows;
 }
 
-std::vector<Line> share_rows(const std::map<std::string, views::Shares>& cards, const views::Cost& cost) {
+std::vector<Line> share_rows(const auto& cards, const views::Cost& cost) {
     std::vector<Line> rows;
     for (const auto& [id, shares] : cards) {
         Strings parts;

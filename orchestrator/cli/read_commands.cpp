@@ -31,22 +31,21 @@ private:
 
 Exit status_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    present(arguments, views::status(store, arguments.has("--all")).value(),
-            [&](const views::Status& status) {
-                print_status(status, dispatcher::daemon_is_running(store.home()));
-            });
+    present(arguments, views::status(store, arguments.has("--all")), [&](const views::Status& status) {
+        print_status(status, dispatcher::daemon_is_running(store.home()));
+    });
     return Exit::success;
 }
 
 Exit show_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    present(arguments, views::show(store, arguments.text("ID")).value(), print_detail);
+    present(arguments, views::show(store, arguments.text("ID")), print_detail);
     return Exit::success;
 }
 
 Exit logs_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    views::LogReader reader(store, store.find(arguments.text("ID")).value(),
+    views::LogReader reader(store, store.find(arguments.text("ID")),
                             arguments.has("--raw") ? attempts::LogForm::raw : attempts::LogForm::transcript);
     const bool follow = arguments.has("--follow");
     const bool as_json = arguments.has("--json");
@@ -79,7 +78,7 @@ Exit logs_command(const Arguments& arguments) {
 
 Exit diff_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    const std::string patch = views::diff(store, arguments.text("ID")).value();
+    const std::string patch = views::diff(store, arguments.text("ID"));
     if (arguments.has("--json")) {
         out().json(Json{{"patch", patch}});
         return Exit::success;
@@ -97,7 +96,7 @@ Exit diff_command(const Arguments& arguments) {
 Exit cost_command(const Arguments& arguments) {
     const auto period = period_of(arguments, "--since");
     Store store(home_of(arguments));
-    present(arguments, views::cost(store, optional_value(arguments, "ID"), period).value(), print_cost);
+    present(arguments, views::cost(store, optional_value(arguments, "ID"), period), print_cost);
     return Exit::success;
 }
 

@@ -25,8 +25,8 @@ Exit top_command(const Arguments& arguments) {
 
 Exit shell_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    const Attempt attempt = attempts::running_attempt(store, arguments.text("ID")).value();
-    return attempts::open_shell(store.home(), attempt, {}).value() == 0 ? Exit::success : Exit::failure;
+    const Attempt attempt = attempts::running_attempt(store, arguments.text("ID"));
+    return attempts::open_shell(store.home(), attempt, {}) == 0 ? Exit::success : Exit::failure;
 }
 
 Exit mcp_command(const Arguments& arguments) {

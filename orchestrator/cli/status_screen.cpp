@@ -11,11 +11,11 @@ namespace {
 std::string task_remark(const views::TaskView& view) {
     const Task& task = view.task;
     Strings parts;
-    if (task.state == TaskState::running) {
+    if (task.state() == TaskState::running) {
         parts.push_back(duration_text(std::max<Duration>(wall_time() - task.changed_at, 1s)));
     }
-    if (task.strikes > 0) {
-        parts.push_back(count_of(static_cast<std::size_t>(task.strikes), "strike"));
+    if (task.tries.strikes > 0) {
+        parts.push_back(count_of(static_cast<std::size_t>(task.tries.strikes), "strike"));
     }
     if (view.spend.calls > 0) {
         parts.push_back(usd_text(view.spend.usd));
@@ -25,7 +25,7 @@ std::string task_remark(const views::TaskView& view) {
 
 /// Its tasks say what a job that only they hold is waiting for.
 void print_job_why(const views::JobView& view) {
-    if (view.job.hold != JobHold::tasks) {
+    if (view.job.why.kind != HoldKind::tasks) {
         print_why(view.job.why, 2);
     }
 }
@@ -33,10 +33,10 @@ void print_job_why(const views::JobView& view) {
 void print_open_job(const views::JobView& view) {
     const Job& job = view.job;
     print_heading(job.id, report::activity(job), job.title);
-    out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch}, " · "), 2,
+    out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch.name}, " · "), 2,
                    Tone::faint);
     print_job_why(view);
-    for (const Explanation& refusal : view.refusals) {
+    for (const Hold& refusal : view.refusals) {
         print_why(refusal, 2);
     }
     print_tasks(view.tasks);
@@ -51,9 +51,9 @@ Line finished_row(const views::JobView& view) {
             {one_line(job.title, 50)},
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
-            {has_no_changes(job) ? "no changes" : job.branch + (view.unchecked ? " (unchecked)" : "")},
+            {has_no_changes(job) ? "no changes" : job.branch.name + (view.unchecked ? " (unchecked)" : "")},
             {report::left_out_text(job), Tone::uneasy},
-            {job.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};
+            {job.review.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};
 }
 
 } // namespace
@@ -92,13 +92,13 @@ void print_tasks(const std::vector<views::TaskView>& tasks) {
             print_why(task.why, 10);
         } else if (!is_finished(task)) {
             out().indented(one_line(task.why.reason, 300), 10, Tone::faint);
-            print_why({"", task.state == TaskState::todo ? "" : task.why.command}, 10);
+            print_why({"", task.state() == TaskState::todo ? "" : task.why.command()}, 10);
         }
         for (const std::string& note : notes_of(task)) {
             out().indented(note, 10, Tone::faint);
         }
-        for (const Explanation& refusal : tasks[i].refusals) {
-            if (refusal.command != task.why.command) {
+        for (const Hold& refusal : tasks[i].refusals) {
+            if (refusal.remedy != task.why.remedy) {
                 print_why(refusal, 10);
             }
         }
@@ -144,9 +144,7 @@ void print_status(const views::Status& status, bool daemon_runs) {
         print_why({"Paused: no new attempt starts.", "loops resume"}, 0);
     }
     for (const Pause& pause : status.pauses) {
-        print_why({fmt::format("On hold until {}: {}", local_time(pause.until), pause.why.reason),
-                   pause.why.command},
-                  0);
+        print_why({fmt::format("On hold until {}: {}", local_time(pause.until), pause.reason)}, 0);
     }
     out().line({daemon_runs ? Span{"The daemon is running.", Tone::faint}
                             : Span{"No daemon is running.", Tone::uneasy},
@@ -163,15 +161,15 @@ void print_ending(const views::Detail& detail) {
     if (job.state == JobState::blocked) {
         auto tasks = view.tasks;
         std::erase_if(tasks, [&](const views::TaskView& entry) {
-            return job.hold != JobHold::plan_approval && !needs_person(entry.task);
+            return job.why.kind != HoldKind::plan_approval && !needs_person(entry.task);
         });
         print_tasks(tasks);
     }
     std::vector<Line> rows{
         {{"progress", Tone::faint}, {view.progress}},
-        {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch}},
-        {{"left out", Tone::faint}, {one_line(join(job.left_out, ", ")), Tone::uneasy}},
-        {{"pull request", Tone::faint}, {job.pull_request_url}},
+        {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch.name}},
+        {{"left out", Tone::faint}, {one_line(join(job.review.left_out, ", ")), Tone::uneasy}},
+        {{"pull request", Tone::faint}, {job.review.pull_request_url}},
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
         {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
     std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });

@@ -2,7 +2,7 @@
 #include "cli/present.h"
 #include "cli/spelling.h"
 #include "cli/verb_groups.h"
-#include "commands/limits.h"
+#include "commands/figures.h"
 
 namespace loops::cli {
 namespace {
@@ -31,12 +31,13 @@ Verb steering_verb(const char* name, std::string_view operation_name, const Stri
             }};
 }
 
-/// Not the operation, because a person writes a figure as "$12" or "2m".
+/// A person writes a figure as "$12" or "2m", and the operation takes a number.
 Exit budget_command(const Arguments& arguments) {
     const Cap cap = commands::parse_cap(arguments.text("USD"), arguments.has("--tokens")).value();
     Store store(home_of(arguments));
-    return print_reply(arguments,
-                       views::document(commands::budget(store, arguments.text("ID"), cap).value()));
+    Json inputs{{"id", arguments.text("ID")}};
+    inputs.update(cap.usd ? Json{{"usd", *cap.usd}} : Json{{"tokens", cap.tokens.value()}});
+    return print_reply(arguments, commands::perform("budget", store, inputs));
 }
 
 } // namespace

@@ -66,7 +66,7 @@ Exit trial_command(const Arguments& arguments) {
                                       .stop = stop.get_token()};
     Store store(home_of(arguments));
     const std::jthread watcher = watch_for_interrupt(stop);
-    const auto report = trial::run_trial(store, request).value();
+    const auto report = trial::run_trial(store, request);
     present(arguments, report, print_trial);
     return report.passed() ? Exit::success : Exit::failure;
 }

@@ -56,7 +56,7 @@ views::Detail await_job(Store& store, const JobId& id, WithoutDaemon choice) {
         store.board().read([&] {
             news = progress.poll();
             if (progress.has_stopped()) {
-                ending = views::show(store, id).value();
+                ending = views::show(store, id);
             }
         });
         show_news(news);

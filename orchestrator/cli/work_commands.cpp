@@ -49,13 +49,13 @@ void print_checked(const intake::CheckedSpec& checked) {
 }
 
 Exit check_command(const Arguments& arguments) {
-    present(arguments, commands::check(home_of(arguments), spec_text_of(arguments)).value(), print_checked);
+    present(arguments, commands::check(home_of(arguments), spec_text_of(arguments)), print_checked);
     return Exit::success;
 }
 
 Exit submit_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    return print_new_job(arguments, store, commands::submit(store, spec_text_of(arguments)).value());
+    return print_new_job(arguments, store, commands::submit(store, spec_text_of(arguments)));
 }
 
 /// Not through `perform`, for which a relative path starts from the home.
@@ -65,20 +65,19 @@ Verb adding_verb() {
     return {"add", operation.summary, parameters, [&operation, parameters](const Arguments& arguments) {
                 const Json fields = inputs_of(operation, parameters, arguments);
                 Store store(home_of(arguments));
-                return print_new_job(arguments, store,
-                                     commands::add(store, fields, fs::current_path()).value());
+                return print_new_job(arguments, store, commands::add(store, fields, fs::current_path()));
             }};
 }
 
 Exit run_spec_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    return await_and_print(arguments, store, commands::submit(store, spec_text_of(arguments)).value(),
+    return await_and_print(arguments, store, commands::submit(store, spec_text_of(arguments)),
                            WithoutDaemon::dispatch);
 }
 
 Exit wait_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    const CardId card = store.find(arguments.text("JOB")).value();
+    const CardId card = store.find(arguments.text("JOB"));
     if (!card.task.empty()) {
         throw bad_input(fmt::format(
             "{0} is a task: `loops wait {1}` waits for its job, and `loops logs {0} -f` follows it",

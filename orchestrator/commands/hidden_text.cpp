@@ -2,7 +2,6 @@
 
 #include "base/enums.h"
 #include "base/secrets.h"
-#include "commands/refusal.h"
 #include "formats/node.h"
 #include "model/repo_url.h"
 
@@ -154,9 +153,8 @@ HiddenText::HiddenText(std::string_view yaml) {
 
 std::string HiddenText::restored(std::string_view edited) const {
     const auto moved = [] {
-        return Refusal(
-            Refusal::Ground::forbidden,
-            "a value with (hidden-N) in it can be removed, but only changed or moved on the server");
+        return Error("a value with (hidden-N) in it can be removed, but only changed or moved on the server",
+                     ErrorKind::forbidden);
     };
     if (!std::ranges::includes(marked_places(shown_), marked_places(edited))) {
         throw moved();

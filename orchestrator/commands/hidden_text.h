@@ -13,7 +13,7 @@ public:
 
     [[nodiscard]] const std::string& shown() const { return shown_; }
 
-    /// An edit of `shown`, with the parts put back. Throws a Refusal if a mark has moved to where its
+    /// An edit of `shown`, with the parts put back. Throws if a mark has moved to where its
     /// part would come out or be sent elsewhere.
     [[nodiscard]] std::string restored(std::string_view edited) const;
 

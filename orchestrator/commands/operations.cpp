@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/secrets.h"
 #include "commands/operation_parts.h"
-#include "commands/refusal.h"
 #include "formats/names.h"
 #include "views/documents.h"
 
@@ -63,8 +62,8 @@ Json checked_inputs(const Operation& operation, const Json& given) {
 } // namespace
 
 const Operation& operation_named(std::string_view name) {
-    static const std::array parts{reading_operations(), work_operations(), steering_operations(),
-                                  role_operations()};
+    static const std::array parts{reading_operations(), work_operations(),  steering_operations(),
+                                  task_operations(),    limit_operations(), role_operations()};
     for (const std::vector<Operation>& part : parts) {
         if (const auto found = std::ranges::find(part, name, &Operation::name); found != part.end()) {
             return *found;
@@ -100,16 +99,24 @@ Json perform(const Operation& operation, const Home& home, const Json& given) {
     return views::masked_document(operation.run(store, inputs));
 }
 
+Json perform(std::string_view operation, Store& store, const Json& given) {
+    const Operation& named = operation_named(operation);
+    return views::masked_document(named.run(store, checked_inputs(named, given)));
+}
+
 std::optional<std::string> given_text(const Json& given, const char* key) {
     return given.contains(key) ? std::optional(text_member(given, key)) : std::nullopt;
 }
 
 CardId given_card(Store& store, const Json& given, const char* key) {
-    const auto card = store.find(text_member(given, key));
-    if (!card) {
-        throw Refusal(Refusal::Ground::unknown, card.error().message());
-    }
-    return *card;
+    return store.find(text_member(given, key));
+}
+
+Json steer(Store& store, const Json& given, const std::string& note, const Decision& decide) {
+    return views::document(transact(store, [&](Reply& reply) {
+        const CardId card = given_card(store, given);
+        save_steered(store, decide(store.work(card.job), card, reply).value(), note, reply);
+    }));
 }
 
 } // namespace loops::commands

@@ -1,7 +1,7 @@
 #pragma once
 
-// The commands with JSON in and out, as data. The HTTP API and `loops mcp` serve this table, and
-// the command line makes its steering commands from it.
+// The commands with JSON in and out, as data. The HTTP API and `loops mcp` serve this table. The command line
+// and `loops top` steer cards through it.
 
 #include "base/json_fwd.h"
 #include "store/store.h"
@@ -35,7 +35,8 @@ const Operation& operation_named(std::string_view name);
 /// JSON from a client. An object with very many keys is refused, as parsing it takes their square.
 Result<Json> parse_request(std::string_view text);
 
-/// Checks `given` against the inputs, runs the operation, and masks its result. Throws a Refusal or an Error.
+/// Checks `given` against the inputs, runs the operation, and masks its result. Throws on failure.
 Json perform(const Operation& operation, const Home& home, const Json& given);
+Json perform(std::string_view operation, Store& store, const Json& given);
 
 } // namespace loops::commands

@@ -2,7 +2,6 @@
 #include "base/secrets.h"
 #include "board/ledger.h"
 #include "commands/operation_parts.h"
-#include "commands/refusal.h"
 #include "report/pages.h"
 #include "views/documents.h"
 
@@ -36,10 +35,9 @@ CardId given_scope(Store& store, const Json& given) {
 }
 
 Attempt given_attempt(Store& store, const Json& given) {
-    auto attempt = store.board().attempt(text_member(given, "id"));
+    auto attempt = store.board().attempt(AttemptId(text_member(given, "id")));
     if (!attempt) {
-        throw Refusal(Refusal::Ground::unknown,
-                      "there is no attempt " + one_line(text_member(given, "id"), 60));
+        throw Error("there is no attempt " + one_line(text_member(given, "id"), 60), ErrorKind::not_found);
     }
     return std::move(*attempt);
 }
@@ -54,7 +52,7 @@ public:
     explicit CardTitles(board::Board& board) : board_(board) {}
 
     const std::string& of(const Attempt& attempt) {
-        const auto [entry, is_new] = titles_.try_emplace(CardId{attempt.job, attempt.task}.id());
+        const auto [entry, is_new] = titles_.try_emplace(attempt.card());
         if (is_new) {
             entry->second = attempt.task.empty() ? board_.job(attempt.job).value_or(Job{}).title
                                                  : board_.task(attempt.task).value_or(Task{}).title;
@@ -68,13 +66,13 @@ private:
 };
 
 Json status_operation(Store& store, const Json& given) {
-    views::Status view = views::status(store, given.value("all", false)).value();
+    views::Status view = views::status(store, given.value("all", false));
     view.settings_error = views::sendable(view.settings_error);
     return views::document(view);
 }
 
 Json show_operation(Store& store, const Json& given) {
-    return views::document(views::show(store, given_card(store, given).id()).value());
+    return views::document(views::show(store, given_card(store, given).id()));
 }
 
 Json summary_operation(Store& store, const Json& given) {
@@ -85,7 +83,7 @@ Json summary_operation(Store& store, const Json& given) {
 
 Json diff_operation(Store& store, const Json& given) {
     const std::size_t size = given_count(given, "bytes", 4 * mib, 4 * mib);
-    const std::string patch = masked(views::diff(store, given_card(store, given).id()).value());
+    const std::string patch = masked(views::diff(store, given_card(store, given).id()));
     return {{"patch", head(patch, size)}, {"truncated", patch.size() > size}};
 }
 
@@ -150,7 +148,7 @@ Json search_operation(Store& store, const Json& given) {
         const Attempt& attempt = *match.attempt;
         list.push_back({{"attempt", attempt.id},
                         {"job", attempt.job},
-                        {"card", CardId{attempt.job, attempt.task}.id()},
+                        {"card", attempt.card()},
                         {"title", titles.of(attempt)},
                         {"role", attempt.role},
                         {"label", attempt.label()},
@@ -163,7 +161,7 @@ Json search_operation(Store& store, const Json& given) {
 }
 
 Json cost_operation(Store& store, const Json& given) {
-    return views::document(views::cost(store, given_scope(store, given).id(), given_period(given)).value());
+    return views::document(views::cost(store, given_scope(store, given).id(), given_period(given)));
 }
 
 Operation reading(const char* name, const char* summary, std::vector<Input> inputs,

@@ -28,7 +28,7 @@ struct Handoffs {
             follow(task.parent, "delegation");
             std::ranges::for_each(task.depends_on, [&](const TaskId& id) { follow(id, "dependency"); });
             loads[task.role].first += 1;
-            loads[task.role].second += task.state == TaskState::running ? 1 : 0;
+            loads[task.role].second += task.state() == TaskState::running ? 1 : 0;
         }
         loads.erase("");
     }

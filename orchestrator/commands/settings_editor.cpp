@@ -3,7 +3,6 @@
 #include "base/ids.h"
 #include "base/shipped.h"
 #include "commands/hidden_text.h"
-#include "commands/refusal.h"
 #include "formats/config_files.h"
 #include "formats/names.h"
 #include "policy/access/remote_access.h"
@@ -69,7 +68,7 @@ void replace_in_kind(const fs::path& link, const std::string& text) {
 EditableFile read_editable(const Home& home, const std::string& role) {
     const StoredFile stored = stored_file(home, role);
     if (!stored.text) {
-        throw Refusal(Refusal::Ground::unknown, "there is no role " + stored.role);
+        throw Error("there is no role " + stored.role, ErrorKind::not_found);
     }
     EditableFile file{.path = stored.path.lexically_relative(home.root),
                       .locked = role.empty() ? Strings{"runtime", "docker_host", "providers", "forges",
@@ -102,22 +101,21 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
         throw bad_input("mend it on the server first: " + in_force.broken_roles.at(stored.role));
     }
     if (is_host_role(stored.role, in_force)) {
-        throw Refusal(Refusal::Ground::forbidden,
-                      "a role that runs on the host can only be changed on the server");
+        throw Error("a role that runs on the host can only be changed on the server", ErrorKind::forbidden);
     }
     const HiddenText hidden(stored.text.value_or(""));
     if (edit.version && *edit.version != (stored.text ? stable_hash(hidden.shown()) : "")) {
-        throw Refusal(Refusal::Ground::stale, edit.version->empty()
-                                                  ? "it exists already"
-                                                  : "the file has changed since it was read: load it again");
+        throw Error(edit.version->empty() ? "it exists already"
+                                          : "the file has changed since it was read: load it again",
+                    ErrorKind::stale);
     }
     const formats::Draft draft{stored.path, hidden.restored(edit.text)};
     const Strings locked =
         policy::locked_changes(formats::config_as_written(home).value(),
                                formats::config_as_written(home, &draft).value(), in_force.settings.runtime);
     if (!locked.empty()) {
-        throw Refusal(Refusal::Ground::forbidden,
-                      fmt::format("only an editor on the server can change {}", join(locked, ", ")));
+        throw Error(fmt::format("only an editor on the server can change {}", join(locked, ", ")),
+                    ErrorKind::forbidden);
     }
     replace_in_kind(draft.path, draft.text);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The settings and roles as text, for someone who is not on the server. These throw a Refusal or an Error.
+// The settings and roles as text, for someone who is not on the server. These throw on failure.
 
 #include "store/store.h"
 

@@ -1,11 +1,8 @@
-// The operations that change cards.
+// The operations that answer, free and end cards. policy/steering/ has the rules.
 
 #include "base/json.h"
-#include "commands/added_tasks.h"
-#include "commands/limits.h"
 #include "commands/operation_parts.h"
-#include "commands/steer.h"
-#include "commands/waiting_tasks.h"
+#include "report/pages.h"
 #include "upkeep/pruning.h"
 #include "views/documents.h"
 
@@ -14,73 +11,117 @@
 namespace loops::commands {
 namespace {
 
-template <Result<Reply> (*command)(Store&, std::string_view)> Json on_card(Store& store, const Json& given) {
-    return views::document(command(store, given_card(store, given).id()).value());
+constexpr Bytes max_comment_size = 256 * kib;
+
+void add_comment(Store& store, const CardId& card, const std::string& text) {
+    if (trim(text).empty()) {
+        throw bad_input("the comment is empty");
+    }
+    if (text.size() > max_comment_size) {
+        throw bad_input("the text is larger than the limit of " + size_text(max_comment_size));
+    }
+    store.board().add(
+        Comment{.job = card.job, .task = card.task, .body = std::string(trim(text)), .at = wall_time()});
 }
 
-Json retry_operation(Store& store, const Json& given) {
-    const auto command = given.value("fix_verify", false) ? fix_verify : retry;
-    return views::document(
-        command(store, given_card(store, given).id(), text_member(given, "message")).value());
+std::string who_reads(const JobWork& work, const CardId& card) {
+    const Task* task = work.task(card.task);
+    if (work.job.state == JobState::done && task == nullptr) {
+        return fmt::format(
+            "Noted, but {} has finished, so no agent will read it. --reopen makes it more work.", card.id());
+    }
+    if (is_finished(work.job.state) || (task != nullptr && is_finished(*task))) {
+        return fmt::format("Noted, but {} has finished, so no agent will read it.", card.id());
+    }
+    if (task != nullptr && one_of(task->state(), TaskState::blocked, TaskState::gave_up)) {
+        return fmt::format("Noted. {0} stays stopped until `loops unblock {0}`.", task->id);
+    }
+    return "Noted. A built-in agent reads it before its next turn, and any other at its next run.";
+}
+
+Json unblock_operation(Store& store, const Json& given) {
+    const bool fixes_verify = given.value("fix_verify", false);
+    const char* note = fixes_verify ? "its goal is to make `verify` pass" : "resumed by a person";
+    return steer(store, given, note, [&](const JobWork& work, const CardId& card, Reply&) {
+        if (const std::string answer = text_member(given, "message"); !trim(answer).empty()) {
+            add_comment(store, card, answer);
+        }
+        return fixes_verify ? policy::fix_verify(work, card.id(), store.lenient_config())
+                            : policy::retry(work, card.id());
+    });
 }
 
 Json comment_operation(Store& store, const Json& given) {
-    const auto command = given.value("reopen", false) ? reopen : comment;
-    return views::document(command(store, given_card(store, given).id(), text_member(given, "text")).value());
+    const std::string text = text_member(given, "text");
+    if (given.value("reopen", false)) {
+        return steer(
+            store, given, "reopened by a person", [&](const JobWork& work, const CardId& card, Reply&) {
+                const Task feedback{.id = TaskId(store.board().new_id()), .body = std::string(trim(text))};
+                // A comment on the job would guide later agents even after this task was cancelled.
+                add_comment(store, {card.job, feedback.id}, text);
+                return policy::sync(work, card.id(), feedback, store.config().value());
+            });
+    }
+    return steer(
+        store, given, "to be planned again", [&](const JobWork& work, const CardId& card, Reply& reply) {
+            add_comment(store, card, text);
+            auto steered = policy::after_comment(work, card.id());
+            reply.message = steered.job ? "Noted. The job will be planned again." : who_reads(work, card);
+            return steered;
+        });
 }
 
-Json assign_operation(Store& store, const Json& given) {
-    return views::document(assign(store, given_card(store, given).id(), text_member(given, "role")).value());
+Json skip_operation(Store& store, const Json& given) {
+    return steer(store, given, "a task was skipped", [](const JobWork& work, const CardId& card, Reply&) {
+        return policy::skip(work, card.id());
+    });
 }
 
-std::optional<Priority> given_priority(const Json& given) {
-    const auto word = given_text(given, "priority");
-    return word ? std::optional(parse_priority(*word).value()) : std::nullopt;
+Json cancel_operation(Store& store, const Json& given) {
+    Json reply =
+        steer(store, given, "a task was cancelled", [](const JobWork& work, const CardId& card, Reply&) {
+            return policy::cancel(work, card.id());
+        });
+    // A summary from when it stopped would still ask for an answer. The cancel stands even if this fails.
+    (void)guarded([&] {
+        const Job job = store.board().job(given_card(store, given).job).value();
+        if (const fs::path page = store.home().results(job.id) / "SUMMARY.md";
+            is_finished(job.state) && fs::exists(page)) {
+            write_file(page, report::job_summary(store.board(), store.home(), store.lenient_config(), job));
+        }
+    });
+    return reply;
 }
 
-Json edit_operation(Store& store, const Json& given) {
-    const TaskEdit edit{given_text(given, "title"), given_text(given, "body"), given_text(given, "role"),
-                        given_priority(given)};
-    return views::document(edit_task(store, given_card(store, given).id(), edit).value());
+Json approve_operation(Store& store, const Json& given) {
+    return steer(store, given, "approved by a person", [](const JobWork& work, const CardId& card, Reply&) {
+        return policy::approve(work, card.id());
+    });
 }
 
-Json add_task_operation(Store& store, const Json& given) {
-    const TaskSpec spec{.title = text_member(given, "title"),
-                        .body = text_member(given, "body"),
-                        .assignee = text_member(given, "role"),
-                        .priority = given_priority(given)};
-    return views::document(add_task(store, given_card(store, given).id(), spec).value());
+Json sync_operation(Store& store, const Json& given) {
+    return steer(store, given, "to be synced", [&](const JobWork& work, const CardId& card, Reply& reply) {
+        reply.message = fmt::format("`loops wait {}` follows it.", card.job);
+        return policy::sync(work, card.id(), std::nullopt, store.lenient_config());
+    });
+}
+
+Json archive_operation(Store& store, const Json& given) {
+    return steer(store, given, "", [](const JobWork& work, const CardId& card, Reply& reply) {
+        reply.message = "Archived.";
+        return policy::archive(work, card.id());
+    });
 }
 
 Json remove_operation(Store& store, const Json& given) {
-    const std::string id = given_card(store, given).id();
-    const auto reply =
-        upkeep::remove_job(store, id,
-                           given.value("force", false) ? upkeep::Unpushed::destroy : upkeep::Unpushed::keep)
-            .value();
+    const CardId card = given_card(store, given);
+    const auto reply = upkeep::remove_job(
+        store, card, given.value("force", false) ? upkeep::Unpushed::destroy : upkeep::Unpushed::keep);
     if (!reply) {
-        throw bad_input(
-            fmt::format("{0} has work that exists nowhere else: `loops remove {0} --force` destroys it", id));
+        throw bad_input(fmt::format(
+            "{0} has work that exists nowhere else: `loops remove {0} --force` destroys it", card.id()));
     }
     return views::document(*reply);
-}
-
-Json budget_operation(Store& store, const Json& given) {
-    const bool in_tokens = given.contains("tokens");
-    if (in_tokens == given.contains("usd")) {
-        throw bad_input("give either usd or tokens");
-    }
-    const Cap cap = parse_cap(json_text(given.at(in_tokens ? "tokens" : "usd")), in_tokens).value();
-    return views::document(budget(store, given_card(store, given).id(), cap).value());
-}
-
-Json allow_operation(Store& store, const Json& given) {
-    const JobId job = given.contains("job") ? given_card(store, given, "job").job : "";
-    return views::document(allow(store, text_member(given, "host"), job).value());
-}
-
-template <bool paused> Json pause_operation(Store& store, const Json& /*given*/) {
-    return views::document(set_paused(store, paused).value());
 }
 
 } // namespace
@@ -88,71 +129,45 @@ template <bool paused> Json pause_operation(Store& store, const Json& /*given*/)
 std::vector<Operation> steering_operations() {
     using enum Impact;
     const Input card = card_input();
-    const Input job = needed({"id", "Any unique prefix of a job's id, or its name"});
-    const Input task = needed({"id", "Any unique prefix of a task's id"});
-    const Input role{"role", "A role's name"};
+    const Input job = job_input();
+    const Input fix_verify{"fix_verify", "For a job whose verify fails on its base: make passing it the goal",
+                           InputType::flag};
+    const Input reopen{"reopen", "Sync a finished job, and make the text more work on its branch",
+                       InputType::flag};
+    const Input force{"force", "Even if it has work that exists nowhere else", InputType::flag};
     return {
         {"unblock",
          "Answer a stopped card, and resume it",
          changes,
-         {card,
-          {"message", "An answer, or guidance"},
-          {"fix_verify", "For a job whose verify fails on its base: make passing it the goal",
-           InputType::flag}},
-         retry_operation},
+         {card, {"message", "An answer, or guidance"}, fix_verify},
+         unblock_operation},
         {"comment",
          "Leave guidance; on a job, for all of its tasks",
          changes,
-         {card,
-          needed({"text", "The guidance"}),
-          {"reopen", "Sync a finished job, and make the text more work on its branch", InputType::flag}},
+         {card, needed({"text", "The guidance"}), reopen},
          comment_operation},
-        {"skip", "Drop a task, and let what depends on it go ahead", destroys, {task}, on_card<skip>},
-        {"cancel", "Cancel a job, or a task and what depends on it", destroys, {card}, on_card<cancel>},
-        {"assign", "Give a task another role", changes, {task, needed(role)}, assign_operation},
-        {"run_next", "Put a waiting task first in line for a slot", changes, {task}, on_card<run_next>},
-        {"edit",
-         "Change a task that has not started",
+        {"skip",
+         "Drop a task, and let what depends on it go ahead",
          destroys,
-         {task, title_input(), body_input(), role, priority_input()},
-         edit_operation},
-        {"add_task",
-         "Add a task to a job that has work left",
-         changes,
-         {job, needed(title_input()), body_input(), role, priority_input()},
-         add_task_operation},
-        {"duplicate", "Add a copy of a task to its job", changes, {task}, on_card<duplicate_task>},
+         {task_input()},
+         skip_operation},
+        {"cancel", "Cancel a job, or a task and what depends on it", destroys, {card}, cancel_operation},
         {"approve",
          "Approve a job's plan, or its change to protected paths",
          destroys,
          {job},
-         on_card<approve>},
-        {"budget",
-         "Set a card's cap, and resume what waited for it",
-         destroys,
-         {card,
-          {"usd", "The new total in dollars", InputType::number},
-          {"tokens", "Or in tokens", InputType::whole}},
-         budget_operation},
+         approve_operation},
         {"sync",
          "Merge a job's moved base and remote branch into it, verify and push",
          changes,
          {job},
-         on_card<commands::sync>},
-        {"archive", "Mark a finished job as reviewed", changes, {job}, on_card<archive>},
+         sync_operation},
+        {"archive", "Mark a finished job as reviewed", changes, {job}, archive_operation},
         {"remove",
          "Remove a finished job, with its logs and results",
          destroys,
-         {job, {"force", "Even if it has work that exists nowhere else", InputType::flag}},
+         {job, force},
          remove_operation},
-        {"allow",
-         "Let sandboxes reach a host, and resume what waited for it",
-         destroys,
-         {needed({"host", "HOST, *.DOMAIN, HOST:PORT, or * for any public host"}),
-          {"job", "For this job alone"}},
-         allow_operation},
-        {"pause", "Start no new attempts", changes, {}, pause_operation<true>},
-        {"resume", "Start attempts again", changes, {}, pause_operation<false>},
     };
 }
 

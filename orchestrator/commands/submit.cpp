@@ -40,35 +40,26 @@ Spec checked_spec(const SpecText& given, const Config& config) {
 
 } // namespace
 
-Result<intake::CheckedSpec> check(const Home& home, const SpecText& spec) {
-    return guarded([&] {
-        const Config config = formats::load_config(home).value();
-        intake::CheckedSpec checked{checked_spec(spec, config), config.warnings};
-        for (const auto& [name, fault] : config.broken_roles) {
-            checked.warnings.push_back(fault);
-        }
-        return checked;
-    });
-}
-
-Result<JobId> submit(Store& store, const SpecText& spec) {
-    return guarded([&] {
-        const Config& config = store.config().value();
-        const Spec checked = checked_spec(spec, config);
-        JobId id = store.board().new_id();
-        intake::accept_spec(store.board(), store.home(), config, checked, id, wall_time()).value();
-        store.wake();
-        return id;
-    });
-}
-
-Result<JobId> add(Store& store, const Json& fields, const fs::path& folder) {
-    auto id = submit(store, {spec_of(fields), folder});
-    // Nobody wrote that spec, so its one line is no place to look.
-    if (const std::string place = "line 1: "; !id && id.error().message().starts_with(place)) {
-        return Error(id.error().message().substr(place.size()), id.error().kind());
+intake::CheckedSpec check(const Home& home, const SpecText& spec) {
+    const Config config = formats::load_config(home).value();
+    intake::CheckedSpec checked{checked_spec(spec, config), config.warnings};
+    for (const auto& [name, fault] : config.broken_roles) {
+        checked.warnings.push_back(fault);
     }
+    return checked;
+}
+
+JobId submit(Store& store, const SpecText& spec) {
+    const Config& config = store.config().value();
+    const Spec checked = checked_spec(spec, config);
+    JobId id(store.board().new_id());
+    intake::accept_spec(store.board(), store.home(), config, checked, id, wall_time()).value();
+    store.wake();
     return id;
+}
+
+JobId add(Store& store, const Json& fields, const fs::path& folder) {
+    return submit(store, {spec_of(fields), folder, formats::SpecFormat::generated});
 }
 
 } // namespace loops::commands

@@ -15,13 +15,13 @@ struct SpecText {
 };
 
 /// Validates without opening the board.
-Result<intake::CheckedSpec> check(const Home& home, const SpecText& spec);
+intake::CheckedSpec check(const Home& home, const SpecText& spec);
 
 /// Puts the spec straight on the board.
-Result<JobId> submit(Store& store, const SpecText& spec);
+JobId submit(Store& store, const SpecText& spec);
 
 /// Takes the inputs of the operation `add`, and submits the spec that says the same, so that both pass
 /// one validation. An empty field is left out.
-Result<JobId> add(Store& store, const Json& fields, const fs::path& folder);
+JobId add(Store& store, const Json& fields, const fs::path& folder);
 
 } // namespace loops::commands

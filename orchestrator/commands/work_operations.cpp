@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "commands/operation_parts.h"
-#include "commands/refusal.h"
 #include "formats/names.h"
 #include "formats/spec_file.h"
 #include "policy/access/remote_access.h"
@@ -16,21 +15,21 @@ SpecText given_spec(Store& store, const Json& given) {
     Spec parsed = formats::parse_spec(spec.text).value();
     parsed.repo = formats::absolute_repo(parsed.repo, spec.folder);
     if (const auto allowed = policy::require_no_new_secret(parsed, store.config().value()); !allowed) {
-        throw Refusal(Refusal::Ground::forbidden, allowed.error().message());
+        throw Error(allowed.error().message(), ErrorKind::forbidden);
     }
     return spec;
 }
 
 Json check_operation(Store& store, const Json& given) {
-    return views::document(check(store.home(), given_spec(store, given)).value());
+    return views::document(check(store.home(), given_spec(store, given)));
 }
 
 Json submit_operation(Store& store, const Json& given) {
-    return Json::object({{"id", submit(store, given_spec(store, given)).value()}});
+    return Json::object({{"id", submit(store, given_spec(store, given))}});
 }
 
 Json add_operation(Store& store, const Json& given) {
-    return Json::object({{"id", add(store, given, store.home().root).value()}});
+    return Json::object({{"id", add(store, given, store.home().root)}});
 }
 
 } // namespace

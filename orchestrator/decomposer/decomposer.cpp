@@ -93,7 +93,7 @@ Result<llm::ChatReply> ask(llm::Chat& chat, const Request& request, const SendTo
 
 /// Lets the model read the repository. Gives its first reply that does not ask to.
 Result<llm::ChatReply> read_and_answer(llm::Chat& chat, const Request& request, const SendToModel& send) {
-    Browser browser(request.mirror, request.job.tip, std::min(most_read, room_in(chat) / 2));
+    Browser browser(request.mirror, request.job.branch.tip, std::min(most_read, room_in(chat) / 2));
     for (int turn = 1;; ++turn) {
         auto reply = ask(chat, request, send);
         if (!reply || reply->calls.empty() || reply->stop != llm::ChatStop::finished || chat.tools.empty() ||

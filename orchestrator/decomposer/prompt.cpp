@@ -134,7 +134,7 @@ llm::Chat planning_chat(const Request& request, const Provider& provider) {
                    .system = std::string(planning_rules),
                    .reply_schema = plan_schema(roles),
                    .needs_tools = false};
-    if (!request.job.tip.empty() && !request.job.repo.empty()) {
+    if (!request.job.branch.tip.empty() && !request.job.repo.empty()) {
         chat.tools = Browser::tools();
         chat.cache = true;
     }
@@ -155,7 +155,7 @@ llm::Chat planning_chat(const Request& request, const Provider& provider) {
             chat.show(std::move(*image));
         }
     }
-    chat.say("# Repository\n\n" + survey_repository(request.mirror, request.job.tip, limit) + wanted);
+    chat.say("# Repository\n\n" + survey_repository(request.mirror, request.job.branch.tip, limit) + wanted);
     return chat;
 }
 

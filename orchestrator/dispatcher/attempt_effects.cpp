@@ -1,7 +1,9 @@
-#include "attempts/agents/littleclip.h"
+#include "attempts/agents/agent.h"
 #include "attempts/collect.h"
+#include "attempts/folders.h"
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
+#include "attempts/run.h"
 #include "attempts/screened_tasks.h"
 #include "base/log.h"
 #include "dispatcher/effects.h"
@@ -11,37 +13,19 @@
 namespace loops::dispatcher {
 namespace {
 
-using attempts::Assignment;
-
-/// An attempt together with the runtime that it was started on.
-struct Running : Assignment {
-    explicit Running(const Worker& worker)
-        : Assignment(worker.board, worker.home, worker.config,
-                     worker.subject.substr(0, worker.subject.find(policy::disk_suffix)), worker.world.now()),
-          runtime(worker.world.runtime(attempt.runtime)) {}
-
-    [[nodiscard]] gateway::Grant grant() const {
-        // A stream that stalls must be told from an agent that hangs, so it is given up before the sandbox
-        // is.
-        const Limits& limits = sandbox.limits;
-        const Duration longest_silence =
-            limits.idle == 0s ? limits.timeout : std::min(limits.idle, limits.timeout);
-        return {.payer = {job.id, task.id, attempt.id, attempt.role},
-                .token = attempt.token,
-                .socket = sandbox.folder.gateway_socket(),
-                .model = attempt.model,
-                .patience = longest_silence * 2 / 3};
-    }
-
-    std::shared_ptr<sandbox::Runtime> runtime;
-};
+attempts::Run run_of(const Worker& worker) {
+    const AttemptId id(worker.subject.substr(0, worker.subject.find(policy::disk_suffix)));
+    attempts::Assignment assignment(worker.board, worker.home, worker.config, id, worker.world.now());
+    auto runtime = worker.world.runtime(assignment.attempt.runtime);
+    return {std::move(assignment), std::move(runtime)};
+}
 
 /// Applies `change` to the attempt, if it is still in the state that the effect found it in.
-Conclusion amending(const Attempt& found, std::function<void(Attempt&, Time)> change) {
-    return [id = found.id, state = found.state, change = std::move(change)](const policy::Facts& facts) {
+Conclusion amending(const Attempt& found, void (*change)(Attempt&)) {
+    return [id = found.id, state = found.state, change](const policy::Facts& facts) {
         policy::Changes changes;
         if (const Attempt* attempt = facts.attempt(id); attempt != nullptr && attempt->state == state) {
-            change(changes.attempts.emplace_back(*attempt), facts.now);
+            change(changes.attempts.emplace_back(*attempt));
         }
         return changes;
     };
@@ -53,116 +37,97 @@ Conclusion judging(const AttemptId& id, policy::Evidence evidence) {
     };
 }
 
-Conclusion collecting(const Worker& worker, Running& running, const sandbox::Observation& observed) {
-    worker.world.close_gateway(running.attempt.id);
-    running.now = worker.world.now();
-    attempts::pass_notes(running);
-    policy::Evidence evidence =
-        attempts::collect(running, running.runtime->places(running.sandbox), observed);
-    attempts::collect_artifacts(running, evidence);
-    const safe_mode::Screener screener{worker.config, running.grant().payer,
+Conclusion collecting(const Worker& worker, attempts::Run& run, const sandbox::Observation& observed) {
+    worker.world.close_gateway(run.attempt.id);
+    run.now = worker.world.now();
+    policy::Evidence evidence = run.collect(observed);
+    const safe_mode::Screener screener{worker.config, run.grant().payer,
                                        std::bind_front(&World::call_model, &worker.world), worker.stop};
-    attempts::screen_returned_tasks(running, screener, [&] { return worker.world.now(); }, evidence);
-    return judging(running.attempt.id, std::move(evidence));
-}
-
-void keep_unstored_files(const Home& home, const Attempt& attempt) {
-    const sandbox::Folder folder{home.attempts() / attempt.id};
-    if (attempt.unstored && fs::exists(folder.workspace())) {
-        fs::create_directories(home.unstored());
-        fs::rename(folder.workspace(), home.unstored() / attempt.id);
-    }
+    attempts::screen_returned_tasks(run, screener, [&] { return worker.world.now(); }, evidence);
+    return judging(run.attempt.id, std::move(evidence));
 }
 
 } // namespace
 
 Conclusion start_attempt(const Worker& worker) {
-    Running running(worker);
-    if (const auto cap = attempts::reached_cap(running)) {
-        return judging(running.attempt.id,
-                       {.end = policy::End::not_started, .finished_at = running.now, .incidents = {*cap}});
+    attempts::Run run = run_of(worker);
+    if (const auto cap = attempts::agent_of(run).reached_cap(run)) {
+        return judging(run.attempt.id,
+                       {.end = policy::End::not_started, .finished_at = run.now, .incidents = {*cap}});
     }
-    attempts::clear_folder(running);
-    const auto fill = [&] {
-        auto prepared = unless_damaged(
-            guarded([&] { attempts::prepare(running, running.runtime->places(running.sandbox)).value(); }));
-        if (prepared) {
-            worker.world.open_gateway(running.grant());
-        }
-        return prepared;
-    };
-    const auto started = running.runtime->fill_and_start(running.sandbox, fill, worker.stop);
-    // Neither is a fault of this attempt, so it waits in its slot.
-    if (!started && (started.error().kind() == ErrorKind::unavailable ||
-                     worker.world.free_space() < worker.config.settings.min_free_space)) {
+    const auto started = run.start([&] { worker.world.open_gateway(run.grant()); }, worker.stop);
+    // An outage or a full disk is no fault of this attempt, so it waits in its slot.
+    if (!started &&
+        (started.error().can_pass() || worker.world.free_space() < worker.config.settings.min_free_space)) {
         throw Error(started.error());
     }
-    if (!started && running.runtime->observe(running.sandbox)->presence != sandbox::Presence::live &&
-        !sandbox::read_exit_record(running.sandbox.folder)) {
-        return judging(running.attempt.id, {.end = policy::End::not_started,
-                                            .detail = started.error().message(),
-                                            .finished_at = worker.world.now()});
+    if (!started && !run.has_begun()) {
+        return judging(run.attempt.id, {.end = policy::End::not_started,
+                                        .detail = started.error().message(),
+                                        .finished_at = worker.world.now()});
     }
-    return amending(running.attempt, [timeout = running.longest_run()](Attempt& attempt, Time now) {
-        attempt.state = AttemptState::running;
-        attempt.deadline = now + timeout;
-        attempt.time_limit = timeout;
-    });
+    return [id = run.attempt.id, found = attempts::read_preparation(run), limit = run.longest_run()](
+               const policy::Facts& facts) { return policy::after_start(facts, id, found, limit); };
 }
 
 Conclusion look_at_attempt(const Worker& worker) {
-    Running running(worker);
-    // Adopting is no more than this. It comes first, because an agent may live on while its engine is away.
-    if (fs::exists(running.sandbox.folder.control())) {
-        worker.world.open_gateway(running.grant());
+    attempts::Run run = run_of(worker);
+    // Opening the gateway is all that adopting an attempt takes. It comes first, because an agent may live on
+    // while its engine is away.
+    if (run.has_folder()) {
+        worker.world.open_gateway(run.grant());
     }
-    const sandbox::Observation observed = running.runtime->observe(running.sandbox).value();
-    if (observed.presence != sandbox::Presence::live) {
-        return collecting(worker, running, observed);
+    if (const sandbox::Observation observed = run.observe(); observed.presence != sandbox::Presence::live) {
+        return collecting(worker, run, observed);
     }
-    attempts::pass_notes(running);
-    attempts::deliver_comments(running);
-    running.runtime->watch(running.sandbox, worker.look_soon);
-    return {};
+    attempts::deliver_comments(run);
+    run.runtime->watch(run.sandbox, worker.look_soon);
+    const Strings notes = attempts::read_notes(run);
+    if (std::ssize(notes) <= run.attempt.notes_passed) {
+        return {};
+    }
+    return [id = run.attempt.id, notes](const policy::Facts& facts) {
+        return policy::after_notes(facts, id, notes);
+    };
 }
 
 Conclusion measure_attempt(const Worker& worker) {
-    const Running running(worker);
-    if (running.runtime->disk_used(running.sandbox).value() <= running.sandbox.limits.disk) {
+    const attempts::Run run = run_of(worker);
+    if (run.disk_used().value() <= run.sandbox.limits.disk) {
         return {};
     }
-    return amending(running.attempt, [](Attempt& attempt, Time /*now*/) { attempt.stop = StopCause::disk; });
+    return amending(run.attempt, [](Attempt& attempt) { attempt.stop = StopCause::disk; });
 }
 
 Conclusion stop_attempt(const Worker& worker) {
-    Running running(worker);
-    running.runtime->stop(running.sandbox).value();
-    return collecting(worker, running, running.runtime->observe(running.sandbox).value());
+    attempts::Run run = run_of(worker);
+    run.stop();
+    return collecting(worker, run, run.observe());
 }
 
 Conclusion abandon_attempt(const Worker& worker) {
-    const Running running(worker);
-    worker.world.close_gateway(running.attempt.id);
-    if (!running.runtime->stop(running.sandbox)) {
+    const attempts::Run run = run_of(worker);
+    worker.world.close_gateway(run.attempt.id);
+    if (!run.runtime->stop(run.sandbox)) {
         // Its task may be started again as soon as this is judged. The folder outlasts the sandbox.
-        (void)running.runtime->remove(running.attempt.id);
+        (void)run.runtime->remove(run.attempt.id);
     }
-    return judging(running.attempt.id, attempts::salvage(running, running.runtime->places(running.sandbox)));
+    return judging(run.attempt.id, attempts::salvage(run, run.runtime->places(run.sandbox)));
 }
 
 Conclusion release_attempt(const Worker& worker) {
-    const Attempt attempt = worker.board.attempt(worker.subject).value();
+    const Attempt attempt = worker.board.attempt(AttemptId(worker.subject)).value();
 
     worker.world.close_gateway(attempt.id);
     worker.world.runtime(attempt.runtime)->remove(attempt.id).value();
-    keep_unstored_files(worker.home, attempt);
-    // Removed while the slot is held, so that the slots bound the disk's use. A folder that will not go
-    // must not hold it for ever, though: tidying tries again, and reports it.
-    (void)guarded([&] { remove_tree(worker.home.attempts() / attempt.id); });
-    // Nor must the log, which publishing writes again.
+    attempts::keep_unstored_files(worker.home, attempt);
+    // The folder is removed while the slot is held, so that the slots bound the disk's use. If it will not
+    // go, the slot is freed anyway: tidying tries again, and reports it.
+    (void)guarded([&] { attempts::remove_folder(worker.home, attempt.id); });
+    // A log that cannot be written does not hold the slot either. Publishing writes it again.
     (void)guarded(
         [&] { report::write_loop_log(worker.board, worker.home, worker.board.job(attempt.job).value()); });
-    return amending(attempt, [](Attempt& released, Time /*now*/) { released.state = AttemptState::closed; });
+    return amending(attempt, [](Attempt& released) { released.state = AttemptState::closed; });
 }
 
 Conclusion tidy_home(const Worker& worker) {
@@ -172,7 +137,7 @@ Conclusion tidy_home(const Worker& worker) {
     // Listed before the board is read: intent precedes effect, so what is not open then is a stray.
     const auto runtime = worker.world.runtime(worker.config.settings.runtime);
     const auto sandboxes = runtime->list();
-    const std::vector<fs::path> folders(fs::directory_iterator(worker.home.attempts()), {});
+    const std::vector<AttemptId> folders = attempts::attempts_on_disk(worker.home);
     const std::vector<Attempt> open = worker.board.open_attempts();
     const auto is_stray = [&](const AttemptId& id) {
         return std::ranges::find(open, id, &Attempt::id) == open.end();
@@ -181,9 +146,7 @@ Conclusion tidy_home(const Worker& worker) {
         return {}; // Cards that need the runtime say that it is away.
     }
     std::set<AttemptId> strays(sandboxes->begin(), sandboxes->end());
-    for (const fs::path& folder : folders) {
-        strays.insert(folder.filename());
-    }
+    strays.insert(folders.begin(), folders.end());
     std::erase_if(strays, std::not_fn(is_stray));
     // One that will not go must not keep the others.
     Result<void> outcome;
@@ -193,8 +156,8 @@ Conclusion tidy_home(const Worker& worker) {
             if (attempt || has(*sandboxes, id)) {
                 (attempt ? worker.world.runtime(attempt->runtime) : runtime)->remove(id).value();
             }
-            keep_unstored_files(worker.home, attempt.value_or(Attempt{}));
-            remove_tree(worker.home.attempts() / id);
+            attempts::keep_unstored_files(worker.home, attempt.value_or(Attempt{}));
+            attempts::remove_folder(worker.home, id);
         });
         outcome = removed ? outcome : removed;
     }

@@ -28,7 +28,7 @@ bool lock_call(const Fd& file, int operation, struct flock& lock) {
 void log_history(board::Board& board, std::int64_t& logged) {
     for (const HistoryEntry& entry : board.history_after(logged, -1)) {
         log_info(fmt::format("{} {}: {}{}", entry.task.empty() ? "job" : "task",
-                             entry.task.empty() ? entry.job : entry.task, entry.to,
+                             card_id(entry.job, entry.task), entry.to,
                              entry.reason.empty() ? "" : " (" + one_line(entry.reason) + ")"));
         logged = entry.serial;
     }

@@ -1,8 +1,9 @@
 #include "dispatcher/dispatcher.h"
 
-#include "attempts/prepare.h"
+#include "attempts/folders.h"
 #include "base/ids.h"
 #include "base/log.h"
+#include "board/ledger.h"
 #include "intake/queue.h"
 #include "report/pages.h"
 #include "upkeep/backup.h"
@@ -164,6 +165,16 @@ void Dispatcher::save(const policy::Changes& changes) {
     }
     for (const Incident& incident : changes.incidents) {
         board_.add(incident);
+    }
+    for (const Call& call : changes.calls) {
+        board::Ledger(board_).save(call);
+    }
+    for (const auto& [id, changed_at, merged] : changes.reviews) {
+        if (auto job = board_.job(id); job && job->changed_at == changed_at) {
+            job->review.archived = true;
+            job->review.merged = merged;
+            board_.save(*job, now);
+        }
     }
     for (const Pause& pause : changes.pauses) {
         board_.save(pause);

@@ -32,11 +32,11 @@ Conclusion perform_once(policy::EffectKind kind, const Worker& worker) {
 }
 
 std::optional<Job> job_of_subject(const Worker& worker) {
-    if (const auto attempt = worker.board.attempt(worker.subject)) {
+    if (const auto attempt = worker.board.attempt(AttemptId(worker.subject))) {
         return worker.board.job(attempt->job);
     }
-    const auto task = worker.board.task(worker.subject);
-    return worker.board.job(task ? task->job : worker.subject);
+    const auto task = worker.board.task(TaskId(worker.subject));
+    return worker.board.job(task ? task->job : JobId(worker.subject));
 }
 
 } // namespace

@@ -12,7 +12,7 @@ namespace loops::dispatcher {
 /// One run of one effect.
 struct Worker {
     const std::string& subject;
-    board::Board& board; // The worker's own connection.
+    board::Board& board; // The worker's own connection, which can only read.
     const Home& home;
     const Config& config;
     World& world;
@@ -26,14 +26,6 @@ struct Worker {
 
 /// What an effect found, as a decision that the dispatcher's thread makes on the board as it is then.
 using Conclusion = std::function<policy::Changes(const policy::Facts&)>;
-
-/// Passes on the outcome of a step, but throws if the step found its mirror damaged.
-template <typename T> Result<T> unless_damaged(Result<T> result) {
-    if (!result && result.error().kind() == ErrorKind::damaged) {
-        throw Error(result.error());
-    }
-    return result;
-}
 
 /// Throws if it could not be done, even after repairing a mirror that it found damaged. It is then
 /// tried again, until the fault counts as lasting.

@@ -44,14 +44,14 @@ std::vector<TaskSpec> standing_plan(const std::vector<Task>& tasks) {
 } // namespace
 
 Conclusion open_job(const Worker& worker) {
-    const Job job = worker.board.job(worker.subject).value();
+    const Job job = worker.board.job(JobId(worker.subject)).value();
     return [id = job.id, fetched = unless_damaged(fetch_base(worker, job))](const policy::Facts& facts) {
         return policy::after_fetch(facts, id, fetched);
     };
 }
 
 Conclusion sync_job(const Worker& worker) {
-    const Job job = worker.board.job(worker.subject).value();
+    const Job job = worker.board.job(JobId(worker.subject)).value();
     return [id = job.id, fetched = unless_damaged(upstream::sync_job(worker.mirror(job), worker.stop))](
                const policy::Facts& facts) { return policy::after_sync(facts, id, fetched); };
 }
@@ -59,31 +59,26 @@ Conclusion sync_job(const Worker& worker) {
 Conclusion archive_merged_jobs(const Worker& worker) {
     std::vector<Job> jobs = worker.board.unreviewed_jobs(-1);
     std::erase_if(jobs, [&](const Job& job) {
-        return job.pushed.empty() || worker.home.mirror(job).filename() != worker.subject;
+        return job.branch.pushed.empty() || worker.home.mirror(job).filename() != worker.subject;
     });
     if (jobs.empty()) {
         return {};
     }
     // A server that is away now is asked again next time.
     const auto reviewed = upstream::reviewed_jobs(worker.mirror(jobs.front()), jobs, worker.stop);
-    for (const Job& before : jobs) {
-        if (!reviewed || !reviewed->contains(before.id)) {
-            continue;
+    policy::Changes changes;
+    for (const Job& job : jobs) {
+        if (reviewed && reviewed->contains(job.id)) {
+            changes.reviews.push_back(
+                {job.id, job.changed_at, reviewed->at(job.id) == upstream::Review::merged});
         }
-        worker.board.write([&] {
-            if (auto job = worker.board.job(before.id); job && job->changed_at == before.changed_at) {
-                job->archived = true;
-                job->merged = reviewed->at(before.id) == upstream::Review::merged;
-                worker.board.save(*job, worker.world.now());
-            }
-        });
     }
-    return {};
+    return [changes](const policy::Facts& /*facts*/) { return changes; };
 }
 
 Conclusion plan_job(const Worker& worker) {
-    const Job job = worker.board.job(worker.subject).value();
-    const Strings models = policy::models_for(worker.config, nullptr, job.strikes > 0);
+    const Job job = worker.board.job(JobId(worker.subject)).value();
+    const Strings models = policy::models_for(worker.config, nullptr, job.tries.plans > 0);
     const decomposer::Request request{
         worker.config,
         job,

@@ -5,25 +5,24 @@
 namespace loops::dispatcher {
 
 Conclusion merge_task(const Worker& worker) {
-    const Task task = worker.board.task(worker.subject).value();
+    const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (task.phase != Phase::waiting_to_land) {
+    if (task.step() != Step::waiting_to_land) {
         return {};
     }
-    auto candidate = landing::make_candidate(worker.mirror(job), task);
-    const policy::MergeOutcome merged{job.tip, std::move(candidate.commit), std::move(candidate.conflicts)};
+    const policy::MergeOutcome merged = landing::make_candidate(worker.mirror(job), task);
     return [job = job.id, id = task.id, merged](const policy::Facts& facts) {
         return policy::after_merge(facts, job, id, merged);
     };
 }
 
 Conclusion advance_branch(const Worker& worker) {
-    const Task task = worker.board.task(worker.subject).value();
+    const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (task.phase != Phase::advancing) {
+    if (task.step() != Step::advancing) {
         return {};
     }
-    landing::advance_branch(worker.mirror(job), task.candidate).value();
+    landing::advance_branch(worker.mirror(job), task.landing()->candidate.value().commit).value();
     return [job = job.id, id = task.id](const policy::Facts& facts) {
         return policy::after_advance(facts, job, id);
     };

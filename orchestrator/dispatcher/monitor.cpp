@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/secrets.h"
-#include "commands/waiting_tasks.h"
 
 #include <fmt/core.h>
 
@@ -42,10 +41,10 @@ void Monitor::note_failure(const policy::Effect& effect, const Error& error, con
     if (std::exchange(fault.cause, cause) != cause) {
         log_warning(fmt::format("{} {}: {}", name_of(effect.kind), effect.subject, cause));
     }
-    const auto runtime = runtimes_.find(effect.subject);
+    const auto runtime = runtimes_.find(AttemptId(effect.subject));
     if (effect.kind == EffectKind::probe) {
         seen_.runtimes[enum_named<RuntimeKind>(effect.subject).value()] = cause;
-    } else if (error.kind() == ErrorKind::unavailable && runtime != runtimes_.end()) {
+    } else if (error.can_pass() && runtime != runtimes_.end()) {
         // Forgetting that it works has it probed again, before anything more is started on it.
         const auto known = seen_.runtimes.find(runtime->second);
         if (known != seen_.runtimes.end() && known->second.empty()) {
@@ -69,7 +68,7 @@ SteadyTime Monitor::look_around(board::Board& board, const OpenWork& work, const
     if (now >= next_review_) {
         seen_.mirrors_in_review.clear();
         for (const Job& job : board.unreviewed_jobs(-1)) {
-            if (!job.pushed.empty()) {
+            if (!job.branch.pushed.empty()) {
                 seen_.mirrors_in_review.insert(home_.mirror(job).filename());
             }
         }
@@ -98,7 +97,7 @@ void Monitor::time_attempts(const OpenWork& work, SteadyTime now) {
 void Monitor::refresh(board::Board& board, const Config& config, Time now) {
     seen_.slow_remotes = workers_.waiting_for_remotes(slow_remote);
     seen_.being_planned = workers_.under_way(EffectKind::plan);
-    seen_.first_in_line = board.counter(commands::first_in_line_counter);
+    seen_.first_in_line = board.first_in_line();
     seen_.recent_starts.clear();
     if (std::ranges::none_of(config.roles,
                              [](const auto& entry) { return entry.second.max_runs_per_minute > 0; })) {

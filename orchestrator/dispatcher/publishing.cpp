@@ -13,7 +13,7 @@ Result<void> push_task_branches(const Worker& worker, const landing::JobMirror& 
     std::map<TaskId, CommitId> heads;
     for (const Attempt& attempt : worker.board.all_attempts(work.job.id)) {
         if (!attempt.stored.empty() &&
-            !one_of(work.task(attempt.task)->state, TaskState::cancelled, TaskState::skipped)) {
+            !one_of(work.task(attempt.task)->state(), TaskState::cancelled, TaskState::skipped)) {
             heads[attempt.task] = attempt.stored;
         }
     }
@@ -31,17 +31,18 @@ Result<void> push_task_branches(const Worker& worker, const landing::JobMirror& 
 policy::Publication push_job(const Worker& worker, const landing::JobMirror& mirror, const JobWork& work) {
     const Job& job = work.job;
     policy::Publication publication;
-    publication.unchanged = job.pushed.empty() && git::changes(mirror.path, job.base, job.tip).empty();
+    publication.unchanged =
+        job.branch.pushed.empty() && git::changes(mirror.path, job.branch.base, job.branch.tip).empty();
     if (job.repo.empty() || publication.unchanged) {
         return publication;
     }
-    publication.protected_paths = upstream::protected_changes(mirror, job.tip);
+    publication.protected_paths = upstream::protected_changes(mirror, job.branch.tip);
     if (!publication.protected_paths.empty()) {
         return publication;
     }
-    auto pushed = job.pushed == job.tip
+    auto pushed = job.branch.pushed == job.branch.tip
                       ? Result<void>()
-                      : unless_damaged(upstream::push_branch(mirror, job.branch, worker.stop));
+                      : unless_damaged(upstream::push_branch(mirror, job.branch.name, worker.stop));
     publication.pushed = bool(pushed);
     if (pushed && worker.config.settings.push_task_branches) {
         pushed = push_task_branches(worker, mirror, work);
@@ -55,10 +56,12 @@ policy::Publication push_job(const Worker& worker, const landing::JobMirror& mir
 void write_results(const Worker& worker, const landing::JobMirror& mirror, const std::string& summary) {
     const fs::path folder = worker.home.results(mirror.job.id);
     const fs::path books = worker.home.state() / "books" / mirror.job.id;
-    write_file(folder / "changes.patch", git::patch(mirror.path, mirror.job.base, mirror.job.tip));
+    write_file(folder / "changes.patch",
+               git::patch(mirror.path, mirror.job.branch.base, mirror.job.branch.tip));
     remove_tree(folder / "workspace");
     remove_tree(books);
-    workspace::check_out(mirror, mirror.job.tip, {folder / "workspace", books, mirror.path / "objects"});
+    workspace::check_out(mirror, mirror.job.branch.tip,
+                         {folder / "workspace", books, mirror.path / "objects"});
     remove_tree(books);
     report::write_loop_log(worker.board, worker.home, mirror.job);
     write_file(folder / "SUMMARY.md", summary);
@@ -68,8 +71,8 @@ void write_results(const Worker& worker, const landing::JobMirror& mirror, const
 
 Conclusion publish_job(const Worker& worker) {
     JobWork work;
-    worker.board.read(
-        [&] { work = {worker.board.job(worker.subject).value(), worker.board.tasks(worker.subject)}; });
+    const JobId subject(worker.subject);
+    worker.board.read([&] { work = {worker.board.job(subject).value(), worker.board.tasks(subject)}; });
     const Job& job = work.job;
     const auto rest = is_finished(job.state) ? std::nullopt : policy::resting_point(work, worker.config);
     if (!rest) {
@@ -82,7 +85,7 @@ Conclusion publish_job(const Worker& worker) {
             worker.board, worker.home, worker.config,
             policy::published(work, *rest, publication, worker.config.settings, mirror.now));
     };
-    if (publication.pushed && !publication.failure && rest->hold == JobHold::none &&
+    if (publication.pushed && !publication.failure && rest->kind == HoldKind::none &&
         worker.config.options_for(job).pull_request.value_or(false)) {
         if (const auto url = upstream::publish_pull_request(mirror, summary(), worker.stop)) {
             publication.pull_request_url = *url;
@@ -91,7 +94,7 @@ Conclusion publish_job(const Worker& worker) {
         }
     }
     write_results(worker, mirror, summary());
-    return [id = job.id, tip = job.tip, hold = rest->hold, publication](const policy::Facts& facts) {
+    return [id = job.id, tip = job.branch.tip, hold = rest->kind, publication](const policy::Facts& facts) {
         return policy::after_publishing(facts, id, tip, hold, publication);
     };
 }

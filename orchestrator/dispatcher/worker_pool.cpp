@@ -48,21 +48,21 @@ std::optional<SteadyTime> WorkerPool::crowded_until(EffectKind kind, const std::
                                                          : std::nullopt;
 }
 
-std::set<std::string> WorkerPool::waiting_for_remotes(Duration time) const {
-    std::set<std::string> subjects;
+std::set<JobId> WorkerPool::waiting_for_remotes(Duration time) const {
+    std::set<JobId> subjects;
     for (const auto& [subject, active] : active_) {
         if (!active.remote.empty() && world_.steady() - active.started >= time) {
-            subjects.insert(subject);
+            subjects.emplace(subject);
         }
     }
     return subjects;
 }
 
-std::set<std::string> WorkerPool::under_way(EffectKind kind) const {
-    std::set<std::string> subjects;
+std::set<JobId> WorkerPool::under_way(EffectKind kind) const {
+    std::set<JobId> subjects;
     for (const auto& [subject, active] : active_) {
         if (active.kind == kind && !active.stop.stop_requested()) {
-            subjects.insert(subject);
+            subjects.emplace(subject);
         }
     }
     return subjects;
@@ -108,18 +108,21 @@ std::unique_ptr<board::Board> WorkerPool::Mailbox::take_board(const Home& home) 
             return board;
         }
     }
-    return std::make_unique<board::Board>(home.database());
+    auto board = std::make_unique<board::Board>(home.database());
+    // Only the dispatcher's thread writes, from what the workers conclude.
+    board->database().run("PRAGMA query_only = ON");
+    return board;
 }
 
 bool WorkerPool::take_hint(const policy::Effect& effect) {
     const std::scoped_lock lock(mailbox_->mutex);
-    return mailbox_->to_look_at.erase(effect.subject) > 0;
+    return mailbox_->to_look_at.erase(AttemptId(effect.subject)) > 0;
 }
 
 void WorkerPool::launch(const policy::Effect& effect, const std::string& remote,
                         const std::shared_ptr<const Config>& config) {
     const std::stop_source stop;
-    const auto look_soon = [mailbox = mailbox_, id = effect.subject, &world = world_] {
+    const auto look_soon = [mailbox = mailbox_, id = AttemptId(effect.subject), &world = world_] {
         mailbox->hint(id);
         world.wake();
     };

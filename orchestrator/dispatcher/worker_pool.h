@@ -27,10 +27,10 @@ public:
     std::vector<Report> take_reports();
 
     /// The subjects whose fetch or push has been under way for that long.
-    [[nodiscard]] std::set<std::string> waiting_for_remotes(Duration time) const;
+    [[nodiscard]] std::set<JobId> waiting_for_remotes(Duration time) const;
 
     /// The subjects for which an effect of this kind is under way, and has not been asked to stop.
-    [[nodiscard]] std::set<std::string> under_way(policy::EffectKind kind) const;
+    [[nodiscard]] std::set<JobId> under_way(policy::EffectKind kind) const;
     /// Keeps an effect from running again for a while.
     void delay(const policy::Effect& effect, Duration time) { not_before_[effect] = world_.steady() + time; }
     void forget_delays() { not_before_.clear(); }

@@ -75,7 +75,7 @@ std::size_t weight_of(const Node& node, std::size_t depth) {
 } // namespace
 
 Error fault_at(int line, const std::string& message, ErrorKind kind) {
-    return Error(fmt::format("line {}: {}", line, message), kind);
+    return Error(line == 0 ? message : fmt::format("line {}: {}", line, message), kind);
 }
 
 int line_at(std::string_view text, std::size_t offset) {

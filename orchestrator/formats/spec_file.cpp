@@ -85,6 +85,14 @@ std::vector<std::size_t> plan_starts(std::string_view reply) {
     return starts;
 }
 
+Node without_lines(Node node) {
+    node.line = 0;
+    for (Node& item : node.items) {
+        item = without_lines(std::move(item));
+    }
+    return node;
+}
+
 Error no_plan() {
     return bad_input(R"(the reply holds no plan; answer with {"tasks": [...]} and at least one task)");
 }
@@ -115,6 +123,7 @@ Result<Spec> parse_spec(std::string_view text, std::optional<SpecFormat> format)
         switch (format ? *format : format_of_text(text)) {
         case SpecFormat::yaml: return read_spec(Field(yaml_tree(text, Hashes::strict)));
         case SpecFormat::markdown: return read_spec(Field(markdown_tree(text)));
+        case SpecFormat::generated: return read_spec(Field(without_lines(json_tree(text))));
         case SpecFormat::json: break;
         }
         return read_spec(Field(json_tree(text)));

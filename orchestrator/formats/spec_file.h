@@ -6,7 +6,12 @@
 
 namespace loops::formats {
 
-enum class SpecFormat : std::uint8_t { json, yaml, markdown };
+enum class SpecFormat : std::uint8_t {
+    json,
+    yaml,
+    markdown,
+    generated, // JSON that no person wrote, so an error names no line of it.
+};
 
 /// By the ending of a file's name. Empty for any other ending.
 std::optional<SpecFormat> spec_format(const fs::path& file);

@@ -41,7 +41,7 @@ public:
 
     /// One call by the daemon itself, metered and capped like any other. `body` is in the provider's own
     /// `format`, and the reply is given whole. Provider trouble, which also pauses the provider, is an
-    /// `unavailable` error, the job's cap is a `bad_input` one, and a request that cannot be answered is
+    /// `unavailable` error, the job's cap is a `capped` one, and a request that cannot be answered is
     /// `refused`.
     Result<HttpReply> call(const Payer& payer, const std::string& model, const std::string& body,
                            const std::stop_token& stop);

@@ -1,6 +1,7 @@
 #include "gateway/git_fetch.h"
 
 #include "policy/access/network.h"
+#include "policy/holds.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -114,8 +115,8 @@ void serve_git_fetch(Meter& meter, const Payer& payer, Connection& client, const
     if (!one_of(head.method, "GET", "POST") || !path.ends_with(suffix) ||
         !is_repository_path(path.substr(0, path.size() - suffix.size()))) {
         const std::string entry = policy::parse_endpoint(host, 443)->entry();
-        const Explanation why{host + " may only be fetched from, and nothing can be sent there",
-                              fmt::format("loops allow {} --job {}", shell_word(entry), payer.job)};
+        const Hold why = policy::holds::refused_host(
+            payer.job, entry, host + " may only be fetched from, and nothing can be sent there");
         meter.record_refusal(payer, IncidentKind::refused_host, entry, why);
         client.reply(text_reply(403, why.reason));
         return;

@@ -1,6 +1,7 @@
 #include "gateway/meter.h"
 
 #include "base/log.h"
+#include "policy/holds.h"
 
 namespace loops::gateway {
 namespace {
@@ -159,8 +160,7 @@ void Meter::change(const std::function<bool()>& work) {
     }
 }
 
-void Meter::add_incident(const Payer& payer, IncidentKind kind, const std::string& subject,
-                         const Explanation& why) {
+void Meter::add_incident(const Payer& payer, IncidentKind kind, const std::string& subject, const Hold& why) {
     if (!payer.attempt.empty()) {
         board_.add(Incident{payer.attempt, kind, subject, why, wall_time()});
     }
@@ -173,7 +173,7 @@ std::optional<Pause> Meter::pause_on(const std::string& subject) {
 }
 
 void Meter::record_refusal(const Payer& payer, IncidentKind kind, const std::string& subject,
-                           const Explanation& why) {
+                           const Hold& why) {
     change([&] {
         std::vector<Incident> known = board_.incidents(payer.attempt);
         std::erase_if(known, [&](const Incident& incident) { return incident.kind != kind; });
@@ -192,9 +192,7 @@ void Meter::record_cap(const Payer& payer, const policy::Admission& admission) {
         if (day && admission.is_oversized && !payer.task.empty()) {
             // Waiting for tomorrow would hold all other work, and this request might not fit then either.
             add_incident(payer, IncidentKind::budget, payer.task,
-                         {"one of its requests could cost more than the whole of the day's cap; raise that "
-                          "in config/loops.yaml",
-                          "loops retry " + payer.task});
+                         policy::holds::oversized_request(payer.task));
             return true;
         }
         add_incident(payer, day ? IncidentKind::day_budget : IncidentKind::budget, admission.id,
@@ -202,7 +200,7 @@ void Meter::record_cap(const Payer& payer, const policy::Admission& admission) {
         if (day) {
             const Time now = wall_time();
             const auto previous = pause_on("");
-            board_.save(Pause{"", PauseCause::day_budget, admission.why, 1,
+            board_.save(Pause{"", PauseCause::day_budget, admission.why.reason, 1,
                               previous && now < previous->until ? previous->since : now,
                               policy::next_day_start(now, config()->settings.budget)});
         }
@@ -213,7 +211,7 @@ void Meter::record_cap(const Payer& payer, const policy::Admission& admission) {
 Pause Meter::record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback) {
     Pause pause;
     change([&] {
-        add_incident(payer, IncidentKind::provider, model, setback.why);
+        add_incident(payer, IncidentKind::provider, model, {setback.reason});
         const double jitter = std::uniform_real_distribution()(random_);
         pause = policy::pause_after(setback, pause_on(setback.subject), wall_time(), jitter);
         board_.save(pause);
@@ -223,7 +221,7 @@ Pause Meter::record_setback(const Payer& payer, const std::string& model, const 
 }
 
 void Meter::record_failed_call(const Payer& payer, IncidentKind kind, const std::string& model,
-                               const Explanation& why) {
+                               const Hold& why) {
     change([&] {
         add_incident(payer, kind, model, why);
         return true;

@@ -51,14 +51,12 @@ public:
     void release(const Reservation& reservation);
 
     /// Keeps the first few of each kind, so that a sandbox cannot fill the board.
-    void record_refusal(const Payer& payer, IncidentKind kind, const std::string& subject,
-                        const Explanation& why);
+    void record_refusal(const Payer& payer, IncidentKind kind, const std::string& subject, const Hold& why);
     void record_cap(const Payer& payer, const policy::Admission& admission);
     /// Pauses the model's provider, and excuses the attempt. Gives the pause.
     Pause record_setback(const Payer& payer, const std::string& model, const policy::Setback& setback);
     /// Says why the attempt's latest call failed, and pauses nothing.
-    void record_failed_call(const Payer& payer, IncidentKind kind, const std::string& model,
-                            const Explanation& why);
+    void record_failed_call(const Payer& payer, IncidentKind kind, const std::string& model, const Hold& why);
     /// Ends the pauses that the reply shows to be over, and forgets the attempt's failed calls.
     void record_good_reply(const Call& call);
 
@@ -69,8 +67,7 @@ public:
 private:
     std::vector<policy::Account> accounts(const Payer& payer, Time now);
     Reservation try_reserve(const Payer& payer, const std::string& model, policy::Demand& demand);
-    void add_incident(const Payer& payer, IncidentKind kind, const std::string& subject,
-                      const Explanation& why);
+    void add_incident(const Payer& payer, IncidentKind kind, const std::string& subject, const Hold& why);
     std::optional<Pause> pause_on(const std::string& subject);
     /// One transaction. `work` says whether there is news for the dispatcher.
     void change(const std::function<bool()>& work);

@@ -17,7 +17,7 @@ CallResult held_unsent(Meter& meter, const CallRequest& order, const policy::Set
         meter.record_setback(order.payer, order.model, setback);
     }
     const int status = setback.cause == PauseCause::bad_key ? 401 : 400;
-    return {CallEnd::held, llm::error_reply(order.route, status, setback.why.reason), setback.why};
+    return {CallEnd::held, llm::error_reply(order.route, status, setback.reason), {setback.reason}};
 }
 
 CallResult not_admitted(Meter& meter, const CallRequest& order, const policy::Admission& admission) {
@@ -150,7 +150,7 @@ CallResult make_own_call(Meter& meter, CallRequest order, Caller caller) {
 Result<HttpReply> reply_of(CallResult result) {
     switch (result.end) {
     case CallEnd::answered: return std::move(result.reply);
-    case CallEnd::capped: return bad_input(result.why.reason);
+    case CallEnd::capped: return Error(result.why.reason, ErrorKind::capped);
     case CallEnd::held: return Error(result.why.reason, ErrorKind::unavailable);
     case CallEnd::cut: return Error("the model call was stopped", ErrorKind::unavailable);
     case CallEnd::unanswerable: return Error(result.why.reason, ErrorKind::refused);

@@ -41,7 +41,7 @@ enum class CallEnd : std::uint8_t {
 struct CallResult {
     CallEnd end = CallEnd::answered;
     HttpReply reply; // For the caller, unless a stream has begun.
-    Explanation why;
+    Hold why;
     bool broken = false; // The provider's reply stopped short.
 };
 

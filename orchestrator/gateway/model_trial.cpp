@@ -36,7 +36,7 @@ ModelTrial try_model(Meter& meter, const std::string& model) {
         },
         &trial.dropped);
     if (!response) {
-        return {response.error().kind() == ErrorKind::bad_input ? End::capped : End::failed,
+        return {response.error().kind() == ErrorKind::capped ? End::capped : End::failed,
                 response.error().message()};
     }
     if (!response->ok()) {

@@ -33,13 +33,13 @@ void give_way_to_fallback(Meter& meter, const CallRequest& order, HttpReply& rep
 
 HttpReply pause_reply(llm::Route route, const Pause& pause, Duration left) {
     if (pause.cause == PauseCause::no_credit) {
-        return llm::out_of_budget_reply(route, pause.why.reason);
+        return llm::out_of_budget_reply(route, pause.reason);
     }
     if (!policy::is_passing(pause.cause)) {
-        return llm::error_reply(route, pause.cause == PauseCause::bad_key ? 401 : 400, pause.why.reason);
+        return llm::error_reply(route, pause.cause == PauseCause::bad_key ? 401 : 400, pause.reason);
     }
     HttpReply reply =
-        llm::error_reply(route, pause.cause == PauseCause::rate_limit ? 429 : 503, pause.why.reason);
+        llm::error_reply(route, pause.cause == PauseCause::rate_limit ? 429 : 503, pause.reason);
     set_header(reply, "x-should-retry", "true");
     set_header(reply, "retry-after", std::to_string(std::chrono::ceil<std::chrono::seconds>(left).count()));
     return reply;
@@ -85,8 +85,8 @@ std::optional<CallResult> held_by_pause(Meter& meter, const CallRequest& order) 
             !(order.abandoned && order.abandoned())) {
             continue;
         }
-        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, pause->why);
-        CallResult result{CallEnd::held, pause_reply(order.route, *pause, left), pause->why};
+        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, {pause->reason});
+        CallResult result{CallEnd::held, pause_reply(order.route, *pause, left), {pause->reason}};
         give_way_to_fallback(meter, order, result.reply);
         return result;
     }
@@ -114,15 +114,14 @@ void answer_setback(Meter& meter, const CallRequest& order, const policy::Setbac
     } else if (failures > unexamined_failures &&
                meter.streaks().note_failure_alone(order.payer).alone >= most_failures_alone) {
         meter.streaks().end_streak(order.payer);
-        const Explanation why{
-            fmt::format("{} fails on this card's request every time, although it answers others{}",
-                        order.model, setback.said)};
+        const Hold why{fmt::format("{} fails on this card's request every time, although it answers others{}",
+                                   order.model, setback.said)};
         result = {CallEnd::unanswerable, llm::error_reply(order.route, 400, why.reason), why, result.broken};
         if (order.caller == Caller::sandbox) {
             meter.record_failed_call(order.payer, IncidentKind::unanswerable, order.model, why);
         }
     } else {
-        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, setback.why);
+        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, {setback.reason});
     }
 }
 

@@ -1,4 +1,5 @@
 #include "gateway/proxy.h"
+#include "policy/holds.h"
 
 #include <cstring>
 #include <fmt/core.h>
@@ -105,9 +106,9 @@ std::string forwarded_head(const RequestHead& head, const Destination& destinati
 }
 
 HttpReply refuse_host(Meter& meter, const Payer& payer, const std::string& entry, const std::string& reason) {
-    const Explanation why{reason, fmt::format("loops allow {} --job {}", shell_word(entry), payer.job)};
+    const Hold why = policy::holds::refused_host(payer.job, entry, reason);
     meter.record_refusal(payer, IncidentKind::refused_host, entry, why);
-    return text_reply(403, fmt::format("{}. A person can allow it with: {}", why.reason, why.command));
+    return text_reply(403, fmt::format("{}. A person can allow it with: {}", why.reason, why.command()));
 }
 
 } // namespace

@@ -96,16 +96,15 @@ CallResult Upstream::result(const std::optional<policy::Setback>& setback) && {
                       .broken = failure_.has_value()};
     if (setback) {
         result.end = CallEnd::held;
-        result.why = setback->why;
+        result.why = {setback->reason};
     }
     const int status = result.reply.status;
     if (is_unusable) {
-        result.reply =
-            llm::error_reply(order_.route, 502, setback ? setback->why.reason : "the call was cut");
+        result.reply = llm::error_reply(order_.route, 502, setback ? setback->reason : "the call was cut");
     } else if (setback && setback->cause == PauseCause::no_credit) {
-        result.reply = llm::out_of_budget_reply(order_.route, setback->why.reason);
+        result.reply = llm::out_of_budget_reply(order_.route, setback->reason);
     } else if (setback && !policy::is_passing(setback->cause)) {
-        result.reply = llm::error_reply(order_.route, status < 400 ? 400 : status, setback->why.reason);
+        result.reply = llm::error_reply(order_.route, status < 400 ? 400 : status, setback->reason);
     }
     return result;
 }

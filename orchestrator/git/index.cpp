@@ -90,7 +90,7 @@ void Index::read_tree(const TreeId& tree) {
 TreeId Index::write_tree() const {
     git_oid oid{};
     check(git_index_write_tree_to(&oid, handle_->get(), raw(repository_)), "write a tree");
-    return hex(oid);
+    return TreeId(hex(oid));
 }
 
 void Index::save() const { check(git_index_write(handle_->get()), "write the index"); }

@@ -45,7 +45,7 @@ std::optional<CommitId> Repository::branch(const std::string& name) const {
         return std::nullopt;
     }
     check(code, "read " + name);
-    return hex(oid);
+    return CommitId(hex(oid));
 }
 
 void Repository::set_branch(const std::string& name, const CommitId& commit) const {
@@ -63,10 +63,10 @@ bool Repository::swap_branch(const std::string& name, const CommitId& from, cons
     return true;
 }
 
-std::map<std::string, ObjectId> Repository::references(const std::string& prefix) const {
+std::map<std::string, CommitId> Repository::references(const std::string& prefix) const {
     const auto all = acquire<ReferencesPtr>("list references", git_reference_iterator_glob_new, raw(*this),
                                             (prefix + '*').c_str());
-    std::map<std::string, ObjectId> found;
+    std::map<std::string, CommitId> found;
     for (git_reference* next = nullptr; git_reference_next(&next, all.get()) == 0;) {
         const ReferencePtr reference(next);
         if (const git_oid* target = git_reference_target(next)) {
@@ -78,10 +78,10 @@ std::map<std::string, ObjectId> Repository::references(const std::string& prefix
 
 Commit Repository::commit(const CommitId& id) const {
     const CommitPtr loaded = load_commit(*this, id);
-    Commit commit{.tree = hex(*git_commit_tree_id(loaded.get())),
+    Commit commit{.tree = TreeId(hex(*git_commit_tree_id(loaded.get()))),
                   .message = git_commit_message(loaded.get())};
     for (unsigned i = 0; i < git_commit_parentcount(loaded.get()); ++i) {
-        commit.parents.push_back(hex(*git_commit_parent_id(loaded.get(), i)));
+        commit.parents.emplace_back(hex(*git_commit_parent_id(loaded.get(), i)));
     }
     return commit;
 }
@@ -104,7 +104,7 @@ CommitId Repository::write_commit(const Commit& commit, const Author& author, Ti
           "write a commit");
     // libgit2 syncs each object and its folder, but not the entry of a folder that is new.
     sync_folder(mirror_ / "objects");
-    return hex(oid);
+    return CommitId(hex(oid));
 }
 
 bool Repository::reaches(const CommitId& commit, const CommitId& ancestor) const {

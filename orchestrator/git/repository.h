@@ -51,7 +51,7 @@ public:
     /// Moves a branch only if it is at `from`. True if it is at `to` afterwards.
     [[nodiscard]] bool swap_branch(const std::string& name, const CommitId& from, const CommitId& to) const;
     /// The references that begin with `prefix`, by the rest of their names.
-    [[nodiscard]] std::map<std::string, ObjectId> references(const std::string& prefix) const;
+    [[nodiscard]] std::map<std::string, CommitId> references(const std::string& prefix) const;
 
     [[nodiscard]] Commit commit(const CommitId& id) const;
     [[nodiscard]] CommitId write_commit(const Commit& commit, const Author& author, Time time) const;

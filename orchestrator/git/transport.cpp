@@ -83,6 +83,9 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
     if (const auto damage = kind == FailureKind::login ? std::nullopt : local_damage(remote, kind)) {
         return Error(lead + *damage, ErrorKind::damaged);
     }
+    if (contains(finished->err, "fetch first") || contains(finished->err, "non-fast-forward")) {
+        return Error(lead + server_words(finished->err), ErrorKind::stale);
+    }
     const bool advise = kind == FailureKind::login && !remote.login_advice.empty();
     return Error(lead + server_words(finished->err) + (advise ? '\n' + remote.login_advice : ""),
                  kind == FailureKind::network ? ErrorKind::unavailable : ErrorKind::failed);

@@ -44,20 +44,21 @@ Job job_of(const Spec& spec, const JobId& id, const Config& config) {
     };
     const JobOptions options = config.options_for(job);
     job.priority = options.priority.value_or(Priority::medium);
-    job.branch = options.branch.value_or("job/" + id);
-    job.base_branch = options.base_branch.value_or("");
+    job.branch.name = options.branch.value_or("job/" + id);
+    job.branch.base_name = options.base_branch.value_or("");
     return job;
 }
 
 void require_own_branch(const Job& job) {
-    if (job.branch == job.base_branch) {
+    if (job.branch.name == job.branch.base_name) {
         throw bad_input(fmt::format(
             "branch: \"{}\" is the base branch, which is never written; choose another, or leave the key out",
-            job.branch));
+            job.branch.name));
     }
-    if (job.branch == "job" || (job.branch + '/').starts_with("task/")) {
-        throw bad_input(fmt::format(
-            "branch: \"{}\" would clash with the branches job/ID and task/ID; choose another", job.branch));
+    if (job.branch.name == "job" || (job.branch.name + '/').starts_with("task/")) {
+        throw bad_input(
+            fmt::format("branch: \"{}\" would clash with the branches job/ID and task/ID; choose another",
+                        job.branch.name));
     }
 }
 
@@ -73,8 +74,8 @@ void require_no_secret(const Job& job) {
         {"profile", job.loop.profile},
         {"repo", job.repo},
         {"image", own.sandbox.image.value_or("")},
-        {"branch", job.branch},
-        {"base_branch", job.base_branch}};
+        {"branch", job.branch.name},
+        {"base_branch", job.branch.base_name}};
     for (const auto& [name, value] : own.env) {
         texts.emplace_back("env." + name, value);
     }
@@ -95,14 +96,14 @@ void require_no_secret(const Job& job) {
 }
 
 void require_free_branch(board::Board& board, const Job& job) {
-    if (job.repo.empty() || job.branch == "job/" + job.id) {
+    if (job.repo.empty() || job.branch.name == "job/" + job.id) {
         return;
     }
     for (const Job& other : board.open_jobs()) {
-        if (other.branch == job.branch && repo_identity(other.repo) == repo_identity(job.repo)) {
+        if (other.branch.name == job.branch.name && repo_identity(other.repo) == repo_identity(job.repo)) {
             throw bad_input(
                 fmt::format("branch: job {} is still working on \"{}\"; choose another, or wait for it",
-                            other.id, job.branch));
+                            other.id, job.branch.name));
         }
     }
 }
@@ -136,19 +137,19 @@ JobId resolve_after(board::Board& board, const std::string& word) {
 
 bool is_free_name(board::Board& board, const std::string& word) {
     const auto named = board.job_named(word);
-    return !board.job(word) && !(named && holds_its_name(*named));
+    return !board.job(JobId(word)) && !(named && holds_its_name(*named));
 }
 
 std::vector<JobId> jobs_called(board::Board& board, const std::string& word) {
-    if (board.job(word)) {
-        return {word};
+    if (board.job(JobId(word))) {
+        return {JobId(word)};
     }
     if (const auto named = board.job_named(word)) {
         return {named->id};
     }
     Strings ids = board.ids_beginning(lower(word));
-    std::erase_if(ids, [&](const std::string& id) { return !board.job(id); });
-    return ids;
+    std::erase_if(ids, [&](const std::string& id) { return !board.job(JobId(id)); });
+    return std::vector<JobId>(ids.begin(), ids.end());
 }
 
 Result<Spec> check_spec(std::string_view text, const Config& config, const fs::path& folder,

@@ -16,7 +16,7 @@ public:
     static std::vector<Claim> unfinished(const Home& home);
 
     [[nodiscard]] const fs::path& file() const { return file_; }
-    [[nodiscard]] JobId id() const { return file_.parent_path().filename(); }
+    [[nodiscard]] JobId id() const { return JobId(file_.parent_path().filename()); }
 
     /// Records the verdict, which then stands whatever happens to the settings.
     void reject(const std::string& reason) const;

@@ -85,7 +85,7 @@ public:
                     return;
                 }
                 if (is_spec_name(file.filename()) && !is_being_written(file)) {
-                    claims.push_back(Claim::take(home_, file, board_.new_id()));
+                    claims.push_back(Claim::take(home_, file, JobId(board_.new_id())));
                 } else if (!is_spec_name(file.filename()) && fs::is_regular_file(file)) {
                     report_by(moved_at(file) + time_to_finish_writing);
                 }

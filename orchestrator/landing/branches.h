@@ -9,7 +9,7 @@ inline std::string mirror_branch(const Job& job) { return "job/" + job.id; }
 
 /// The job's branch as the server and a workspace know it.
 inline std::string public_branch(const Job& job) {
-    return job.branch.empty() ? mirror_branch(job) : job.branch;
+    return job.branch.name.empty() ? mirror_branch(job) : job.branch.name;
 }
 
 } // namespace loops::landing

@@ -7,49 +7,52 @@
 
 namespace loops::landing {
 
-Candidate make_candidate(const JobMirror& mirror, const Task& task) {
-    const CommitId& tip = mirror.job.tip;
-    if (task.work.empty()) {
-        return {tip};
+policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task) {
+    const CommitId& tip = mirror.job.branch.tip;
+    if (task.work.head.empty()) {
+        return {tip, tip};
     }
+    const CommitId incoming = task.work.incoming.value_or(Incoming{}).commit;
     const git::Repository repository(mirror.path);
-    if (task.work == task.incoming && repository.reaches(tip, task.incoming)) {
-        return {tip};
+    if (task.work.head == incoming && repository.reaches(tip, incoming)) {
+        return {tip, tip};
     }
-    if (task.work == task.incoming && repository.reaches(task.incoming, tip)) {
-        return {task.incoming};
+    if (task.work.head == incoming && repository.reaches(incoming, tip)) {
+        return {tip, incoming};
     }
-    MergedTree merged = merge_work(repository, tip, task.work);
+    MergedTree merged = merge_work(repository, tip, task.work.head);
     if (!merged.conflicts.empty()) {
-        return {.conflicts = std::move(merged.conflicts)};
+        return {.onto = tip, .conflicts = std::move(merged.conflicts)};
     }
     git::Commit commit{merged.tree, {tip}, landing_message(task)};
-    if (!task.incoming.empty()) {
-        commit.parents.push_back(task.incoming);
+    if (!incoming.empty()) {
+        commit.parents.push_back(incoming);
     } else if (merged.tree == repository.commit(tip).tree) {
-        return {tip};
+        return {tip, tip};
     }
-    return {repository.write_commit(commit, mirror.config.settings.author, mirror.now)};
+    return {tip, repository.write_commit(commit, mirror.config.settings.author, mirror.now)};
 }
 
 Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate) {
     return guarded([&] {
         const git::Repository repository(mirror.path);
-        const CommitId& tip = mirror.job.tip;
+        const CommitId& tip = mirror.job.branch.tip;
         if (!repository.reaches(candidate, tip)) {
-            throw Error("commit " + candidate + " does not build on the tip of " + mirror.job.branch);
+            throw Error("commit " + candidate + " does not build on the tip of " + mirror.job.branch.name);
         }
         if (!repository.branch(mirror_branch(mirror.job))) {
             repository.set_branch(mirror_branch(mirror.job), tip); // A repaired mirror may have lost it.
         }
         if (!repository.swap_branch(mirror_branch(mirror.job), tip, candidate)) {
-            throw Error(mirror.job.branch + " is no longer at " + tip + " in the mirror");
+            throw Error(mirror.job.branch.name + " is no longer at " + tip + " in the mirror");
         }
     });
 }
 
 std::string unlanded_patch(const fs::path& mirror, const Task& task) {
-    return task.work.empty() ? "" : git::patch(mirror, git::first_parent(mirror, task.work), task.work);
+    return task.work.head.empty()
+               ? ""
+               : git::patch(mirror, git::first_parent(mirror, task.work.head), task.work.head);
 }
 
 } // namespace loops::landing

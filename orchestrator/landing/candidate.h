@@ -1,16 +1,13 @@
 #pragma once
 
 #include "landing/job_mirror.h"
+#include "policy/gate/landing_outcome.h"
 
 namespace loops::landing {
 
-/// The task's work merged onto the job's tip, in memory.
-struct Candidate {
-    CommitId commit; // One well-described commit on the tip. The tip itself if it adds nothing.
-    std::vector<Conflict> conflicts; // If there are any, there is no commit.
-};
+/// Merges the task's work onto the job's tip, in memory. The candidate is one well-described commit.
 
-Candidate make_candidate(const JobMirror& mirror, const Task& task);
+policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task);
 
 /// Moves the job's branch from the job's tip to `candidate` by compare-and-swap, durably. Success
 /// if it is there already.

@@ -27,7 +27,7 @@ std::string commit_message(const Task& task, const std::string& text) {
 
 std::string landing_message(const Task& task) {
     const Task inert = with_inert_words(task);
-    return commit_message(inert, inert.summary);
+    return commit_message(inert, inert.report.summary);
 }
 
 std::string work_message(const Task& task, const std::string& what) {

@@ -74,9 +74,13 @@ struct Attempt {
     CommitId stored;        // The tree that it left, on the task's branch.
     bool changed = false;   // That tree differs from the job's.
 
-    [[nodiscard]] bool is_live() const { return state < AttemptState::collected; }
+    [[nodiscard]] bool is_live() const {
+        return one_of(state, AttemptState::starting, AttemptState::running);
+    }
     /// False if its sandbox has yet to start, or never did.
     [[nodiscard]] bool has_run() const { return deadline != Time{}; }
+    /// The id of its task, or of its job for one of the job's own checks.
+    [[nodiscard]] const std::string& card() const { return card_id(job, task); }
     /// "agent-2": its folder among the results.
     [[nodiscard]] std::string label() const {
         return std::string(name_of(kind)) + '-' + std::to_string(number);

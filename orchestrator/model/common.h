@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/enums.h"
+#include "base/id.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -11,14 +12,18 @@
 
 namespace loops::inline model {
 
-// Jobs and tasks share one space of ids. An empty id means "none".
-using JobId = std::string;
-using TaskId = std::string;
-using AttemptId = std::string;
+// No job, task or attempt has the same id as another, so a person can name any of them by its id alone.
+using JobId = Id<struct JobTag>;
+using TaskId = Id<struct TaskTag>;
+using AttemptId = Id<struct AttemptTag>;
+/// The id of a task, or with an empty `task` of its job.
+inline const std::string& card_id(const JobId& job, const TaskId& task) {
+    return task.empty() ? static_cast<const std::string&>(job) : static_cast<const std::string&>(task);
+}
 
-/// A git object's name in hex, or "" for none.
-using CommitId = std::string;
-using TreeId = std::string;
+// Git's names for its objects, in hex.
+using CommitId = Id<struct CommitTag>;
+using TreeId = Id<struct TreeTag>;
 
 /// A value may hold `${NAME}`, which the daemon fills in from its secrets.
 using Variables = std::map<std::string, std::string>;
@@ -33,15 +38,6 @@ constexpr auto enum_names(RuntimeKind) { return names("docker", "local", "host")
 struct Cap {
     std::optional<Usd> usd;
     std::optional<std::int64_t> tokens;
-};
-
-/// Why a card is not moving, in plain words, and the command that would free it.
-struct Explanation {
-    std::string reason;
-    std::string command;
-    bool is_fault = false; // Something is wrong with the machine or a remote, and not with the work.
-
-    bool operator==(const Explanation&) const = default;
 };
 
 /// A change of an agent's that is not in its commit.

@@ -92,12 +92,12 @@ Task with_inert_words(Task task) {
         defuse(task.body);
         std::ranges::for_each(task.acceptance_criteria, defuse);
     }
-    defuse(task.summary);
+    defuse(task.report.summary);
     defuse(task.why.reason);
-    std::ranges::for_each(task.assumptions, defuse);
-    std::ranges::for_each(task.notes, defuse);
-    std::ranges::for_each(task.left_out, defuse, &LeftOut::path);
-    std::ranges::for_each(task.left_out, defuse, &LeftOut::reason);
+    std::ranges::for_each(task.report.assumptions, defuse);
+    std::ranges::for_each(task.report.notes, defuse);
+    std::ranges::for_each(task.work.left_out, defuse, &LeftOut::path);
+    std::ranges::for_each(task.work.left_out, defuse, &LeftOut::reason);
     return task;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/hold.h"
 #include "model/spec.h"
 
 namespace loops::inline model {
@@ -13,30 +14,49 @@ constexpr auto enum_names(Stage) {
     return names("fetching", "checking_base", "planning", "working", "syncing");
 }
 
-/// What a blocked job waits for, which decides the command that frees it.
-enum class JobHold : std::uint8_t {
-    none,
-    fetch,           // retry
-    base_check,      // retry
-    planning,        // retry, unblock
-    plan_approval,   // approve, or comment to plan again
-    tasks,           // whatever frees one of its tasks
-    goal,            // retry: `until` still fails after the last repair
-    protected_paths, // approve
-    push,            // retry
-    budget,          // budget
-    fault,           // retry: one of its steps keeps failing
-};
-constexpr auto enum_names(JobHold) {
-    return names("none", "fetch", "base_check", "planning", "plan_approval", "tasks", "goal",
-                 "protected_paths", "push", "budget", "fault");
-}
+/// Whether a job at this stage has been given its tasks.
+constexpr bool is_at_work(Stage stage) { return one_of(stage, Stage::working, Stage::syncing); }
 
-/// Commits from outside a job that are to be merged into its branch.
-struct Incoming {
-    CommitId commit;
-    std::string title;
-    bool is_base = false; // Once it has landed, it is the job's base.
+/// The failures in a row of each of a job's own steps. Any move of the job resets them all.
+struct JobTries {
+    int fetches = 0;
+    int base_checks = 0;
+    int plans = 0;
+    int goal_checks = 0;
+    int pushes = 0;
+    int interruptions = 0; // Of its own checks, through no fault of theirs.
+};
+
+/// Where a job's work stands in the repository.
+struct JobBranch {
+    std::string name;
+    std::string base_name;
+    bool stacked = false; // Its base is the branch of a job in `after`.
+    CommitId base;
+    CommitId tip;
+    CommitId verified;    // The latest tip on which `verify` passed.
+    CommitId pushed;      // Where the branch was last seen on the server.
+    std::string obstacle; // Why it could not be pushed when the job last stopped, or "".
+};
+
+/// What is known of `until`.
+struct Goal {
+    CommitId checked; // The latest tip on which it ran.
+    bool met = false;
+    int repairs = 0; // Tasks added because it failed.
+};
+
+/// What people have decided about a job, and what they should know when they review it.
+struct JobReview {
+    bool plan_approved = false;
+    CommitId approved; // The tip whose protected changes a person approved.
+    CommitId reopened; // The tip at which it was done when a person last reopened it.
+    std::string pull_request_url;
+    Strings notes;
+    Strings left_out;       // The paths that its tasks changed and its branch lacks, when it last stopped.
+    bool unchanged = false; // It is done, and its tasks found nothing to change.
+    bool archived = false;
+    bool merged = false; // Its work has been seen in its base on the server.
 };
 
 /// One accepted spec.
@@ -53,55 +73,41 @@ struct Job {
     Priority priority = Priority::medium;
     JobOptions options; // The spec's own. `Config::options_for` adds the repository's.
     LoopOptions loop;
+    Cap cap; // From `loops budget`, in place of the others.
 
     JobState state = JobState::triage;
     Stage stage = Stage::fetching;
-    JobHold hold = JobHold::none;
-    Explanation why;
-    int strikes = 0;       // Of the present stage.
-    int interruptions = 0; // Of its own checks, in a row.
-    int repairs = 0;       // Tasks added because `until` failed.
-    bool plan_approved = false;
-    Cap cap; // From `loops budget`, in place of the others.
-
-    std::string branch;
-    std::string base_branch;
-    CommitId base;
-    CommitId tip;
-    CommitId verified;     // The latest tip on which `verify` passed.
-    CommitId goal_checked; // The latest tip on which `until` ran.
-    bool goal_met = false;
-    CommitId approved;    // The tip whose protected changes a person approved.
-    CommitId pushed;      // Where the branch was last seen on the server.
-    CommitId reopened;    // The tip at which it was done when a person last reopened it.
-    bool stacked = false; // `base_branch` is the branch of a job in `after`.
-    std::string pull_request_url;
-    Strings notes;          // What a reviewer should know.
-    Strings left_out;       // The paths that its tasks changed and its branch lacks, when it last stopped.
-    bool unchanged = false; // It is done, and its tasks found nothing to change.
-    bool archived = false;
-    bool merged = false; // Its work has been seen in its base on the server.
+    Hold why;
+    Time not_before; // The end of its back-off.
+    JobTries tries;
+    JobBranch branch;
+    Goal goal;
+    JobReview review;
 
     Time created_at;
     Time changed_at; // Of its state.
-    Time not_before;
 };
+
+inline JobState state_of(const Job& job) { return job.state; }
 
 /// Whether a check has passed on the tip as it is now.
 inline bool is_verified(const Job& job) {
-    return !job.tip.empty() && (job.verified == job.tip || (job.goal_met && job.goal_checked == job.tip));
+    return !job.branch.tip.empty() &&
+           (job.branch.verified == job.branch.tip || (job.goal.met && job.goal.checked == job.branch.tip));
 }
 
 /// Also true of a job whose tasks undid each other's work.
-inline bool has_no_changes(const Job& job) { return job.unchanged || job.tip == job.base; }
-
-inline bool is_ready_for_review(const Job& job) {
-    return job.state == JobState::done && !job.archived && !job.unchanged;
+inline bool has_no_changes(const Job& job) {
+    return job.review.unchanged || job.branch.tip == job.branch.base;
 }
 
-/// Not so a job that only waits for its tasks: they say what they need.
+inline bool is_ready_for_review(const Job& job) {
+    return job.state == JobState::done && !job.review.archived && !job.review.unchanged;
+}
+
+/// False for a job that only waits for its tasks, because they say what they need.
 inline bool needs_person(const Job& job) {
-    return job.state == JobState::blocked && job.hold != JobHold::tasks;
+    return job.state == JobState::blocked && job.why.kind != HoldKind::tasks;
 }
 
 constexpr bool is_finished(JobState state) { return one_of(state, JobState::done, JobState::cancelled); }

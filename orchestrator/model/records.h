@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/common.h"
+#include "model/hold.h"
 
 namespace loops::inline model {
 
@@ -43,7 +44,7 @@ struct Incident {
     AttemptId attempt;
     IncidentKind kind = IncidentKind::refused_host;
     std::string subject;
-    Explanation why;
+    Hold why;
     Time at;
 };
 
@@ -66,7 +67,7 @@ constexpr auto enum_names(PauseCause) {
 struct Pause {
     std::string subject; // PROVIDER, PROVIDER/MODEL, or "" for every model.
     PauseCause cause = PauseCause::rate_limit;
-    Explanation why;
+    std::string reason;
     int failures = 0; // In a row.
     Time since;
     Time until;

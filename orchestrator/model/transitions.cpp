@@ -35,4 +35,9 @@ bool may_move(JobState from, JobState to) {
     return false;
 }
 
+bool may_move(AttemptState from, AttemptState to) {
+    using enum AttemptState;
+    return to != starting && from != closed && (to != running || from == starting);
+}
+
 } // namespace loops::inline model

@@ -12,7 +12,7 @@ constexpr int polls_before_held = 10;
 
 Notice card_notice(NoticeKind kind, const Job& job, const Task* task, std::string_view predicate,
                    Explanation why, Time at) {
-    const std::string& id = task != nullptr ? task->id : job.id;
+    const std::string id = card_id(job.id, task != nullptr ? task->id : "");
     if (why.command.empty()) {
         why.command = "loops show " + id;
     }
@@ -27,14 +27,15 @@ Notice card_notice(NoticeKind kind, const Job& job, const Task* task, std::strin
 
 std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, const Task& task) {
     const auto state = enum_named<TaskState>(move.to);
-    const bool stands = state == task.state;
+    const bool stands = state == task.state();
     const auto told = [&](NoticeKind kind, std::string_view predicate) {
         return card_notice(kind, job, &task, predicate, stands ? task.why : Explanation{move.reason},
                            move.at);
     };
     if (state == TaskState::blocked) {
-        return stands && task.hold == TaskHold::budget ? told(NoticeKind::cap_reached, "has reached a cap")
-                                                       : told(NoticeKind::blocked, "is blocked");
+        return stands && task.why.kind == HoldKind::budget
+                   ? told(NoticeKind::cap_reached, "has reached a cap")
+                   : told(NoticeKind::blocked, "is blocked");
     }
     if (state == TaskState::triage && stands) {
         return told(NoticeKind::blocked, "has no role");
@@ -47,16 +48,16 @@ std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, cons
 
 Explanation ending_of(const Job& job) {
     const std::string left_out =
-        job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", ")) + ". ";
-    if (job.unchanged) {
+        job.review.left_out.empty() ? "" : "Left out: " + one_line(join(job.review.left_out, ", ")) + ". ";
+    if (job.review.unchanged) {
         return {std::string(trim("It changed nothing. " + left_out + job.why.reason))};
     }
     if (job.state == JobState::done && !job.why.reason.empty()) {
         return job.why; // It was reopened, and that was cancelled.
     }
-    return {fmt::format("{} is ready for review, {}. {}{}", job.branch,
+    return {fmt::format("{} is ready for review, {}. {}{}", job.branch.name,
                         is_verified(job) ? "verified" : "and nothing has checked it", left_out,
-                        job.pull_request_url),
+                        job.review.pull_request_url),
             "loops diff " + job.id};
 }
 
@@ -71,7 +72,7 @@ std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job) {
     if (state != JobState::blocked || !needs_person(job) || job.changed_at != move.at) {
         return std::nullopt;
     }
-    return job.hold == JobHold::budget
+    return job.why.kind == HoldKind::budget
                ? card_notice(NoticeKind::cap_reached, job, nullptr, "has reached a cap", job.why, move.at)
                : card_notice(NoticeKind::blocked, job, nullptr, "is blocked", job.why, move.at);
 }
@@ -81,7 +82,7 @@ void add_problem(Problems& problems, const std::string& subject, const Notice& n
 }
 
 void add_pause(Problems& problems, const Pause& pause, Time now) {
-    const Explanation why{pause.why.reason, pause.why.command.empty() ? "loops status" : pause.why.command};
+    const Explanation why{pause.reason, "loops status"};
     if (pause.cause == PauseCause::day_budget) {
         add_problem(problems, iso_time(pause.until),
                     {NoticeKind::cap_reached, "", "", "The day's cap is reached", why, now});
@@ -94,14 +95,14 @@ void add_pause(Problems& problems, const Pause& pause, Time now) {
 }
 
 void add_card(Problems& problems, const Job& job, const Task* task, const Settings& settings, Time now) {
-    const Explanation& why = task != nullptr ? task->why : job.why;
+    const Hold& why = task != nullptr ? task->why : job.why;
     if (task != nullptr ? needs_person(*task) : needs_person(job)) {
         const Time since = task != nullptr ? task->changed_at : job.changed_at;
         if (now - since >= settings.blocked_reminder) {
-            add_problem(
-                problems,
-                fmt::format("{} {}", task != nullptr ? task->id : job.id, since.time_since_epoch().count()),
-                card_notice(NoticeKind::reminder, job, task, "still needs you", why, now));
+            add_problem(problems,
+                        fmt::format("{} {}", card_id(job.id, task != nullptr ? task->id : ""),
+                                    since.time_since_epoch().count()),
+                        card_notice(NoticeKind::reminder, job, task, "still needs you", why, now));
         }
     } else if (why.is_fault && job.state != JobState::blocked) {
         add_problem(problems, why.reason, {NoticeKind::held, "", "", "Work cannot go on", why, now});

@@ -2,6 +2,8 @@
 
 #include "model/config.h"
 #include "model/open_work.h"
+#include "model/spend.h"
+#include "policy/holds.h"
 
 #include <functional>
 
@@ -25,6 +27,13 @@ template <typename Card> struct Saved {
     std::string note;
 };
 
+/// A finished job whose branch has been merged or deleted on the server.
+struct Reviewed {
+    JobId job;
+    Time changed_at; // If the job has moved since, this no longer applies.
+    bool merged = false;
+};
+
 /// What to write to the board, in one transaction.
 struct Changes {
     std::vector<Saved<Job>> jobs;
@@ -32,6 +41,8 @@ struct Changes {
     std::vector<Attempt> attempts;
     std::vector<Comment> comments;
     std::vector<Incident> incidents;
+    std::vector<Call> calls;
+    std::vector<Reviewed> reviews;
     std::vector<Pause> pauses;
     Strings ended_pauses;
 
@@ -40,15 +51,15 @@ struct Changes {
 
     [[nodiscard]] bool empty() const {
         return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && incidents.empty() &&
-               pauses.empty() && ended_pauses.empty();
+               calls.empty() && reviews.empty() && pauses.empty() && ended_pauses.empty();
     }
 };
 
-/// The card in another state, without what belonged to the old one.
-Task moved(Task task, TaskState state, Explanation why = {});
-Task blocked(Task task, TaskHold hold, Explanation why);
-Job moved(Job job, JobState state, Explanation why = {});
-Job blocked(Job job, JobHold hold, Explanation why);
+// The card in another state, without what belonged to the old one.
+Task moved(Task task, Phase phase, Hold why = {});
+Job moved(Job job, JobState state, Hold why = {});
+inline Task blocked(Task task, Hold why) { return moved(std::move(task), phase::Blocked{}, std::move(why)); }
+inline Job blocked(Job job, Hold why) { return moved(std::move(job), JobState::blocked, std::move(why)); }
 
 void cancel_earlier_plan(const JobWork& work, Changes& changes);
 
@@ -59,14 +70,6 @@ Duration backoff(int failures, const Settings& settings);
 
 inline Time retry_time(int failures, const Settings& settings, Time now) {
     return now + backoff(failures, settings);
-}
-
-/// "loops VERB ID".
-std::string command_for(std::string_view verb, const std::string& id);
-
-/// `loops unblock` with room for an answer.
-inline std::string unblock_command(const Task& task) {
-    return command_for("unblock", task.id) + " -m \"...\"";
 }
 
 /// An optional shell command, or "".

@@ -21,8 +21,8 @@ std::string explained(const Explanation& why) {
 }
 
 std::string stopped_card(const auto& card) {
-    return fmt::format("{} **{}** ({}){}{}", md_code(card.id), md_text(card.title, 120), name_of(card.state),
-                       card.why == Explanation{} ? "" : ": ", explained(card.why));
+    return fmt::format("{} **{}** ({}){}{}", md_code(card.id), md_text(card.title, 120),
+                       name_of(state_of(card)), card.why == Hold{} ? "" : ": ", explained(card.why));
 }
 
 Strings standing_items(board::Board& board, board::NoticeKind kind, const std::string& lead = "") {
@@ -49,7 +49,7 @@ Strings calls_for_a_person(board::Board& board, const std::vector<JobWork>& open
             }
         }
         // A job that only waits for its tasks would repeat what they say.
-        if (job.state == JobState::blocked && (job.hold != JobHold::tasks || items.size() == before)) {
+        if (job.state == JobState::blocked && (job.why.kind != HoldKind::tasks || items.size() == before)) {
             items.push_back(stopped_card(job));
         }
     }
@@ -64,14 +64,14 @@ Strings pause_items(board::Board& board) {
     for (const Pause& pause : board.pauses()) {
         items.push_back(fmt::format("**{}**, until {}: {}",
                                     pause.subject.empty() ? "Every model" : md_text(pause.subject),
-                                    local_time(pause.until), explained(pause.why)));
+                                    local_time(pause.until), explained({pause.reason})));
     }
     return items;
 }
 
 /// The lines under a job's table for one card. `why` is left out if the page has shown it already.
 void add_remarks(Strings& remarks, const std::string& id, const Explanation& why, const Strings& notes,
-                 const std::vector<Explanation>& refused) {
+                 const std::vector<Hold>& refused) {
     const std::string lead = md_code(id) + ' ';
     if (!why.reason.empty()) {
         remarks.push_back(lead + explained(why));
@@ -79,7 +79,7 @@ void add_remarks(Strings& remarks, const std::string& id, const Explanation& why
     for (const std::string& note : notes) {
         remarks.push_back(lead + md_text(note));
     }
-    for (const Explanation& refusal : refused) {
+    for (const Hold& refusal : refused) {
         remarks.push_back(lead + explained(refusal));
     }
 }
@@ -88,15 +88,16 @@ std::string cards_of(board::Board& board, const JobWork& work) {
     const Job& job = work.job;
     auto costs = board::Ledger(board).settled_by(board::Grouping::task, {.job = job.id});
     Strings remarks;
-    add_remarks(remarks, job.id, job.state == JobState::blocked ? Explanation{} : job.why, job.notes,
+    add_remarks(remarks, job.id, job.state == JobState::blocked ? Explanation{} : job.why, job.review.notes,
                 refusals(board, job.id, ""));
     std::vector<Strings> rows{{"Task", "State", "Role", "Title", "Strikes", "Cost"}};
     for (const Task* task : most_telling(work.tasks, max_cards)) {
         rows.push_back({md_code(task->id), std::string(activity(*task)), md_text(task->role, 30),
-                        md_text(task->title, 60), task->strikes > 0 ? std::to_string(task->strikes) : "",
+                        md_text(task->title, 60),
+                        task->tries.strikes > 0 ? std::to_string(task->tries.strikes) : "",
                         usd_text(costs[task->id].usd)});
         // What frees a task in `todo` is the command of the card that it waits for.
-        const Explanation why{task->why.reason, task->state == TaskState::todo ? "" : task->why.command};
+        const Explanation why{task->why.reason, task->state() == TaskState::todo ? "" : task->why.command()};
         add_remarks(remarks, task->id, needs_person(*task) ? Explanation{} : why, notes_of(*task),
                     refusals(board, job.id, task->id));
     }
@@ -113,7 +114,7 @@ std::string open_job_part(board::Board& board, const Config& config, const JobWo
                   std::string(activity(job)),
                   progress_text(work.tasks),
                   spend_text(board::Ledger(board).settled({.job = job.id}), policy::job_cap(job, config)),
-                  md_code(job.branch),
+                  md_code(job.branch.name),
                   md_code(job.repo)};
     std::erase(facts, "");
     return fmt::format("### {}\n\n{}\n\n{}{}{}", md_text(job.title, 160), join(facts, " · "),
@@ -131,19 +132,19 @@ Strings review_items(board::Board& board) {
             continue;
         }
         Strings lines{fmt::format("{0} **{1}**: {2}, done {3}, {4}", md_code(job.id), md_text(job.title, 120),
-                                  md_code(job.branch), local_time(job.changed_at),
+                                  md_code(job.branch.name), local_time(job.changed_at),
                                   spend_text(board::Ledger(board).settled({.job = job.id})))};
         lines.emplace_back(is_verified(job)
-                               ? "Verified at " + md_code(short_commit(job.tip)) + '.'
+                               ? "Verified at " + md_code(short_commit(job.branch.tip)) + '.'
                                : "Nothing checked this job: it has neither `verify` nor `until`.");
-        if (!job.left_out.empty()) {
+        if (!job.review.left_out.empty()) {
             lines.push_back("**" + md_text(left_out_text(job)) + "**");
         }
         if (!job.why.reason.empty()) {
             lines.push_back(explained(job.why));
         }
-        if (!job.pull_request_url.empty()) {
-            lines.push_back(md_text(job.pull_request_url));
+        if (!job.review.pull_request_url.empty()) {
+            lines.push_back(md_text(job.review.pull_request_url));
         }
         lines.push_back(fmt::format(
             "[Summary](results/{0}/SUMMARY.md) · `loops diff {0}` · `loops archive {0}`", job.id));

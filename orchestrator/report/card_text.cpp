@@ -1,4 +1,5 @@
 #include "report/card_text.h"
+#include "policy/holds.h"
 
 #include <fmt/core.h>
 
@@ -22,22 +23,22 @@ std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const
     return refused;
 }
 
-std::vector<Explanation> refusals(board::Board& board, const JobId& job, const TaskId& task) {
-    std::vector<Explanation> found;
+std::vector<Hold> refusals(board::Board& board, const JobId& job, const TaskId& task) {
+    std::vector<Hold> found;
     for (const Incident& incident : refused_hosts(board, job, task)) {
         if (!has(board.allowed_hosts(job), incident.subject)) {
-            found.push_back({"the gateway refused " + incident.subject,
-                             fmt::format("loops allow {} --job {}", shell_word(incident.subject), job)});
+            found.push_back(policy::holds::refused_host(job, incident.subject,
+                                                        "the gateway refused " + incident.subject));
         }
     }
     return found;
 }
 
 std::string_view activity(const Task& task) {
-    if (task.state != TaskState::running || one_of(task.phase, Phase::none, Phase::agent)) {
-        return name_of(task.state);
+    if (task.state() != TaskState::running || one_of(task.step(), Step::none, Step::agent)) {
+        return name_of(task.state());
     }
-    return task.phase == Phase::verifying ? "verifying" : "landing";
+    return task.step() == Step::verifying ? "verifying" : "landing";
 }
 
 std::string_view activity(const Job& job) {
@@ -72,7 +73,7 @@ std::string spend_text(const Spend& spend, const Cap& cap) {
 }
 
 std::string left_out_text(const Job& job) {
-    return job.left_out.empty() ? "" : "Left out: " + one_line(join(job.left_out, ", "));
+    return job.review.left_out.empty() ? "" : "Left out: " + one_line(join(job.review.left_out, ", "));
 }
 
 bool is_unchecked(const JobOptions& options) {
@@ -86,10 +87,10 @@ Strings earlier_jobs(board::Board& board, const Job& job) {
         if (!earlier) {
             continue;
         }
-        std::string text = fmt::format("{} (job {}, branch {})\n", earlier->title, id, earlier->branch);
+        std::string text = fmt::format("{} (job {}, branch {})\n", earlier->title, id, earlier->branch.name);
         for (const Task& task : board.tasks(id)) {
-            if (task.state == TaskState::done && text.size() < 16 * kib) {
-                text += fmt::format("- {}: {}\n", task.title, head(task.summary, 2 * kib));
+            if (task.state() == TaskState::done && text.size() < 16 * kib) {
+                text += fmt::format("- {}: {}\n", task.title, head(task.report.summary, 2 * kib));
             }
         }
         summaries.push_back(std::move(text));

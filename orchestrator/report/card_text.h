@@ -15,7 +15,7 @@ constexpr int max_reviews = 50;
 std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const TaskId& task);
 
 /// One for each of `refused_hosts` that has not been allowed by name since.
-std::vector<Explanation> refusals(board::Board& board, const JobId& job, const TaskId& task);
+std::vector<Hold> refusals(board::Board& board, const JobId& job, const TaskId& task);
 
 /// Its state, or for a running task past its agent "landing" or "verifying".
 std::string_view activity(const Task& task);

@@ -16,7 +16,7 @@ int dullness(const Task* task) {
     if (is_finished(*task)) {
         return 3;
     }
-    return task->state == TaskState::todo ? 2 : task->state == TaskState::ready ? 1 : 0;
+    return task->state() == TaskState::todo ? 2 : task->state() == TaskState::ready ? 1 : 0;
 }
 
 /// Only the outline has a colour, so that it suits light and dark themes.
@@ -77,7 +77,7 @@ std::string task_diagram(const std::vector<Task>& tasks) {
     }
     lines.insert(lines.end(), edges.begin(), edges.end());
     for (const Task* task : shown) {
-        if (const auto colour = outline_colour(task->state); !colour.empty()) {
+        if (const auto colour = outline_colour(task->state()); !colour.empty()) {
             lines.push_back(fmt::format("style t_{} stroke:{},stroke-width:2px", task->id, colour));
         }
     }

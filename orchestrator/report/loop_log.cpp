@@ -25,7 +25,7 @@ std::vector<Iteration> iterations_of(board::Board& board, const Job& job) {
     board::Ledger ledger(board);
     auto spend = ledger.settled_by(board::Grouping::task, {.job = job.id});
     for (const Task& lead : tasks) {
-        if (lead.origin != Origin::lead) {
+        if (lead.origin != Origin::loop) {
             continue;
         }
         const std::vector<HistoryEntry> history = board.history(job.id, lead.id);
@@ -62,9 +62,9 @@ std::string log_page(const Job& job, const std::vector<Iteration>& iterations) {
     for (const Iteration& iteration : iterations) {
         Strings items;
         for (const Task& task : iteration.tasks) {
-            items.push_back(
-                fmt::format("{} ({}, {}): {}", md_text(task.title), md_text(task.role), name_of(task.state),
-                            md_text(task.state == TaskState::done ? task.summary : task.why.reason, 600)));
+            items.push_back(fmt::format(
+                "{} ({}, {}): {}", md_text(task.title), md_text(task.role), name_of(task.state()),
+                md_text(task.state() == TaskState::done ? task.report.summary : task.why.reason, 600)));
         }
         page += fmt::format("\n## Iteration {}\n\n{}, {}: {}\n\n{}{}", iteration.number,
                             iso_time(iteration.run.started_at), usd_text(iteration.cost),
@@ -80,8 +80,8 @@ Json progress_line(const Iteration& iteration) {
         tasks.push_back({{"id", task.id},
                          {"title", task.title},
                          {"role", masked(task.role)},
-                         {"state", name_of(task.state)},
-                         {"landed", task.landed}});
+                         {"state", name_of(task.state())},
+                         {"landed", task.work.landed}});
     }
     const Attempt& run = iteration.run;
     return {{"iteration", iteration.number},

@@ -22,7 +22,7 @@ bool is_passed_check(const Attempt& attempt) {
 
 /// What is known of the branch's last commit, from the checks that really ran.
 Strings tip_verdict(const SummaryInput& input, const JobOptions& options) {
-    const CommitId& tip = input.work.job.tip;
+    const CommitId& tip = input.work.job.branch.tip;
     if (is_unchecked(options)) {
         return {"**Nothing checked this job:** it has neither `verify` nor `until`."};
     }
@@ -51,22 +51,23 @@ std::string opening_part(const SummaryInput& input, const Config& config) {
                               progress_text(input.work.tasks))};
     if (!job.why.reason.empty()) {
         lines.push_back(md_text(job.why.reason, 1000) +
-                        (job.why.command.empty() ? "" : " " + md_code(job.why.command)));
+                        (job.why.command().empty() ? "" : " " + md_code(job.why.command())));
     }
-    if (!job.base.empty()) {
-        lines.push_back(has_no_changes(job)
-                            ? "It changed nothing."
-                            : fmt::format("Branch {} starts from {}{}.", md_code(job.branch),
-                                          commit_span(job.base),
-                                          job.base_branch.empty() ? "" : " on " + md_code(job.base_branch)));
+    if (!job.branch.base.empty()) {
+        lines.push_back(
+            has_no_changes(job)
+                ? "It changed nothing."
+                : fmt::format("Branch {} starts from {}{}.", md_code(job.branch.name),
+                              commit_span(job.branch.base),
+                              job.branch.base_name.empty() ? "" : " on " + md_code(job.branch.base_name)));
     }
     std::ranges::move(tip_verdict(input, config.options_for(job)), std::back_inserter(lines));
-    if (!job.left_out.empty()) {
+    if (!job.review.left_out.empty()) {
         lines.push_back(fmt::format("**{} left out** of what its agents made: see below.",
-                                    count_of(job.left_out.size(), "path")));
+                                    count_of(job.review.left_out.size(), "path")));
     }
-    if (!job.pull_request_url.empty()) {
-        lines.push_back("Pull request: " + md_text(job.pull_request_url));
+    if (!job.review.pull_request_url.empty()) {
+        lines.push_back("Pull request: " + md_text(job.review.pull_request_url));
     }
     return fmt::format("# {}\n\n{}", md_text(job.title), md_list(lines));
 }
@@ -100,16 +101,16 @@ std::string tasks_part(const SummaryInput& input) {
         std::clamp<std::size_t>(24'000 / std::max<std::size_t>(tasks.size(), 1), 200, 3000);
     std::string text;
     for (const Task* task : most_telling(tasks, max_told_tasks)) {
-        Strings facts{md_code(task->id), md_text(task->role), std::string(name_of(task->state))};
+        Strings facts{md_code(task->id), md_text(task->role), std::string(name_of(task->state()))};
         const auto runs = std::ranges::count_if(input.attempts, [&](const Attempt& attempt) {
             return attempt.task == task->id && attempt.kind == AttemptKind::agent;
         });
         facts.push_back(runs > 1 ? count_of(static_cast<std::size_t>(runs), "run") : "");
-        std::ranges::transform(task->landed, std::back_inserter(facts), commit_span);
+        std::ranges::transform(task->work.landed, std::back_inserter(facts), commit_span);
         std::erase(facts, "");
         const std::string body = task->body == input.work.job.body ? "" : task->body;
         const std::string request = request_text(body, task->acceptance_criteria, share / 2);
-        const std::string report = md_quote(task->summary, share);
+        const std::string report = md_quote(task->report.summary, share);
         text += fmt::format("### {}\n\n{}\n\n{}{}{}{}", md_text(task->title, 160), join(facts, " · "),
                             trim(body).empty() ? "" : "Asked:\n\n", request,
                             request.empty() || report.empty() ? "" : "It said:\n\n", report);
@@ -125,7 +126,7 @@ std::string checks_part(const SummaryInput& input) {
     Strings items;
     for (const Attempt& attempt : input.attempts) {
         const Task* task = input.work.task(attempt.task);
-        if (!is_passed_check(attempt) || (task != nullptr && !has(task->landed, attempt.commit))) {
+        if (!is_passed_check(attempt) || (task != nullptr && !has(task->work.landed, attempt.commit))) {
             continue;
         }
         const std::string subject = task != nullptr                           ? md_text(task->title, 80)
@@ -157,7 +158,7 @@ std::string verdicts_part(const SummaryInput& input, const Config& config) {
 std::string assumptions_part(const JobWork& work) {
     Strings items;
     for (const Task& task : work.tasks) {
-        for (const std::string& assumption : task.assumptions) {
+        for (const std::string& assumption : task.report.assumptions) {
             items.push_back(md_text(task.title, 80) + ": " + md_text(assumption, 600));
         }
     }
@@ -183,13 +184,13 @@ std::string files_part(const std::vector<git::Change>& changes) {
 
 std::string left_out_part(const JobWork& work) {
     Strings items;
-    for (const std::string& note : work.job.notes) {
+    for (const std::string& note : work.job.review.notes) {
         items.push_back(md_text(note));
     }
     for (const Task& task : work.tasks) {
         const std::string title = md_text(task.title, 80);
-        if (task.state != TaskState::done) {
-            items.push_back(fmt::format("{} is **{}**{}{}", title, name_of(task.state),
+        if (task.state() != TaskState::done) {
+            items.push_back(fmt::format("{} is **{}**{}{}", title, name_of(task.state()),
                                         task.why.reason.empty() ? "" : ": ", md_text(task.why.reason)));
         }
         for (const std::string& note : notes_of(task)) {

@@ -15,10 +15,10 @@ std::string job_summary(board::Board& board, const Home& home, const Config& con
         input.spend = ledger.settled({.job = job.id});
         input.spend_by_model = ledger.settled_by(board::Grouping::model, {.job = job.id});
     });
-    if (!job.tip.empty() && job.tip != job.base) {
+    if (!job.branch.tip.empty() && job.branch.tip != job.branch.base) {
         const auto read = guarded([&] {
-            input.changes = git::changes(home.mirror(job), job.base, job.tip);
-            input.warnings = test_warnings(git::patch(home.mirror(job), job.base, job.tip));
+            input.changes = git::changes(home.mirror(job), job.branch.base, job.branch.tip);
+            input.warnings = test_warnings(git::patch(home.mirror(job), job.branch.base, job.branch.tip));
         });
         input.unreadable = read ? "" : read.error().message();
     }

@@ -71,7 +71,8 @@ Verdict verdict_in(const HttpReply& response, Format format) {
     const llm::ChatReply reply = llm::parse_chat_reply(format, response.body).value();
     const auto answer = parse_json(replace_all(replace_all(reply.text, "```json", ""), "```", ""));
     const auto verdict = enum_named<Verdict>(answer ? text_member(*answer, "verdict") : "");
-    if (reply.stop != llm::ChatStop::finished || !verdict || *verdict >= Verdict::too_long) {
+    if (reply.stop != llm::ChatStop::finished || !verdict ||
+        one_of(*verdict, Verdict::too_long, Verdict::none)) {
         throw Error("its answer was \"" + one_line(masked(reply.text)) + '"');
     }
     return *verdict;

@@ -13,7 +13,7 @@ namespace loops::sandbox {
 /// One sandbox. It is named after its attempt, so any daemon can find it again.
 struct Sandbox {
     AttemptId attempt;
-    TaskId task; // For a check of the job itself, the job's id.
+    std::string task; // Its id, or the job's for a check of the job itself.
     Folder folder;
     Limits limits;
     std::string layer;  // images/NAME, built onto `limits.image` once; "" for none.

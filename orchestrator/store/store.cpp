@@ -37,7 +37,7 @@ const Config& Store::lenient_config() const {
     return config_ ? *config_ : defaults;
 }
 
-Result<CardId> Store::find(std::string_view word) {
+CardId Store::find(std::string_view word) {
     const std::string given(trim(word));
     const Strings ids = given.empty() ? Strings{} : board_.ids_beginning(lower(given));
     const bool exact = has(ids, lower(given));
@@ -45,20 +45,23 @@ Result<CardId> Store::find(std::string_view word) {
         return CardId{named->id, ""};
     }
     if (const auto gone = ids.empty() ? board::Pruned(board_).find(given) : std::nullopt) {
-        return bad_input(fmt::format("job {} ({}) was pruned at {}, with its tasks and results{}", gone->id,
-                                     one_line(gone->title, 60), local_time(gone->at),
-                                     gone->branch.empty() ? "" : "; its work was pushed to " + gone->branch));
+        throw Error(fmt::format("job {} ({}) was pruned at {}, with its tasks and results{}", gone->id,
+                                one_line(gone->title, 60), local_time(gone->at),
+                                gone->branch.empty() ? "" : "; its work was pushed to " + gone->branch),
+                    ErrorKind::not_found);
     }
     if (ids.empty()) {
-        return bad_input(fmt::format("no job or task is called \"{}\": `loops status --all` lists them",
-                                     one_line(given, 60)));
+        throw Error(fmt::format("no job or task is called \"{}\": `loops status --all` lists them",
+                                one_line(given, 60)),
+                    ErrorKind::not_found);
     }
     if (ids.size() > 1 && !exact) {
-        return bad_input(fmt::format("\"{}\" could be {}: type more of the id", given, join(ids, ", ")));
+        throw Error(fmt::format("\"{}\" could be {}: type more of the id", given, join(ids, ", ")),
+                    ErrorKind::not_found);
     }
     const std::string id = exact ? lower(given) : ids[0];
-    const auto task = board_.task(id);
-    return task ? CardId{task->job, id} : CardId{id, ""};
+    const auto task = board_.task(TaskId(id));
+    return task ? CardId{task->job, task->id} : CardId{JobId(id), ""};
 }
 
 JobWork Store::work(const JobId& id) {

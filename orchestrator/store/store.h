@@ -14,7 +14,7 @@ struct CardId {
     JobId job;
     TaskId task; // "" for the job itself.
 
-    [[nodiscard]] const std::string& id() const { return task.empty() ? job : task; }
+    [[nodiscard]] const std::string& id() const { return card_id(job, task); }
 };
 
 /// What every command works on: one home with its board and settings, for one thread at a time.
@@ -27,13 +27,14 @@ public:
     [[nodiscard]] const Home& home() const { return home_; }
     board::Board& board() { return board_; }
 
-    /// For commands that must not act on broken settings.
+    /// A command that must not act on broken settings reads this one's value.
     [[nodiscard]] const Result<Config>& config() const { return config_; }
     /// The defaults while the settings are broken, so that the board can still be read and steered.
     [[nodiscard]] const Config& lenient_config() const;
 
-    /// The card with that id, else the latest job with that name, else the one id that begins so.
-    Result<CardId> find(std::string_view word);
+    /// The card with that id, else the latest job with that name, else the one id that begins so. Throws if
+    /// there is none.
+    CardId find(std::string_view word);
 
     /// A job on the board, with its tasks.
     JobWork work(const JobId& id);

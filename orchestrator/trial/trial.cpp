@@ -33,12 +33,12 @@ landing::JobMirror mirror_of(const Trial& trial) {
 void make_trial_job(Trial& trial, const std::string& url) {
     const Home& home = trial.place.home();
     Job& job = trial.job;
-    job = {.id = home.root.filename(),
+    job = {.id = JobId(home.root.filename()),
            .repo = without_credentials(url),
            .options = trial.request.options,
            .state = JobState::running,
            .created_at = wall_time()};
-    job.branch = trial.config.options_for(job).branch.value_or("job/" + random_id());
+    job.branch.name = trial.config.options_for(job).branch.value_or("job/" + random_id());
     if (job.repo == url) {
         trial.place.share("mirrors");
     } else {
@@ -59,14 +59,14 @@ TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
 
 void fetch_base(Trial& trial) {
     const policy::Fetched fetched = upstream::open_job(mirror_of(trial), {}, trial.request.stop).value();
-    trial.report.base = trial.job.tip = trial.job.base = fetched.base;
-    trial.report.base_branch = trial.job.base_branch = fetched.base_branch;
+    trial.report.base = trial.job.branch.tip = trial.job.branch.base = fetched.base;
+    trial.report.base_branch = trial.job.branch.base_name = fetched.base_branch;
     std::ranges::copy(fetched.notes, std::back_inserter(trial.report.notes));
 }
 
 void try_push(Trial& trial) {
     const auto remote = upstream::remote_of(mirror_of(trial), trial.request.stop);
-    git::rehearse_push(remote, trial.job.base, trial.job.branch).value();
+    git::rehearse_push(remote, trial.job.branch.base, trial.job.branch.name).value();
 }
 
 /// For a repository of which nothing is known, from its lockfiles.
@@ -75,7 +75,7 @@ void propose_commands(Trial& trial) {
     if (trial.report.has_entry || own.setup) {
         return;
     }
-    const Proposal proposal = propose(paths_in(trial.place.home().mirror(trial.job), trial.job.base));
+    const Proposal proposal = propose(paths_in(trial.place.home().mirror(trial.job), trial.job.branch.base));
     trial.report.lockfiles = proposal.lockfiles;
     if (!own.sandbox.image && !proposal.other_images.empty()) {
         trial.report.notes.push_back(fmt::format("It also needs the toolchain of {}: put all of them in one "
@@ -133,14 +133,12 @@ bool TrialReport::passed() const {
     });
 }
 
-Result<TrialReport> run_trial(Store& store, const TrialRequest& request) {
-    return guarded([&] {
-        const auto repo = formats::repo_location(request.repo);
-        if (!repo) {
-            throw bad_input(formats::scrub_urls(repo.error().message()));
-        }
-        return try_repository(store, request, formats::absolute_repo(*repo, request.folder));
-    });
+TrialReport run_trial(Store& store, const TrialRequest& request) {
+    const auto repo = formats::repo_location(request.repo);
+    if (!repo) {
+        throw bad_input(formats::scrub_urls(repo.error().message()));
+    }
+    return try_repository(store, request, formats::absolute_repo(*repo, request.folder));
 }
 
 } // namespace loops::trial

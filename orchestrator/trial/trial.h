@@ -58,6 +58,6 @@ struct TrialReport {
 
 /// Fetches, tries the right to push, and runs `setup` and `verify` on the base as a job would, but with
 /// any public host allowed. Leaves nothing but the mirror and the dependency cache.
-Result<TrialReport> run_trial(Store& store, const TrialRequest& request);
+TrialReport run_trial(Store& store, const TrialRequest& request);
 
 } // namespace loops::trial

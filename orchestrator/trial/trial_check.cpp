@@ -1,11 +1,8 @@
 #include "trial/trial_check.h"
 
-#include "attempts/collect.h"
-#include "attempts/prepare.h"
+#include "attempts/run.h"
 #include "attempts/shell/trial_shell.h"
 #include "base/ids.h"
-#include "base/secrets.h"
-#include "gateway/gateway.h"
 #include "trial/proposal.h"
 
 #include <fmt/core.h>
@@ -23,34 +20,26 @@ class BaseCheck {
 public:
     explicit BaseCheck(Trial& trial)
         : request_(trial.request), config_(trial.config), allowed_(trial.allowed), place_(trial.place),
-          home_(place_.home()), board_(home_.database()), runtime_(*trial.runtime), job_(trial.job),
+          home_(place_.home()), board_(home_.database()), runtime_(trial.runtime), job_(trial.job),
           report_(trial.report) {}
 
     void run() {
-        attempts::Assignment assignment(board_, home_, config_, put_on_board(), wall_time());
-        const sandbox::Places places = runtime_.places(assignment.sandbox);
-        report_.limits = assignment.sandbox.limits;
-        if (request_.shell) {
-            place_.share("caches");
-        }
-        // Without the trial's "*", so that git fetches go the way that a job's would, and ask for no tunnel.
-        std::erase(assignment.options.allow, "*");
+        attempts::Run run({board_, home_, config_, put_on_board(), wall_time()}, runtime_);
+        report_.limits = run.sandbox.limits;
         report_.opened_shell = request_.shell.has_value();
-        attempts::prepare(assignment, places).value();
-        if (!request_.shell) {
-            place_.share("caches"); // Only now: with a warm cache it would not show the hosts that it needs.
-        }
+        attempts::mark_end_of_setup(run);
+        // Without the trial's "*", git fetches go the way that a job's would, and ask for no tunnel.
+        std::erase(run.options.allow, "*");
         request_.say(fmt::format("Running `setup` and {} on {}", request_.shell ? "a shell" : "`verify`",
-                                 job_.base_branch));
-        const auto ran = guarded([&] { return run_sandbox(assignment); });
+                                 job_.branch.base_name));
+        const auto took = guarded([&] { return run_sandbox(run); });
         request_.heed_stop();
-        if (!ran) {
-            report_.setup = TrialStep{"could not be run: " + ran.error().message()};
+        if (!took) {
+            report_.setup = TrialStep{"could not be run: " + took.error().message()};
             return;
         }
-        assignment.now = wall_time();
-        const auto observed = runtime_.observe(assignment.sandbox).value();
-        note_outcome(assignment, attempts::collect(assignment, places, observed), *ran);
+        run.now = wall_time();
+        note_outcome(run, run.collect(run.observe()), *took);
     }
 
 private:
@@ -62,16 +51,14 @@ private:
             job.options.sandbox.timeout = longest_shell;
             job.options.sandbox.idle = 0s;
         }
-        const Attempt attempt{.id = random_id(),
+        const Attempt attempt{.id = AttemptId(random_id()),
                               .job = job.id,
                               // What a person does in a shell is not to reach the cache.
                               .kind = request_.shell ? AttemptKind::goal_check : AttemptKind::base_check,
                               .runtime = config_.settings.runtime,
                               .token = random_token(),
-                              .command =
-                                  fmt::format(": >\"$LOOPS_TASK_DIR/out/{}\"; {}", attempts::past_setup_mark,
-                                              policy::command_in(config_.options_for(job).verify)),
-                              .commit = job.base};
+
+                              .commit = job.branch.base};
         board_.write([&] {
             board_.save(job, wall_time());
             board_.save(attempt);
@@ -80,61 +67,64 @@ private:
     }
 
     /// Gives the time that it ran for.
-    Duration run_sandbox(attempts::Assignment& assignment) {
-        const sandbox::Sandbox& sandbox = assignment.sandbox;
+    Duration run_sandbox(attempts::Run& run) {
         gateway::Gateway gateway(home_, std::make_shared<const Config>(config_), nullptr);
-        gateway.open({.payer = {.job = job_.id, .attempt = sandbox.attempt},
-                      .token = assignment.attempt.token,
-                      .socket = sandbox.folder.gateway_socket(),
-                      .on_host = [this](const std::string& host) {
-                          const std::scoped_lock lock(mutex_);
-                          hosts_.insert(host);
-                      }});
-        const auto shell = request_.shell
-                               ? std::make_unique<attempts::TrialShell>(sandbox.folder, *request_.shell)
-                               : nullptr;
-        runtime_.start(sandbox, request_.stop).value();
+        gateway::Grant grant = run.grant();
+        grant.on_host = [this](const std::string& host) {
+            const std::scoped_lock lock(mutex_);
+            hosts_.insert(host);
+        };
+        std::optional<attempts::TrialShell> shell;
+        const auto when_filled = [&] {
+            gateway.open(grant);
+            if (request_.shell) {
+                shell.emplace(run, *request_.shell);
+            } else {
+                place_.share("caches"); // Starting with a warm cache would hide the hosts that it needs.
+            }
+        };
+        if (request_.shell) {
+            place_.share("caches");
+        }
+        run.start(when_filled, request_.stop).value();
         const SteadyTime began = steady_time();
         // On a thread of its own, because an engine can take a minute to answer.
         std::future<Bytes> measured;
         bool live = true;
         for (int round = 1; live && !request_.stop.stop_requested(); ++round) {
             shell ? shell->relay(100ms) : std::this_thread::sleep_for(100ms);
-            live = runtime_.observe(sandbox)->presence == sandbox::Presence::live;
+            live = run.observe().presence == sandbox::Presence::live;
             if (measured.valid() && measured.wait_for(0s) == std::future_status::ready) {
-                note_disk(assignment, measured.get());
+                note_disk(run, measured.get());
             }
             if (round % 30 == 0 && !measured.valid()) {
-                measured = std::async(std::launch::async, [&] { return disk_used(sandbox); });
+                measured = std::async(std::launch::async, [&] { return disk_used(run); });
             }
         }
         const Duration took = steady_time() - began;
         if (shell) {
             shell->relay(100ms); // Its last output.
         }
-        gateway.close(sandbox.attempt);
-        note_disk(assignment, measured.valid() ? std::max(measured.get(), disk_usage(sandbox.folder.root))
-                                               : disk_used(sandbox));
+        gateway.close(run.attempt.id);
+        note_disk(run, measured.valid() ? std::max(measured.get(), run.folder_size()) : disk_used(run));
         return took;
     }
 
-    /// If the runtime gives no answer, the attempt's folder is most of it.
-    Bytes disk_used(const sandbox::Sandbox& sandbox) {
-        const auto used = runtime_.disk_used(sandbox);
-        return used ? *used : disk_usage(sandbox.folder.root);
+    static Bytes disk_used(const attempts::Run& run) {
+        const auto used = run.disk_used();
+        return used ? *used : run.folder_size();
     }
 
-    void note_disk(attempts::Assignment& assignment, Bytes used) {
+    void note_disk(attempts::Run& run, Bytes used) {
         report_.peak_disk = std::max(report_.peak_disk, used);
         if (report_.peak_disk > report_.limits.disk) {
-            assignment.attempt.stop = StopCause::disk;
-            runtime_.stop(assignment.sandbox).value();
+            run.attempt.stop = StopCause::disk;
+            run.stop();
         }
     }
 
     void note_outcome(const attempts::Assignment& assignment, policy::Evidence evidence, Duration took) {
-        const sandbox::Folder& folder = assignment.sandbox.folder;
-        const auto record = sandbox::read_exit_record(folder).value_or(sandbox::ExitRecord{});
+        const attempts::TrialMeasures record = attempts::measures_of(assignment);
         report_.peak_memory = record.peak_memory;
         if (assignment.attempt.stop == StopCause::disk) {
             evidence.end = policy::End::disk;
@@ -143,11 +133,9 @@ private:
         const bool has_verify = !policy::command_in(assignment.options.verify).empty() && !request_.shell;
         const bool fine = request_.shell ? evidence.end == policy::End::exited : evidence.exited_well();
         const Duration rest = std::max<Duration>(took - record.setup_took, 0s);
-        const bool ended_in_setup =
-            has_setup && !fs::exists(fs::symlink_status(folder.out() / attempts::past_setup_mark));
+        const bool ended_in_setup = has_setup && !record.is_past_setup;
         if (ended_in_setup) {
-            evidence.output_tail =
-                trim(tail(masked(printable(read_tail(folder.setup_log(), 12 * kib))), 6 * kib));
+            evidence.output_tail = record.setup_output;
         }
         if (evidence.end == policy::End::setup_failed) {
             evidence.end = policy::End::exited;
@@ -186,7 +174,7 @@ private:
     const TrialHome& place_;
     const Home& home_;
     board::Board board_;
-    sandbox::Runtime& runtime_;
+    std::shared_ptr<sandbox::Runtime> runtime_;
     const Job& job_;
     TrialReport& report_;
     std::mutex mutex_; // For `hosts_`, while the gateway is open.

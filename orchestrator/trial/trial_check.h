@@ -12,7 +12,7 @@ struct Trial {
     const Config& config;
     Strings allowed; // By `loops allow`, for all jobs.
     TrialHome place;
-    std::unique_ptr<sandbox::Runtime> runtime;
+    std::shared_ptr<sandbox::Runtime> runtime;
     Job job;
     TrialReport report;
 };

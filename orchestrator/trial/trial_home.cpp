@@ -1,5 +1,6 @@
 #include "trial/trial_home.h"
 
+#include "attempts/folders.h"
 #include "base/ids.h"
 #include "base/lock.h"
 #include "base/log.h"
@@ -33,12 +34,12 @@ std::vector<fs::path> abandoned_trials(const Home& real) {
 
 void remove_trial(const Home& trial, const Settings& settings) {
     const auto runtime = sandbox::make_runtime(settings.runtime, trial, settings);
-    std::error_code never_made;
-    for (const fs::path& folder : fs::directory_iterator(trial.attempts(), never_made)) {
-        runtime->remove(folder.filename()).value();
+    for (const AttemptId& id : attempts::attempts_on_disk(trial)) {
+        runtime->remove(id).value();
     }
+    std::error_code never_made;
     for (const fs::path& mirror : fs::directory_iterator(trial.state() / "mirrors", never_made)) {
-        fs::remove(mirror / "refs/heads" / landing::mirror_branch({.id = trial.root.filename()}));
+        fs::remove(mirror / "refs/heads" / landing::mirror_branch({.id = JobId(trial.root.filename())}));
     }
     remove_tree(trial.root);
 }

@@ -1,9 +1,8 @@
 #include "tui/actions.h"
 
-#include "commands/added_tasks.h"
-#include "commands/limits.h"
-#include "commands/steer.h"
-#include "commands/waiting_tasks.h"
+#include "base/json.h"
+#include "commands/figures.h"
+#include "commands/operations.h"
 #include "tui/input.h"
 #include "upkeep/pruning.h"
 
@@ -12,21 +11,21 @@
 namespace loops::tui {
 namespace {
 
-Reply pop_out(const Store& store, const std::string& id) {
+std::string pop_out(const Store& store, const std::string& id) {
     const Strings follow{program_folder() / "loops", "--home", store.home().root, "logs", id, "--follow"};
     const Finished ended =
         run_command({.argv = pane_command(own_environment(), follow).value(), .timeout = 10s}).value();
     if (!ended.succeeded()) {
         throw Error("No pane was opened: " + one_line(ended.err));
     }
-    return {"The log is in a new pane."};
+    return "The log is in a new pane.";
 }
 
-Reply remove_or_ask(const Request& action, Store& store, State& state) {
+std::string remove_or_ask(const Request& action, Store& store, State& state) {
     const JobId& job = action.card.job;
     const auto unpushed = action.verb == Verb::discard ? upkeep::Unpushed::destroy : upkeep::Unpushed::keep;
-    if (const auto reply = upkeep::remove_job(store, job, unpushed).value()) {
-        return *reply;
+    if (const auto reply = upkeep::remove_job(store, {job, ""}, unpushed)) {
+        return reply->message;
     }
     state.question = {
         fmt::format("Job {} has work that was never pushed, and exists nowhere else. Destroy it?", job),
@@ -34,54 +33,61 @@ Reply remove_or_ask(const Request& action, Store& store, State& state) {
     return {};
 }
 
-Result<Reply> carry_out(const Request& action, Store& store, State& state) {
-    const std::string& id = action.card.id();
+/// The operation that a verb stands for, and its inputs.
+std::pair<std::string_view, Json> operation_for(const Request& action) {
+    const std::string id = action.card.id();
     const std::string& text = action.text;
     const std::string first_line = text.substr(0, text.find('\n'));
+    const std::string_view name = command_of(action.verb).name;
     switch (action.verb) {
     case Verb::answer:
-    case Verb::retry: return commands::retry(store, id, text);
+    case Verb::retry: return {"unblock", {{"id", id}, {"message", text}}};
     case Verb::comment:
-    case Verb::broadcast: return commands::comment(store, id, text);
-    case Verb::reopen: return commands::reopen(store, id, text);
+    case Verb::broadcast:
+    case Verb::reopen:
+        return {"comment", {{"id", id}, {"text", text}, {"reopen", action.verb == Verb::reopen}}};
     case Verb::add:
-        return commands::add_task(
-            store, id, {.title = first_line, .body = std::string(trim(text.substr(first_line.size())))});
-    case Verb::duplicate: return commands::duplicate_task(store, id);
-    case Verb::title: return commands::edit_task(store, id, {.title = text});
-    case Verb::body: return commands::edit_task(store, id, {.body = text});
-    case Verb::role: return commands::assign(store, id, text);
-    case Verb::priority:
-        return commands::edit_task(store, id, {.priority = commands::parse_priority(text).value()});
-    case Verb::next: return commands::run_next(store, id);
-    case Verb::skip: return commands::skip(store, id);
-    case Verb::cancel: return commands::cancel(store, id);
-    case Verb::approve: return commands::approve(store, id);
-    case Verb::allow: return commands::allow(store, text, id);
-    case Verb::budget: return commands::budget(store, id, commands::parse_cap(text, false).value());
-    case Verb::archive: return commands::archive(store, id);
-    case Verb::remove:
-    case Verb::discard: return remove_or_ask(action, store, state);
-    case Verb::popout: return pop_out(store, id);
+        return {"add_task",
+                {{"id", id}, {"title", first_line}, {"body", trim(text.substr(first_line.size()))}}};
+    case Verb::title:
+    case Verb::body:
+    case Verb::priority: return {"edit", {{"id", id}, {name, text}}};
+    case Verb::role: return {"assign", {{"id", id}, {"role", text}}};
+    case Verb::next: return {"run_next", {{"id", id}}};
+    case Verb::allow: return {name, {{"host", text}, {"job", id}}};
+    case Verb::budget: return {name, {{"id", id}, {"usd", commands::parse_cap(text, false)->usd.value()}}};
     case Verb::pause:
-    case Verb::resume: return commands::set_paused(store, action.verb == Verb::pause);
-    default: return Reply{};
+    case Verb::resume: return {name, Json()};
+    default: return {name, {{"id", id}}};
     }
+}
+
+/// Gives the words for what came of it.
+std::string carry_out(const Request& action, Store& store, State& state) {
+    if (action.verb == Verb::popout) {
+        return pop_out(store, action.card.id());
+    }
+    if (one_of(action.verb, Verb::remove, Verb::discard)) {
+        return remove_or_ask(action, store, state);
+    }
+    const auto [operation, inputs] = operation_for(action);
+    const Json reply = commands::perform(operation, store, inputs);
+    Strings changes;
+    for (const Json& card : reply.at("changed")) {
+        changes.push_back(text_member(card, "id") + " is " + text_member(card, "state"));
+    }
+    const std::string message = text_member(reply, "message");
+    return message.empty() ? join(changes, ", ") : message;
 }
 
 } // namespace
 
 void perform(const Request& action, Store& store, State& state) {
-    const auto reply = guarded([&] { return carry_out(action, store, state).value(); });
-    if (!reply) {
-        refuse(state, action, reply.error().message());
-        return;
+    if (const auto outcome = guarded([&] { return carry_out(action, store, state); })) {
+        state.notice = {*outcome, Tone::good};
+    } else {
+        refuse(state, action, outcome.error().message());
     }
-    Strings changes;
-    for (const ChangedCard& card : reply->changed) {
-        changes.push_back(fmt::format("{} is {}", card.id, card.state));
-    }
-    state.notice = {reply->message.empty() ? join(changes, ", ") : reply->message, Tone::good};
 }
 
 Result<Strings> pane_command(const Environment& env, const Strings& program) {

@@ -1,5 +1,6 @@
 #include "tui/draw.h"
 
+#include "policy/steering/actions.h"
 #include "report/card_text.h"
 #include "tui/pages.h"
 #include "tui/panes.h"
@@ -39,6 +40,29 @@ Line hint_line(const Strings& words) {
     return line;
 }
 
+/// The most useful of a card's actions, as many as the line has room for.
+std::vector<Verb> hinted_verbs(const std::vector<Action>& actions, bool of_job) {
+    using enum ActionKind;
+    using Hints = std::vector<std::pair<ActionKind, Verb>>;
+    const Hints for_job{{approve, Verb::approve},
+                        {retry, Verb::retry},
+                        {comment, Verb::broadcast},
+                        {add_task, Verb::add},
+                        {remove, Verb::remove}};
+    const Hints for_stopped{
+        {retry, Verb::answer}, {retry, Verb::retry}, {skip, Verb::skip}, {cancel, Verb::cancel}};
+    const Hints for_task{{edit, Verb::title},    {edit, Verb::body},       {assign, Verb::role},
+                         {cancel, Verb::cancel}, {comment, Verb::comment}, {duplicate, Verb::duplicate}};
+    const bool has_stopped = policy::offers(actions, retry) && !policy::offers(actions, run_next);
+    std::vector<Verb> verbs;
+    for (const auto& [kind, verb] : of_job ? for_job : has_stopped ? for_stopped : for_task) {
+        if (policy::offers(actions, kind) && verbs.size() < 4) {
+            verbs.push_back(verb);
+        }
+    }
+    return verbs;
+}
+
 Strings card_hints(const State& state, const Snapshot& snapshot) {
     const auto* job = job_in(snapshot, state.card.job);
     const auto* view = task_in(snapshot, state.card);
@@ -48,22 +72,19 @@ Strings card_hints(const State& state, const Snapshot& snapshot) {
     if (state.focus == Pane::detail) {
         return {"f", "find", "[ ]", "attempt", "z", "zoom", "O", "pop out"};
     }
-    if (view == nullptr && is_finished(job->job.state)) {
-        return {"Tab", "pane", "X", "remove"};
+    Strings words = view == nullptr ? Strings{"Tab", "pane"} : Strings{};
+    if (view != nullptr && view->task.state() == TaskState::running) {
+        words = {"S", "shell"};
     }
-    if (view == nullptr) {
-        return one_of(job->job.hold, JobHold::plan_approval, JobHold::protected_paths)
-                   ? Strings{"Tab", "pane", "p", "approve", "c", "comment"}
-                   : Strings{"Tab", "pane", "b", "broadcast", "A", "add"};
+    for (const Verb verb : hinted_verbs(view == nullptr ? job->actions : view->actions, view == nullptr)) {
+        const TopCommand& command = command_of(verb);
+        words.insert(words.end(),
+                     {std::string(1, static_cast<char>(command.key)), std::string(command.name)});
     }
-    if (needs_person(view->task)) {
-        return {"a", "answer", "r", "retry", "s", "skip", "x", "cancel"};
+    if (view != nullptr && is_finished(view->task)) {
+        words.insert(words.end(), {"F", "filter", "o", "sort"});
     }
-    if (view->task.state == TaskState::running) {
-        return {"c", "comment", "S", "shell", "x", "cancel"};
-    }
-    return is_finished(view->task) ? Strings{"D", "duplicate", "F", "filter", "o", "sort"}
-                                   : Strings{"e", "title", "E", "body", "R", "role", "x", "cancel"};
+    return words;
 }
 
 Line hints(const State& state, const Snapshot& snapshot) {

@@ -2,7 +2,6 @@
 
 #include "dispatcher/daemon.h"
 #include "report/loop_log.h"
-#include "sandbox/launch.h"
 #include "tui/pages.h"
 #include "tui/selection.h"
 
@@ -17,10 +16,10 @@ constexpr int max_log_rows = 50'000;
 /// The commits that a card's diff is made from.
 std::string diff_sources(const CardId& card, const Snapshot& snapshot) {
     if (const auto* view = task_in(snapshot, card)) {
-        return view->task.work + join(view->task.landed, "");
+        return view->task.work.head + join(view->task.work.landed, "");
     }
     const auto* view = job_in(snapshot, card.job);
-    return view == nullptr ? "" : view->job.base + view->job.tip;
+    return view == nullptr ? "" : view->job.branch.base + view->job.branch.tip;
 }
 
 } // namespace
@@ -56,7 +55,7 @@ void Feed::read_board() {
     check_daemon();
     // SQLite writes its log before the commit shows. Taking the write lock waits for that commit.
     (void)guarded([&] { store_->board().write([] {}); });
-    snapshot_.status = views::status(*store_, false).value();
+    snapshot_.status = views::status(*store_, false);
     snapshot_.inbox = views::inbox(*store_, snapshot_.status);
     snapshot_.roles = keys_of(store_->lenient_config().roles);
 }
@@ -68,7 +67,7 @@ void Feed::read_page(const State& state, bool board_changed) {
     }
     const Attempt* attempt = state.tab == Tab::log ? open_attempt(state, snapshot_) : nullptr;
     const bool is_live = attempt != nullptr && attempt->is_live();
-    watcher_.watch_logs(is_live ? sandbox::Folder{home_.attempts() / attempt->id}.run() : "");
+    watcher_.watch_logs(is_live ? attempts::live_logs(home_, *attempt) : "");
 
     const int width = std::max(layout_of(state, snapshot_).page.width - 2, 2);
     const std::string subject = fmt::format("{} {} {} {} {}", card.id(), name_of(state.tab), width,
@@ -85,9 +84,9 @@ void Feed::read_page(const State& state, bool board_changed) {
     } else if (job == nullptr || !(is_new || board_changed)) {
         return;
     } else if (state.tab == Tab::card) {
-        snapshot_.page = card_page(views::show(*store_, card.id()).value(), width);
+        snapshot_.page = card_page(views::show(*store_, card.id()), width);
     } else if (state.tab == Tab::diff && is_new) {
-        snapshot_.page = diff_page(views::diff(*store_, card.id()).value(), width);
+        snapshot_.page = diff_page(views::diff(*store_, card.id()), width);
     } else if (state.tab == Tab::loop) {
         snapshot_.page = loop_page(*job, report::loop_log(store_->board(), job->job), width);
     }

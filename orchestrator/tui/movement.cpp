@@ -44,13 +44,13 @@ void move_by(State& state, const Snapshot& snapshot, int distance) {
         for (const views::JobView& view : snapshot.status.jobs) {
             ids.push_back(view.job.id);
         }
-        select(state, {stepped(ids, state.card.job, distance), ""});
+        select(state, {JobId(stepped(ids, state.card.job, distance)), ""});
     } else if (state.focus == Pane::tasks) {
         ids.emplace_back();
         for (const views::TaskView* view : listed_tasks(state, snapshot)) {
             ids.push_back(view->task.id);
         }
-        select(state, {state.card.job, stepped(ids, state.card.task, distance)});
+        select(state, {state.card.job, TaskId(stepped(ids, state.card.task, distance))});
     } else {
         scroll_to(state, snapshot, first_row(state, snapshot) + distance);
         if (state.tab == Tab::log &&
@@ -71,7 +71,7 @@ void step_attempt(State& state, const Snapshot& snapshot, int step) {
     if (const Attempt* shown = open_attempt(state, snapshot)) {
         Strings ids;
         std::ranges::transform(snapshot.attempts, std::back_inserter(ids), &Attempt::id);
-        const AttemptId next = stepped(ids, shown->id, step);
+        const AttemptId next(stepped(ids, shown->id, step));
         state.attempt = next == ids.back() ? "" : next;
     }
     open_tab(state, Tab::log);

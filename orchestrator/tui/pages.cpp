@@ -31,13 +31,14 @@ void add_task_facts(Page& page, const views::TaskView& view, int width) {
                          task.depends_on.empty() ? "" : " · after " + join(task.depends_on, ", ")),
              width, Tone::faint);
     add_why(page, task.why, width);
-    for (const Explanation& refusal : view.refusals) {
+    for (const Hold& refusal : view.refusals) {
         add_why(page, refusal, width);
     }
-    add_section(page, "Summary", contains(task.why.reason, task.summary) ? "" : task.summary, width);
+    add_section(page, "Summary", contains(task.why.reason, task.report.summary) ? "" : task.report.summary,
+                width);
     add_section(page, "Request", task.body, width);
     add_section(page, "Acceptance criteria", join(task.acceptance_criteria, "\n"), width);
-    add_section(page, "Assumptions", join(task.assumptions, "\n"), width);
+    add_section(page, "Assumptions", join(task.report.assumptions, "\n"), width);
     add_section(page, "Notes", join(notes_of(task), "\n"), width);
 }
 
@@ -49,14 +50,14 @@ void add_job_facts(Page& page, const views::JobView& view, int width) {
                          report::spend_text(view.spend, view.cap)),
              width, Tone::faint);
     add_why(page, job.why, width);
-    for (const Explanation& refusal : view.refusals) {
+    for (const Hold& refusal : view.refusals) {
         add_why(page, refusal, width);
     }
-    add_section(page, "Branch", job.branch + (job.repo.empty() ? "" : " in " + job.repo), width);
-    add_section(page, "Pull request", job.pull_request_url, width);
+    add_section(page, "Branch", job.branch.name + (job.repo.empty() ? "" : " in " + job.repo), width);
+    add_section(page, "Pull request", job.review.pull_request_url, width);
     add_section(page, "Request", job.body, width);
-    add_section(page, "Notes", join(job.notes, "\n"), width);
-    add_section(page, "Left out", join(job.left_out, "\n"), width);
+    add_section(page, "Notes", join(job.review.notes, "\n"), width);
+    add_section(page, "Left out", join(job.review.left_out, "\n"), width);
 }
 
 Tone patch_tone(std::string_view line) {
@@ -71,16 +72,15 @@ Tone patch_tone(std::string_view line) {
 
 Span health_of(const Task& lead, const LoopOptions& loop) {
     if (is_finished(lead)) {
-        return {std::string(name_of(lead.state)), tone_of(name_of(lead.state))};
+        return {std::string(name_of(lead.state())), tone_of(name_of(lead.state()))};
     }
     if (needs_person(lead)) {
-        return {lead.hold == TaskHold::rounds ? "stuck" : "stopped", Tone::bad};
+        return {lead.why.kind == HoldKind::rounds ? "stuck" : "stopped", Tone::bad};
     }
-    if (lead.rounds > 0) {
-        return {"no progress in " + count_of(static_cast<std::size_t>(lead.rounds), "iteration"),
-                Tone::uneasy};
+    if (const int idle = lead.lead.value().idle_iterations; idle > 0) {
+        return {"no progress in " + count_of(static_cast<std::size_t>(idle), "iteration"), Tone::uneasy};
     }
-    const bool is_long = loop.soft_budget > 0 && lead.iteration > loop.soft_budget;
+    const bool is_long = loop.soft_budget > 0 && lead.latest_run > loop.soft_budget;
     return is_long ? Span{"past its soft budget", Tone::uneasy} : Span{"healthy", Tone::good};
 }
 
@@ -150,9 +150,9 @@ Page loop_page(const views::JobView& job, std::string_view log, int width) {
     Page page;
     const LoopOptions& loop = job.job.loop;
     for (const views::TaskView& view : job.tasks) {
-        if (const Task& lead = view.task; lead.origin == Origin::lead && lead.state != TaskState::cancelled) {
+        if (const Task& lead = view.task; lead.lead && lead.state() != TaskState::cancelled) {
             // A run is counted on the card once it has ended.
-            const int iteration = lead.iteration + (lead.phase == Phase::agent ? 1 : 0);
+            const int iteration = lead.latest_run + (lead.step() == Step::agent ? 1 : 0);
             const std::string limit =
                 loop.max_iterations > 0 ? fmt::format(" of {}", loop.max_iterations) : "";
             page.push_back(

@@ -33,7 +33,7 @@ Span state_cell(std::string_view state) { return {fitted(state, state_column), t
 Line job_standing(const views::JobView& view, int width) {
     const auto has_state = [&](auto... states) {
         return std::ranges::count_if(view.tasks,
-                                     [&](const auto& one) { return one_of(one.task.state, states...); });
+                                     [&](const auto& one) { return one_of(one.task.state(), states...); });
     };
     const std::string figures = fmt::format(
         " {}/{} {}", has_state(TaskState::done),

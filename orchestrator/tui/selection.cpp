@@ -13,14 +13,14 @@ constexpr int max_alerts = 3;
 
 bool passes(const Task& task, const std::string& filter) {
     const std::string facts =
-        lower(fmt::format("{} {} {} {} {} {}", task.id, name_of(task.state), report::activity(task),
+        lower(fmt::format("{} {} {} {} {} {}", task.id, name_of(task.state()), report::activity(task),
                           task.role, task.title, is_finished(task) ? "finished" : "open"));
     return std::ranges::all_of(split(lower(filter), ' '),
                                [&](const std::string& word) { return contains(facts, word); });
 }
 
 int urgency(const Task& task) {
-    if (needs_person(task) || task.state == TaskState::running) {
+    if (needs_person(task) || task.state() == TaskState::running) {
         return needs_person(task) ? 0 : 1;
     }
     return is_finished(task) ? 3 : 2;
@@ -29,8 +29,8 @@ int urgency(const Task& task) {
 bool sorts_before(const TaskView& one, const TaskView& other, Sort sort) {
     switch (sort) {
     case Sort::state:
-        return std::pair(urgency(one.task), one.task.state) <
-               std::pair(urgency(other.task), other.task.state);
+        return std::pair(urgency(one.task), one.task.state()) <
+               std::pair(urgency(other.task), other.task.state());
     case Sort::role: return one.task.role < other.task.role;
     case Sort::priority: return one.task.priority > other.task.priority;
     case Sort::spend: return one.spend.usd > other.spend.usd;
@@ -55,9 +55,9 @@ std::vector<Span> alerts(const Snapshot& snapshot) {
         found.push_back({"Settings: " + snapshot.status.settings_error, Tone::bad});
     }
     for (const Pause& pause : snapshot.status.pauses) {
-        found.push_back({fmt::format("Paused {}: {}", pause.subject.empty() ? "all models" : pause.subject,
-                                     pause.why.reason),
-                         Tone::uneasy});
+        found.push_back(
+            {fmt::format("Paused {}: {}", pause.subject.empty() ? "all models" : pause.subject, pause.reason),
+             Tone::uneasy});
     }
     if (count(found) > max_alerts) {
         found[max_alerts - 1] = {fmt::format("{} more: see `loops status`", count(found) - max_alerts + 1),

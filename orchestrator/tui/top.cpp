@@ -101,10 +101,13 @@ private:
             done_ = true;
         } else if (action.verb != Verb::shell) {
             perform(action, feed_.store(), state_);
-        } else if (const auto attempt = attempts::running_attempt(feed_.store(), action.card.id())) {
+        } else if (const auto attempt =
+                       guarded([&] { return attempts::running_attempt(feed_.store(), action.card.id()); })) {
             terminal_.lend([&] {
                 (void)write_all(STDOUT_FILENO, "A shell in " + action.card.id() + ". `exit` comes back.\n");
-                if (const auto ended = attempts::open_shell(feed_.store().home(), *attempt, {}); !ended) {
+                if (const auto ended =
+                        guarded([&] { return attempts::open_shell(feed_.store().home(), *attempt, {}); });
+                    !ended) {
                     refuse(state_, action, ended.error().message());
                 }
             });

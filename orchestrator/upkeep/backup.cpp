@@ -22,7 +22,7 @@ constexpr Bytes backup_part_size = 4 * mib;
 /// What one mirror holds for its jobs.
 struct MirrorWork {
     Job job; // Any of them, for its remote.
-    Strings commits;
+    std::vector<CommitId> commits;
     Strings base_branches; // A server is trusted to keep these, and no other.
 };
 
@@ -32,13 +32,16 @@ std::map<fs::path, MirrorWork> work_by_mirror(const Home& home, board::Board& bo
         for (const Job& job : jobs) {
             MirrorWork& work = found[home.mirror(job)];
             work.job = job;
-            work.commits.insert(work.commits.end(), {job.base, job.tip});
+            work.commits.insert(work.commits.end(), {job.branch.base, job.branch.tip});
             // No branch holds a candidate while it is being verified, and a repair may have taken a task's
             // away.
             for (const Task& task : board.tasks(job.id)) {
-                work.commits.insert(work.commits.end(), {task.candidate, task.work, task.incoming});
+                const Landing landing = task.landing() == nullptr ? Landing{} : *task.landing();
+                work.commits.insert(work.commits.end(),
+                                    {landing.candidate.value_or(Candidate{}).commit, task.work.head,
+                                     task.work.incoming.value_or(Incoming{}).commit});
             }
-            work.base_branches.push_back(job.stacked ? "" : job.base_branch);
+            work.base_branches.push_back(job.branch.stacked ? "" : job.branch.base_name);
         }
     }
     return found;

@@ -27,7 +27,7 @@ Findings card_faults(board::Board& board) {
             found.push_back(
                 {needs_person(card) ? Severity::critical : Severity::warning, "held",
                  fmt::format("{} {} ({}): {}", noun, card.id, one_line(card.title, 60), card.why.reason),
-                 card.why.command});
+                 card.why.command()});
         }
     };
     for (const Job& job : board.open_jobs()) {
@@ -49,12 +49,12 @@ Findings mirror_faults(const Home& home, board::Board& board, Depth depth) {
         }
     }
     for (const Job& job : board.open_jobs()) {
-        if (!job.base.empty()) {
+        if (!job.branch.base.empty()) {
             mirrors.insert(home.mirror(job));
         }
     }
     for (const Job& job : board.unreviewed_jobs(-1)) {
-        if (job.pushed != job.tip) {
+        if (job.branch.pushed != job.branch.tip) {
             mirrors.insert(home.mirror(job));
         }
     }

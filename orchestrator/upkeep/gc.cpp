@@ -99,7 +99,7 @@ private:
         for (const fs::path& checkout : result_checkouts(home_)) {
             const fs::path results = checkout.parent_path();
             attempt([&] {
-                collect_if(!gone_.contains(results) && board_.job(results.filename()) &&
+                collect_if(!gone_.contains(results) && board_.job(JobId(results.filename())) &&
                                is_old(results / "SUMMARY.md"),
                            checkout);
             });
@@ -129,7 +129,8 @@ private:
         // In one transaction, because `sync` may reopen the job at any time.
         board_.write([&] {
             const auto job = board_.job(id);
-            if (!job || job->changed_at != listed.changed_at || job->archived != listed.archived) {
+            if (!job || job->changed_at != listed.changed_at ||
+                job->review.archived != listed.review.archived) {
                 return;
             }
             const JobWork work{*job, board_.tasks(id)};
@@ -167,9 +168,9 @@ private:
 
     /// The files of an attempt that could not be committed are of no use once a later one has landed.
     void collect_unstored(const fs::path& folder) {
-        const auto left_by = board_.attempt(folder.filename());
+        const auto left_by = board_.attempt(AttemptId(folder.filename()));
         const auto task = left_by ? board_.task(left_by->task) : std::nullopt;
-        collect_if(task && task->state == TaskState::done && task->changed_at <= request_.cutoff, folder);
+        collect_if(task && task->state() == TaskState::done && task->changed_at <= request_.cutoff, folder);
     }
 
     [[nodiscard]] bool has_branches(const fs::path& folder) const {

@@ -51,7 +51,7 @@ void check_cards(Findings& found, board::Board& board, const Settings& settings,
                              fmt::format("{} {} ({}) {} {}: {}", noun, card.id, one_line(card.title, 60),
                                          gave_up ? "gave up at" : "has needed you since",
                                          local_time(card.changed_at), one_line(card.why.reason)),
-                             card.why.command});
+                             card.why.command()});
         }
     };
     for (const Job& job : board.open_jobs()) {
@@ -60,7 +60,7 @@ void check_cards(Findings& found, board::Board& board, const Settings& settings,
         }
         for (const Task& task : board.tasks(job.id)) {
             if (needs_person(task)) {
-                check("task", task, task.state == TaskState::gave_up);
+                check("task", task, task.state() == TaskState::gave_up);
             }
         }
     }
@@ -80,8 +80,7 @@ void check_holds(Findings& found, board::Board& board, const Settings& settings)
     for (const Pause& pause : board.pauses()) {
         found.push_back({Severity::warning, "provider",
                          fmt::format("{} is paused: {}",
-                                     pause.subject.empty() ? "every model" : pause.subject, pause.why.reason),
-                         pause.why.command});
+                                     pause.subject.empty() ? "every model" : pause.subject, pause.reason)});
     }
     board::Outbox outbox(board);
 

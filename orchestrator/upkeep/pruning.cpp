@@ -11,7 +11,7 @@ namespace {
 /// Whether an attempt left work that never landed.
 bool left_work(const Attempt& attempt, const JobWork& work) {
     const Task* task = work.task(attempt.task);
-    return task != nullptr && task->state != TaskState::done && (attempt.unstored || attempt.changed);
+    return task != nullptr && task->state() != TaskState::done && (attempt.unstored || attempt.changed);
 }
 
 std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector<Attempt>& attempts,
@@ -29,8 +29,9 @@ std::optional<Explanation> reason_it_is_needed(const Job& job, const std::vector
 
 bool has_unpushed_work(const JobWork& work, const std::vector<Attempt>& attempts) {
     const Job& job = work.job;
-    return (job.tip != job.base && job.tip != job.pushed && !job.unchanged) ||
-           std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.empty(); }) ||
+    return (job.branch.tip != job.branch.base && job.branch.tip != job.branch.pushed &&
+            !job.review.unchanged) ||
+           std::ranges::any_of(work.tasks, [](const Task& task) { return !task.work.head.empty(); }) ||
            std::ranges::any_of(attempts, [&](const Attempt& attempt) { return left_work(attempt, work); });
 }
 
@@ -41,7 +42,7 @@ std::map<JobId, std::string> doubts_about_server_copies(const Home& home, const 
                                                         const std::stop_token& stop) {
     std::map<fs::path, std::vector<Job>> by_mirror;
     for (const Job& job : jobs) {
-        if (!job.pushed.empty() && !job.merged) {
+        if (!job.branch.pushed.empty() && !job.review.merged) {
             by_mirror[home.mirror(job)].push_back(job);
         }
     }
@@ -104,41 +105,37 @@ void remove_leftover(const Home& home, board::Pruned& pruned, const std::string&
     pruned.forget_leftover(path);
 }
 
-Result<std::optional<Reply>> remove_job(Store& store, std::string_view card, Unpushed unpushed) {
+std::optional<Reply> remove_job(Store& store, const CardId& card, Unpushed unpushed) {
     board::Pruned pruned(store.board());
     Strings leftovers;
-    // Before the transaction, which must not wait for a server.
-    const auto is_in_doubt = guarded([&] {
-        const Job job = store.work(store.find(card)->job).job;
-        return unpushed == Unpushed::keep && is_finished(job.state) &&
-               !doubts_about_server_copies(store.home(), store.lenient_config(), {job}, {}).empty();
-    });
-    const auto removed = transact(store, [&](Reply& reply) {
-        const CardId found = store.find(card).value();
-        const JobWork work = store.work(found.job);
-        if (!found.task.empty()) {
-            throw bad_input(fmt::format("{} is a task: this takes its job, {}", found.task, found.job));
+    // The server is asked before the transaction, which must not wait for it.
+    const Job job = store.work(card.job).job;
+    const bool is_in_doubt =
+        unpushed == Unpushed::keep && is_finished(job.state) &&
+        !doubts_about_server_copies(store.home(), store.lenient_config(), {job}, {}).empty();
+    const Reply removed = transact(store, [&](Reply& reply) {
+        const JobWork work = store.work(card.job);
+        if (!card.task.empty()) {
+            throw bad_input(fmt::format("{} is a task: this takes its job, {}", card.task, card.job));
         }
         if (!is_finished(work.job.state)) {
-            throw bad_input(fmt::format("{0} is not a finished job; `loops cancel {0}` ends one", found.job));
+            throw bad_input(fmt::format("{0} is not a finished job; `loops cancel {0}` ends one", card.job));
         }
-        const auto attempts = store.attempts(found);
+        const auto attempts = store.attempts(card);
         if (const auto why = reason_it_is_needed(work.job, attempts, store.board().open_jobs())) {
-            throw bad_input(fmt::format("{} stays, because {}", found.job, why->reason));
+            throw bad_input(fmt::format("{} stays, because {}", card.job, why->reason));
         }
-        if (unpushed == Unpushed::destroy || !(has_unpushed_work(work, attempts) || *is_in_doubt)) {
+        if (unpushed == Unpushed::destroy || !(has_unpushed_work(work, attempts) || is_in_doubt)) {
             leftovers = leftovers_of(store.home(), work, attempts);
             pruned.prune(work, leftovers, wall_time());
-            reply.message = fmt::format("Job {} is removed.", found.job);
+            reply.message = fmt::format("Job {} is removed.", card.job);
         }
     });
-    return guarded([&] {
-        const Reply& reply = removed.value();
-        for (const std::string& path : leftovers) {
-            remove_leftover(store.home(), pruned, path);
-        }
-        return leftovers.empty() ? std::nullopt : std::optional(reply);
-    });
+
+    for (const std::string& path : leftovers) {
+        remove_leftover(store.home(), pruned, path);
+    }
+    return leftovers.empty() ? std::nullopt : std::optional(removed);
 }
 
 } // namespace loops::upkeep

@@ -28,6 +28,6 @@ void remove_leftover(const Home& home, board::Pruned& pruned, const std::string&
 enum class Unpushed : std::uint8_t { keep, destroy };
 
 /// Prunes a finished job, whatever its age. Gives no reply if it stays for work that exists nowhere else.
-Result<std::optional<Reply>> remove_job(Store& store, std::string_view card, Unpushed unpushed);
+std::optional<Reply> remove_job(Store& store, const CardId& card, Unpushed unpushed);
 
 } // namespace loops::upkeep

@@ -25,12 +25,12 @@ Strings protected_changes(const landing::JobMirror& mirror, const CommitId& comm
     const auto changed_since = [&](const CommitId& since) {
         return repository.changed_paths(repository.commit(since).tree, repository.commit(commit).tree);
     };
-    Strings paths = changed_since(mirror.job.base);
+    Strings paths = changed_since(mirror.job.branch.base);
     std::erase_if(paths, [&](const std::string& path) {
         return std::ranges::none_of(patterns,
                                     [&](const std::string& pattern) { return path_matches(pattern, path); });
     });
-    for (const CommitId& trusted : {mirror.job.approved, mirror.job.pushed}) {
+    for (const CommitId& trusted : {mirror.job.review.approved, mirror.job.branch.pushed}) {
         if (!trusted.empty() && !paths.empty()) {
             std::erase_if(paths, [changed = changed_since(trusted)](const std::string& path) {
                 return !has(changed, path);
@@ -43,12 +43,12 @@ Strings protected_changes(const landing::JobMirror& mirror, const CommitId& comm
 Result<void> push_branch(const landing::JobMirror& mirror, const std::string& branch,
                          const std::stop_token& stop) {
     return guarded([&] {
-        if (branch == mirror.job.base_branch) {
+        if (branch == mirror.job.branch.base_name) {
             throw Error("the base branch, '" + branch + "', is never written");
         }
         // The board says where the job's own branch is, even if a repaired mirror has lost the reference.
-        const auto commit =
-            branch == mirror.job.branch ? mirror.job.tip : git::Repository(mirror.path).branch(branch);
+        const auto commit = branch == mirror.job.branch.name ? mirror.job.branch.tip
+                                                             : git::Repository(mirror.path).branch(branch);
         if (!commit) {
             throw Error("the mirror has no branch " + branch);
         }
@@ -73,10 +73,11 @@ Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const
         return Error(fmt::format("a pull request needs a token for {}. {}", url.host,
                                  forge::token_advice(mirror.config, job.repo)));
     }
-    return forge::publish(*host, {job.branch, job.base_branch, job.title, body}, [&](HttpRequest request) {
-        request.stop = stop;
-        return http_send(request);
-    });
+    return forge::publish(*host, {job.branch.name, job.branch.base_name, job.title, body},
+                          [&](HttpRequest request) {
+                              request.stop = stop;
+                              return http_send(request);
+                          });
 }
 
 } // namespace loops::upstream

@@ -37,8 +37,9 @@ void refill_from_server(const landing::JobMirror& mirror, const std::stop_token&
 }
 
 bool has_tip(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    return mirror.job.tip.empty() ||
-           git::run_in_mirror(mirror.path, {"rev-list", "--quiet", "--objects", mirror.job.tip, "--"}, stop)
+    return mirror.job.branch.tip.empty() ||
+           git::run_in_mirror(mirror.path, {"rev-list", "--quiet", "--objects", mirror.job.branch.tip, "--"},
+                              stop)
                .succeeded();
 }
 

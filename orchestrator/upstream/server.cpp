@@ -28,7 +28,7 @@ std::string branch_hint(const std::string& wanted, const Server::Branches& branc
 
 bool is_work_branch(const std::string& name, const Job& job) {
     return name.starts_with("job/") || name.starts_with("task/") ||
-           (name == job.branch && !job.pushed.empty());
+           (name == job.branch.name && !job.branch.pushed.empty());
 }
 
 } // namespace

@@ -47,15 +47,17 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
     const CommitId trunk = opened.base;
     for (const Job& earlier : earlier_jobs) {
         // One that changed nothing passes on what it stood on.
-        const std::string& branch =
-            earlier.pushed.empty() && earlier.stacked ? earlier.base_branch : earlier.branch;
+        const std::string& branch = earlier.branch.pushed.empty() && earlier.branch.stacked
+                                        ? earlier.branch.base_name
+                                        : earlier.branch.name;
         const CommitId head = server.head(branch);
-        if (!earlier.merged && !earlier.pushed.empty() && head.empty() &&
-            !server.has_merged(trunk, earlier.tip)) {
+        if (!earlier.review.merged && !earlier.branch.pushed.empty() && head.empty() &&
+            !server.has_merged(trunk, earlier.branch.tip)) {
             opened.notes.push_back(fmt::format(
                 "the branch of job {} is gone, and its work may not be in this job's base", earlier.id));
         }
-        if (earlier.merged || !server.is_ahead(branch, trunk) || server.mirror().reaches(opened.base, head)) {
+        if (earlier.review.merged || !server.is_ahead(branch, trunk) ||
+            server.mirror().reaches(opened.base, head)) {
             continue;
         }
         if (!opened.stacked || server.mirror().reaches(head, opened.base)) {
@@ -63,7 +65,7 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
             opened.base = head;
             opened.stacked = true;
         } else {
-            opened.incoming.push_back({head, "Merge " + branch});
+            opened.merges.push_back({{head}, "Merge " + branch});
         }
     }
 }
@@ -74,9 +76,9 @@ Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& ear
     const Server server(mirror, stop);
     const git::Repository& repository = server.mirror();
     git::Index index(repository);
-    Fetched opened{.base_branch = job.base_branch, .base = job.base};
+    Fetched opened{.base_branch = job.branch.base_name, .base = job.branch.base};
     // Once work has landed, the branch stays where it is.
-    if (job.tip == job.base) {
+    if (job.branch.tip == job.branch.base) {
         opened.base_branch = server.trunk(job);
         opened.base = server.head(opened.base_branch);
         if (opened.base.empty()) {
@@ -97,37 +99,37 @@ Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& ear
 Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_token& stop) {
     const Job& job = mirror.job;
     const Server server(mirror, stop);
-    Fetched found{job.base_branch, job.stacked, job.base, server.head(job.branch)};
-    if (job.stacked || server.head(job.base_branch).empty()) {
+    Fetched found{job.branch.base_name, job.branch.stacked, job.branch.base, server.head(job.branch.name)};
+    if (job.branch.stacked || server.head(job.branch.base_name).empty()) {
         // Once the job under it is merged, or its base is gone, it stands on the repository's own base.
         const std::string trunk = server.trunk(job);
-        if (trunk != job.branch && !server.head(trunk).empty() &&
-            !server.is_ahead(job.base_branch, server.head(trunk))) {
+        if (trunk != job.branch.name && !server.head(trunk).empty() &&
+            !server.is_ahead(job.branch.base_name, server.head(trunk))) {
             found.base_branch = trunk;
             found.stacked = false;
         }
     }
-    found.rewritten =
-        !job.pushed.empty() && !found.pushed.empty() && !server.mirror().reaches(found.pushed, job.pushed);
-    if (found.rewritten && job.tip != job.pushed) {
+    found.rewritten = !job.branch.pushed.empty() && !found.pushed.empty() &&
+                      !server.mirror().reaches(found.pushed, job.branch.pushed);
+    if (found.rewritten && job.branch.tip != job.branch.pushed) {
         throw Error(
             fmt::format("{0} was rewritten on the server, and this job has work that was never pushed. "
                         "`loops diff {1}` prints it; delete the branch there to have it pushed anew",
-                        job.branch, job.id));
+                        job.branch.name, job.id));
     }
-    const CommitId& tip = found.rewritten ? job.base : job.tip;
+    const CommitId& tip = found.rewritten ? job.branch.base : job.branch.tip;
     if (found.rewritten) {
         // Merging would bring back whatever the reviewer took out.
         server.mirror().set_branch(landing::mirror_branch(job), tip);
     }
     if (!found.pushed.empty() && !server.mirror().reaches(tip, found.pushed)) {
-        found.incoming.push_back({found.pushed, "Merge the commits pushed to " + job.branch});
+        found.merges.push_back({{found.pushed}, "Merge the commits pushed to " + job.branch.name});
     }
     const CommitId base = server.head(found.base_branch);
     if (!base.empty() && server.mirror().reaches(tip, base)) {
         found.base = base;
     } else if (!base.empty()) {
-        found.incoming.push_back({base, "Merge " + found.base_branch, true});
+        found.merges.push_back({{base, true}, "Merge " + found.base_branch});
     }
     return found;
 }
@@ -150,10 +152,11 @@ Result<std::set<JobId>> jobs_on_server(const landing::JobMirror& mirror, const s
         std::set<JobId> found;
         for (const Job& job : jobs) {
             const auto is_in = [&](const std::string& branch) {
-                return server.has_merged(server.head(branch), job.pushed);
+                return server.has_merged(server.head(branch), job.branch.pushed);
             };
-            const auto is_there = guarded(
-                [&] { return is_in(job.branch) || is_in(job.base_branch) || is_in(server.trunk(job)); });
+            const auto is_there = guarded([&] {
+                return is_in(job.branch.name) || is_in(job.branch.base_name) || is_in(server.trunk(job));
+            });
             if (is_there && *is_there) {
                 found.insert(job.id);
             }
@@ -168,15 +171,15 @@ Result<std::map<JobId, Review>> reviewed_jobs(const landing::JobMirror& mirror, 
         const Server server(mirror, stop);
         std::map<JobId, Review> reviewed;
         for (const Job& job : jobs) {
-            const CommitId head = server.head(job.branch);
+            const CommitId head = server.head(job.branch.name);
             // A branch that was reset to its base counts as merged to git, and yet the work is gone.
-            const bool holds_work = !head.empty() && server.has_merged(head, job.tip);
+            const bool holds_work = !head.empty() && server.has_merged(head, job.branch.tip);
             const auto is_in = [&](const std::string& base) {
-                return server.has_merged(server.head(base), holds_work ? head : job.tip);
+                return server.has_merged(server.head(base), holds_work ? head : job.branch.tip);
             };
-            if (is_in(job.base_branch) || (job.stacked && is_in(server.trunk(job)))) {
+            if (is_in(job.branch.base_name) || (job.branch.stacked && is_in(server.trunk(job)))) {
                 reviewed[job.id] = Review::merged;
-            } else if (head.empty() || server.has_merged(server.head(job.base_branch), head)) {
+            } else if (head.empty() || server.has_merged(server.head(job.branch.base_name), head)) {
                 reviewed[job.id] = Review::deleted;
             }
         }

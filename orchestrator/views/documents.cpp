@@ -20,7 +20,36 @@ Json array_of(const auto& items, const auto& convert) {
     return array;
 }
 
-Json explanation_json(const Explanation& why) { return {{"reason", why.reason}, {"command", why.command}}; }
+/// The operation that carries out an action, and the inputs that are already known.
+Json action_json(const Action& action) {
+    using enum ActionKind;
+    std::string_view operation = name_of(action.kind);
+    Json arguments{{"id", action.card}};
+    if (one_of(action.kind, answer, retry, fix_verify)) {
+        operation = "unblock";
+    } else if (one_of(action.kind, reassign, reopen)) {
+        operation = action.kind == reopen ? "comment" : "assign";
+    } else if (action.kind == allow) {
+        arguments = {{"host", action.value}, {"job", action.card}};
+    } else if (one_of(action.kind, budget, token_budget) && !action.value.empty()) {
+        operation = "budget";
+        arguments[action.kind == budget ? "usd" : "tokens"] = std::stoll(action.value);
+    }
+    if (one_of(action.kind, fix_verify, reopen)) {
+        arguments[name_of(action.kind)] = true;
+    }
+    Json json = Json::object();
+    json["name"] = name_of(action.kind);
+    json["operation"] = operation;
+    json["arguments"] = std::move(arguments);
+    return json;
+}
+
+Json refusal_json(const Hold& why) {
+    return {{"reason", why.reason},
+            {"command", why.command()},
+            {"actions", Json::array({action_json(why.remedy)})}};
+}
 
 Json cap_json(const Cap& cap) {
     return {{"usd", value_or_null(cap.usd)}, {"tokens", value_or_null(cap.tokens)}};
@@ -53,18 +82,19 @@ Json job_json(const JobView& view) {
             {"title", job.title},
             {"state", name_of(job.state)},
             {"reason", job.why.reason},
-            {"command", job.why.command},
-            {"branch", job.branch},
+            {"command", job.why.command()},
+            {"branch", job.branch.name},
             {"cost_usd", view.spend.usd},
             {"name", job.name},
             {"repo", job.repo},
             {"phase", name_of(job.stage)},
-            {"hold", name_of(job.hold)},
+            {"hold", name_of(job.why.kind)},
+            {"actions", array_of(view.actions, action_json)},
             {"verified", is_verified(job)},
             {"ready_for_review", is_ready_for_review(job)},
-            {"changed_nothing", job.state == JobState::done && job.unchanged},
-            {"left_out", job.left_out},
-            {"pull_request", text_or_null(job.pull_request_url)},
+            {"changed_nothing", job.state == JobState::done && job.review.unchanged},
+            {"left_out", job.review.left_out},
+            {"pull_request", text_or_null(job.review.pull_request_url)},
             {"created_at", time_or_null(job.created_at)},
             {"changed_at", time_or_null(job.changed_at)}};
 }
@@ -76,19 +106,20 @@ Json task_json(const TaskView& view) {
             {"parent", text_or_null(task.parent)},
             {"title", task.title},
             {"role", task.role},
-            {"state", name_of(task.state)},
+            {"state", name_of(task.state())},
             {"reason", task.why.reason},
-            {"command", task.why.command},
+            {"command", task.why.command()},
             {"branch", task.branch()},
             {"depends_on", task.depends_on},
-            {"strikes", task.strikes},
+            {"strikes", task.tries.strikes},
             {"cost_usd", view.spend.usd},
-            {"phase", name_of(task.phase)},
-            {"hold", name_of(task.hold)},
+            {"phase", name_of(task.step())},
+            {"actions", array_of(view.actions, action_json)},
+            {"hold", name_of(task.why.kind)},
             {"needs_person", needs_person(task)},
             {"priority", name_of(task.priority)},
             {"notes", notes_of(task)},
-            {"refusals", array_of(view.refusals, explanation_json)},
+            {"refusals", array_of(view.refusals, refusal_json)},
             {"created_at", time_or_null(task.created_at)},
             {"changed_at", time_or_null(task.changed_at)}};
 }
@@ -97,12 +128,12 @@ Json task_detail_json(const TaskView& view) {
     const Task& task = view.task;
     Json json = task_json(view);
     json.update(
-        {{"summary", task.summary},
+        {{"summary", task.report.summary},
          {"body", task.body},
          {"acceptance_criteria", task.acceptance_criteria},
-         {"assumptions", task.assumptions},
-         {"conflicts", array_of(task.conflicts, [](const Conflict& conflict) { return conflict.path; })},
-         {"commits", task.landed}});
+         {"assumptions", task.report.assumptions},
+         {"conflicts", array_of(task.work.conflicts, [](const Conflict& conflict) { return conflict.path; })},
+         {"commits", task.work.landed}});
     return json;
 }
 
@@ -113,12 +144,12 @@ Json job_detail_json(const JobView& view) {
                  {"body", job.body},
                  {"acceptance_criteria", job.acceptance_criteria},
                  {"after", job.after},
-                 {"base_branch", job.base_branch},
-                 {"base", job.base},
-                 {"tip", job.tip},
+                 {"base_branch", job.branch.base_name},
+                 {"base", job.branch.base},
+                 {"tip", job.branch.tip},
                  {"cap", cap_json(view.cap)},
-                 {"notes", job.notes},
-                 {"refusals", array_of(view.refusals, explanation_json)},
+                 {"notes", job.review.notes},
+                 {"refusals", array_of(view.refusals, refusal_json)},
                  {"tasks", array_of(view.tasks, task_json)}});
     return json;
 }
@@ -152,8 +183,8 @@ Json document(const Status& status) {
     const auto pause_json = [](const Pause& pause) -> Json {
         return {{"subject", pause.subject},
                 {"trouble", name_of(pause.cause)},
-                {"reason", pause.why.reason},
-                {"command", pause.why.command},
+                {"reason", pause.reason},
+                {"command", ""},
                 {"until", time_or_null(pause.until)}};
     };
     const auto file_json = [](const intake::UnusedFile& file) -> Json {

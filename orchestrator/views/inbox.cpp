@@ -10,16 +10,17 @@ namespace {
 void add_items(std::vector<InboxItem>& items, const JobView& view, const std::vector<Attempt>& messages) {
     const Job& job = view.job;
     if (needs_person(job)) {
-        const bool approval = one_of(job.hold, JobHold::plan_approval, JobHold::protected_paths);
+        const bool approval = one_of(job.why.kind, HoldKind::plan_approval, HoldKind::protected_paths);
         items.push_back({job.id,
                          approval ? InboxKind::approval : InboxKind::blocked,
                          {job.id, ""},
                          job.title,
                          job.why,
                          job.changed_at});
-    } else if (job.state == JobState::done && !job.archived) {
-        const std::string outcome = job.unchanged ? "It changed nothing. " + job.why.reason
-                                                  : fmt::format("{}, on {}", view.progress, job.branch);
+    } else if (job.state == JobState::done && !job.review.archived) {
+        const std::string outcome = job.review.unchanged
+                                        ? "It changed nothing. " + job.why.reason
+                                        : fmt::format("{}, on {}", view.progress, job.branch.name);
         const Explanation why{std::string(trim(outcome + '\n' + report::left_out_text(job))),
                               "loops archive " + job.id};
         items.push_back({job.id, InboxKind::review, {job.id, ""}, job.title, why, job.changed_at});
@@ -29,11 +30,11 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
         const CardId card{job.id, task.id};
         if (needs_person(task)) {
             items.push_back({task.id,
-                             task.hold == TaskHold::question ? InboxKind::question : InboxKind::blocked, card,
-                             task.title, task.why, task.changed_at});
+                             task.why.kind == HoldKind::question ? InboxKind::question : InboxKind::blocked,
+                             card, task.title, task.why, task.changed_at});
         }
         for (const Attempt& attempt : messages) {
-            if (attempt.task == task.id && !job.archived) {
+            if (attempt.task == task.id && !job.review.archived) {
                 items.push_back({attempt.id,
                                  InboxKind::message,
                                  card,

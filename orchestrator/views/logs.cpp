@@ -28,8 +28,7 @@ void LogReader::read_attempt(const Attempt& attempt, bool more_to_come,
             goes_on = !attempt.is_live() && !piece.done && piece.next > position;
             position = std::max(position, piece.next);
             if (!piece.text.empty()) {
-                take({attempt.id, CardId{attempt.job, attempt.task}.id(), attempt.label(), stream,
-                      std::move(piece.text)});
+                take({attempt.id, attempt.card(), attempt.label(), stream, std::move(piece.text)});
             }
         }
     }

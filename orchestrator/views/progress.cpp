@@ -63,7 +63,7 @@ void Progress::add_moves(std::vector<Development>& news) {
         }
         const bool of_job = entry.task.empty();
         tell(news, {entry.at,
-                    of_job ? job_ : entry.task,
+                    CardId{job_, entry.task}.id(),
                     of_job ? board.job(job_)->title : board.task(entry.task).value_or(Task{}).title,
                     entry.to,
                     {entry.reason, ""}});
@@ -85,8 +85,8 @@ void Progress::add_standings(std::vector<Development>& news) {
     tell_of(work->job);
     for (const Task& task : work->tasks) {
         // A task in `todo` only waits for others, which speak for themselves.
-        const bool held = task.state != TaskState::todo && !is_finished(task) && !task.why.reason.empty();
-        if (held || one_of(task.phase, Phase::agent, Phase::verifying)) {
+        const bool held = task.state() != TaskState::todo && !is_finished(task) && !task.why.reason.empty();
+        if (held || one_of(task.step(), Step::agent, Step::verifying)) {
             tell_of(task);
         }
     }

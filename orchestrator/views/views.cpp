@@ -4,6 +4,7 @@
 #include "git/changes.h"
 #include "landing/candidate.h"
 #include "policy/spend/budget.h"
+#include "policy/steering/actions.h"
 #include "report/card_text.h"
 #include "upstream/repair.h"
 
@@ -13,12 +14,10 @@ namespace {
 constexpr int latest_finished_jobs = 20;
 
 /// Fills a `View` from one consistent board.
-template <typename View> Result<View> read_view(Store& store, const std::function<void(View&)>& fill) {
-    return guarded([&] {
-        View view;
-        store.board().read([&] { fill(view); });
-        return view;
-    });
+template <typename View> View read_view(Store& store, const std::function<void(View&)>& fill) {
+    View view;
+    store.board().read([&] { fill(view); });
+    return view;
 }
 
 JobView view_of(Store& store, const JobId& id) {
@@ -30,10 +29,15 @@ JobView view_of(Store& store, const JobId& id) {
                  .spend = ledger.settled({.job = id}),
                  .cap = store.config() ? policy::job_cap(work.job, *store.config()) : work.job.cap,
                  .refusals = report::refusals(board, id, ""),
+                 .actions = policy::actions_of(work, store.lenient_config()),
                  .unchecked = store.config() && report::is_unchecked(store.config()->options_for(work.job))};
     auto spends = ledger.settled_by(board::Grouping::task, {.job = id});
+    const std::set<TaskId> started = board.started_tasks(id);
     for (const Task& task : work.tasks) {
-        view.tasks.push_back({task, spends[task.id], report::refusals(board, id, task.id)});
+        const bool has_started = started.contains(task.id);
+        view.tasks.push_back({task, spends[task.id],
+                              has_started ? report::refusals(board, id, task.id) : std::vector<Hold>{},
+                              policy::actions_of(task, has_started, view.actions)});
     }
     return view;
 }
@@ -69,18 +73,20 @@ SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
 /// `task` is null for the whole job.
 std::string patch_of(const fs::path& mirror, const Job& job, const Task* task) {
     if (task == nullptr) {
-        return job.tip.empty() || job.tip == job.base ? "" : git::patch(mirror, job.base, job.tip);
+        return job.branch.tip.empty() || job.branch.tip == job.branch.base
+                   ? ""
+                   : git::patch(mirror, job.branch.base, job.branch.tip);
     }
     std::string patch;
-    for (const CommitId& commit : task->landed) {
+    for (const CommitId& commit : task->work.landed) {
         patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
     }
-    return task->work.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+    return task->work.head.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
 }
 
 } // namespace
 
-Result<Status> status(Store& store, bool all) {
+Status status(Store& store, bool all) {
     return read_view<Status>(store, [&](Status& view) {
         board::Board& board = store.board();
         std::vector<Job> finished = board.finished_jobs(all ? -1 : latest_finished_jobs);
@@ -106,9 +112,9 @@ Result<Status> status(Store& store, bool all) {
     });
 }
 
-Result<Detail> show(Store& store, std::string_view card) {
+Detail show(Store& store, std::string_view card) {
     return read_view<Detail>(store, [&](Detail& view) {
-        const CardId found = store.find(card).value();
+        const CardId found = store.find(card);
         view.job = view_of(store, found.job);
         view.results = store.home().results(found.job);
         for (const TaskView& entry : view.job.tasks) {
@@ -126,25 +132,23 @@ Result<Detail> show(Store& store, std::string_view card) {
     });
 }
 
-Result<std::string> diff(Store& store, std::string_view card) {
-    return guarded([&] {
-        const CardId found = store.find(card).value();
-        const JobWork work = store.work(found.job);
-        const fs::path mirror = store.home().mirror(work.job);
-        const auto read = [&] { return patch_of(mirror, work.job, work.task(found.task)); };
-        auto patch = guarded(read);
-        if (patch || patch.error().kind() != ErrorKind::damaged) {
-            return std::move(patch).value();
-        }
-        // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
-        upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {}).value();
-        return read();
-    });
+std::string diff(Store& store, std::string_view card) {
+    const CardId found = store.find(card);
+    const JobWork work = store.work(found.job);
+    const fs::path mirror = store.home().mirror(work.job);
+    const auto read = [&] { return patch_of(mirror, work.job, work.task(found.task)); };
+    auto patch = guarded(read);
+    if (patch || patch.error().kind() != ErrorKind::damaged) {
+        return std::move(patch).value();
+    }
+    // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
+    upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {}).value();
+    return read();
 }
 
-Result<Cost> cost(Store& store, std::string_view card, std::optional<Duration> period) {
+Cost cost(Store& store, std::string_view card, std::optional<Duration> period) {
     return read_view<Cost>(store, [&](Cost& view) {
-        const CardId found = card.empty() ? CardId{} : store.find(card).value();
+        const CardId found = card.empty() ? CardId{} : store.find(card);
         if (period || card.empty()) {
             view.since = std::max(wall_time() - period.value_or(30 * 24h), Time{});
         }
@@ -161,9 +165,9 @@ Result<Cost> cost(Store& store, std::string_view card, std::optional<Duration> p
         view.titles = view.yields.titles;
         view.by_job.erase(""); // The calls of `loops doctor` belong to no job.
         for (const auto& [id, spend] : view.by_job) {
-            const Job job = store.board().job(id).value_or(Job{});
+            const Job job = store.board().job(JobId(id)).value_or(Job{});
             view.titles[id] = job.title;
-            view.caps[id] = policy::job_cap(job, store.lenient_config());
+            view.caps[JobId(id)] = policy::job_cap(job, store.lenient_config());
         }
         if (!card.empty()) {
             view.by_task = ledger.settled_by(board::Grouping::task, scope);

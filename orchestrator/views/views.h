@@ -1,6 +1,7 @@
 #pragma once
 
-// The commands that read cards. Each sees one consistent board. views/documents.h gives their JSON.
+// The commands that read cards. Each sees one consistent board, and throws on failure. views/documents.h
+// gives their JSON.
 
 #include "intake/unused_files.h"
 #include "store/store.h"
@@ -11,7 +12,8 @@ namespace loops::views {
 struct TaskView {
     Task task;
     Spend spend;
-    std::vector<Explanation> refusals; // Of hosts.
+    std::vector<Hold> refusals; // Of hosts.
+    std::vector<Action> actions;
 };
 
 struct JobView {
@@ -20,7 +22,8 @@ struct JobView {
     std::string progress; // "2 of 5 tasks done".
     Spend spend;
     Cap cap;
-    std::vector<Explanation> refusals;
+    std::vector<Hold> refusals;
+    std::vector<Action> actions;
     bool unchecked = false; // It is known to have neither `verify` nor `until`.
 };
 
@@ -44,7 +47,7 @@ struct Status {
 };
 
 /// With the latest finished jobs, or `all` of them.
-Result<Status> status(Store& store, bool all);
+Status status(Store& store, bool all);
 
 struct Detail {
     JobView job;
@@ -55,10 +58,10 @@ struct Detail {
     fs::path results;
 };
 
-Result<Detail> show(Store& store, std::string_view card);
+Detail show(Store& store, std::string_view card);
 
 /// A job's changes from its base to its tip; a task's landed commits, then its unlanded work.
-Result<std::string> diff(Store& store, std::string_view card);
+std::string diff(Store& store, std::string_view card);
 
 using SpendGroups = std::map<std::string, Spend>;
 
@@ -77,6 +80,6 @@ struct Cost {
 };
 
 /// Of one card, or with an empty `card` of all. `period` defaults to all time for one, 30 days for all.
-Result<Cost> cost(Store& store, std::string_view card, std::optional<Duration> period);
+Cost cost(Store& store, std::string_view card, std::optional<Duration> period);
 
 } // namespace loops::views

@@ -19,7 +19,7 @@ Yields yields_of(board::Board& board, const std::vector<Call>& calls) {
         for (const auto& [model, usd] : task ? shares : Shares{}) {
             yields.by_model[model].on_tasks += usd;
         }
-        if (task && !task->landed.empty()) {
+        if (task && !task->work.landed.empty()) {
             yields.landed_tasks[id] = shares;
             yields.titles[id] = task->title;
             if (const std::string& model = last_models[id]; !model.empty()) {

@@ -28,7 +28,7 @@ struct Yields {
     std::map<TaskId, Shares> landed_tasks;
     std::map<JobId, Shares> finished_jobs;
     std::map<std::string, ModelYield> by_model;
-    std::map<TaskId, std::string> titles; // Of the landed tasks.
+    std::map<std::string, std::string> titles; // Of the landed tasks.
 };
 
 /// `calls` are oldest first. Those of a pruned job count for nothing, since its outcome is no longer known.

@@ -37,7 +37,7 @@ std::string metrics_text(const views::Status& status) {
         }
         waiting += needs_person(job) ? 1 : 0;
         for (const views::TaskView& entry : view.tasks) {
-            tasks.push_back(entry.task.state);
+            tasks.push_back(entry.task.state());
             waiting += needs_person(entry.task) ? 1 : 0;
         }
     }

@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "commands/operations.h"
-#include "commands/refusal.h"
 #include "views/documents.h"
 #include "web/metrics.h"
 #include "web/pages.h"
@@ -25,7 +24,7 @@ Response alive(const Call& /*call*/) { return json_response(Json::object({{"ok",
 Response metrics(const Call& call) {
     Store store(call.home);
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
-            .body = metrics_text(views::status(store, false).value())};
+            .body = metrics_text(views::status(store, false))};
 }
 
 Response health(const Call& call) {
@@ -206,20 +205,16 @@ Response respond(const Request& request, const Home& home, const Access& access,
         refusal.headers["WWW-Authenticate"] = "Bearer";
         return refusal;
     }
-    const auto response = guarded([&] {
-        try {
-            return route({request, home, streams});
-        } catch (const commands::Refusal& refusal) {
-            constexpr std::array statuses{404, 403, 409};
-            return error_response(statuses.at(static_cast<std::size_t>(refusal.ground())), refusal.message());
-        }
-    });
+    const auto response = guarded([&] { return route({request, home, streams}); });
     if (response) {
         return *response;
     }
     const Error& error = response.error();
-    if (one_of(error.kind(), ErrorKind::bad_input, ErrorKind::incomplete)) {
-        return error_response(400, error.message());
+    if (error.is_users_fault()) {
+        const std::map<ErrorKind, int> statuses{
+            {ErrorKind::forbidden, 403}, {ErrorKind::not_found, 404}, {ErrorKind::stale, 409}};
+        return error_response(statuses.contains(error.kind()) ? statuses.at(error.kind()) : 400,
+                              error.message());
     }
     log_warning(fmt::format("{} {}: {}", request.method, one_line(request.path), error.message()));
     return error_response(503, error.message());

@@ -36,12 +36,12 @@ void offer_branch(git::PrivateGit& git, const std::string& name, const CommitId&
 /// The base as a clone of `commit` would know it. A merge of the moved base is ahead of the job's own.
 CommitId base_under(const landing::JobMirror& mirror, const git::Repository& repository,
                     const CommitId& commit) {
-    const auto fetched = repository.references(git::fetched_branches + mirror.job.base_branch);
+    const auto fetched = repository.references(git::fetched_branches + mirror.job.branch.base_name);
     const auto latest = fetched.find("");
-    const bool has_merged = latest != fetched.end() && latest->second != mirror.job.base &&
+    const bool has_merged = latest != fetched.end() && latest->second != mirror.job.branch.base &&
                             repository.reaches(commit, latest->second) &&
-                            repository.reaches(latest->second, mirror.job.base);
-    return has_merged ? latest->second : mirror.job.base;
+                            repository.reaches(latest->second, mirror.job.branch.base);
+    return has_merged ? latest->second : mirror.job.branch.base;
 }
 
 struct Checkout {
@@ -73,11 +73,11 @@ Strings lay_out(const landing::JobMirror& mirror, const git::Repository& reposit
                         .index = index_file(paths),
                         .author = mirror.config.settings.author};
     offer_branch(git, checkout.branch, checkout.commit);
-    offer_branch(git, mirror.job.branch, checkout.tip);
-    if (!mirror.job.base_branch.empty()) {
+    offer_branch(git, mirror.job.branch.name, checkout.tip);
+    if (!mirror.job.branch.base_name.empty()) {
         const CommitId base = base_under(mirror, repository, checkout.commit);
-        offer_branch(git, mirror.job.base_branch, base);
-        git.base_branch = mirror.job.base_branch;
+        offer_branch(git, mirror.job.branch.base_name, base);
+        git.base_branch = mirror.job.branch.base_name;
         git.references.emplace("refs/remotes/origin/" + git.base_branch, base);
     }
     // Builds often take their version from `git describe`.
@@ -106,7 +106,7 @@ Strings unresolved_paths(const git::Repository& repository, const Task& task, co
     Strings paths = repository.changed_paths(tip, tree);
     std::erase_if(paths, [&](const std::string& path) {
         const bool conflicted =
-            std::ranges::find(task.conflicts, path, &Conflict::path) != task.conflicts.end();
+            std::ranges::find(task.work.conflicts, path, &Conflict::path) != task.work.conflicts.end();
         return !repository.entry(tree, path) ||
                !landing::is_unresolved(path, repository.file(tree, path).value_or(""),
                                        repository.file(tip, path).value_or(""), conflicted);
@@ -135,7 +135,7 @@ Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::R
     const bool has_new_rules = std::ranges::any_of(
         snapshot.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
     Strings paths;
-    for (const LeftOut& earlier : task.left_out) {
+    for (const LeftOut& earlier : task.work.left_out) {
         if ((has_new_rules && is_ignored_by(repository, tree, earlier.path)) ||
             std::ranges::any_of(snapshot.written, [&](const std::string& path) {
                 return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
@@ -153,7 +153,7 @@ SnapshotRules snapshot_rules(const landing::JobMirror& mirror, const Task& task,
         throw Error("the workspace " + paths.tree.string() + " was never checked out in full");
     }
     // Passing over a conflict's resolution would keep its markers for ever.
-    for (const Conflict& conflict : task.conflicts) {
+    for (const Conflict& conflict : task.work.conflicts) {
         const auto found = records.by_products.find(conflict.path);
         if (found != records.by_products.end() &&
             found->second.kind == sandbox::Original::Kind::checked_out) {
@@ -176,13 +176,13 @@ Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, c
     const git::Repository repository(mirror.path);
     Prepared prepared;
     CommitId start = tip;
-    if (!task.work.empty() && has(repository.commit(task.work).parents, tip)) {
-        start = task.work;
-    } else if (!task.work.empty()) {
-        landing::MergedTree merged = landing::merge_work(repository, tip, task.work);
+    if (!task.work.head.empty() && has(repository.commit(task.work.head).parents, tip)) {
+        start = task.work.head;
+    } else if (!task.work.head.empty()) {
+        landing::MergedTree merged = landing::merge_work(repository, tip, task.work.head);
         prepared.conflicts = std::move(merged.conflicts);
         start = repository.write_commit(
-            {merged.tree, {tip, task.work}, landing::work_message(task, "merged with the job's tip")},
+            {merged.tree, {tip, task.work.head}, landing::work_message(task, "merged with the job's tip")},
             mirror.config.settings.author, mirror.now);
     }
     prepared.notes = lay_out(mirror, repository, {task.branch(), start, tip}, paths);
@@ -191,7 +191,7 @@ Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, c
     }
     // After a landing the old head stays a parent too, so that the branch can be pushed without force.
     write_file(seal_file(paths),
-               task.work.empty() ? repository.branch(task.branch()).value_or("") : task.work,
+               task.work.head.empty() ? repository.branch(task.branch()).value_or("") : task.work.head,
                Durability::synced);
     return prepared;
 }
@@ -214,7 +214,7 @@ Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const
                   .recovered = recovered_paths(task, snapshot, repository, tree)};
     git::Commit commit{
         tree, {attempt.commit}, landing::work_message(task, "attempt " + std::to_string(attempt.number))};
-    if (const CommitId previous = read_file(seal_file(paths)).value(); !previous.empty()) {
+    if (const CommitId previous(read_file(seal_file(paths)).value()); !previous.empty()) {
         commit.parents.push_back(previous);
     }
     const auto head = repository.branch(task.branch());

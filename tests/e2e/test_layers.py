@@ -37,3 +37,11 @@ def test_includes_go_only_to_lower_layers():
     assert includes
     assert [f"{file.relative_to(SOURCE)} includes {path}" for file, path in includes
             if path.split("/")[0] not in allowed[folder_of(file)]] == []
+
+
+def test_only_one_module_knows_where_an_attempts_files_are():
+    owners = {"attempts", "sandbox", "guest", "model"}
+    finds_them = re.compile(r"\.attempts\(\)|sandbox::Folder|sandbox\.folder|folder_of\(")
+    touching = {folder_of(file) for file in sources() if finds_them.search(file.read_text())}
+    assert "attempts" in touching
+    assert touching <= owners

@@ -1,8 +1,8 @@
-#include "attempts/agents/littleclip.h"
 
+#include "formats/littleclip.h"
+#include "attempts/agents/kinds.h"
 #include "base/secrets.h"
 #include "board/ledger.h"
-#include "formats/littleclip.h"
 #include "policy/spend/budget.h"
 
 #include <fmt/core.h>
@@ -13,29 +13,10 @@ namespace {
 constexpr Bytes agent_output_size = 256 * kib;
 constexpr Bytes agent_message_size = 16 * kib;
 
-/// Tops the attempt's spend up to what it reported, so neither a metered call nor a repeat counts twice.
-void charge_reported(const Assignment& assignment, Usd reported) {
-    const Attempt& attempt = assignment.attempt;
-    board::Ledger ledger(assignment.board);
-    assignment.board.write([&] {
-        const Usd rest = reported - ledger.settled({.job = attempt.job, .attempt = attempt.id}).usd;
-        if (rest > policy::usd_rounding_error) {
-            ledger.save({.job = attempt.job,
-                         .task = attempt.task,
-                         .attempt = attempt.id,
-                         .role = attempt.role,
-                         .model = "self-reported",
-                         .charge = Charge::self_reported,
-                         .usd = rest,
-                         .at = assignment.now});
-        }
-    });
-}
-
 } // namespace
 
-std::optional<Incident> reached_cap(const Assignment& assignment) {
-    if (!assignment.is_littleclip() || sandbox::has_launch(assignment.sandbox.folder)) {
+std::optional<Incident> LittleClipAgent::reached_cap(const Assignment& assignment) const {
+    if (sandbox::has_launch(assignment.sandbox.folder)) {
         return std::nullopt;
     }
     using policy::CapKind;
@@ -57,7 +38,7 @@ std::optional<Incident> reached_cap(const Assignment& assignment) {
     return std::nullopt;
 }
 
-void read_agent_output(const Assignment& assignment, policy::Evidence& evidence) {
+void LittleClipAgent::read_result(const Assignment& assignment, policy::Evidence& evidence) const {
     if (evidence.end == policy::End::timeout) {
         evidence.exit_code.reset();
     }
@@ -67,7 +48,20 @@ void read_agent_output(const Assignment& assignment, policy::Evidence& evidence)
     const sandbox::Sandbox& sandbox = assignment.sandbox;
     auto [result, cost, fault] =
         formats::parse_agent_output(read_tail(sandbox.folder.stdout_log(), sandbox.limits.log + kib));
-    charge_reported(assignment, cost);
+    // Its figure includes any calls that the gateway has metered, and these must not count twice.
+    const Attempt& attempt = assignment.attempt;
+    const Usd rest =
+        cost - board::Ledger(assignment.board).settled({.job = attempt.job, .attempt = attempt.id}).usd;
+    if (rest > policy::usd_rounding_error) {
+        evidence.calls.push_back({.job = attempt.job,
+                                  .task = attempt.task,
+                                  .attempt = attempt.id,
+                                  .role = attempt.role,
+                                  .model = "self-reported",
+                                  .charge = Charge::self_reported,
+                                  .usd = rest,
+                                  .at = assignment.now});
+    }
     result.summary = std::string(head(masked(result.summary), agent_output_size));
     result.message = std::string(head(masked(result.message), agent_message_size));
     evidence.result = std::move(result);

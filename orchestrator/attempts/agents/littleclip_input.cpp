@@ -1,5 +1,6 @@
-#include "attempts/agents/littleclip.h"
+#include "attempts/agents/kinds.h"
 #include "base/json.h"
+#include "base/secrets.h"
 #include "board/ledger.h"
 
 namespace loops::attempts {
@@ -30,9 +31,9 @@ Json text_or_null(const std::string& text, std::size_t length = std::string::npo
 std::size_t first_listed(std::size_t count) { return count - std::min(count, most_listed); }
 
 const char* task_status(const Task& task) {
-    switch (task.state) {
+    switch (task.state()) {
     case TaskState::triage: return "backlog";
-    case TaskState::todo: return task.iteration > 0 ? "doing" : "todo"; // If it has run, it awaits children.
+    case TaskState::todo: return task.latest_run > 0 ? "doing" : "todo"; // If it has run, it awaits children.
     case TaskState::ready: return "todo";
     case TaskState::running:
     case TaskState::crashed:
@@ -46,11 +47,11 @@ const char* task_status(const Task& task) {
 }
 
 Json task_entry(const Task& task, Lengths lengths) {
-    const bool has_output = !task.summary.empty() || task.state == TaskState::done;
+    const bool has_output = !task.report.summary.empty() || task.state() == TaskState::done;
     return {{"id", task.id},
             {"title", task.title},
             {"body", text_or_null(task.body, lengths.body)},
-            {"output", has_output ? Json(first_characters(task.summary, lengths.output)) : Json()},
+            {"output", has_output ? Json(first_characters(task.report.summary, lengths.output)) : Json()},
             {"agent", text_or_null(task.role)}};
 }
 
@@ -160,7 +161,7 @@ private:
 
 } // namespace
 
-std::string agent_input(const Assignment& assignment) {
+void LittleClipAgent::write_input(const Assignment& assignment) const {
     const Task& task = assignment.task;
     const std::vector<Task> children = assignment.board.children(task);
     std::vector<Task> siblings = assignment.board.tasks(task.job);
@@ -172,16 +173,16 @@ std::string agent_input(const Assignment& assignment) {
     }
     const RunHistory history(assignment, children);
     // The protocol has no field for a task's own title.
-    return json_text({{"task_id", task.id},
-                      {"task_body", task.body.empty() ? task.title : task.body},
-                      {"system_prompt", assignment.config.settings.system_prompt},
-                      {"parent_context", ancestors(assignment)},
-                      {"child_tasks", latest_tasks(children, child_lengths)},
-                      {"sibling_tasks", latest_tasks(siblings, {})},
-                      {"execution_history", history.entries()},
-                      {"available_agents", agents},
-                      {"human_messages", history.unread()}}) +
-           '\n';
+    const Json input{{"task_id", task.id},
+                     {"task_body", task.body.empty() ? task.title : task.body},
+                     {"system_prompt", assignment.config.settings.system_prompt},
+                     {"parent_context", ancestors(assignment)},
+                     {"child_tasks", latest_tasks(children, child_lengths)},
+                     {"sibling_tasks", latest_tasks(siblings, {})},
+                     {"execution_history", history.entries()},
+                     {"available_agents", agents},
+                     {"human_messages", history.unread()}};
+    write_file(assignment.sandbox.folder.task() / agent_input_file, masked(json_text(input) + '\n'));
 }
 
 } // namespace loops::attempts

@@ -1,7 +1,7 @@
 // LittleCLIP runs a command either in the project's root, where it names the agent's folder, or in
 // that folder. Here the checkout stands for the project's root.
 
-#include "attempts/agents/littleclip.h"
+#include "attempts/agents/kinds.h"
 
 namespace loops::attempts {
 namespace {
@@ -54,7 +54,9 @@ bool relocate(std::string& text, const Strings& spellings, const std::string& pl
 
 } // namespace
 
-void launch_littleclip(const Assignment& assignment, sandbox::Launch& launch) {
+void LittleClipAgent::launch(const Assignment& assignment, const Variables& own,
+                             sandbox::Launch& launch) const {
+    Agent::launch(assignment, own, launch);
     Strings& command = launch.command;
     launch.stdin_file = launch.places.task / agent_input_file;
     launch.env["LOOPS_WORKSPACE"] = launch.places.workspace;

@@ -1,7 +1,6 @@
 // The gateway's port is known only inside the sandbox, so a shell there fills in the placeholders.
 
-#include "attempts/agents/preset_launch.h"
-
+#include "attempts/agents/kinds.h"
 #include "formats/placeholders.h"
 
 #include <fmt/core.h>
@@ -80,10 +79,11 @@ std::string preset_script(const Preset& preset, const Variables& own, ShellWords
 
 } // namespace
 
-void launch_preset(const Assignment& assignment, const Variables& own, sandbox::Launch& launch) {
+void PresetAgent::launch(const Assignment& assignment, const Variables& own, sandbox::Launch& launch) const {
     const Preset& preset = *assignment.preset;
     launch.command = {"sh", "-c", preset_script(preset, own, {assignment, launch.places}),
                       assignment.role->preset};
+    launch.stdin_file = launch.places.task / "prompt.md";
     launch.winds_down = true;
     if (preset.result_file.empty()) {
         std::ranges::transform(preset.results, std::back_inserter(launch.final_events), &ResultRule::when);

@@ -1,5 +1,5 @@
-#include "attempts/agents/preset_result.h"
 
+#include "attempts/agents/kinds.h"
 #include "base/secrets.h"
 #include "formats/agent_output.h"
 
@@ -38,14 +38,17 @@ bool may_count_as_done(const Assignment& assignment, const policy::Evidence& evi
 
 } // namespace
 
-std::string transcript_tail(const Assignment& assignment) {
+std::optional<std::string> PresetAgent::transcript(const Assignment& assignment) const {
     return formats::transcript_of(*assignment.preset, last_events(assignment.sandbox.folder));
 }
 
-void follow_preset_rules(const Assignment& assignment, policy::Evidence& evidence) {
+/// If the program wrote no result file, the preset's rules say how it ended.
+void PresetAgent::read_result(const Assignment& assignment, policy::Evidence& evidence) const {
+    Agent::read_result(assignment, evidence);
     const Preset& preset = *assignment.preset;
     const sandbox::Folder& folder = assignment.sandbox.folder;
-    if (!one_of(evidence.end, policy::End::exited, policy::End::lingered, policy::End::idle)) {
+    if (evidence.result || !evidence.result_fault.empty() ||
+        !one_of(evidence.end, policy::End::exited, policy::End::lingered, policy::End::idle)) {
         return;
     }
     if (evidence.exit_code == exit_no_such_program && read_tail(folder.stdout_log(), 1).empty()) {

@@ -18,7 +18,7 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
             continue;
         }
         if (earlier.kind == AttemptKind::agent) {
-            const bool unmerged = earlier.outcome == Outcome::done && !assignment.task.conflicts.empty();
+            const bool unmerged = earlier.outcome == Outcome::done && !assignment.task.work.conflicts.empty();
             const std::string fallback =
                 unmerged ? "it finished, but its work did not merge" : std::string(name_of(earlier.outcome));
             runs.push_back(
@@ -36,10 +36,9 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
 
 std::vector<Task> other_tasks(const Task& own, std::vector<Task> tasks) {
     std::erase_if(tasks, [&](const Task& task) {
-        return is_finished(task) || one_of(task.id, own.id, own.parent) || task.parent == own.id ||
-               task.origin == Origin::lead;
+        return is_finished(task) || one_of(task.id, own.id, own.parent) || task.parent == own.id || task.lead;
     });
-    std::ranges::stable_partition(tasks, [](const Task& task) { return task.state == TaskState::running; });
+    std::ranges::stable_partition(tasks, [](const Task& task) { return task.state() == TaskState::running; });
     return tasks;
 }
 
@@ -47,7 +46,7 @@ std::vector<Task> rival_tasks(const fs::path& mirror, const Task& own, std::vect
     constexpr std::size_t most_examined = 50;
     constexpr std::size_t most_rivals = 5;
     const auto is_in_conflict = [&](const git::Change& change) {
-        return std::ranges::any_of(own.conflicts, [&](const Conflict& conflict) {
+        return std::ranges::any_of(own.work.conflicts, [&](const Conflict& conflict) {
             return one_of(conflict.path, change.path, change.old_path);
         });
     };
@@ -56,18 +55,19 @@ std::vector<Task> rival_tasks(const fs::path& mirror, const Task& own, std::vect
         return !parent.empty() && std::ranges::any_of(git::changes(mirror, parent, commit), is_in_conflict);
     };
     std::erase_if(tasks, [&](const Task& task) {
-        return task.id == own.id || task.landed.empty() || has(own.depends_on, task.id);
+        return task.id == own.id || task.work.landed.empty() || has(own.depends_on, task.id);
     });
     std::ranges::sort(tasks, std::greater{}, &Task::changed_at);
-    tasks.resize(own.conflicts.empty() ? 0 : std::min(tasks.size(), most_examined));
-    std::erase_if(tasks, [&](const Task& task) { return std::ranges::none_of(task.landed, meets_conflict); });
+    tasks.resize(own.work.conflicts.empty() ? 0 : std::min(tasks.size(), most_examined));
+    std::erase_if(tasks,
+                  [&](const Task& task) { return std::ranges::none_of(task.work.landed, meets_conflict); });
     tasks.resize(std::min(tasks.size(), most_rivals));
     return tasks;
 }
 
 std::optional<Duration> latest_verify_time(const Assignment& assignment, const std::vector<Task>& tasks) {
     const auto last_landed = std::ranges::max_element(
-        tasks, {}, [](const Task& task) { return task.landed.empty() ? Time{} : task.changed_at; });
+        tasks, {}, [](const Task& task) { return task.work.landed.empty() ? Time{} : task.changed_at; });
     std::optional<Duration> took;
     for (const TaskId& owner : {TaskId(), last_landed->id}) {
         for (const Attempt& check : assignment.board.attempts(assignment.job.id, owner)) {
@@ -105,34 +105,34 @@ Briefing::Briefing(const Assignment& assignment)
     others = other_tasks(assignment.task, tasks);
     rivals = rival_tasks(mirror, assignment.task, tasks);
     verify_took = latest_verify_time(assignment, tasks);
-    if (const CommitId earlier = assignment.task.set_aside.value_or(""); !earlier.empty()) {
+    if (const CommitId earlier = assignment.task.work.set_aside.value_or(""); !earlier.empty()) {
         set_aside_patch = git::patch(mirror, git::first_parent(mirror, earlier), earlier);
     }
     for (const TaskId& id : assignment.task.depends_on) {
         dependencies.push_back(board.task(id).value());
     }
-    if (assignment.task.origin == Origin::lead) {
+    if (assignment.task.lead) {
         loop_log = report::loop_log(board, job);
         // The log has the earlier ones.
         const int latest = children.empty() ? 0 : children.back().batch;
         std::erase_if(children, [&](const Task& child) { return child.batch != latest; });
     }
     artifacts = handed_artifacts(assignment);
-    if (one_of(assignment.task.origin, Origin::repair, Origin::lead) && !job.goal_met) {
+    if (one_of(assignment.task.origin, Origin::repair, Origin::loop) && !job.goal.met) {
         for (const Attempt& check : board.attempts(job.id, "")) {
             goal_output = check.kind == AttemptKind::goal_check ? check.output_tail : goal_output;
         }
     }
     if (assignment.role->kind == RoleKind::checker) {
-        judged_patch = git::patch(mirror, job.base, assignment.attempt.commit);
+        judged_patch = git::patch(mirror, job.branch.base, assignment.attempt.commit);
         judged_tasks = tasks;
         const auto is_dependency = [&](const Task& task) { return has(assignment.task.depends_on, task.id); };
         std::erase_if(judged_tasks, [&](const Task& task) {
-            return task.id == assignment.task.id || (task.landed.empty() && !is_dependency(task));
+            return task.id == assignment.task.id || (task.work.landed.empty() && !is_dependency(task));
         });
         std::ranges::stable_partition(judged_tasks, is_dependency);
     }
-    if (parent && parent->lands && !parent->work.empty()) {
+    if (parent && parent->lands && !parent->work.head.empty()) {
         handed_patch = landing::unlanded_patch(mirror, *parent);
     }
 }

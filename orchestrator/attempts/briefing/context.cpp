@@ -12,8 +12,8 @@ Json related_tasks(const std::vector<Task>& tasks) {
                         {"title", task.title},
                         {"body", task.body},
                         {"acceptance_criteria", task.acceptance_criteria},
-                        {"state", name_of(task.state)},
-                        {"summary", task.summary},
+                        {"state", name_of(task.state())},
+                        {"summary", task.report.summary},
                         {"reason", task.why.reason}});
     }
     return list;
@@ -21,17 +21,17 @@ Json related_tasks(const std::vector<Task>& tasks) {
 
 Json parent_entry(const Briefing& briefing) {
     const Job& job = briefing.assignment.job;
-    const Json metadata{{"branch", job.branch}, {"commit", briefing.assignment.attempt.commit}};
+    const Json metadata{{"branch", job.branch.name}, {"commit", briefing.assignment.attempt.commit}};
     if (const auto& parent = briefing.parent) {
         return {{"id", parent->id},
                 {"title", parent->title},
                 {"body", parent->body},
-                {"result_summary", parent->summary},
+                {"result_summary", parent->report.summary},
                 {"metadata", metadata}};
     }
     Strings summaries;
     for (const Task& dependency : briefing.dependencies) {
-        summaries.push_back(dependency.title + ": " + dependency.summary);
+        summaries.push_back(dependency.title + ": " + dependency.report.summary);
     }
     return {{"id", job.id},
             {"title", job.title},
@@ -79,7 +79,8 @@ std::string context_document(const Briefing& briefing) {
         context["comments"].push_back(
             {{"author", comment.author}, {"body", comment.body}, {"at", iso_time(comment.at)}});
     }
-    context["workspace"] = {{"repo", job.repo}, {"branch", task.branch()}, {"base_branch", job.base_branch}};
+    context["workspace"] = {
+        {"repo", job.repo}, {"branch", task.branch()}, {"base_branch", job.branch.base_name}};
     if (!briefing.earlier_jobs.empty()) {
         context["earlier_jobs"] = briefing.earlier_jobs;
     }
@@ -93,20 +94,20 @@ std::string context_document(const Briefing& briefing) {
         context["attachments"].push_back(attachment.name);
     }
     context["left_out"] = Json::array();
-    for (const LeftOut& entry : task.left_out) {
+    for (const LeftOut& entry : task.work.left_out) {
         context["left_out"].push_back({{"path", entry.path}, {"reason", entry.reason}});
     }
     context["conflicts"] = Json::array();
-    for (const Conflict& conflict : task.conflicts) {
+    for (const Conflict& conflict : task.work.conflicts) {
         context["conflicts"].push_back(conflict.path);
     }
     if (!briefing.goal_output.empty()) {
         context["until_last_lines"] = last_lines(briefing.goal_output, 60);
     }
-    if (task.origin == Origin::lead) {
+    if (task.lead) {
         context["loop"] = {{"iteration", briefing.assignment.attempt.number},
                            {"completion_promise", job.loop.completion_promise},
-                           {"feedback", task.feedback},
+                           {"feedback", task.lead->feedback},
                            {"log", briefing.loop_log}};
     }
     for (const Role* role : policy::assignable_roles(briefing.assignment.config)) {

@@ -13,9 +13,9 @@ constexpr std::size_t attempts_shown = 4;
 std::string reports_of(const std::vector<Task>& tasks) {
     std::string text;
     for (const Task& task : tasks) {
-        const std::string& words = task.state == TaskState::done ? task.summary : task.why.reason;
-        text +=
-            fmt::format("- {} ({}, {}): {}\n", task.title, task.role, name_of(task.state), head(words, 4000));
+        const std::string& words = task.state() == TaskState::done ? task.report.summary : task.why.reason;
+        text += fmt::format("- {} ({}, {}): {}\n", task.title, task.role, name_of(task.state()),
+                            head(words, 4000));
     }
     return text;
 }
@@ -44,7 +44,7 @@ std::string history_text(const Briefing& briefing, const sandbox::Places& places
 
 std::string left_out_text(const Task& task) {
     Strings entries;
-    std::ranges::transform(task.left_out, std::back_inserter(entries), &LeftOut::text);
+    std::ranges::transform(task.work.left_out, std::back_inserter(entries), &LeftOut::text);
     if (entries.empty()) {
         return "";
     }
@@ -77,7 +77,7 @@ std::string others_text(const std::vector<Task>& tasks) {
     Strings entries;
     for (const Task& task : tasks) {
         entries.push_back(
-            fmt::format("{} ({}){}", one_line(task.title), name_of(task.state),
+            fmt::format("{} ({}){}", one_line(task.title), name_of(task.state()),
                         task.files.empty() ? "" : ": " + one_line(join(task.files, ", "), 400)));
     }
     return bullets("Other agents do these, now or later, so leave their work to them", entries);
@@ -95,10 +95,10 @@ std::string conflicts_text(const Briefing& briefing) {
     std::string rivals;
     for (const Task& rival : briefing.rivals) {
         rivals += fmt::format("\n### The other side: {}\n\n{}\n\nIts agent said: {}\n", rival.title,
-                              abridged(trim(rival.body), 3000), abridged(rival.summary, 2000));
+                              abridged(trim(rival.body), 3000), abridged(rival.report.summary, 2000));
     }
     Strings entries;
-    for (const Conflict& conflict : briefing.assignment.task.conflicts) {
+    for (const Conflict& conflict : briefing.assignment.task.work.conflicts) {
         entries.push_back(conflict.path + ": " + conflict.detail);
     }
     return bullets(
@@ -123,7 +123,7 @@ std::string handover_text(const Briefing& briefing, const sandbox::Places& place
         return "";
     }
     const Task& parent = *briefing.parent;
-    std::string text = fmt::format("{} ({}) said: {}\n", parent.title, parent.role, parent.summary);
+    std::string text = fmt::format("{} ({}) said: {}\n", parent.title, parent.role, parent.report.summary);
     if (!briefing.handed_patch.empty()) {
         text += fmt::format("\nIts own changes, such as a new test, do not pass yet. They are in {}: "
                             "`git apply` that to see the failure.\n",
@@ -144,7 +144,7 @@ std::string loop_text(const Briefing& briefing) {
     const Assignment& assignment = briefing.assignment;
     const LoopOptions& loop = assignment.job.loop;
     const auto profile = assignment.config.profiles.find(loop.profile);
-    if (assignment.task.origin != Origin::lead || profile == assignment.config.profiles.end()) {
+    if (!assignment.task.lead || profile == assignment.config.profiles.end()) {
         return "";
     }
     const int iteration = assignment.attempt.number;
@@ -164,8 +164,8 @@ std::string loop_text(const Briefing& briefing) {
             "the work converging, what has been tried more than once, and would another approach or a "
             "question to a person do better?";
     }
-    if (!assignment.task.feedback.empty()) {
-        text += "\n\nYour last iteration did not end the loop: " + assignment.task.feedback + '.';
+    if (!assignment.task.lead->feedback.empty()) {
+        text += "\n\nYour last iteration did not end the loop: " + assignment.task.lead->feedback + '.';
     }
     return text;
 }

@@ -1,5 +1,6 @@
 // The parts of the prompt that tell an agent about its sandbox and its run.
 
+#include "attempts/agents/agent.h"
 #include "attempts/briefing/prompt_parts.h"
 #include "policy/changes.h"
 #include "policy/schedule/role_choice.h"
@@ -34,9 +35,8 @@ std::string setup_text(const Assignment& assignment, const sandbox::Places& plac
                                        (places.run / sandbox::setup_file).string(), fenced(setup));
 }
 
-/// The built-in agent has tools for these.
 std::string reporting_text(const Assignment& assignment) {
-    if (assignment.role->agent == AgentKind::builtin) {
+    if (agent_of(assignment).has_reporting_tools()) {
         return "";
     }
     std::string text = "\nAs your last step, run exactly one of these shell commands:\n"
@@ -62,7 +62,7 @@ std::string delegating_text(const Assignment& assignment, const sandbox::Places&
         roles.push_back(fmt::format("{} ({}): {}", role->name, name_of(role->kind), role->description));
     }
     std::string text = "You may return tasks for other agents. You are run again with their results.\n";
-    if (assignment.role->agent != AgentKind::builtin) {
+    if (!agent_of(assignment).has_reporting_tools()) {
         text += fmt::format("To do so, end by writing {} yourself:\n", places.result().string()) +
                 fenced(R"({"status": "done", "summary": "...", "tasks": [{"title": "...", "body": "...", )"
                        R"("assignee": "backend", "depends_on": ["another title"], "files": ["src/a"]}]})");

@@ -1,5 +1,6 @@
 #include "attempts/shell/shell.h"
 
+#include "attempts/folders.h"
 #include "base/held_signals.h"
 #include "base/ids.h"
 #include "sandbox/guest_side.h"
@@ -44,34 +45,32 @@ int pay_visit(const sandbox::Folder& folder, const fs::path& visit, Console cons
 
 } // namespace
 
-Result<Attempt> running_attempt(Store& store, std::string_view card) {
-    return guarded([&] {
-        const CardId found = store.find(card).value();
-        std::vector<Attempt> running = store.board().open_attempts();
-        std::erase_if(running, [&](const Attempt& attempt) {
-            return attempt.state != AttemptState::running || !one_of(found.id(), attempt.job, attempt.task) ||
-                   sandbox::read_exit_record({store.home().attempts() / attempt.id});
-        });
-        if (running.empty()) {
-            throw bad_input(fmt::format("{} has no running sandbox", found.id()));
-        }
-        if (running.size() > 1) {
-            Strings tasks;
-            std::ranges::transform(running, std::back_inserter(tasks), &Attempt::task);
-            throw bad_input(
-                fmt::format("{} has several sandboxes: name one of {}", found.id(), join(tasks, ", ")));
-        }
-        return running.front();
+Attempt running_attempt(Store& store, std::string_view card) {
+    const CardId found = store.find(card);
+    std::vector<Attempt> running = store.board().open_attempts();
+    std::erase_if(running, [&](const Attempt& attempt) {
+        return attempt.state != AttemptState::running || !one_of(found.id(), attempt.job, attempt.task) ||
+               sandbox::read_exit_record(folder_of(store.home(), attempt.id));
     });
+    if (running.empty()) {
+        throw bad_input(fmt::format("{} has no running sandbox", found.id()));
+    }
+    if (running.size() > 1) {
+        Strings tasks;
+        std::ranges::transform(running, std::back_inserter(tasks), &Attempt::task);
+        throw bad_input(
+            fmt::format("{} has several sandboxes: name one of {}", found.id(), join(tasks, ", ")));
+    }
+    return running.front();
 }
 
-Result<int> open_shell(const Home& home, const Attempt& attempt, Console console) {
+int open_shell(const Home& home, const Attempt& attempt, Console console) {
     const HeldSignals signals;
-    const sandbox::Folder folder{home.attempts() / attempt.id};
+    const sandbox::Folder folder = folder_of(home, attempt.id);
     const fs::path visit = std::string(sandbox::visit_prefix) + random_id();
     auto code = guarded([&] { return pay_visit(folder, visit, console); });
     (void)guarded([&] { remove_tree(folder.control() / visit); });
-    return code;
+    return code.value();
 }
 
 } // namespace loops::attempts

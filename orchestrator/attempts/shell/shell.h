@@ -6,9 +6,9 @@
 namespace loops::attempts {
 
 /// A task's running attempt, or a job's if it has just one.
-Result<Attempt> running_attempt(Store& store, std::string_view card);
+Attempt running_attempt(Store& store, std::string_view card);
 
 /// Runs a shell beside the attempt's agent, with its environment, and gives the shell's exit code.
-Result<int> open_shell(const Home& home, const Attempt& attempt, Console console);
+int open_shell(const Home& home, const Attempt& attempt, Console console);
 
 } // namespace loops::attempts

@@ -1,18 +1,28 @@
 #pragma once
 
+#include "attempts/assignment.h"
 #include "attempts/shell/relay.h"
 #include "sandbox/launch.h"
 
 namespace loops::attempts {
 
-/// Made in /task/out once `setup` has passed, which tells whose fault a timeout or a kill was.
-constexpr const char* past_setup_mark = "past-setup";
+/// How far a trial's sandbox got, and what that took.
+struct TrialMeasures {
+    Bytes peak_memory = 0;
+    Duration setup_took{};
+    bool is_past_setup = false; // This tells whose fault a timeout or a kill was.
+    std::string setup_output;   // Its end, masked.
+};
+
+/// Has the check leave the mark from which `is_past_setup` is known.
+void mark_end_of_setup(Assignment& assignment);
+TrialMeasures measures_of(const Assignment& assignment);
 
 /// A shell that is a sandbox's command, so that it has all that `setup` exported and started.
 class TrialShell : public ShellRelay {
 public:
     /// Changes the folder's launch to run the shell, also after a `setup` that fails.
-    TrialShell(const sandbox::Folder& folder, Console console);
+    TrialShell(const Assignment& assignment, Console console);
 };
 
 } // namespace loops::attempts

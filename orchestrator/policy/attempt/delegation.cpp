@@ -4,8 +4,6 @@
 #include "policy/schedule/new_tasks.h"
 #include "policy/schedule/task_flow.h"
 
-#include <fmt/core.h>
-
 namespace loops::policy {
 namespace {
 
@@ -14,22 +12,7 @@ int depth_of(const JobWork& work, const Task& task) {
 }
 
 bool asks_for_changes(const AgentResult& result, const Task& task) {
-    return result.status == ResultStatus::changes_requested && task.origin != Origin::lead;
-}
-
-/// The limit that these new children would pass, or "".
-std::string limit_reached(const Judgement& judgement, const Task& task) {
-    const Settings& settings = judgement.facts.config.settings;
-    if (!task.returned.empty() && depth_of(judgement.work, task) >= settings.max_depth) {
-        return fmt::format("its tasks would nest deeper than limits.depth, {}", settings.max_depth);
-    }
-    if (std::ssize(judgement.work.tasks) + std::ssize(task.returned) > settings.max_tasks) {
-        return fmt::format("the job would have more tasks than limits.tasks, {}", settings.max_tasks);
-    }
-    // A lead's runs are its loop's iterations, which are counted where the next would begin.
-    return task.origin != Origin::lead && task.runs >= settings.max_runs
-               ? fmt::format("it has run as often as limits.runs allows, {}", settings.max_runs)
-               : "";
+    return result.status == ResultStatus::changes_requested && !task.lead;
 }
 
 } // namespace
@@ -45,31 +28,28 @@ std::vector<TaskSpec> returned_tasks(const AgentResult& result, const Task& task
 void delegate(Judgement& judgement, Task task, const AgentResult& result) {
     const Config& config = judgement.facts.config;
     const bool wants_changes = asks_for_changes(result, task);
-    task.run_again = result.run_again;
-    task.returned = returned_tasks(result, task);
+    FollowUp follow_up{returned_tasks(result, task), result.run_again};
     if (wants_changes) {
         const std::string maker = last_maker(judgement.work, task.depends_on, config);
-        for (TaskSpec& fix : task.returned) {
+        for (TaskSpec& fix : follow_up.children) {
             fix.assignee = fix.assignee.empty() ? maker : fix.assignee;
         }
     }
-    if (const auto valid = validate_graph(task.returned, Origin::agent, config); !valid) {
+    if (const auto valid = validate_graph(follow_up.children, Origin::agent, config); !valid) {
         strike(judgement, task, "the tasks that the agent returned are wrong: " + valid.error().message());
         return;
     }
-    task.runs += task.origin == Origin::lead ? 0 : 1;
-    if (wants_changes && task.rounds++ >= config.settings.max_rounds) {
-        stop_for_person(judgement, task, TaskHold::rounds,
-                        {fmt::format("it still asks for changes after {}: {}",
-                                     count_of(static_cast<std::size_t>(config.settings.max_rounds), "round"),
-                                     one_line(result.summary, 400)),
-                         unblock_command(task)});
-    } else if (const std::string limit = limit_reached(judgement, task); !limit.empty()) {
-        stop_for_person(judgement, task, TaskHold::limit, {limit, unblock_command(task)});
+    task.tries.free_runs += judgement.rules.iterates ? 0 : 1;
+    const int depth = follow_up.children.empty() ? 0 : depth_of(judgement.work, task) + 1;
+    if (wants_changes && task.tries.rounds++ >= config.settings.max_rounds) {
+        stop_for_person(judgement, task, holds::rounds(task, config.settings.max_rounds, result.summary));
+    } else if (const auto limit = holds::delegation_limit(
+                   task, depth, judgement.work.tasks.size() + follow_up.children.size(), config.settings)) {
+        stop_for_person(judgement, task, *limit);
     } else {
         judgement.attempt.outcome = wants_changes ? Outcome::changes_requested : Outcome::delegated;
-        judgement.attempt.spawned = static_cast<int>(task.returned.size());
-        land(judgement, std::move(task));
+        judgement.attempt.spawned = static_cast<int>(follow_up.children.size());
+        land(judgement, std::move(task), std::move(follow_up));
     }
 }
 

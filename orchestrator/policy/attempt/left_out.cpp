@@ -12,39 +12,37 @@ bool lists_path(const std::vector<LeftOut>& entries, const std::string& path) {
 } // namespace
 
 void note_left_out(Task& task, const Evidence& evidence) {
-    std::erase_if(task.left_out, [&](const LeftOut& known) {
+    std::erase_if(task.work.left_out, [&](const LeftOut& known) {
         return has(evidence.recovered, known.path) || lists_path(evidence.left_out, known.path);
     });
-    task.left_out.insert(task.left_out.begin(), evidence.left_out.begin(), evidence.left_out.end());
-    task.left_out.resize(std::min(task.left_out.size(), most_left_out));
+    task.work.left_out.insert(task.work.left_out.begin(), evidence.left_out.begin(), evidence.left_out.end());
+    task.work.left_out.resize(std::min(task.work.left_out.size(), most_left_out));
 }
 
 bool send_back_for_left_out(Judgement& judgement, Task task) {
-    const std::vector<LeftOut>& told = judgement.work.task(task.id)->left_out;
+    const std::vector<LeftOut>& told = judgement.work.task(task.id)->work.left_out;
     Strings untold;
     for (const LeftOut& entry : judgement.evidence.left_out) {
         if (!lists_path(told, entry.path)) {
             untold.push_back(entry.path);
         }
     }
-    // A LittleCLIP agent reads no prompt, and its protocol never runs one twice for a task.
-    const Role* role = judgement.facts.config.role(task.role);
-    if (untold.empty() || task.sent_back || !task.lands || role == nullptr ||
-        role->agent == AgentKind::littleclip) {
+    if (untold.empty() || task.work.sent_back || !task.lands || !judgement.rules.may_run_twice ||
+        judgement.facts.config.role(task.role) == nullptr) {
         return false;
     }
-    task.sent_back = true;
+    task.work.sent_back = true;
     judgement.attempt.outcome = Outcome::left_out;
     judgement.attempt.reason = "its commit left out " + one_line(join(untold, ", "));
-    judgement.changes.save(moved(std::move(task), TaskState::ready, {judgement.attempt.reason}));
+    judgement.changes.save(moved(std::move(task), phase::Ready{}, {judgement.attempt.reason}));
     return true;
 }
 
 Strings left_out_paths(const JobWork& work) {
     Strings paths;
     for (const Task& task : work.tasks) {
-        for (const LeftOut& entry : task.left_out) {
-            if (task.state == TaskState::done && paths.size() < most_left_out && !has(paths, entry.path)) {
+        for (const LeftOut& entry : task.work.left_out) {
+            if (task.state() == TaskState::done && paths.size() < most_left_out && !has(paths, entry.path)) {
                 paths.push_back(entry.path);
             }
         }

@@ -48,12 +48,13 @@ bool is_lasting(const Evidence& evidence, int interruptions, const Settings& set
 }
 
 Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence) {
-    Changes changes;
     const Attempt* live = facts.attempt(id);
     if (live == nullptr || !live->is_live()) {
-        return changes;
+        return {};
     }
+    Changes changes{.comments = after_notes(facts, id, evidence.notes).comments, .calls = evidence.calls};
     Attempt attempt = *live;
+    lay_over(attempt.command, evidence.preparation.command);
     attempt.state = AttemptState::collected;
     attempt.finished_at = evidence.finished_at;
     attempt.exit_code = evidence.exit_code;
@@ -69,6 +70,7 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
         if (attempt.task.empty()) {
             judge_job_check(judgement);
         } else if (attempt.kind == AttemptKind::agent) {
+            judgement.rules = rules_for(*work->task(attempt.task), facts.config);
             judge_agent(judgement, *work->task(attempt.task));
         } else {
             judge_verify(judgement, *work->task(attempt.task));
@@ -88,19 +90,14 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
 }
 
 void strike(Judgement& judgement, Task task, const std::string& reason) {
-    const Incident* refusal = judgement.evidence.incident(IncidentKind::refused_host);
-    const Incident* refused_call = judgement.evidence.incident(IncidentKind::refused_call);
-    Explanation why{reason, command_for("retry", task.id)};
-    if (refusal != nullptr) {
-        why = {reason + "; " + refusal->why.reason, refusal->why.command};
-    } else if (refused_call != nullptr) {
-        why.reason += "; " + refused_call->why.reason;
-    }
+    const Incident* host = judgement.evidence.incident(IncidentKind::refused_host);
+    const Hold why = holds::with_refusals(
+        holds::failure(host != nullptr ? HoldKind::host : HoldKind::none, task.id, reason), host,
+        judgement.evidence.incident(IncidentKind::refused_call));
     judgement.attempt.outcome = Outcome::failed;
     judgement.attempt.reason = why.reason;
-    task = moved(std::move(task), TaskState::crashed, why);
-    task.hold = refusal != nullptr ? TaskHold::host : TaskHold::none;
-    task.not_before = retry_time(++task.strikes, judgement.facts.config.settings, judgement.facts.now);
+    task = moved(std::move(task), phase::Crashed{}, why);
+    task.not_before = retry_time(++task.tries.strikes, judgement.facts.config.settings, judgement.facts.now);
     judgement.changes.save(std::move(task));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "policy/attempt/run_rules.h"
 #include "policy/changes.h"
 
 namespace loops::policy {
@@ -18,6 +19,13 @@ enum class End : std::uint8_t {
     abandoned,   // The daemon kept failing to look at it, stop it or collect it.
 };
 
+/// What came to light while a sandbox was being filled.
+struct Preparation {
+    std::vector<Conflict> conflicts;    // Between the task's earlier work and the job's tip.
+    Strings notes;                      // What is not checked out: submodules, LFS files.
+    std::optional<std::string> command; // What a check runs, by the settings of that moment.
+};
+
 /// All that is known of a sandbox that has ended.
 struct Evidence {
     End end = End::exited;
@@ -30,7 +38,11 @@ struct Evidence {
     Limits limits;
     std::vector<Incident> incidents;
 
+    Preparation preparation;
+
     // Of an agent.
+    Strings notes;           // For its siblings.
+    std::vector<Call> calls; // What it says that it spent outside the gateway.
     std::optional<AgentResult> result;
     std::string result_fault; // Why its result file could not be read.
     CommitId stored;
@@ -48,6 +60,14 @@ struct Evidence {
     }
     [[nodiscard]] bool exited_well() const { return end == End::exited && exit_code == 0; }
 };
+
+/// Adds what its checkout showed to a task's card.
+void note_preparation(Task& task, const Preparation& preparation);
+/// The attempt's sandbox runs, and may do so for `time_limit`.
+Changes after_start(const Facts& facts, const AttemptId& id, const Preparation& preparation,
+                    Duration time_limit);
+/// Passes a running agent's notes to its unfinished siblings as comments, each note once.
+Changes after_notes(const Facts& facts, const AttemptId& id, const Strings& notes);
 
 /// Collects an attempt: gives it its outcome, and its card the next state.
 Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence);
@@ -68,6 +88,7 @@ struct Judgement {
     const Evidence& evidence;
     Attempt& attempt;
     Changes& changes;
+    RunRules rules; // Of an agent.
 };
 
 void judge_agent(Judgement& judgement, Task task);
@@ -76,8 +97,8 @@ void judge_job_check(Judgement& judgement);
 
 // The parts of `judge_agent`.
 void delegate(Judgement& judgement, Task task, const AgentResult& result);
-void land(Judgement& judgement, Task task);
-void stop_for_person(Judgement& judgement, Task task, TaskHold hold, Explanation why);
+void land(Judgement& judgement, Task task, FollowUp follow_up = {});
+void stop_for_person(Judgement& judgement, Task task, Hold why);
 
 /// Records a failure by the task's own fault.
 void strike(Judgement& judgement, Task task, const std::string& reason);

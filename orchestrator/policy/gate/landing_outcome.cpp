@@ -3,34 +3,51 @@
 #include "policy/job/goal_loop.h"
 #include "policy/schedule/new_tasks.h"
 
-#include <fmt/core.h>
-
 namespace loops::policy {
 namespace {
 
-/// The task, if it is still in the phase that an effect was started for.
-const Task* task_in_phase(const JobWork* work, const TaskId& id, Phase phase) {
-    const Task* task = work == nullptr ? nullptr : work->task(id);
-    return task != nullptr && task->phase == phase ? task : nullptr;
+/// The task, if it is first in its job's queue and still at the step that an effect was started for.
+const Task* lander_at(const JobWork* work, const TaskId& id, Step step) {
+    const Task* first = work == nullptr ? nullptr : next_to_land(*work);
+    return first != nullptr && first->id == id && first->step() == step ? first : nullptr;
 }
 
-void finish_landed(const Facts& facts, const Job& job, Task task, Changes& changes) {
-    task.work.clear();
-    task.incoming.clear();
-    task.conflicts.clear();
-    task.conflict_count = 0;
-    finish_run(facts, job, std::move(task), changes);
+/// The task's work is on the job's branch, or adds nothing to it.
+void finish_landed(const Facts& facts, Job job, Task task, Changes& changes) {
+    const Landing landing = *task.landing();
+    if (task.work.incoming && task.work.incoming->is_base) {
+        job.branch.base = task.work.incoming->commit;
+    }
+    if (landing.candidate) {
+        job.branch.tip = task.work.landed.emplace_back(landing.candidate->commit);
+    }
+    changes.save(job);
+    task.work.head.clear();
+    task.work.incoming.reset();
+    task.work.conflicts.clear();
+    task.tries.conflicts = 0;
+    finish_run(facts, job, std::move(task), landing.follow_up, changes,
+               landing.candidate ? "landed as " + job.branch.tip.substr(0, 10) : "");
 }
 
 } // namespace
 
+const Task* next_to_land(const JobWork& work) {
+    const Task* first = nullptr;
+    for (const Task& task : work.tasks) {
+        if (task.landing() != nullptr &&
+            (first == nullptr || task.landing()->serial < first->landing()->serial)) {
+            first = &task;
+        }
+    }
+    return first;
+}
+
 Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, const MergeOutcome& merged) {
     Changes changes;
     const JobWork* work = facts.job(job);
-    const Task* waiting = task_in_phase(work, id, Phase::waiting_to_land);
-    if (waiting == nullptr || work->job.tip != merged.onto ||
-        std::ranges::any_of(work->tasks,
-                            [](const Task& other) { return other.phase > Phase::waiting_to_land; })) {
+    const Task* waiting = lander_at(work, id, Step::waiting_to_land);
+    if (waiting == nullptr || work->job.branch.tip != merged.onto) {
         return changes;
     }
     Task task = *waiting;
@@ -42,16 +59,12 @@ Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, cons
             after_conflict(task, "its work conflicts with the job's branch in " + one_line(join(paths, ", ")),
                            facts.config.settings));
     } else if (merged.candidate == merged.onto) {
-        if (task.moves_base && !task.incoming.empty()) {
-            Job updated = work->job;
-            updated.base = task.incoming;
-            changes.save(updated);
-        }
+
         finish_landed(facts, work->job, task, changes);
     } else {
         const bool gated = !command_in(facts.config.options_for(work->job).verify).empty();
-        task.candidate = merged.candidate;
-        task.phase = gated ? Phase::verifying : Phase::advancing;
+        std::get<Landing>(task.phase).candidate =
+            Candidate{.onto = merged.onto, .commit = merged.candidate, .passed = !gated};
         changes.save(task);
     }
     return changes;
@@ -60,51 +73,45 @@ Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, cons
 Changes after_advance(const Facts& facts, const JobId& job_id, const TaskId& id) {
     Changes changes;
     const JobWork* work = facts.job(job_id);
-    if (const Task* advancing = task_in_phase(work, id, Phase::advancing)) {
-        Job job = work->job;
-        Task task = *advancing;
-        job.tip = task.candidate;
-        job.base = task.moves_base && !task.incoming.empty() ? task.incoming : job.base;
-        task.landed.push_back(task.candidate);
-        changes.save(job);
-        finish_landed(facts, job, task, changes);
+    if (const Task* advancing = lander_at(work, id, Step::advancing)) {
+        finish_landed(facts, work->job, *advancing, changes);
     }
     return changes;
 }
 
-void finish_run(const Facts& facts, const Job& job, Task task, Changes& changes) {
-    if (task.returned.empty() && task.origin == Origin::lead && !task.run_again) {
+void finish_run(const Facts& facts, const Job& job, Task task, const FollowUp& follow_up, Changes& changes,
+                const std::string& note) {
+    if (follow_up.empty() && task.lead) {
         finish_iteration(job, std::move(task), changes);
         return;
     }
-    if (task.returned.empty() && task.run_again) {
-        changes.save(moved(std::move(task), TaskState::todo), "it asked to run again");
+    if (follow_up.empty()) {
+        changes.save(moved(std::move(task), phase::Done{}), note);
         return;
     }
-    if (task.returned.empty()) {
-        const std::string note = task.candidate.empty() ? "" : "landed as " + task.candidate.substr(0, 10);
-        changes.save(moved(std::move(task), TaskState::done), note);
+    if (follow_up.children.empty()) {
+        changes.save(moved(std::move(task), phase::Todo{}), "it asked to run again");
         return;
     }
-    auto children = make_tasks(task.returned, job, &task, Origin::agent, facts.config, facts.new_id);
-    changes.save(moved(std::move(task), TaskState::todo), "it returned " + count_of(children.size(), "task"));
+    auto children = make_tasks(follow_up.children, job, &task, Origin::agent, facts.config, facts.new_id);
+    changes.save(moved(std::move(task), phase::Todo{}), "it returned " + count_of(children.size(), "task"));
     for (Task& child : children) {
         changes.save(std::move(child));
     }
 }
 
 Task after_conflict(Task task, const std::string& reason, const Settings& settings) {
-    if (++task.conflict_count < settings.max_conflicts) {
-        return moved(std::move(task), TaskState::ready, {reason});
+    if (++task.tries.conflicts < settings.max_conflicts) {
+        return moved(std::move(task), phase::Ready{}, {reason});
     }
-    Explanation why{fmt::format("{}, after {} tries", reason, task.conflict_count), unblock_command(task)};
-    return blocked(std::move(task), TaskHold::conflicts, std::move(why));
+    return blocked(task, holds::conflicts(task, reason));
 }
 
 void note_conflicts(Task& task, const std::vector<Conflict>& conflicts) {
     for (const Conflict& conflict : conflicts) {
-        std::erase_if(task.conflicts, [&](const Conflict& known) { return known.path == conflict.path; });
-        task.conflicts.push_back(conflict);
+        std::erase_if(task.work.conflicts,
+                      [&](const Conflict& known) { return known.path == conflict.path; });
+        task.work.conflicts.push_back(conflict);
     }
 }
 

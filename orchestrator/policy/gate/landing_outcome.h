@@ -13,13 +13,17 @@ struct MergeOutcome {
     std::vector<Conflict> conflicts;
 };
 
+/// The first in the job's landing queue, or null.
+const Task* next_to_land(const JobWork& work);
+
 Changes after_merge(const Facts& facts, const JobId& job, const TaskId& task, const MergeOutcome& merged);
 
 /// The job's branch has moved to the task's candidate.
 Changes after_advance(const Facts& facts, const JobId& job, const TaskId& task);
 
 /// Ends a run whose changes are dealt with: the task is done, or waits for the tasks that it returned.
-void finish_run(const Facts& facts, const Job& job, Task task, Changes& changes);
+void finish_run(const Facts& facts, const Job& job, Task task, const FollowUp& follow_up, Changes& changes,
+                const std::string& note = "");
 
 /// Back to its agent, or blocked once that has happened too often. A conflict is no strike.
 Task after_conflict(Task task, const std::string& reason, const Settings& settings);

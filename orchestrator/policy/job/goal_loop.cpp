@@ -12,21 +12,19 @@ constexpr int stuck_after = 3;
 
 std::string progress_mark(const JobWork& work) {
     const auto gave_artifact = [](const Task& task) {
-        return task.state == TaskState::done && !task.lands && !task.artifacts.empty();
+        return task.state() == TaskState::done && !task.lands && !task.artifacts.empty();
     };
-    return fmt::format("{} {}", work.job.tip, std::ranges::count_if(work.tasks, gave_artifact));
+    return fmt::format("{} {}", work.job.branch.tip, std::ranges::count_if(work.tasks, gave_artifact));
 }
 
-std::string stuck_reason(const JobWork& work) {
+Strings refusals_in(const JobWork& work) {
     Strings refusals;
     for (const Task& task : work.tasks) {
-        std::ranges::copy_if(task.refusals, std::back_inserter(refusals), [&](const std::string& refusal) {
-            return refusals.size() < 8 && !has(refusals, refusal);
-        });
+        std::ranges::copy_if(
+            task.report.refusals, std::back_inserter(refusals),
+            [&](const std::string& refusal) { return refusals.size() < 8 && !has(refusals, refusal); });
     }
-    return fmt::format("the loop is stuck: {} iterations in a row landed nothing and made no artifact{}",
-                       stuck_after,
-                       refusals.empty() ? "" : ". These refusals may be the cause: " + join(refusals, "; "));
+    return refusals;
 }
 
 /// Whether `summary` holds <promise>`promise`</promise>, whatever the spacing.
@@ -44,20 +42,21 @@ bool holds_promise(std::string_view summary, std::string_view promise) {
 }
 
 void send_back(Task lead, const std::string& feedback, Changes& changes) {
-    lead.feedback = feedback;
-    changes.save(moved(std::move(lead), TaskState::todo), feedback);
+    lead.lead.value().feedback = feedback;
+    changes.save(moved(std::move(lead), phase::Todo{}), feedback);
 }
 
 Task lead_task(const Facts& facts, const Job& job, const Profile& profile) {
-    Task lead{.id = facts.new_id(),
+    Task lead{.id = TaskId(facts.new_id()),
               .job = job.id,
-              .origin = Origin::lead,
+              .origin = Origin::loop,
               .title = "Lead: " + one_line(job.title),
               .body = "Lead this job to its goal.",
               .role = facts.config.options_for(job).assignee.value_or(std::string(lead_role)),
               .priority = job.priority,
               .artifacts = profile.artifacts,
-              .lands = profile.plan.empty()};
+              .lands = profile.plan.empty(),
+              .lead = Lead{}};
     if (!profile.plan.empty()) {
         lead.artifacts.push_back(profile.plan);
     }
@@ -88,19 +87,19 @@ Result<void> validate_loop(const LoopOptions& loop, const Config& config) {
 void begin_loop(const Facts& facts, const JobWork& work, Changes& changes) {
     // The profile may have been edited since the spec was accepted.
     if (const auto valid = validate_loop(work.job.loop, facts.config); !valid) {
-        changes.save(blocked(work.job, JobHold::planning,
-                             {valid.error().message(), command_for("retry", work.job.id)}));
+        changes.save(
+            blocked(work.job, holds::failure(HoldKind::planning, work.job.id, valid.error().message())));
         return;
     }
     const Profile& profile = facts.config.profiles.at(work.job.loop.profile);
     Job job = moved(work.job, JobState::running);
     job.stage = Stage::working;
-    job.plan_approved = true;
+    job.review.plan_approved = true;
     changes.save(job);
     cancel_earlier_plan(work, changes);
     const Task lead = lead_task(facts, job, profile);
     changes.save(lead);
-    if (std::ranges::find(work.tasks, Origin::lead, &Task::origin) == work.tasks.end()) {
+    if (std::ranges::find(work.tasks, Origin::loop, &Task::origin) == work.tasks.end()) {
         for (Task& task : make_tasks(profile.tasks, job, &lead, Origin::spec, facts.config, facts.new_id)) {
             changes.save(std::move(task));
         }
@@ -109,48 +108,47 @@ void begin_loop(const Facts& facts, const JobWork& work, Changes& changes) {
 
 Task next_iteration(const JobWork& work, Task lead, const Settings& settings) {
     const std::string mark = progress_mark(work);
-    lead.rounds = std::exchange(lead.progress, mark) == mark ? lead.rounds + 1 : 0;
-    lead.runs += lead.iteration > 0 ? 1 : 0;
+    Lead& loop = lead.lead.value();
+    loop.idle_iterations = std::exchange(loop.progress, mark) == mark ? loop.idle_iterations + 1 : 0;
+    loop.iterations += lead.latest_run > 0 ? 1 : 0;
     const int most = work.job.loop.max_iterations;
-    if (lead.runs >= (most > 0 ? most : settings.max_runs)) {
-        return blocked(lead, TaskHold::limit,
-                       {fmt::format("the loop has reached {}, {}; its work is kept",
-                                    most > 0 ? "max_iterations" : "limits.runs", lead.runs),
-                        unblock_command(lead)});
+    if (loop.iterations >= (most > 0 ? most : settings.max_runs)) {
+        return blocked(lead, holds::iteration_limit(lead, work.job.loop));
     }
-    if (lead.rounds >= stuck_after) {
-        return blocked(lead, TaskHold::rounds, {stuck_reason(work), unblock_command(lead)});
+    if (loop.idle_iterations >= stuck_after) {
+        return blocked(lead, holds::stuck_loop(lead, refusals_in(work)));
     }
-    return moved(std::move(lead), TaskState::ready);
+    return moved(std::move(lead), phase::Ready{});
 }
 
 void finish_iteration(const Job& job, Task lead, Changes& changes) {
-    if (!holds_promise(lead.summary, job.loop.completion_promise)) {
+    if (!holds_promise(lead.report.summary, job.loop.completion_promise)) {
         send_back(std::move(lead), "it returned neither tasks nor the promise", changes);
-    } else if (lead.iteration < job.loop.min_iterations) {
+    } else if (lead.latest_run < job.loop.min_iterations) {
         send_back(std::move(lead),
                   fmt::format("the promise came before min_iterations, {}", job.loop.min_iterations),
                   changes);
     } else {
-        if (!job.goal_met && !job.goal_checked.empty()) {
-            // Even on the same tip: a person may have mended the command or its surroundings.
+        if (!job.goal.met && !job.goal.checked.empty()) {
+            // It runs again even on the same tip, because a person may have mended the command or its
+            // surroundings.
             Job unproven = job;
-            unproven.goal_checked.clear();
+            unproven.goal.checked.clear();
             changes.save(std::move(unproven));
         }
-        lead.phase = Phase::proving;
+        lead.phase = phase::Proving{};
         changes.save(std::move(lead));
     }
 }
 
 bool awaits_proof(const JobWork& work, const JobOptions& options) {
-    return !command_in(options.until).empty() && work.job.goal_checked != work.job.tip &&
-           std::ranges::find(work.tasks, Phase::proving, &Task::phase) != work.tasks.end();
+    return !command_in(options.until).empty() && work.job.goal.checked != work.job.branch.tip &&
+           std::ranges::find(work.tasks, Step::proving, &Task::step) != work.tasks.end();
 }
 
 void settle_promise(const Job& job, const JobOptions& options, Task lead, Changes& changes) {
-    if (command_in(options.until).empty() || job.goal_met) {
-        changes.save(moved(std::move(lead), TaskState::done), "the goal is reached");
+    if (command_in(options.until).empty() || job.goal.met) {
+        changes.save(moved(std::move(lead), phase::Done{}), "the goal is reached");
     } else {
         send_back(std::move(lead), "it gave the promise, but `until` fails", changes);
     }
@@ -165,16 +163,13 @@ void propose_plan(Judgement& judgement, Task lead) {
         return;
     }
     Job job = judgement.work.job;
-    job.plan_approved = false;
-    judgement.changes.save(moved(std::move(lead), TaskState::done),
+    job.review.plan_approved = false;
+    judgement.changes.save(moved(std::move(lead), phase::Done{}),
                            "it proposed " + count_of(plan->size(), "task"));
     for (Task& task : make_tasks(*plan, job, nullptr, Origin::planner, facts.config, facts.new_id)) {
         judgement.changes.save(std::move(task));
     }
-    judgement.changes.save(
-        blocked(job, JobHold::plan_approval,
-                {fmt::format("its plan, in results/{}/artifacts/, waits for approval", job.id),
-                 command_for("approve", job.id)}));
+    judgement.changes.save(blocked(job, holds::plan_approval(job, true)));
 }
 
 } // namespace loops::policy

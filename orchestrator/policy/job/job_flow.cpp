@@ -22,9 +22,7 @@ void want_effect(JobTurn& turn, EffectKind kind) {
     }
     turn.decision.effects.push_back({kind, job.id});
     explain(job,
-            turn.seen.slow_remotes.contains(job.id)
-                ? passing_fault(one_line(job.repo) + " is slow to answer, and has until git.timeout")
-                : fault_of(turn.seen, job.id),
+            turn.seen.slow_remotes.contains(job.id) ? holds::slow_remote(job) : fault_of(turn.seen, job.id),
             turn.decision);
 }
 
@@ -40,14 +38,7 @@ void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
 void open_when_free(JobTurn& turn) {
     for (const JobId& id : turn.work.job.after) {
         if (const JobWork* earlier = turn.facts.job(id)) {
-            // One that has yet to start has a command if it waits for a blocked job in its turn.
-            const Job& other = earlier->job;
-            const bool is_blocked = other.state == JobState::blocked;
-            explain(turn.work.job,
-                    {fmt::format("waits for job {} ({}){}", id, one_line(other.title, 60),
-                                 is_blocked ? ", which is blocked" : ""),
-                     is_blocked || other.stage == Stage::fetching ? other.why.command : ""},
-                    turn.decision);
+            explain(turn.work.job, holds::earlier_job(earlier->job), turn.decision);
             return;
         }
     }
@@ -56,9 +47,9 @@ void open_when_free(JobTurn& turn) {
 
 void plan_when_free(JobTurn& turn) {
     const Facts& facts = turn.facts;
-    const Strings models = models_for(facts.config, nullptr, turn.work.job.strikes > 0);
+    const Strings models = models_for(facts.config, nullptr, turn.work.job.tries.plans > 0);
     // A plan that is under way is being paid for, so no pause cuts it short.
-    if (const auto hold = facts.work.paused ? pause_hold() : choose_model(facts, models).hold;
+    if (const auto hold = facts.work.paused ? holds::paused() : choose_model(facts, models).hold;
         hold && !turn.seen.being_planned.contains(turn.work.job.id)) {
         explain(turn.work.job, *hold, turn.decision);
     } else {
@@ -68,10 +59,10 @@ void plan_when_free(JobTurn& turn) {
 
 Task repair_task(const JobTurn& turn) {
     const Job& job = turn.work.job;
-    return {.id = turn.facts.new_id(),
+    return {.id = TaskId(turn.facts.new_id()),
             .job = job.id,
             .origin = Origin::repair,
-            .title = fmt::format("Make the goal check pass (repair {})", job.repairs + 1),
+            .title = fmt::format("Make the goal check pass (repair {})", job.goal.repairs + 1),
             .body = "Every planned task has finished, but the job's goal check still fails:\n\n    " +
                     replace_all(command_in(turn.options.until), "\n", "\n    ") +
                     "\n\nFind the cause and mend it. Do not weaken the check or the tests that it runs.",
@@ -82,11 +73,11 @@ Task repair_task(const JobTurn& turn) {
 /// What follows when no task is left, or a lead says that none is.
 void close_out(JobTurn& turn) {
     Job job = turn.work.job;
-    if (job.goal_checked != job.tip) {
+    if (job.goal.checked != job.branch.tip) {
         want_check(turn, AttemptKind::goal_check, command_in(turn.options.until));
     } else {
         turn.decision.changes.save(repair_task(turn), "`until` fails");
-        ++job.repairs;
+        ++job.goal.repairs;
         turn.decision.changes.save(job);
     }
 }
@@ -94,15 +85,12 @@ void close_out(JobTurn& turn) {
 void work_on(JobTurn& turn) {
     Job job = turn.work.job;
     Changes& changes = turn.decision.changes;
-    if (!job.plan_approved) {
-        job.plan_approved = !turn.options.approve_plan.value_or(false);
-        changes.save(job.plan_approved
-                         ? job
-                         : blocked(job, JobHold::plan_approval,
-                                   {"its plan waits for approval", command_for("approve", job.id)}));
+    if (!job.review.plan_approved) {
+        job.review.plan_approved = !turn.options.approve_plan.value_or(false);
+        changes.save(job.review.plan_approved ? job : blocked(job, holds::plan_approval(job, false)));
         return;
     }
-    const auto cancelled = [](const Task& task) { return task.state == TaskState::cancelled; };
+    const auto cancelled = [](const Task& task) { return task.state() == TaskState::cancelled; };
     if (std::ranges::all_of(turn.work.tasks, cancelled)) {
         changes.save(moved(job, JobState::cancelled), "all of its tasks were cancelled");
         return;
@@ -125,10 +113,10 @@ void work_on(JobTurn& turn) {
 void watch_blocked(JobTurn& turn) {
     const Job& job = turn.work.job;
     const auto rest = resting_point(turn.work, turn.facts.config);
-    if (!rest || rest->hold != JobHold::tasks) {
+    if (!rest || rest->kind != HoldKind::tasks) {
         turn.decision.changes.save(moved(job, JobState::running));
-    } else if (!job.why.reason.starts_with(rest->why.reason)) {
-        explain(job, rest->why, turn.decision);
+    } else {
+        explain(job, holds::with_obstacle(*rest, job), turn.decision);
     }
     explain_waiting_tasks(turn);
 }
@@ -138,11 +126,9 @@ void hold_tasks_with_job(JobTurn& turn) {
         return; // They may have just been moved, and a card gets one change at a time.
     }
     const Job& job = turn.work.job;
-    const Explanation why = job.why.reason.empty()
-                                ? Explanation{}
-                                : Explanation{"waits because its job is held", job.why.command};
+    const Hold why = job.why.reason.empty() ? Hold{} : holds::held_job(job);
     for (const Task& task : turn.work.tasks) {
-        if (task.state == TaskState::todo ||
+        if (task.state() == TaskState::todo ||
             (job.state == JobState::blocked && !is_finished(task) && task.why.reason.empty())) {
             explain(task, why, turn.decision);
         }
@@ -159,7 +145,7 @@ bool prepare_job(JobTurn& turn) {
         want_effect(turn, EffectKind::sync_job);
     } else if (job.stage == Stage::checking_base) {
         want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
-    } else if (!until.empty() && job.goal_checked.empty()) {
+    } else if (!until.empty() && job.goal.checked.empty()) {
         want_check(turn, AttemptKind::goal_check, until);
     } else if (job.stage == Stage::planning && job.mode == Mode::loop) {
         begin_loop(turn.facts, turn.work, turn.decision.changes);
@@ -171,20 +157,11 @@ bool prepare_job(JobTurn& turn) {
     return true;
 }
 
-Explanation stuck_tasks_reason(const JobWork& work) {
-    const auto is_stuck = [](const Task& task) { return needs_person(task); };
-    const auto count = std::ranges::count_if(work.tasks, is_stuck);
-    const Task& first = *std::ranges::find_if(work.tasks, is_stuck);
-    return {fmt::format("task {} {}: {}", first.id, predicament(first), one_line(first.why.reason)) +
-                (count > 1 ? fmt::format(" (and {} more)", count - 1) : ""),
-            first.why.command};
-}
-
 } // namespace
 
 void advance_job(JobTurn& turn) {
     const Job& job = turn.work.job;
-    if (job.hold == JobHold::tasks) {
+    if (job.why.kind == HoldKind::tasks) {
         watch_blocked(turn);
         return;
     }
@@ -199,24 +176,19 @@ void advance_job(JobTurn& turn) {
     }
 }
 
-std::optional<Rest> resting_point(const JobWork& work, const Config& config) {
+std::optional<Hold> resting_point(const JobWork& work, const Config& config) {
     const Job& job = work.job;
     if (!all_finished(work)) {
-        return any_task_can_move(work, config)
-                   ? std::nullopt
-                   : std::optional(Rest{JobHold::tasks, stuck_tasks_reason(work)});
+        return any_task_can_move(work, config) ? std::nullopt : std::optional(holds::stopped_tasks(work));
     }
     const std::string until = command_in(config.options_for(job).until);
-    if (until.empty() || (job.goal_checked == job.tip && job.goal_met)) {
-        return Rest{};
+    if (until.empty() || (job.goal.checked == job.branch.tip && job.goal.met)) {
+        return Hold{};
     }
-    if (job.goal_checked != job.tip || job.repairs < config.settings.max_repairs) {
+    if (job.goal.checked != job.branch.tip || job.goal.repairs < config.settings.max_repairs) {
         return std::nullopt;
     }
-    return Rest{JobHold::goal,
-                {fmt::format("`until` ({}) still fails after {}", one_line(until, 80),
-                             count_of(static_cast<std::size_t>(job.repairs), "repair")),
-                 command_for("retry", job.id)}};
+    return holds::unmet_goal(job, until);
 }
 
 } // namespace loops::policy

@@ -16,13 +16,8 @@ struct JobTurn {
 
 void advance_job(JobTurn& turn);
 
-/// Where a job stops once its branch is published.
-struct Rest {
-    JobHold hold = JobHold::none; // `none` means done.
-    Explanation why;
-};
-
+/// Where a job stops once its branch is published: at that hold, or done if the hold's kind is `none`.
 /// Empty while any of the job's work can still move without a person.
-std::optional<Rest> resting_point(const JobWork& work, const Config& config);
+std::optional<Hold> resting_point(const JobWork& work, const Config& config);
 
 } // namespace loops::policy

@@ -6,7 +6,6 @@
 #include "policy/spend/budget.h"
 
 #include <cmath>
-#include <fmt/core.h>
 
 namespace loops::policy {
 namespace {
@@ -18,59 +17,73 @@ const JobWork* job_at(const Facts& facts, const JobId& id, Stage stage) {
                                                                                                : nullptr;
 }
 
-/// Tries again after a back-off if that may help, until the strikes run out.
-Job after_failure(Job job, JobHold hold, const std::string& reason, bool may_pass, const Settings& settings,
-                  Time now) {
-    const bool is_remote_fault = may_pass && hold != JobHold::planning;
-    if (!may_pass || ++job.strikes >= settings.max_strikes) {
-        Explanation why{reason, command_for("retry", job.id), is_remote_fault};
-        return blocked(std::move(job), hold, std::move(why));
+/// Tries the step again after a back-off, until its count in `tries` reaches `max_strikes`.
+Job tried_again(Job job, int JobTries::* tries, const Hold& failure, const Settings& settings, Time now) {
+    const int failures = ++(job.tries.*tries);
+    if (failures >= settings.max_strikes) {
+        return blocked(std::move(job), failure);
     }
-    job.why = {reason + " (it will be tried again)", "", is_remote_fault};
-    job.not_before = retry_time(job.strikes, settings, now);
+    job.why = holds::to_be_retried(failure);
+    job.not_before = retry_time(failures, settings, now);
     return job;
+}
+
+/// A fetch or a push is tried again only if the server's fault can pass.
+Job after_remote_failure(const Job& job, HoldKind kind, const Error& error, const Settings& settings,
+                         Time now) {
+    Hold failure = holds::failure(kind, job.id, error.message());
+    if (error.can_pass()) {
+        failure.is_fault = true;
+        return tried_again(job, kind == HoldKind::fetch ? &JobTries::fetches : &JobTries::pushes, failure,
+                           settings, now);
+    }
+    if (error.kind() == ErrorKind::stale) {
+        failure.remedy.kind = ActionKind::sync;
+    } else if (kind == HoldKind::fetch && error.kind() == ErrorKind::bad_input) {
+        failure.remedy.kind = ActionKind::cancel; // A fault of the spec itself would only come again.
+    }
+    return blocked(job, failure);
 }
 
 Job after_planning_failure(const Facts& facts, Job job, const Error& error) {
     const Settings& settings = facts.config.settings;
-    if (error.kind() == ErrorKind::unavailable) {
+    if (error.can_pass()) {
         job.why = {error.message()};
         job.not_before = retry_time(1, settings, facts.now);
         return job;
     }
-    if (error.kind() == ErrorKind::bad_input) {
+    if (error.kind() == ErrorKind::capped) {
         const Usd doubled = std::ceil(2 * std::max(job_cap(job, facts.config).usd.value_or(0), 0.5));
-        return blocked(job, JobHold::budget,
-                       {error.message(), fmt::format("loops budget {} {}", job.id, doubled)});
+        return blocked(job, holds::budget(job.id, error.message(), ActionKind::budget, doubled));
     }
-    return after_failure(job, JobHold::planning, "planning failed: " + error.message(),
-                         error.kind() != ErrorKind::refused, settings, facts.now);
+    const Hold failure = holds::failure(HoldKind::planning, job.id, "planning failed: " + error.message());
+    return error.kind() == ErrorKind::refused
+               ? blocked(job, failure)
+               : tried_again(job, &JobTries::plans, failure, settings, facts.now);
 }
 
 /// The agents' own words for why a job needed no change.
 std::string reasons_for_no_change(const JobWork& work) {
     Strings reasons;
     for (const Task& task : work.tasks) {
-        if (task.state == TaskState::done && !trim(task.summary).empty()) {
-            reasons.push_back(one_line(task.summary, 400));
+        if (task.state() == TaskState::done && !trim(task.report.summary).empty()) {
+            reasons.push_back(one_line(task.report.summary, 400));
         }
     }
     return one_line(join(reasons, " · "), 1000);
 }
 
-Task merge_task(const Facts& facts, const JobWork& work, const Incoming& incoming) {
-    return {.id = facts.new_id(),
+Task merge_task(const Facts& facts, const JobWork& work, const WantedMerge& merge) {
+    return {.id = TaskId(facts.new_id()),
             .job = work.job.id,
             .origin = Origin::merge,
-            .title = incoming.title,
+            .title = merge.title,
             .body =
                 "Commits from outside this job have been merged into the workspace, and the merge conflicts "
                 "or fails the check. Mend it so that the work of both sides survives. Add nothing else.",
             .role = mending_role(work, facts.config),
             .priority = work.job.priority,
-            .work = incoming.commit,
-            .incoming = incoming.commit,
-            .moves_base = incoming.is_base};
+            .work = {.head = merge.incoming.commit, .incoming = merge.incoming}};
 }
 
 /// What fetching and syncing share. Gives the job to go on with, unless it is elsewhere or the fetch failed.
@@ -80,32 +93,29 @@ std::optional<Job> take_in(const Facts& facts, const JobWork* work, const Result
         return std::nullopt;
     }
     if (!fetched) {
-        const ErrorKind kind = fetched.error().kind();
-        Job job = after_failure(work->job, JobHold::fetch, fetched.error().message(),
-                                kind == ErrorKind::unavailable, facts.config.settings, facts.now);
-        // A fault of the spec itself would only come again.
-        job.why.command = kind == ErrorKind::bad_input ? command_for("cancel", job.id) : job.why.command;
-        changes.save(job);
+        changes.save(after_remote_failure(work->job, HoldKind::fetch, fetched.error(), facts.config.settings,
+                                          facts.now));
         return std::nullopt;
     }
-    for (const Incoming& incoming : fetched->incoming) {
+    for (const WantedMerge& merge : fetched->merges) {
+        bool is_under_way = false;
         for (const Task& older : work->tasks) {
-            if (needs_person(older) && older.origin == Origin::merge &&
-                older.moves_base == incoming.is_base && older.incoming != incoming.commit) {
-                changes.save(moved(older, TaskState::cancelled, {"a newer merge replaced it"}));
+            const std::optional<Incoming>& known = older.work.incoming;
+            if (known && known->commit == merge.incoming.commit) {
+                is_under_way = is_under_way || !is_finished(older);
+            } else if (known && known->is_base == merge.incoming.is_base && needs_person(older)) {
+                changes.save(moved(older, phase::Cancelled{}, {"a newer merge replaced it"}));
             }
         }
-        if (std::ranges::none_of(work->tasks, [&](const Task& task) {
-                return !is_finished(task) && task.incoming == incoming.commit;
-            })) {
-            changes.save(merge_task(facts, *work, incoming));
+        if (!is_under_way) {
+            changes.save(merge_task(facts, *work, merge));
         }
     }
     Job job = moved(work->job, work->job.state);
-    job.base_branch = fetched->base_branch;
-    job.stacked = fetched->stacked;
-    job.base = fetched->base;
-    job.pushed = fetched->pushed;
+    job.branch.base_name = fetched->base_branch;
+    job.branch.stacked = fetched->stacked;
+    job.branch.base = fetched->base;
+    job.branch.pushed = fetched->pushed;
     return job;
 }
 
@@ -115,7 +125,7 @@ Changes after_sync(const Facts& facts, const JobId& id, const Result<Fetched>& f
     Changes changes;
     if (auto job = take_in(facts, job_at(facts, id, Stage::syncing), fetched, changes)) {
         job->stage = Stage::working;
-        job->tip = fetched->rewritten ? job->base : job->tip;
+        job->branch.tip = fetched->rewritten ? job->branch.base : job->branch.tip;
         changes.save(*job);
     }
     return changes;
@@ -128,8 +138,8 @@ Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& 
         return changes;
     }
     Job job = *opened;
-    job.tip = job.base;
-    job.notes = fetched->notes;
+    job.branch.tip = job.branch.base;
+    job.review.notes = fetched->notes;
     job.stage = Stage::checking_base;
     const JobOptions options = facts.config.options_for(job);
     const bool has_check = !command_in(options.setup).empty() || !command_in(options.verify).empty();
@@ -162,49 +172,42 @@ Changes after_planning(const Facts& facts, const JobId& id, const Result<std::ve
     return changes;
 }
 
-Job published(const JobWork& work, const Rest& rest, const Publication& publication, const Settings& settings,
+Job published(const JobWork& work, const Hold& rest, const Publication& publication, const Settings& settings,
               Time now) {
     Job job = work.job;
-    job.left_out = left_out_paths(work);
-    job.pushed = publication.pushed ? job.tip : job.pushed;
+    job.review.left_out = left_out_paths(work);
+    job.branch.pushed = publication.pushed ? job.branch.tip : job.branch.pushed;
     if (!publication.pull_request_url.empty()) {
-        job.pull_request_url = publication.pull_request_url;
+        job.review.pull_request_url = publication.pull_request_url;
     }
-    std::string obstacle = publication.failure ? publication.failure->message() : "";
+    job.branch.obstacle = publication.failure ? publication.failure->message() : "";
     if (!publication.protected_paths.empty()) {
-        obstacle =
-            (rest.hold == JobHold::none ? "the push waits for approval, because protected paths changed: "
-                                        : "it is not pushed yet, because protected paths changed: ") +
-            one_line(join(publication.protected_paths, ", "));
+        job.branch.obstacle =
+            holds::protected_changes(publication.protected_paths, rest.kind == HoldKind::none);
     }
-    if (rest.hold != JobHold::none) {
-        // So that a retry runs `until` again before it adds another repair.
-        job.goal_checked = rest.hold == JobHold::goal ? "" : job.goal_checked;
-        return blocked(job, rest.hold,
-                       {rest.why.reason + (obstacle.empty() ? "" : "; also, " + obstacle), rest.why.command});
+    if (rest.kind != HoldKind::none) {
+        // Forgetting the check makes a retry run `until` again before it adds another repair.
+        job.goal.checked = rest.kind == HoldKind::goal ? "" : job.goal.checked;
+        return blocked(job, holds::with_obstacle(rest, job));
     }
     if (!publication.protected_paths.empty()) {
-        return blocked(job, JobHold::protected_paths, {obstacle, command_for("approve", job.id)});
-    }
-    if (contains(obstacle, "fetch first") || contains(obstacle, "non-fast-forward")) {
-        return blocked(job, JobHold::push, {obstacle, command_for("sync", job.id)});
+        return blocked(job, {job.branch.obstacle, {ActionKind::approve, job.id}, HoldKind::protected_paths});
     }
     if (publication.failure) {
-        return after_failure(job, JobHold::push, obstacle,
-                             publication.failure->kind() == ErrorKind::unavailable, settings, now);
+        return after_remote_failure(job, HoldKind::push, *publication.failure, settings, now);
     }
-    job.unchanged = publication.unchanged;
+    job.review.unchanged = publication.unchanged;
     // If it was merged before it was reopened, a job that comes after it still needs the newer work.
-    job.merged = job.merged && job.tip == job.reopened;
-    return moved(job, JobState::done, {job.unchanged ? reasons_for_no_change(work) : ""});
+    job.review.merged = job.review.merged && job.branch.tip == job.review.reopened;
+    return moved(job, JobState::done, {job.review.unchanged ? reasons_for_no_change(work) : ""});
 }
 
-Changes after_publishing(const Facts& facts, const JobId& id, const CommitId& tip, JobHold expected,
+Changes after_publishing(const Facts& facts, const JobId& id, const CommitId& tip, HoldKind expected,
                          const Publication& publication) {
     Changes changes;
     const JobWork* work = job_at(facts, id, Stage::working);
     const auto rest = work == nullptr ? std::nullopt : resting_point(*work, facts.config);
-    if (rest && rest->hold == expected && work->job.tip == tip) {
+    if (rest && rest->kind == expected && work->job.branch.tip == tip) {
         changes.save(published(*work, *rest, publication, facts.config.settings, facts.now));
     }
     return changes;

@@ -6,13 +6,18 @@
 
 namespace loops::policy {
 
+struct WantedMerge {
+    Incoming incoming;
+    std::string title;
+};
+
 /// Where a job stands against its repository's server.
 struct Fetched {
     std::string base_branch;
     bool stacked = false;
     CommitId base;
     CommitId pushed;
-    std::vector<Incoming> incoming;
+    std::vector<WantedMerge> merges;
     Strings notes;
     bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
 };
@@ -23,8 +28,7 @@ Changes after_sync(const Facts& facts, const JobId& id, const Result<Fetched>& f
 /// The job at the stage that follows the check of its base.
 Job past_base_check(Job job);
 
-/// An `unavailable` error is provider trouble, and a `bad_input` one is the job's cap. A `refused` one blocks
-/// at once.
+/// An error that can pass costs no try. One that is `capped` or `refused` blocks the job at once.
 Changes after_planning(const Facts& facts, const JobId& id, const Result<std::vector<TaskSpec>>& plan);
 
 /// What came of publishing a job's tip.
@@ -37,10 +41,10 @@ struct Publication {
 };
 
 /// The job as it is after that.
-Job published(const JobWork& work, const Rest& rest, const Publication& publication, const Settings& settings,
+Job published(const JobWork& work, const Hold& rest, const Publication& publication, const Settings& settings,
               Time now);
 
-Changes after_publishing(const Facts& facts, const JobId& id, const CommitId& tip, JobHold expected,
+Changes after_publishing(const Facts& facts, const JobId& id, const CommitId& tip, HoldKind expected,
                          const Publication& publication);
 
 } // namespace loops::policy

@@ -13,7 +13,7 @@ constexpr Duration unmeasured_start = 3s;
 StopCause cause_to_stop(const Facts& facts, const Observations& seen, const Attempt& attempt) {
     const JobWork* work = facts.job(attempt.job);
     const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
-    if (work == nullptr || (task != nullptr && task->state != TaskState::running)) {
+    if (work == nullptr || (task != nullptr && task->state() != TaskState::running)) {
         return StopCause::cancelled;
     }
     if (std::ranges::any_of(facts.work.incidents, [&](const Incident& incident) {
@@ -116,18 +116,18 @@ Changes after_new_settings(const Facts& facts) {
     // A strike's back-off stands, unless it is so far off that the clock must have been wrong.
     const Time furthest = facts.now + longest_backoff(facts.config.settings);
     for (const JobWork& work : facts.work.jobs) {
-        if (work.job.hold == JobHold::fault) {
+        if (work.job.why.kind == HoldKind::fault) {
             changes.save(freed_job(work.job));
         } else if (work.job.not_before > facts.now) {
             hasten(work.job);
         }
         for (const Task& task : work.tasks) {
-            // An agent that has been paid for runs again only at a person's word.
-            if (task.hold == TaskHold::fault && (task.interruptions > 0 || task.resumes_landing)) {
-                Task freed = moved(task, TaskState::ready);
-                freed.interruptions = 0;
+            if (const auto* held = std::get_if<phase::Blocked>(&task.phase);
+                held != nullptr && held->ends_with_new_settings) {
+                Task freed = moved(task, phase::Ready{held->finished_run});
+                freed.tries.interruptions = 0;
                 changes.save(std::move(freed));
-            } else if (task.not_before > (task.state == TaskState::crashed ? furthest : facts.now)) {
+            } else if (task.not_before > (task.state() == TaskState::crashed ? furthest : facts.now)) {
                 hasten(task);
             }
         }

@@ -1,25 +1,15 @@
 #include "policy/schedule/faults.h"
 
 namespace loops::policy {
-namespace {
 
-Explanation lasting_fault(const std::string& card, const std::string& cause) {
-    return {"held by a fault that does not pass: " + cause, command_for("retry", card), true};
+Task blocked_by_fault(const Task& task, const std::string& cause, bool is_free) {
+    const auto finished_run =
+        task.landing() == nullptr ? std::nullopt : std::optional(task.landing()->follow_up);
+    return moved(task, phase::Blocked{finished_run, is_free}, holds::lasting_fault(task.id, cause));
 }
 
-} // namespace
-
-Explanation passing_fault(const std::string& reason) { return {reason, "loops doctor", true}; }
-
-Task blocked_by_fault(Task task, const std::string& cause) {
-    task.resumes_landing = task.phase >= Phase::waiting_to_land;
-    Explanation why = lasting_fault(task.id, cause);
-    return blocked(std::move(task), TaskHold::fault, std::move(why));
-}
-
-Job blocked_by_fault(Job job, const std::string& cause) {
-    Explanation why = lasting_fault(job.id, cause);
-    return blocked(std::move(job), JobHold::fault, std::move(why));
+Job blocked_by_fault(const Job& job, const std::string& cause) {
+    return blocked(job, holds::lasting_fault(job.id, cause));
 }
 
 bool never_starts(int interruptions, const Settings& settings) {

@@ -15,12 +15,10 @@ struct Fault {
     [[nodiscard]] bool is_lasting() const { return failures >= 4 || unanswered >= 12; }
 };
 
-/// For a card that goes on by itself once the fault has passed.
-Explanation passing_fault(const std::string& reason);
-
-/// The card blocked with the cause, until a person has it tried again.
-Task blocked_by_fault(Task task, const std::string& cause);
-Job blocked_by_fault(Job job, const std::string& cause);
+/// The card blocked with the cause, until a person has it tried again. If trying again `is_free`, because no
+/// agent that has been paid for would run twice, new settings do so too.
+Task blocked_by_fault(const Task& task, const std::string& cause, bool is_free);
+Job blocked_by_fault(const Job& job, const std::string& cause);
 
 /// Whether a sandbox that could not be started so many times in a row is given up.
 bool never_starts(int interruptions, const Settings& settings);

@@ -1,10 +1,7 @@
 #include "policy/schedule/model_choice.h"
 
 #include "policy/safe_mode.h"
-#include "policy/schedule/faults.h"
 #include "policy/spend/cooldown.h"
-
-#include <fmt/core.h>
 
 namespace loops::policy {
 namespace {
@@ -25,7 +22,7 @@ bool can_speak_to(const Config& config, const Role* role, const std::string& mod
 
 bool is_probing(const Facts& facts, const Attempt& attempt, const Pause& pause) {
     const Role* role = facts.config.role(attempt.role);
-    // One that has failed since, and left the pause as it was, may be failing on its own account.
+    // An attempt that has failed since without renewing the pause may be failing on its own account.
     const auto is_later_failure = [&](const Incident& incident) {
         return incident.attempt == attempt.id && incident.kind == IncidentKind::provider &&
                incident.at >= pause.until;
@@ -34,24 +31,24 @@ bool is_probing(const Facts& facts, const Attempt& attempt, const Pause& pause) 
            std::ranges::none_of(facts.work.incidents, is_later_failure);
 }
 
-std::optional<Explanation> model_hold(const Facts& facts, const std::string& model) {
+std::optional<Hold> model_hold(const Facts& facts, const std::string& model) {
     const Config& config = facts.config;
     const auto provider = config.settings.providers.find(ModelName(model).provider);
     if (provider != config.settings.providers.end() && !provider->second.key_env.empty() &&
         config.variable(provider->second.key_env).empty()) {
-        return passing_fault(
-            fmt::format("held: {} needs a key: put {}=... in config/.env", model, provider->second.key_env));
+        return holds::missing_key(model, provider->second.key_env);
     }
     for (const Pause& pause : facts.work.pauses) {
         const auto probes = [&](const Attempt& attempt) { return is_probing(facts, attempt, pause); };
         if (pause.covers(model) &&
             (facts.now < pause.until || std::ranges::any_of(facts.work.attempts, probes))) {
-            return pause.why;
+            return Hold{pause.reason};
         }
-        // Or the agent would be paid for again and again, only to stop at its first command.
+        // An agent whose commands cannot be screened would be paid for again and again, and stop at the
+        // first.
         if (config.settings.safe_mode && pause.covers(screening_model(config.settings)) &&
             facts.now < pause.until) {
-            return pause.why;
+            return Hold{pause.reason};
         }
     }
     return std::nullopt;

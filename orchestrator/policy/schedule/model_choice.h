@@ -22,7 +22,7 @@ std::optional<std::string> open_model(const Strings& models, const Config& confi
 
 struct ModelChoice {
     std::string model;
-    std::optional<Explanation> hold; // If none of the models may take new work: why the first may not.
+    std::optional<Hold> hold; // If none of the models may take new work: why the first may not.
 };
 
 /// For new work. After a pause has run out, one attempt at a time may probe that model.

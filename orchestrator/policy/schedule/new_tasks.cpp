@@ -1,6 +1,7 @@
 #include "policy/schedule/new_tasks.h"
 
 #include "base/secrets.h"
+#include "policy/holds.h"
 #include "policy/schedule/role_choice.h"
 
 #include <fmt/core.h>
@@ -129,9 +130,8 @@ void park_if_roleless(Task& task, const TaskSpec& spec, const Config& config) {
     const auto assignable = require_assignable(spec, Origin::agent, config);
     if (spec.assignee.empty() || !assignable) {
         task.role.clear();
-        task.state = TaskState::triage;
-        task.why = {spec.assignee.empty() ? "it was returned with no role" : assignable.error().message(),
-                    fmt::format("loops assign {} ROLE", task.id)};
+        task.phase = phase::Triage{};
+        task.why = holds::no_role(task, spec.assignee.empty() ? "" : assignable.error().message());
     }
 }
 
@@ -182,12 +182,13 @@ std::string choose_role(const TaskSpec& spec, const Job& job, const Config& conf
 }
 
 std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job, const Task* parent,
-                             Origin origin, const Config& config, const std::function<TaskId()>& new_id) {
+                             Origin origin, const Config& config,
+                             const std::function<std::string()>& new_id) {
     std::vector<Task> tasks;
     tasks.reserve(specs.size());
     for (const TaskSpec& spec : specs) {
         tasks.push_back({
-            .id = new_id(),
+            .id = TaskId(new_id()),
             .job = job.id,
             .parent = parent == nullptr ? "" : parent->id,
             .origin = origin,
@@ -199,7 +200,7 @@ std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job,
             .files = spec.files,
             .artifacts = spec.artifacts,
             .lands = parent == nullptr || parent->lands,
-            .batch = parent == nullptr ? 0 : parent->iteration,
+            .batch = parent == nullptr ? 0 : parent->latest_run,
         });
         if (spec.loose) {
             park_if_roleless(tasks.back(), spec, config);

@@ -19,6 +19,6 @@ std::string choose_role(const TaskSpec& spec, const Job& job, const Config& conf
 
 /// The cards of a graph that has passed validation, in `todo`. `parent` is null at the top level.
 std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job, const Task* parent,
-                             Origin origin, const Config& config, const std::function<TaskId()>& new_id);
+                             Origin origin, const Config& config, const std::function<std::string()>& new_id);
 
 } // namespace loops::policy

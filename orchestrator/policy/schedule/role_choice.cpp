@@ -1,4 +1,5 @@
 #include "policy/schedule/role_choice.h"
+#include "base/secrets.h"
 
 #include <cctype>
 #include <fmt/core.h>
@@ -113,6 +114,15 @@ std::string match_role(const TaskSpec& spec, const Config& config) {
     return scores.empty() ? std::string(default_role) : best_scored(scores);
 }
 
+std::optional<std::string> masked_role(const std::string& name, const Config& config) {
+    if (std::ranges::none_of(config.roles, [&](const auto& role) { return masked(role.first) == name; })) {
+        return std::nullopt;
+    }
+    return fmt::format("the name of the role \"{}\" holds the value of a secret, which is masked; rename the "
+                       "role, or change the secret",
+                       one_line(name, 60));
+}
+
 Result<void> require_role(const std::string& name, const Config& config) {
     if (config.role(lower(name)) != nullptr) {
         return {};
@@ -120,11 +130,8 @@ Result<void> require_role(const std::string& name, const Config& config) {
     if (const auto broken = config.broken_roles.find(lower(name)); broken != config.broken_roles.end()) {
         return bad_input("that role cannot be read: " + broken->second);
     }
-    if (contains(name, "[secret]")) {
-        return bad_input(
-            fmt::format("the name of the role \"{}\" holds the value of a secret, which is masked; "
-                        "rename the role, or change the secret",
-                        one_line(name, 60)));
+    if (const auto cause = masked_role(lower(name), config)) {
+        return bad_input(*cause);
     }
     const Strings known = keys_of(config.roles);
     const std::string meant = nearest(name, known);

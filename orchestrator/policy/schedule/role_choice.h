@@ -18,6 +18,9 @@ bool only_people_assign(const std::string& name, const Config& config);
 /// The role that fits a task with no assignee: by file patterns, else keywords, else the default.
 std::string match_role(const TaskSpec& spec, const Config& config);
 
+/// If `name` is what masking has left of a role's name: the explanation.
+std::optional<std::string> masked_role(const std::string& name, const Config& config);
+
 /// Fails with the nearest name if there is no such role.
 Result<void> require_role(const std::string& name, const Config& config);
 

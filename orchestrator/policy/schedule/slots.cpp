@@ -1,8 +1,7 @@
 #include "policy/schedule/slots.h"
 
+#include "policy/attempt/run_rules.h"
 #include "policy/schedule/model_choice.h"
-
-#include <fmt/core.h>
 
 namespace loops::policy {
 namespace {
@@ -27,7 +26,7 @@ const Task* running_rival(const SlotRequest& request) {
         return nullptr;
     }
     const auto rival = std::ranges::find_if(request.work->tasks, [&](const Task& other) {
-        return other.state == TaskState::running && std::ranges::any_of(other.files, overlaps);
+        return other.state() == TaskState::running && std::ranges::any_of(other.files, overlaps);
     });
     return rival == request.work->tasks.end() ? nullptr : &*rival;
 }
@@ -38,8 +37,8 @@ RuntimeKind runtime_for(const SlotRequest& request, const Config& config) {
 }
 
 ModelChoice model_for_request(const Facts& facts, const SlotRequest& request) {
-    return choose_model(
-        facts, models_for(facts.config, facts.config.role(request.task->role), request.task->strikes > 0));
+    return choose_model(facts, models_for(facts.config, facts.config.role(request.task->role),
+                                          request.task->tries.strikes > 0));
 }
 
 /// A model does better from a clean start than from the files of two failed tries. A command that was given
@@ -49,13 +48,14 @@ bool is_to_start_clean(const Config& config, const Task& task) {
     const Role* role = config.role(task.role);
     const bool uses_models =
         role->is_model_driven() || models_for(config, role, true) != models_for(config, role, false);
-    return uses_models && !task.set_aside && task.strikes > 0 &&
-           task.strikes == config.settings.max_strikes - 1 && task.lands && task.origin != Origin::lead &&
-           task.incoming.empty() && task.conflicts.empty() && task.runs == 0;
+    return uses_models && !task.work.set_aside && task.tries.strikes > 0 &&
+           task.tries.strikes == config.settings.max_strikes - 1 && task.lands &&
+           !rules_for(task, config).iterates && !task.work.incoming && task.work.conflicts.empty() &&
+           task.tries.free_runs == 0;
 }
 
-std::optional<Explanation> agent_hold(const Facts& facts, const Observations& seen,
-                                      const SlotRequest& request, Decision& decision) {
+std::optional<Hold> agent_hold(const Facts& facts, const Observations& seen, const SlotRequest& request,
+                               Decision& decision) {
     const Role& role = *facts.config.role(request.task->role);
     if (auto hold = role.is_model_driven() ? model_for_request(facts, request).hold : std::nullopt) {
         return hold;
@@ -64,48 +64,47 @@ std::optional<Explanation> agent_hold(const Facts& facts, const Observations& se
     if (role.max_runs_per_minute > 0 && starts != seen.recent_starts.end() &&
         std::ssize(starts->second) >= role.max_runs_per_minute) {
         decision.wake_by(starts->second.front() + 1min);
-        return Explanation{fmt::format("waits because {} has reached its max_runs_per_minute of {}",
-                                       role.name, role.max_runs_per_minute)};
+        return holds::run_rate(role.name, role.max_runs_per_minute);
     }
     return std::nullopt;
 }
 
-/// Why the claim cannot start although a slot may be free. Without words while a probe is under way.
-std::optional<Explanation> hold_of(const Facts& facts, const Observations& seen, const SlotRequest& request,
-                                   Decision& decision) {
+/// Why the sandbox cannot start although a slot may be free. Without words while a probe is under way.
+std::optional<Hold> hold_of(const Facts& facts, const Observations& seen, const SlotRequest& request,
+                            Decision& decision) {
     const Settings& settings = facts.config.settings;
     if (facts.work.paused) {
-        return pause_hold();
+        return holds::paused();
     }
     if (seen.free_space < settings.min_free_space) {
-        return Explanation{fmt::format("held: the disk has less free than min_free_space, {}",
-                                       size_text(settings.min_free_space)),
-                           "loops gc", true};
+        return holds::low_disk(settings.min_free_space);
     }
     const RuntimeKind runtime = runtime_for(request, facts.config);
     if (!probe_unless_well(seen, runtime, decision)) {
         const auto known = seen.runtimes.find(runtime);
-        return known == seen.runtimes.end() ? Explanation{} : passing_fault("held: " + known->second);
+        return known == seen.runtimes.end() ? Hold{} : holds::failing_step(known->second);
     }
     return request.kind == AttemptKind::agent ? agent_hold(facts, seen, request, decision) : std::nullopt;
 }
 
 void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
     const Job& job = request.work->job;
-    Attempt attempt{.id = facts.new_id(),
+    Attempt attempt{.id = AttemptId(facts.new_id()),
                     .job = job.id,
                     .task = request.task != nullptr ? request.task->id : "",
                     .kind = request.kind,
                     .runtime = runtime_for(request, facts.config),
                     .command = request.command,
-                    .commit = request.kind == AttemptKind::verify ? request.task->candidate : job.tip,
+                    .commit = request.kind == AttemptKind::verify
+                                  ? request.task->landing()->candidate.value().commit
+                                  : job.branch.tip,
                     .started_at = facts.now};
     if (request.kind == AttemptKind::agent) {
         attempt.role = request.task->role;
         attempt.model = model_for_request(facts, request).model;
-        Task task = moved(*request.task, TaskState::running);
+        Task task = moved(*request.task, phase::Agent{});
         if (is_to_start_clean(facts.config, task)) {
-            task.set_aside = std::exchange(task.work, "");
+            task.work.set_aside = std::exchange(task.work.head, "");
         }
         changes.save(std::move(task));
     }
@@ -123,11 +122,11 @@ void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRe
     for (const SlotRequest& request : requests) {
         auto hold = hold_of(facts, seen, request, decision);
         if (!hold && !slot_is_free) {
-            hold = {"waits for a free slot"};
+            hold = holds::free_slot();
         }
         if (const Task* rival =
                 !hold && request.kind == AttemptKind::agent ? running_rival(request) : nullptr) {
-            hold = {fmt::format("waits for {}, which works on the same files", rival->id)};
+            hold = holds::same_files(*rival);
         }
         if (!hold) {
             // One at a time, because each start changes what holds the others.
@@ -142,8 +141,6 @@ void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRe
     }
 }
 
-Explanation pause_hold() { return {"held: dispatch is paused", "loops resume"}; }
-
 const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task) {
     const auto found = std::ranges::find_if(work.attempts, [&](const Attempt& attempt) {
         return attempt.is_live() && attempt.job == job && attempt.task == task;
@@ -151,9 +148,9 @@ const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId
     return found == work.attempts.end() ? nullptr : &*found;
 }
 
-Explanation fault_of(const Observations& seen, const std::string& subject) {
+Hold fault_of(const Observations& seen, const std::string& subject) {
     const auto found = seen.faults.find(subject);
-    return found == seen.faults.end() ? Explanation{} : passing_fault("held: " + found->second.cause);
+    return found == seen.faults.end() ? Hold{} : holds::failing_step(found->second.cause);
 }
 
 std::optional<std::string> lasting_fault_of(const Observations& seen, const std::string& subject) {

@@ -14,17 +14,14 @@ struct SlotRequest {
     int chain = 0;       // The longest chain of tasks that wait for it.
 };
 
-/// Gives the free slots to the best claims (invariant 1), and tells the others why they wait.
+/// Gives the free slots to the best requests (invariant 1), and tells the others why they wait.
 void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRequest> requests,
                 Decision& decision);
-
-/// Why nothing starts after `loops pause`.
-Explanation pause_hold();
 
 const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task);
 
 /// Empty if the subject's latest effect went well.
-Explanation fault_of(const Observations& seen, const std::string& subject);
+Hold fault_of(const Observations& seen, const std::string& subject);
 
 /// The cause, if the subject's effects have failed so often that they are given up.
 std::optional<std::string> lasting_fault_of(const Observations& seen, const std::string& subject);
@@ -33,9 +30,9 @@ std::optional<std::string> lasting_fault_of(const Observations& seen, const std:
 bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& decision);
 
 /// Saves the card if its reason is to change.
-template <typename Card> void explain(const Card& card, const Explanation& why, Decision& decision) {
-    // The board stores it masked.
-    if (card.why != why && card.why != Explanation{masked(why.reason), masked(why.command), why.is_fault}) {
+template <typename Card> void explain(const Card& card, const Hold& why, Decision& decision) {
+    // The board stores the reason masked.
+    if (card.why != why && card.why != Hold{masked(why.reason), why.remedy, why.kind, why.is_fault}) {
         Card explained = card;
         explained.why = why;
         decision.changes.save(std::move(explained));

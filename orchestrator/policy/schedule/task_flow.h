@@ -13,9 +13,6 @@ void explain_waiting_tasks(JobTurn& turn);
 /// False only if every unfinished task needs a person, or waits for one that does.
 bool any_task_can_move(const JobWork& work, const Config& config);
 
-/// "is blocked", "gave up" or "has no role", for a task that needs a person.
-std::string_view predicament(const Task& task);
-
 /// The role of the latest maker among `preferred`, else among all whose work has landed, else `backend`.
 /// One that only a person may assign is passed over.
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config);

@@ -1,4 +1,5 @@
 #include "policy/spend/budget.h"
+#include "policy/holds.h"
 
 #include <cmath>
 #include <ctime>
@@ -80,7 +81,7 @@ enum class CapUnit : std::uint8_t { usd, tokens };
 constexpr auto enum_names(CapUnit) { return names("usd", "tokens"); }
 
 /// Says that a cap is reached, and how to raise it to `offer`.
-Explanation explain_cap(const Account& account, CapUnit unit, std::string_view remark, double offer) {
+Hold explain_cap(const Account& account, CapUnit unit, std::string_view remark, double offer) {
     const bool in_tokens = unit == CapUnit::tokens;
     const std::string reason = fmt::format(
         "the {}'s budget of {} is reached: {} spent{}", name_of(account.kind),
@@ -92,11 +93,12 @@ Explanation explain_cap(const Account& account, CapUnit unit, std::string_view r
                             "config/loops.yaml",
                             reason, name_of(unit))};
     }
-    return {reason, fmt::format("loops budget {} {:.0f}{}", account.id, offer, in_tokens ? " --tokens" : "")};
+    return holds::budget(account.id, reason, in_tokens ? ActionKind::token_budget : ActionKind::budget,
+                         offer);
 }
 
 /// Offers twice the cap, or more if the refused request needs it.
-Explanation explain_refusal(const Account& account, const Demand& demand, CapUnit unit) {
+Hold explain_refusal(const Account& account, const Demand& demand, CapUnit unit) {
     const Usage worst = demand.worst_usage(demand.output);
     const std::int64_t tokens =
         std::max(2 * account.cap.tokens.value_or(0), account.settled.usage.total() + 2 * worst.total());
@@ -162,7 +164,7 @@ Usage Demand::worst_usage(std::int64_t limit) const {
     return {.input = input, .output = limit};
 }
 
-std::optional<Explanation> exhaustion(const Account& account) {
+std::optional<Hold> exhaustion(const Account& account) {
     const Spend& spent = account.settled;
     if (account.cap.usd && spent.usd + usd_rounding_error >= *account.cap.usd) {
         return explain_cap(account, CapUnit::usd, "", std::floor(2 * spent.usd) + 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/config.h"
+#include "model/hold.h"
 #include "model/task.h"
 
 #include <span>
@@ -50,7 +51,7 @@ struct Account {
 
 /// Why nothing more may start, once settled spend has reached the cap. For spend that is known only
 /// afterwards.
-std::optional<Explanation> exhaustion(const Account& account);
+std::optional<Hold> exhaustion(const Account& account);
 
 enum class Clearance : std::uint8_t {
     go,
@@ -63,7 +64,7 @@ struct Admission {
     Clearance clearance = Clearance::go;
     std::int64_t output = 0;    // For `go`: the output limit to send.
     CapKind cap = CapKind::job; // For `stop`.
-    Explanation why;
+    Hold why;
     std::string id;
     bool is_oversized = false; // Its input has no bound, and would not fit even with nothing spent.
 };

@@ -57,7 +57,7 @@ Setback provider_setback(PauseCause cause, const std::string& model, const Provi
     const std::string said = detail.empty() ? "" : " (" + one_line(detail, 320) + ")";
     return {.subject = cause == PauseCause::unknown_model ? model : name.provider,
             .cause = cause,
-            .why = {trouble_reason(cause, name, provider, said)},
+            .reason = trouble_reason(cause, name, provider, said),
             .said = said};
 }
 
@@ -65,32 +65,29 @@ std::optional<Setback> setup_setback(const std::string& model, const Config& con
     const std::string name = ModelName(model).provider;
     const auto provider = config.settings.providers.find(name);
     if (provider == config.settings.providers.end()) {
-        return Setback{model,
-                       PauseCause::unknown_model,
-                       {fmt::format("the model {} names no known provider: add providers.{}, or mend {}",
-                                    model, name, model_settings)}};
+        return Setback{model, PauseCause::unknown_model,
+                       fmt::format("the model {} names no known provider: add providers.{}, or mend {}",
+                                   model, name, model_settings)};
     }
     const std::string& key_env = provider->second.key_env;
     if (!key_env.empty() && trim(config.variable(key_env)).empty()) {
-        return Setback{name,
-                       PauseCause::bad_key,
-                       {fmt::format("there is no key for {}: set {} in config/.env", name, key_env)}};
+        return Setback{name, PauseCause::bad_key,
+                       fmt::format("there is no key for {}: set {} in config/.env", name, key_env)};
     }
     return std::nullopt;
 }
 
 Setback unpriced_setback(const std::string& model) {
     return {
-        model,
-        PauseCause::unknown_model,
-        {fmt::format("{0} has no price, so a dollar budget cannot hold. Add the line `{0}: {{input: USD, "
-                     "output: USD}}` (per million tokens) to config/prices.yaml, or set `free: true` under "
-                     "providers.{1} in config/loops.yaml",
-                     model, ModelName(model).provider)}};
+        model, PauseCause::unknown_model,
+        fmt::format("{0} has no price, so a dollar budget cannot hold. Add the line `{0}: {{input: USD, "
+                    "output: USD}}` (per million tokens) to config/prices.yaml, or set `free: true` under "
+                    "providers.{1} in config/loops.yaml",
+                    model, ModelName(model).provider)};
 }
 
 Pause pause_after(const Setback& setback, const std::optional<Pause>& previous, Time now, double jitter) {
-    Pause pause{setback.subject, setback.cause, setback.why, 1, now, now};
+    Pause pause{setback.subject, setback.cause, setback.reason, 1, now, now};
     const bool goes_on = previous && is_passing(previous->cause) == is_passing(setback.cause);
     const Duration asked = std::clamp<Duration>(setback.retry_after, 0s, 6h);
     if (goes_on) {

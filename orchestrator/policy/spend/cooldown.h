@@ -9,7 +9,7 @@ namespace loops::policy {
 struct Setback {
     std::string subject; // Of the pause that it calls for.
     PauseCause cause = PauseCause::unreachable;
-    Explanation why;
+    std::string reason;
     Duration retry_after{}; // What the provider asked for.
     std::string said;       // The provider's own words, in brackets after a space; or "".
 };

@@ -12,23 +12,24 @@ Error is_landing(const Task& task) {
 }
 
 /// Ends `root` in `state`, and cancels what cannot go on without it.
-Result<Steered> end_with_followers(const JobWork& work, const std::string& root, TaskState state) {
+Result<Steered> end_with_followers(const JobWork& work, const std::string& root, const Phase& ending) {
+    const TaskState state = state_of(ending);
     const auto first = steerable_task(work, root);
     if (!first) {
         return first.error();
     }
     std::vector<Task> ended;
-    std::vector<const Task*> reached{work.task(root)};
-    std::set<TaskId> seen{root};
+    std::vector<const Task*> reached{&*first};
+    std::set<TaskId> seen{first->id};
     for (std::size_t i = 0; i < reached.size(); ++i) {
         const Task& task = *reached[i];
-        if (task.phase == Phase::advancing) {
+        if (task.step() == Step::advancing) {
             return is_landing(task);
         }
         ended.push_back(
-            i == 0 ? moved(task, state, {fmt::format("{} by a person", name_of(state))})
-                   : moved(task, TaskState::cancelled, {fmt::format("{} was {}", root, name_of(state))}));
-        const bool takes_dependents = ended.back().state == TaskState::cancelled;
+            i == 0 ? moved(task, ending, {fmt::format("{} by a person", name_of(state))})
+                   : moved(task, phase::Cancelled{}, {fmt::format("{} was {}", root, name_of(state))}));
+        const bool takes_dependents = ended.back().state() == TaskState::cancelled;
         for (const Task& other : work.tasks) {
             const bool follows =
                 other.parent == task.id || (takes_dependents && has(other.depends_on, task.id));
@@ -48,10 +49,10 @@ Job done_as_before(Job job) {
     if (job.repo.empty()) {
         return job;
     }
-    job.unchanged = job.pushed.empty() && job.tip == job.base;
-    job.merged = job.merged && job.tip == job.reopened;
-    if (!one_of(job.tip, job.reopened, job.pushed, job.base)) {
-        job.why = {job.why.reason + "; what had landed of it is not pushed", command_for("sync", job.id)};
+    job.review.unchanged = job.branch.pushed.empty() && job.branch.tip == job.branch.base;
+    job.review.merged = job.review.merged && job.branch.tip == job.review.reopened;
+    if (!one_of(job.branch.tip, job.review.reopened, job.branch.pushed, job.branch.base)) {
+        job.why = {job.why.reason + "; what had landed of it is not pushed", {ActionKind::sync, job.id}};
     }
     return job;
 }
@@ -60,16 +61,16 @@ Result<Steered> cancel_job(const JobWork& work) {
     if (is_finished(work.job.state)) {
         return misfit(work.job, "there is nothing left to cancel");
     }
-    const bool was_done = !work.job.reopened.empty();
+    const bool was_done = !work.job.review.reopened.empty();
     Steered steered;
     for (const Task& task : work.tasks) {
         // Its branch may have moved already, and must match its tip if it is reopened again. A reason
         // on the card means that the move fails, and that waiting would not help.
-        if (was_done && task.phase == Phase::advancing && task.why.reason.empty()) {
+        if (was_done && task.step() == Step::advancing && task.why.reason.empty()) {
             return is_landing(task);
         }
         if (!is_finished(task)) {
-            steered.tasks.push_back(moved(task, TaskState::cancelled, {"its job was cancelled"}));
+            steered.tasks.push_back(moved(task, phase::Cancelled{}, {"its job was cancelled"}));
         }
     }
     steered.job =
@@ -80,11 +81,11 @@ Result<Steered> cancel_job(const JobWork& work) {
 } // namespace
 
 Result<Steered> cancel(const JobWork& work, const std::string& id) {
-    return id == work.job.id ? cancel_job(work) : end_with_followers(work, id, TaskState::cancelled);
+    return id == work.job.id ? cancel_job(work) : end_with_followers(work, id, phase::Cancelled{});
 }
 
 Result<Steered> skip(const JobWork& work, const std::string& id) {
-    return end_with_followers(work, id, TaskState::skipped);
+    return end_with_followers(work, id, phase::Skipped{});
 }
 
 Result<Steered> archive(const JobWork& work, const std::string& id) {
@@ -92,7 +93,7 @@ Result<Steered> archive(const JobWork& work, const std::string& id) {
     if (id != job.id || !is_finished(job.state)) {
         return bad_input(fmt::format("{} is not a finished job; `loops cancel {}` ends one", id, job.id));
     }
-    job.archived = true;
+    job.review.archived = true;
     return Steered{job, {}};
 }
 

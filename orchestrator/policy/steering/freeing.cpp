@@ -9,12 +9,16 @@ Task freed_task(const JobWork& work, Task task) {
     const bool waits = std::ranges::any_of(work.tasks, [&](const Task& other) {
         return other.parent == task.id ? !is_finished(other)
                                        : has(task.depends_on, other.id) &&
-                                             !one_of(other.state, TaskState::done, TaskState::skipped);
+                                             !one_of(other.state(), TaskState::done, TaskState::skipped);
     });
-    task.strikes = task.conflict_count = task.rounds = task.runs = task.interruptions = 0;
-    task.at_job_cap = false;
-    task.set_aside.reset();
-    return moved(std::move(task), waits ? TaskState::todo : TaskState::ready);
+    task.tries = {};
+    task.work.set_aside.reset();
+    if (task.lead) {
+        task.lead->iterations = task.lead->idle_iterations = 0;
+    }
+    const auto* held = std::get_if<phase::Blocked>(&task.phase);
+    const phase::Ready ready{held == nullptr ? std::nullopt : held->finished_run};
+    return moved(std::move(task), waits ? Phase(phase::Todo{}) : ready);
 }
 
 std::vector<Task> freed_tasks(const JobWork& work, const auto& is_to_be_freed) {
@@ -28,19 +32,19 @@ std::vector<Task> freed_tasks(const JobWork& work, const auto& is_to_be_freed) {
 }
 
 Result<Steered> retry_task(const JobWork& work, Task task) {
-    if (task.state == TaskState::crashed || (task.not_before != Time{} && !needs_person(task))) {
+    if (task.state() == TaskState::crashed || (task.not_before != Time{} && !needs_person(task))) {
         task.not_before = {};
         return with_their_job(work, {task});
     }
-    if (task.state == TaskState::triage) {
+    if (task.state() == TaskState::triage) {
         return misfit(task, fmt::format("give it a role with `loops assign {} ROLE`", task.id));
     }
-    if (!one_of(task.state, TaskState::blocked, TaskState::gave_up)) {
+    if (!one_of(task.state(), TaskState::blocked, TaskState::gave_up)) {
         return misfit(task,
                       fmt::format("it has not stopped; `loops comment {} TEXT` leaves it guidance", task.id));
     }
     if (const Task* parent = work.task(task.parent); is_finished(task) && parent != nullptr &&
-                                                     parent->state != TaskState::todo &&
+                                                     parent->state() != TaskState::todo &&
                                                      !needs_person(*parent)) {
         return bad_input(fmt::format(
             "{0} gave up, and its parent has gone on without it: see `loops show {1}`", task.id, parent->id));
@@ -53,18 +57,18 @@ Result<Steered> retry_job(const JobWork& work) {
     if (is_finished(job.state)) {
         return finished_job(job);
     }
-    if (is_held_for(job, JobHold::plan_approval) || is_held_for(job, JobHold::protected_paths)) {
+    if (awaits_approval(job)) {
         return misfit(job, fmt::format("it waits for `loops approve {}`", job.id));
     }
     if (needs_person(job)) {
         // One fault may have blocked both the job and its tasks.
         const auto shares_fault = [&](const Task& task) {
-            return job.hold == JobHold::fault && is_held_for(task, TaskHold::fault);
+            return job.why.kind == HoldKind::fault && is_held_for(task, HoldKind::fault);
         };
         return Steered{freed_job(job), freed_tasks(work, shares_fault)};
     }
     auto freed = freed_tasks(
-        work, [](const Task& task) { return needs_person(task) && task.state != TaskState::triage; });
+        work, [](const Task& task) { return needs_person(task) && task.state() != TaskState::triage; });
     if (!freed.empty()) {
         return with_their_job(work, std::move(freed));
     }
@@ -90,8 +94,7 @@ Result<Steered> retry(const JobWork& work, const std::string& id) {
 }
 
 Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Config& config) {
-    if (id != work.job.id || !is_held_for(work.job, JobHold::base_check) ||
-        command_in(config.options_for(work.job).verify).empty()) {
+    if (id != work.job.id || !may_fix_verify(work.job, config)) {
         return bad_input(
             fmt::format("--fix-verify is for a job whose `verify` fails on its base, and {} is not one", id));
     }
@@ -105,14 +108,14 @@ Result<Steered> assign(const JobWork& work, const std::string& id, const std::st
     if (!task) {
         return task.error();
     }
-    if (task->state == TaskState::running) {
+    if (task->state() == TaskState::running) {
         return misfit(*task, "wait until it stops, or cancel it");
     }
     task->role = role;
-    if (task->state != TaskState::triage) {
+    if (task->state() != TaskState::triage) {
         return Steered{std::nullopt, {*task}};
     }
-    return with_their_job(work, {moved(*task, TaskState::todo)});
+    return with_their_job(work, {moved(*task, phase::Todo{})});
 }
 
 Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
@@ -135,23 +138,23 @@ Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& c
         if (!task) {
             return task.error();
         }
-        return is_held_for(*task, TaskHold::budget) ? with_their_job(work, {capped(freed_task(work, *task))})
+        return is_held_for(*task, HoldKind::budget) ? with_their_job(work, {capped(freed_task(work, *task))})
                                                     : Steered{std::nullopt, {capped(*task)}};
     }
     Steered steered = with_their_job(
-        work, freed_tasks(work, [](const Task& task) { return is_held_for(task, TaskHold::budget); }));
-    steered.job =
-        capped(is_held_for(work.job, JobHold::budget) ? freed_job(work.job) : steered.job.value_or(work.job));
+        work, freed_tasks(work, [](const Task& task) { return is_held_for(task, HoldKind::budget); }));
+    steered.job = capped(is_held_for(work.job, HoldKind::budget) ? freed_job(work.job)
+                                                                 : steered.job.value_or(work.job));
     return steered;
 }
 
 Steered after_allow(const JobWork& work, const Strings& ids) {
     const auto was_refused = [&](const Task& task) {
-        return is_held_for(task, TaskHold::host) && has(ids, task.id);
+        return is_held_for(task, HoldKind::host) && has(ids, task.id);
     };
     Steered steered = with_their_job(work, freed_tasks(work, was_refused));
     const Job& job = work.job;
-    if (has(ids, job.id) && (is_held_for(job, JobHold::base_check) || is_held_for(job, JobHold::goal))) {
+    if (has(ids, job.id) && (is_held_for(job, HoldKind::base_check) || is_held_for(job, HoldKind::goal))) {
         steered.job = freed_job(job);
     }
     return steered;

@@ -7,32 +7,32 @@ Error finished_job(const Job& job) {
 }
 
 Result<Task> steerable_task(const JobWork& work, const std::string& id) {
-    const Task* task = work.task(id);
+    const Task* task = work.task(TaskId(id));
     if (task == nullptr) {
         return bad_input(fmt::format("{0} is a job, and this takes a task: `loops show {0}` lists them", id));
     }
-    if (is_finished(task->state)) {
+    if (is_finished(task->state())) {
         return misfit(*task, "it can no longer be changed; `loops add` makes new work");
     }
     return is_finished(work.job.state) ? Result<Task>(finished_job(work.job)) : *task;
 }
 
 Job freed_job(Job job) {
-    if (job.hold == JobHold::tasks) {
+    if (job.why.kind == HoldKind::tasks) {
         return moved(std::move(job), JobState::running);
     }
-    if (job.hold == JobHold::goal) {
+    if (job.why.kind == HoldKind::goal) {
         // What the person mended may be enough, and `until` is cheaper than another repair.
-        job.goal_checked.clear();
+        job.goal.checked.clear();
     }
-    job.repairs = 0;
-    const bool unplanned = job.mode != Mode::pre && job.stage < Stage::working;
+    job.goal.repairs = 0;
+    const bool unplanned = job.mode != Mode::pre && !is_at_work(job.stage);
     return moved(std::move(job), unplanned ? JobState::triage : JobState::running);
 }
 
 Steered with_their_job(const JobWork& work, std::vector<Task> tasks) {
     const bool frees_job =
-        !tasks.empty() && (is_held_for(work.job, JobHold::tasks) || is_held_for(work.job, JobHold::fault));
+        !tasks.empty() && (is_held_for(work.job, HoldKind::tasks) || is_held_for(work.job, HoldKind::fault));
     return {frees_job ? std::optional(freed_job(work.job)) : std::nullopt, std::move(tasks)};
 }
 

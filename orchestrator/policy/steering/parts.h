@@ -11,7 +11,7 @@ namespace loops::policy {
 
 /// Refuses a command that does not fit the card's state.
 Error misfit(const auto& card, std::string_view advice) {
-    return bad_input(fmt::format("{} is {}: {}", card.id, name_of(card.state), advice));
+    return bad_input(fmt::format("{} is {}: {}", card.id, name_of(state_of(card)), advice));
 }
 
 Error finished_job(const Job& job);
@@ -19,8 +19,22 @@ Error finished_job(const Job& job);
 /// The task that `id` names, if a command can still change it.
 Result<Task> steerable_task(const JobWork& work, const std::string& id);
 
-bool is_held_for(const auto& card, auto hold) {
-    return card.state == decltype(card.state)::blocked && card.hold == hold;
+bool is_held_for(const auto& card, HoldKind kind) {
+    return state_of(card) == decltype(state_of(card))::blocked && card.why.kind == kind;
+}
+
+inline bool awaits_approval(const Job& job) {
+    return is_held_for(job, HoldKind::plan_approval) || is_held_for(job, HoldKind::protected_paths);
+}
+
+inline bool may_fix_verify(const Job& job, const Config& config) {
+    return is_held_for(job, HoldKind::base_check) && !command_in(config.options_for(job).verify).empty();
+}
+
+/// Whether the job has done its work, or has stopped in the middle of it.
+inline bool may_sync(const Job& job) {
+    return one_of(job.state, JobState::done, JobState::blocked) && is_at_work(job.stage) &&
+           job.review.plan_approved;
 }
 
 /// The job going on from its stage, with fresh counters unless only its tasks held it.

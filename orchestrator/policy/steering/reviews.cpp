@@ -11,10 +11,10 @@ Result<Steered> approve(const JobWork& work, const std::string& id) {
         return bad_input(
             fmt::format("{} is a task: approval is for its job, `loops approve {}`", id, job.id));
     }
-    if (is_held_for(job, JobHold::plan_approval)) {
-        job.plan_approved = true;
-    } else if (is_held_for(job, JobHold::protected_paths)) {
-        job.approved = job.tip;
+    if (is_held_for(job, HoldKind::plan_approval)) {
+        job.review.plan_approved = true;
+    } else if (is_held_for(job, HoldKind::protected_paths)) {
+        job.review.approved = job.branch.tip;
     } else {
         return misfit(job, fmt::format("it waits for no approval; see `loops show {}`", job.id));
     }
@@ -23,7 +23,7 @@ Result<Steered> approve(const JobWork& work, const std::string& id) {
 
 Steered after_comment(const JobWork& work, const std::string& id) {
     Job job = work.job;
-    if (id != job.id || job.mode == Mode::pre || !is_held_for(job, JobHold::plan_approval)) {
+    if (id != job.id || job.mode == Mode::pre || !is_held_for(job, HoldKind::plan_approval)) {
         return {};
     }
     job.stage = Stage::planning;
@@ -39,8 +39,7 @@ Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<T
     if (job.state == JobState::cancelled) {
         return finished_job(job);
     }
-    if (!one_of(job.state, JobState::done, JobState::blocked) || job.stage < Stage::working ||
-        !job.plan_approved) {
+    if (!may_sync(job)) {
         return misfit(
             job,
             fmt::format(
@@ -50,10 +49,10 @@ Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<T
     if (job.repo.empty() && !feedback) {
         return bad_input(fmt::format("{} has no `repo` to sync with", job.id));
     }
-    job.reopened = job.state == JobState::done ? job.tip : job.reopened;
+    job.review.reopened = job.state == JobState::done ? job.branch.tip : job.review.reopened;
     job = freed_job(job);
     job.stage = job.repo.empty() ? Stage::working : Stage::syncing;
-    job.archived = job.unchanged = false;
+    job.review.archived = job.review.unchanged = false;
     Steered steered{job, {}};
     if (feedback) {
         feedback->job = job.id;

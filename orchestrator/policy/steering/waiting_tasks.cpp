@@ -52,9 +52,9 @@ Result<Task> next_to_run(const JobWork& work, const std::string& id) {
     if (!task) {
         return task;
     }
-    if (!one_of(task->state, TaskState::ready, TaskState::crashed)) {
+    if (!one_of(task->state(), TaskState::ready, TaskState::crashed)) {
         return bad_input(fmt::format("{0} is {1}, and does not wait for a slot: see `loops show {0}`", id,
-                                     name_of(task->state)));
+                                     name_of(task->state())));
     }
     task->not_before = {};
     return task;

@@ -117,7 +117,7 @@ public:
             std::vector<AttemptId> attempts;
             for (const Json& container :
                  document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
-                attempts.push_back(text_member(member(container, "Labels"), attempt_label));
+                attempts.emplace_back(text_member(member(container, "Labels"), attempt_label));
             }
             return attempts;
         });

@@ -155,7 +155,7 @@ public:
             std::vector<AttemptId> attempts;
             std::error_code none_yet;
             for (const fs::directory_entry& record : fs::directory_iterator(records_, none_yet)) {
-                attempts.push_back(record.path().filename());
+                attempts.emplace_back(record.path().filename());
             }
             return attempts;
         });

@@ -2,6 +2,12 @@
 
 declare namespace Api {
     interface Why { reason: string; command: string }
+    interface Action {
+        name: string;
+        operation: string;
+        arguments: { id?: string; host?: string; usd?: number; tokens?: number };
+    }
+    interface Refusal extends Why { actions: Action[] }
     interface Cap { usd: number | null; tokens: number | null }
     interface Spend {
         cost_usd: number;
@@ -28,6 +34,7 @@ declare namespace Api {
         state: string;
         phase: string;
         hold: string;
+        actions: Action[];
         branch: string;
         cost_usd: number;
         created_at: string;
@@ -51,13 +58,13 @@ declare namespace Api {
         strikes: number;
         priority: string;
         notes: string[];
-        refusals: Why[];
+        refusals: Refusal[];
     }
     interface Detail extends Card {
         body: string;
         acceptance_criteria: string[];
         notes: string[];
-        refusals: Why[];
+        refusals: Refusal[];
         history: { from: string | null; to: string; reason: string; at: string }[];
         comments: { author: string; body: string; at: string }[];
         attempts: Attempt[];

@@ -20,6 +20,27 @@ struct BoardFixture {
     }
 };
 
+TEST_CASE_FIXTURE(BoardFixture,
+                  "a landing keeps its place and its candidate, and goes when its task moves on") {
+    Task later{.id = "u", .job = "j", .phase = Landing{}};
+    Task earlier{.id = "v", .job = "j", .phase = Landing{.follow_up = {{{.title = "Child"}}}}};
+    board.save(earlier, now);
+    board.save(later, now);
+    std::get<Landing>(earlier.phase).candidate = Candidate{"tip", "merged", 1};
+    board.save(earlier, now);
+
+    const Task stored = board.task("v").value();
+    CHECK(stored.step() == Step::verifying);
+    CHECK(stored.landing()->serial < board.task("u")->landing()->serial);
+    CHECK(stored.landing()->candidate->onto == "tip");
+    CHECK(stored.landing()->follow_up.children.at(0).title == "Child");
+
+    earlier.phase = phase::Blocked{.finished_run = FollowUp{.run_again = true}};
+    board.save(earlier, now);
+    CHECK(std::get<phase::Blocked>(board.task("v")->phase).finished_run->run_again);
+    CHECK(board.database().integer("SELECT count(*) FROM landings") == 1);
+}
+
 } // namespace
 
 TEST_CASE_FIXTURE(BoardFixture, "a connection that found the board busy goes on working") {
@@ -39,10 +60,10 @@ TEST_CASE_FIXTURE(BoardFixture, "cards come back as they were saved") {
 }
 
 TEST_CASE_FIXTURE(BoardFixture, "a legal move is written to the history, and any other is refused") {
-    task.state = TaskState::done;
+    task.phase = phase::Done{};
     CHECK_THROWS_WITH(board.save(task, now), "t cannot go from todo to done");
-    CHECK(board.task("t")->state == TaskState::todo);
-    task.state = TaskState::ready;
+    CHECK(board.task("t")->state() == TaskState::todo);
+    task.phase = phase::Ready{};
     board.save(task, now, "free");
     const auto history = board.history("j", "t");
     REQUIRE(history.size() == 2);
@@ -56,10 +77,10 @@ TEST_CASE_FIXTURE(BoardFixture, "invariant 2: a task has one live attempt at mos
 
 TEST_CASE_FIXTURE(BoardFixture, "invariant 7: secrets are masked before they are stored") {
     remember_secret("hunter2hunter2");
-    task.summary = "it is hunter2hunter2";
+    task.report.summary = "it is hunter2hunter2";
     board.save(task, now);
-    board.add(Comment{.job = "j", .body = task.summary});
-    CHECK(board.task("t")->summary == "it is [secret]");
+    board.add(Comment{.job = "j", .body = task.report.summary});
+    CHECK(board.task("t")->report.summary == "it is [secret]");
     CHECK(board.comments("j", "t").at(0).body == "it is [secret]");
 }
 
@@ -67,12 +88,12 @@ TEST_CASE_FIXTURE(BoardFixture, "the open work follows changes from another conn
     OpenWork work;
     board.refresh(work);
     board::Board other(scratch.path / "board.db");
-    task.state = TaskState::ready;
+    task.phase = phase::Ready{};
     other.save(task, now);
     other.save(Task{.id = "u", .job = "j"}, now);
     board.refresh(work);
     REQUIRE(work.jobs.at(0).tasks.size() == 2);
-    CHECK(work.jobs[0].tasks[0].state == TaskState::ready);
+    CHECK(work.jobs[0].tasks[0].state() == TaskState::ready);
     other.save(Job{.id = "j", .state = JobState::cancelled}, now);
     board.refresh(work);
     CHECK(work.jobs.empty());
@@ -105,8 +126,8 @@ TEST_CASE_FIXTURE(BoardFixture, "running totals agree with a fresh sum, in whate
     board.write([&] {
         for (int step = 0; step < 600; ++step) {
             if (open.empty() || dice() % 5 < 2) {
-                Call& call = open.emplace_back(Call{.job = "j" + std::to_string(dice() % 2),
-                                                    .task = "t" + std::to_string(dice() % 2),
+                Call& call = open.emplace_back(Call{.job = dice() % 2 == 0 ? "j0" : "j1",
+                                                    .task = dice() % 2 == 0 ? "t0" : "t1",
                                                     .usage = {.input = 1000},
                                                     .at = now + step * 1s});
                 call.serial = ledger.save(call);

@@ -1,8 +1,7 @@
 #include "base/json.h"
 #include "board/ledger.h"
-#include "commands/added_tasks.h"
-#include "commands/limits.h"
-#include "commands/steer.h"
+#include "commands/figures.h"
+#include "commands/operations.h"
 #include "commands/submit.h"
 #include "sandbox/launch.h"
 #include "scratch.h"
@@ -28,12 +27,11 @@ struct HeldHome {
             .name = "night",
             .state = JobState::blocked,
             .stage = Stage::working,
-            .hold = JobHold::tasks};
+            .why = {.kind = HoldKind::tasks}};
     Task task{.id = "abd567",
               .job = job.id,
-              .state = TaskState::blocked,
-              .hold = TaskHold::host,
-              .why = {"refused"}};
+              .phase = phase::Blocked{},
+              .why = {"refused", {ActionKind::allow, job.id, "files.example.org"}, HoldKind::host}};
     Attempt attempt{.id = "run1", .job = job.id, .task = task.id, .token = "the-attempts-token"};
 
     HeldHome() {
@@ -41,58 +39,75 @@ struct HeldHome {
         store.board().save(task, wall_time());
         store.board().save(attempt);
     }
+
+    /// The cards that the operation changed.
+    Json changed(const char* operation, const Json& inputs) {
+        return perform(operation, store, inputs)["changed"];
+    }
 };
 
 } // namespace
 
 TEST_CASE_FIXTURE(HeldHome, "a card is found by any unique prefix, or by its job's name") {
-    CHECK(store.find("ABD")->task == task.id);
-    CHECK(store.find("night")->id() == job.id);
-    CHECK(contains(store.find("ab").error().message(), "abc234, abd567"));
-    CHECK(store.find("").error().kind() == ErrorKind::bad_input);
-    CHECK(store.find("zz").error().kind() == ErrorKind::bad_input);
+    CHECK(store.find("ABD").task == task.id);
+    CHECK(store.find("night").id() == job.id);
+    CHECK_THROWS_WITH(store.find("ab"), doctest::Contains("abc234, abd567"));
+    for (const char* word : {"", "zz"}) {
+        CHECK(guarded([&] { return store.find(word); }).error().kind() == ErrorKind::not_found);
+    }
 }
 
 TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop only what needs them") {
     write_file(home.config() / "loops.yaml", "max_paralel: [");
     CHECK(init_home(home.root)->written.empty());
     Store broken(home);
-    CHECK_FALSE(status(broken, false)->settings_error.empty());
-    CHECK_FALSE(add(broken, {{"title", "Anything"}}, home.root));
-    CHECK(cancel(broken, "night")->changed.size() == 2);
+    CHECK_FALSE(status(broken, false).settings_error.empty());
+    CHECK_THROWS(add(broken, {{"title", "Anything"}}, home.root));
+    CHECK(perform("cancel", broken, {{"id", "night"}})["changed"].size() == 2);
 }
 
 TEST_CASE_FIXTURE(HeldHome, "an answer is kept only if it frees the card, and no token is shown") {
-    REQUIRE(retry(store, "abd", "Port 80.\n"));
+    changed("unblock", {{"id", "abd"}, {"message", "Port 80.\n"}});
     CHECK(fs::exists(home.wake_file()));
-    CHECK_FALSE(retry(store, "abd", "Again"));
+    CHECK_THROWS(changed("unblock", {{"id", "abd"}, {"message", "Again"}}));
     const auto detail = show(store, "abd");
-    CHECK(detail->job.job.state == JobState::running);
-    const Json json = document(*detail);
+    CHECK(detail.job.job.state == JobState::running);
+    const Json json = document(detail);
     CHECK(json["state"] == "ready");
     CHECK(json["parent"].is_null());
     REQUIRE(json["comments"].size() == 1);
     CHECK(json["comments"][0]["body"] == "Port 80.");
-    CHECK(detail->attempts.at(0).token.empty());
+    CHECK(detail.attempts.at(0).token.empty());
 }
 
 TEST_CASE_FIXTURE(HeldHome, "allow resumes only what the new entry covers") {
     store.board().add(Incident{.attempt = attempt.id, .subject = "files.example.org"});
-    CHECK_FALSE(allow(store, "https://files.example.org/x", ""));
-    CHECK(allow(store, "example.org", "")->changed.empty());
-    CHECK(allow(store, "*.Example.org", "night")->changed.size() == 2);
+    CHECK_THROWS(changed("allow", {{"host", "https://files.example.org/x"}}));
+    CHECK(changed("allow", {{"host", "example.org"}}).empty());
+    CHECK(changed("allow", {{"host", "*.Example.org"}, {"job", "night"}}).size() == 2);
     CHECK(store.board().allowed_hosts("other") == Strings{"example.org"});
+}
+
+TEST_CASE_FIXTURE(HeldHome,
+                  "a stopped card's first action is its remedy, with all that the operation needs") {
+    store.board().add(Incident{.attempt = attempt.id, .subject = "files.example.org"});
+
+    const Json first = perform("show", store, {{"id", task.id}})["actions"][0];
+
+    CHECK(json_text(first) ==
+          R"({"name":"allow","operation":"allow","arguments":{"host":"files.example.org","job":"abc234"}})");
+    CHECK(changed("allow", first["arguments"]).size() == 2);
 }
 
 TEST_CASE_FIXTURE(HeldHome, "cost sums settled calls, and a budget is read as people type it") {
     board::Ledger ledger(store.board());
     ledger.save({.job = job.id, .role = "qa", .charge = Charge::metered, .usd = 2, .at = wall_time()});
     ledger.save({.job = job.id, .role = "qa", .charge = Charge::reserved, .usd = 9, .at = wall_time()});
-    const Cost spent = cost(store, "", {}).value();
+    const Cost spent = cost(store, "", {});
     CHECK(spent.by_role.at("qa").usd == 2);
     REQUIRE(spent.by_day.size() == 1);
     CHECK(spent.by_day.begin()->second.usd == 2);
-    CHECK_FALSE(budget(store, "night", {.usd = 2}));
+    CHECK_THROWS(changed("budget", {{"id", "night"}, {"usd", 2}}));
     CHECK(parse_cap("$12.50", false)->usd == 12.5);
     CHECK(parse_cap("1.5M", true)->tokens == 1'500'000);
     for (const char* wrong : {"", "12,50", "-1", "0", "nan", "inf", "5k"}) {
@@ -150,7 +165,7 @@ TEST_CASE_FIXTURE(HeldHome, "progress tells a hold once, and then each move") {
     CHECK(progress.has_stopped());
     store.board().set_paused(true);
     CHECK(progress.poll().empty());
-    REQUIRE(retry(store, "night", ""));
+    changed("unblock", {{"id", "night"}});
     CHECK(progress.poll().size() == 2);
     CHECK_FALSE(progress.has_stopped());
 }
@@ -161,20 +176,20 @@ TEST_CASE_FIXTURE(HeldHome, "waiting ends for a job that comes after a blocked o
     Progress progress(store, "third");
     progress.poll();
     CHECK(progress.has_stopped());
-    REQUIRE(retry(store, "night", ""));
+    changed("unblock", {{"id", "night"}});
     progress.poll();
     CHECK_FALSE(progress.has_stopped());
 }
 
 TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task") {
-    const auto added = [&](const Json& fields) { return store.work(add(store, fields, home.root).value()); };
+    const auto added = [&](const Json& fields) { return store.work(add(store, fields, home.root)); };
     CHECK(added({{"title", "Plan \"it\""}, {"repo", ""}, {"after", Strings{"night"}}}).job.after ==
-          Strings{job.id});
-    CHECK_FALSE(contains(add(store, {}, home.root).error().message(), "line"));
-    CHECK(add(store, {{"title", "Rush"}, {"priority", "now"}}, home.root)
-              .error()
-              .message()
-              .starts_with("priority: "));
+          std::vector{job.id});
+    const auto complaint = [&](const Json& fields) {
+        return guarded([&] { return added(fields); }).error().message();
+    };
+    CHECK_FALSE(contains(complaint({}), "line"));
+    CHECK(complaint({{"title", "Rush"}, {"priority", "now"}}).starts_with("priority: "));
     const JobWork direct =
         added({{"title", "Do it"}, {"body", "Well"}, {"role", "QA"}, {"priority", "high"}});
     REQUIRE(direct.tasks.size() == 1);
@@ -183,10 +198,12 @@ TEST_CASE_FIXTURE(HeldHome, "flags make a job to plan, or with a role one task")
 }
 
 TEST_CASE_FIXTURE(HeldHome, "a task that is added has a title of one short line, and frees its job") {
-    CHECK_FALSE(add_task(store, "night", {.title = std::string(1001, 'x')}));
-    CHECK_FALSE(add_task(store, "night", {.title = "\033[1m"}));
-    const Reply reply = add_task(store, "night", {.title = "Two\n\033[1mlines"}).value();
-    CHECK(reply.changed.at(0).title == "Two lines");
+    const auto added = [&](const std::string& title) {
+        return changed("add_task", {{"id", "night"}, {"title", title}});
+    };
+    CHECK_THROWS(added(std::string(1001, 'x')));
+    CHECK_THROWS(added("\033[1m"));
+    CHECK(added("Two\n\033[1mlines").at(0)["title"] == "Two lines");
     CHECK(store.work(job.id).tasks.size() == 2);
     CHECK(store.work(job.id).job.state == JobState::running);
 }

@@ -38,7 +38,8 @@ TEST_CASE_FIXTURE(Planning, "the model sees the request, the repository and the 
     write_file(scratch.path / "src/app.py", "");
     const char* commit = "git init -q && git add . && git -c user.name=t -c user.email=t@localhost "
                          "commit -qm first && git clone -q --bare . mirror && git rev-parse HEAD";
-    job.tip = trim(run_command({.argv = {"sh", "-c", commit}, .folder = scratch.path})->out);
+    job.branch.tip =
+        CommitId(std::string(trim(run_command({.argv = {"sh", "-c", commit}, .folder = scratch.path})->out)));
     job.options.verify = "make check";
     request.mirror = scratch.path / "mirror";
     request.comments = {{.body = "COMMENT"}};

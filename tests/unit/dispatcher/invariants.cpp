@@ -33,8 +33,8 @@ void Invariants::check_start(const FakeSandbox& box) {
     CHECK_MESSAGE(std::ssize(world_.sandboxes) <= config_.settings.max_parallel, "invariant 1");
     CHECK_MESSAGE(!has(world_.ever_started, started.attempt), "invariant 2: an attempt ran twice");
     CHECK_MESSAGE(std::ranges::count_if(world_.sandboxes, is_twin) == 1, "invariant 2: two live attempts");
-    for (const TaskId& id : board_.task(started.task).value_or(Task{}).depends_on) {
-        const TaskState state = board_.task(id)->state;
+    for (const TaskId& id : board_.task(TaskId(started.task)).value_or(Task{}).depends_on) {
+        const TaskState state = board_.task(id)->state();
         CHECK_MESSAGE((state != TaskState::done || fs::exists(started.folder.workspace() / id)),
                       "invariant 3");
         CHECK_MESSAGE(is_finished(state), "invariant 3: it started too early");
@@ -63,8 +63,9 @@ void Invariants::check_removal(const FakeSandbox& box) {
 void Invariants::check_spend() {
     board::Ledger ledger(board_);
     for (const auto& [id, settled] : ledger.settled_by(board::Grouping::job, {})) {
-        const Usd cap = policy::job_cap(board_.job(id).value(), config_).usd.value();
-        CHECK_MESSAGE(settled.usd + ledger.reserved({.job = id}).usd <= cap + policy::usd_rounding_error,
+        const Usd cap = policy::job_cap(board_.job(JobId(id)).value(), config_).usd.value();
+        CHECK_MESSAGE(settled.usd + ledger.reserved({.job = JobId(id)}).usd <=
+                          cap + policy::usd_rounding_error,
                       "invariant 6");
     }
 }
@@ -80,7 +81,7 @@ void Invariants::check_secrecy() {
 
 void Invariants::check_all_stopped_for_a_reason() {
     for (const Job& job : board_.open_jobs()) {
-        CHECK_MESSAGE(job.why.command.starts_with("loops "), "invariant 8: ", job.why.reason);
+        CHECK_MESSAGE(job.why.command().starts_with("loops "), "invariant 8: ", job.why.reason);
         for (const Task& task : board_.tasks(job.id)) {
             CHECK_MESSAGE((is_finished(task) || !task.why.reason.empty()),
                           "invariant 8: a card has no reason\n", read_file(home_.board_page()).value());
@@ -91,28 +92,28 @@ void Invariants::check_all_stopped_for_a_reason() {
 void Invariants::check_branch(const Job& job) {
     const fs::path mirror = home_.mirror(job);
     const git::Repository repository(mirror);
-    const Strings files = git::list_files(mirror, job.tip);
+    const Strings files = git::list_files(mirror, job.branch.tip);
     std::vector<CommitId> landed;
     for (const Task& task : board_.tasks(job.id)) {
         const bool is_merge = task.origin == Origin::merge;
         const auto runs =
             std::ranges::count(board_.attempts(job.id, task.id), AttemptKind::agent, &Attempt::kind);
-        CHECK_MESSAGE(std::ssize(task.landed) <= runs + (is_merge ? 1 : 0), "invariant 4");
-        CHECK_MESSAGE((task.state != TaskState::done || is_merge || has(files, task.id)),
+        CHECK_MESSAGE(std::ssize(task.work.landed) <= runs + (is_merge ? 1 : 0), "invariant 4");
+        CHECK_MESSAGE((task.state() != TaskState::done || is_merge || has(files, task.id)),
                       "invariant 10: done work is not on the branch");
         CHECK_MESSAGE(!has(files, secret_file(task.id)), "invariant 7: a secret is committed");
-        if (task.state == TaskState::done && wrote_secret_.contains(task.id)) {
+        if (task.state() == TaskState::done && wrote_secret_.contains(task.id)) {
             CHECK_MESSAGE(contains(join(notes_of(task), "\n"), secret_file(task.id)),
                           "invariant 10: it is not on the card");
         }
-        landed.insert(landed.end(), task.landed.begin(), task.landed.end());
+        landed.insert(landed.end(), task.work.landed.begin(), task.work.landed.end());
     }
     // A merge that only moves the branch forward lands the base itself.
     std::erase_if(landed, [&](const CommitId& commit) {
-        return repository.reaches(job.base, commit) && repository.reaches(job.tip, commit);
+        return repository.reaches(job.branch.base, commit) && repository.reaches(job.branch.tip, commit);
     });
     const bool is_gated = !config_.options_for(job).verify.value_or("").empty();
-    for (CommitId commit = job.tip; !repository.reaches(job.base, commit);
+    for (CommitId commit = job.branch.tip; !repository.reaches(job.branch.base, commit);
          commit = git::first_parent(mirror, commit)) {
         // The job may have begun on the branch of an earlier one, which is no longer its base.
         if (landed.empty() && !job.after.empty()) {
@@ -125,8 +126,9 @@ void Invariants::check_branch(const Job& job) {
     }
     CHECK_MESSAGE(landed.empty(), "invariant 4: landed work is not on the branch");
     // Work that a cancel kept from being pushed comes with the command that pushes it.
-    if (!job.repo.empty() && !job.unchanged && job.why.command.empty()) {
-        CHECK_MESSAGE(git::Repository(job.repo).branch(job.branch) == job.tip, "the server lacks the tip");
+    if (!job.repo.empty() && !job.review.unchanged && job.why.command().empty()) {
+        CHECK_MESSAGE(git::Repository(job.repo).branch(job.branch.name) == job.branch.tip,
+                      "the server lacks the tip");
     }
 }
 

@@ -32,7 +32,7 @@ private:
     board::Board& board_;
     const Config& config_;
     const SimulatedWorld& world_;
-    std::map<TaskId, AttemptId> wrote_secret_;
+    std::map<std::string, AttemptId> wrote_secret_;
 };
 
 } // namespace loops::simulation

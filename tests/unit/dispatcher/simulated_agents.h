@@ -9,7 +9,7 @@ namespace loops::simulation {
 constexpr const char* simulated_secret = "simulated-secret-value";
 
 /// The file in which an agent of this task may write the secret, so that it has to be left out.
-inline std::string secret_file(const TaskId& task) { return task + ".secret"; }
+inline std::string secret_file(const std::string& task) { return task + ".secret"; }
 
 /// Begins a model call through the meter, or ends the one that is under way.
 void call_model(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const Attempt& attempt);

@@ -2,9 +2,7 @@
 
 #include "base/json.h"
 #include "base/process.h"
-#include "commands/limits.h"
-#include "commands/steer.h"
-#include "policy/spend/budget.h"
+#include "commands/operations.h"
 #include "simulated_agents.h"
 
 #include <doctest/doctest.h>
@@ -69,47 +67,45 @@ void Person::steer() {
     }
     const Job& job = jobs[dice_.below(jobs.size())];
     const std::vector<Task> tasks = store_.board().tasks(job.id);
-    const std::string& card = tasks.empty() ? job.id : tasks[dice_.below(tasks.size())].id;
+    const std::string card = card_id(job.id, tasks.empty() ? "" : tasks[dice_.below(tasks.size())].id);
+    const auto ask = [&](const char* operation, const std::string& id, Json inputs = Json::object()) {
+        inputs["id"] = id;
+        (void)guarded([&] { return commands::perform(operation, store_, inputs); });
+    };
     switch (dice_.below(16)) {
-    case 0: (void)commands::cancel(store_, job.id); break;
-    case 1: (void)commands::cancel(store_, card); break;
-    case 2: (void)commands::skip(store_, card); break;
+    case 0: ask("cancel", job.id); break;
+    case 1: ask("cancel", card); break;
+    case 2: ask("skip", card); break;
     case 3:
-    case 4: (void)commands::reopen(store_, job.id, "one more thing"); break;
+    case 4: ask("comment", job.id, {{"text", "one more thing"}, {"reopen", true}}); break;
     case 5:
     case 6:
     case 7:
         job.repo.empty() ? void() : commit_upstream();
-        (void)commands::sync(store_, job.id);
+        ask("sync", job.id);
         break;
     case 8:
     case 9:
-    case 10: (void)commands::approve(store_, job.id); break;
-    case 11: (void)commands::comment(store_, job.id, "think again"); break;
-    default: (void)commands::retry(store_, card, "");
+    case 10: ask("approve", job.id); break;
+    case 11: ask("comment", job.id, {{"text", "think again"}}); break;
+    default: ask("unblock", card);
     }
 }
 
 void Person::follow_advice(const Job& job) {
-    const Strings words = split(job.why.command, ' ');
-    REQUIRE_MESSAGE(words.size() >= 3, "invariant 8: no command frees it: ", job.why.reason);
-    const std::string& verb = words[1];
-    const std::string& card = words[2];
-    Result<Reply> reply = Error("it offers " + job.why.command);
-    if (contains(job.why.reason, "--fix-verify") && job.hold == JobHold::base_check) {
-        reply = commands::fix_verify(store_, card, "");
-    } else if (one_of(verb, "retry", "unblock")) {
-        reply = commands::retry(store_, card, "go on");
-    } else if (verb == "approve") {
-        reply = commands::approve(store_, card);
-    } else if (verb == "cancel") {
-        reply = commands::cancel(store_, card);
-    } else if (verb == "sync") {
-        reply = commands::sync(store_, card);
-    } else if (verb == "budget") {
-        reply = commands::budget(store_, card,
-                                 {.usd = policy::job_cap(job, store_.lenient_config()).usd.value() + 1});
-    }
+    const Json shown = commands::perform("show", store_, {{"id", job.id}});
+    const auto is_stopped = [](const Json& task) { return task["needs_person"] == true; };
+    const auto task = std::ranges::find_if(shown["tasks"], is_stopped);
+    const Json& actions =
+        needs_person(job) || task == shown["tasks"].end() ? shown["actions"] : (*task)["actions"];
+    const auto fix = std::ranges::find(actions, "fix_verify",
+                                       [](const Json& action) { return text_member(action, "name"); });
+    const Json& action =
+        fix != actions.end() && contains(job.why.reason, "--fix-verify") ? *fix : actions.at(0);
+    REQUIRE_MESSAGE((action["name"] == name_of(job.why.remedy.kind) || action["name"] == "fix_verify"),
+                    "invariant 8: no action frees it: ", job.why.reason);
+    const auto reply = guarded(
+        [&] { return commands::perform(text_member(action, "operation"), store_, action["arguments"]); });
     CHECK_MESSAGE(bool(reply),
                   "invariant 8: its own advice is refused: ", reply ? "" : reply.error().message());
 }

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/secrets.h"
-#include "commands/steer.h"
+#include "commands/operations.h"
 #include "dispatcher/dispatcher.h"
 #include "invariants.h"
 #include "scratch.h"
@@ -49,7 +49,8 @@ public:
         }
         for (const Job& job : board().open_jobs()) {
             if (dice_.percent(30)) {
-                CHECK_MESSAGE(bool(commands::cancel(store_, job.id)), "invariant 11: it cannot be cancelled");
+                CHECK_NOTHROW_MESSAGE(commands::perform("cancel", store_, {{"id", job.id}}),
+                                      "invariant 11: it cannot be cancelled");
             }
         }
         settle();
@@ -234,9 +235,9 @@ private:
         for (const Job& job : board().finished_jobs(-1)) {
             const std::vector<Task> tasks = board().tasks(job.id);
             tally["jobs after another"] += job.after.size();
-            tally["approved pushes"] += job.approved.empty() ? 0 : 1;
+            tally["approved pushes"] += job.review.approved.empty() ? 0 : 1;
             tally["raised budgets"] += job.cap.usd ? 1 : 0;
-            tally["jobs with files left out"] += job.left_out.empty() ? 0 : 1;
+            tally["jobs with files left out"] += job.review.left_out.empty() ? 0 : 1;
             tally["merges by sync"] +=
                 static_cast<std::size_t>(std::ranges::count(tasks, Origin::merge, &Task::origin));
             tally["reopenings"] +=

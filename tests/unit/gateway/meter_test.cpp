@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(Rig, "three greedy agents stay within one cap together (invari
     const Incident incident = board.incidents("b").at(0);
     CHECK(incident.kind == IncidentKind::budget);
     CHECK(incident.subject == "j");
-    CHECK(incident.why.command == "loops budget j 21");
+    CHECK(incident.why.command() == "loops budget j 21");
 
     Job job = board.job("j").value();
     job.cap.usd = 21;
@@ -64,7 +64,7 @@ TEST_CASE_FIXTURE(Rig, "a task's cap in tokens stops an OpenAI agent in its own 
     CHECK(reply.status == 429);
     CHECK(Json::parse(reply.body)["error"]["code"] == "insufficient_quota");
     CHECK(board.incidents("a").at(0).subject == "t");
-    CHECK(board.incidents("a").at(0).why.command.ends_with("--tokens"));
+    CHECK(board.incidents("a").at(0).why.command().ends_with("--tokens"));
 }
 
 TEST_CASE_FIXTURE(Rig, "the day's cap counts today's calls of all jobs, and pauses every model") {

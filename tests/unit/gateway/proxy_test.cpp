@@ -10,7 +10,7 @@ TEST_CASE_FIXTURE(Rig, "a host that is not listed is refused with the command th
     CHECK(contains(refusal, command));
     const Incident incident = board.incidents("a").at(0);
     CHECK(incident.kind == IncidentKind::refused_host);
-    CHECK(incident.why.command == command);
+    CHECK(incident.why.command() == command);
 
     board.allow_host("another", incident.subject);
     CHECK(exchange(tunnel).starts_with("HTTP/1.1 403"));

@@ -86,7 +86,7 @@ Rig::Rig() : board(new_database(home)) {
     board.save(Task{.id = "t", .job = "j"}, wall_time());
     gateway.emplace(home, std::make_shared<Config>(config), [] {});
     for (const AttemptId id : {"a", "b", "c", "v"}) {
-        board.save(Attempt{.id = id, .job = "j", .task = id});
+        board.save(Attempt{.id = id, .job = "j", .task = TaskId(id)});
         gateway->open({{"j", "t", id, id == "v" ? "" : "backend"}, "token-" + id, socket(id)});
     }
 }

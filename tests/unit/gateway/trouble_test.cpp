@@ -19,8 +19,8 @@ TEST_CASE_FIXTURE(Rig, "provider trouble pauses, costs nothing, and ends with a 
         CHECK(pause.cause == trouble);
         CHECK(pause.subject == (status == 404 ? "p/m" : "p"));
         CHECK(pause.until >= pause.since + 50s);
-        CHECK_FALSE(contains(pause.why.reason, key));
-        CHECK(board.incidents("a").at(0).why == pause.why);
+        CHECK_FALSE(contains(pause.reason, key));
+        CHECK(board.incidents("a").at(0).why.reason == pause.reason);
         CHECK(ledger.settled({}).calls == before.calls);
 
         server.answer(reply_using(50));
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Rig, "a stream that stalls is charged in full only once") {
         expire_pauses();
         CHECK_FALSE(http_send(request(R"({"model": "m", "max_tokens": 1000, "stream": true})")));
     }
-    CHECK(contains(board.pauses().at(0).why.reason, "sent nothing for"));
+    CHECK(contains(board.pauses().at(0).reason, "sent nothing for"));
     CHECK(ledger.settled({}).usd >= 1);
     CHECK(ledger.settled({}).usd < 1.01);
 }
@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Rig, "a stream that stalls is charged in full only once") {
 TEST_CASE_FIXTURE(Rig, "a provider that is down costs nothing") {
     server.go_down();
     CHECK(post().status == 502);
-    CHECK(contains(board.pauses().at(0).why.reason, "providers.p.base_url"));
+    CHECK(contains(board.pauses().at(0).reason, "providers.p.base_url"));
     CHECK(ledger.calls({}).empty());
 }
 

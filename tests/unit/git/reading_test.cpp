@@ -14,10 +14,10 @@ TEST_CASE("changes are listed with their kinds, and git applies their patch") {
     make_repository(repo,
                     R"(seq 50 > moved; seq 3 > edited; echo x > gone; printf '\0a' > image; echo t > turned
                              echo m > mode)");
-    const CommitId from = sh(repo, "git rev-parse HEAD");
-    const CommitId to = sh(repo, R"(mkdir d; mv moved d/there; printf '1\n3\n4\n5' > edited; rm gone turned
+    const CommitId from(sh(repo, "git rev-parse HEAD"));
+    const CommitId to(sh(repo, R"(mkdir d; mv moved d/there; printf '1\n3\n4\n5' > edited; rm gone turned
         ln -s edited turned; printf '\0b' > image; echo new > 'é "x"'; : > empty; chmod +x mode; echo s > 'a b'
-        git add -A; git commit -qm next; git rev-parse HEAD)");
+        git add -A; git commit -qm next; git rev-parse HEAD)"));
     const fs::path mirror = repo / ".git";
 
     Strings seen;
@@ -45,7 +45,7 @@ TEST_CASE("git applies the patch of any one change") {
     const fs::path& repo = scratch.path;
     make_repository(
         repo, R"(seq 50 > a; seq 9000 | tr '\n' '\0' > bin; : > empty; seq 70 90 > 'a b'; ln -s a link)");
-    const CommitId from = sh(repo, "git rev-parse HEAD");
+    const CommitId from(sh(repo, "git rev-parse HEAD"));
     for (const std::string script :
          {"mv a b; chmod +x b", "mv a b; echo x >> b; chmod +x b", "mv bin b; echo x >> b", "mv bin b",
           "rm bin", "chmod +x bin", "rm empty", "mv empty e", ": > 'e f'", "mv 'a b' 'c é'; echo x >> 'c é'",
@@ -53,7 +53,7 @@ TEST_CASE("git applies the patch of any one change") {
           "printf 'x\\r\\n' >> a", ": > bin"}) {
         CAPTURE(script);
         sh(repo, "git reset -q --hard " + from);
-        const CommitId to = sh(repo, script + "; git add -A; git commit -qm x; git rev-parse HEAD");
+        const CommitId to(sh(repo, script + "; git add -A; git commit -qm x; git rev-parse HEAD"));
         write_file(repo / ".git/the.patch", patch(repo / ".git", from, to));
         const auto rest = guarded([&] {
             return sh(repo,

@@ -18,14 +18,14 @@ TEST_CASE_FIXTURE(Store, "a pre job starts with its tasks, and an auto job in tr
     CHECK(job.state == JobState::running);
     CHECK(job.stage == Stage::fetching);
     CHECK(job.repo == (home.root / "app").string());
-    CHECK(job.branch == "job/pre");
-    CHECK(job.base_branch == "dev");
+    CHECK(job.branch.name == "job/pre");
+    CHECK(job.branch.base_name == "dev");
     const auto tasks = board().tasks("pre");
     Strings roles;
     std::ranges::transform(tasks, std::back_inserter(roles), &Task::role);
     CHECK(roles == Strings{"qa", "devops", "frontend", "sre", "security", "backend"});
-    CHECK(tasks.at(0).depends_on == Strings{tasks.at(1).id});
-    CHECK(tasks.at(0).state == TaskState::todo);
+    CHECK(tasks.at(0).depends_on == std::vector<TaskId>{tasks.at(1).id});
+    CHECK(tasks.at(0).state() == TaskState::todo);
     CHECK(tasks.at(0).priority == Priority::high);
     CHECK(board().job("auto")->state == JobState::triage);
 }
@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Store, "a name is in use until its job is archived") {
     job.state = JobState::done;
     board().save(job, wall_time());
     check_says(submit("second", spec), "loops archive first");
-    job.archived = true;
+    job.review.archived = true;
     board().save(job, wall_time());
     CHECK(submit("second", spec));
 }
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Store, "after takes ids, prefixes and names") {
     submit("abc1", R"({"title": "T"})").value();
     submit("abd2", R"({"title": "T", "name": "two"})").value();
     submit("x", R"({"title": "T", "after": ["ABC", "two", "abd2"]})").value();
-    CHECK(board().job("x")->after == Strings{"abc1", "abd2"});
+    CHECK(board().job("x")->after == std::vector<JobId>{"abc1", "abd2"});
     check_says(submit("y", R"({"title": "T", "after": "ab"})"), "any of abc1, abd2");
 }
 
@@ -84,8 +84,8 @@ TEST_CASE_FIXTURE(Store, "a token in the URL is kept from the board and the arch
 
 TEST_CASE_FIXTURE(Store, "a working copy and the bare repository beside it are two") {
     const auto mirror_of = [&](const std::string& id, const std::string& repo) {
-        submit(id, R"({"title": "T", "repo": ")" + repo + "\"}").value();
-        return home.mirror(board().job(id).value());
+        submit(JobId(id), R"({"title": "T", "repo": ")" + repo + "\"}").value();
+        return home.mirror(board().job(JobId(id)).value());
     };
     const std::string url = "file://" + (home.root / "app").string();
     write_file(home.root / "app.git/HEAD", "");

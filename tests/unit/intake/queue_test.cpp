@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Store, "a file that cannot be moved stops no other, and is not
 
 TEST_CASE_FIXTURE(Store, "a name in `after` means the spec that was dropped with it, not an older job") {
     board().save(Job{.id = "dbx234", .state = JobState::done}, wall_time());
-    board().save(Job{.id = "old234", .name = "weekly", .state = JobState::done, .archived = true},
+    board().save(Job{.id = "old234", .name = "weekly", .state = JobState::done, .review = {.archived = true}},
                  wall_time());
     drop("a.json", R"({"title": "A", "after": ["db"]})");
     drop("b.json", R"({"title": "B", "name": "db", "after": "weekly"})");
@@ -141,9 +141,9 @@ TEST_CASE_FIXTURE(Store, "a name in `after` means the spec that was dropped with
     sweep(wall_time() + 1min);
     const auto jobs = board().open_jobs();
     REQUIRE(jobs.size() == 3);
-    CHECK(jobs[0].after == Strings{"old234"});
-    CHECK(jobs[1].after == Strings{jobs[0].id});
-    CHECK(jobs[2].after == Strings{jobs[1].id});
+    CHECK(jobs[0].after == std::vector<JobId>{"old234"});
+    CHECK(jobs[1].after == std::vector<JobId>{jobs[0].id});
+    CHECK(jobs[2].after == std::vector<JobId>{jobs[1].id});
 }
 
 TEST_CASE_FIXTURE(Store, "specs that are dropped together may come after one another in any order") {
@@ -154,12 +154,13 @@ TEST_CASE_FIXTURE(Store, "specs that are dropped together may come after one ano
     sweep(wall_time() + 1min);
     const auto jobs = board().open_jobs();
     REQUIRE(jobs.size() == 3);
-    CHECK(jobs[2].after == Strings{jobs[1].id});
+    CHECK(jobs[2].after == std::vector<JobId>{jobs[1].id});
     CHECK(listing("queue/rejected") == Strings{"d.json", "d.json.error.txt"});
 }
 
 TEST_CASE_FIXTURE(Store, "a spec waits a moment for the one that it names, which may come in a later sweep") {
-    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
+    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .review = {.archived = true}},
+                 wall_time());
     const Time start = wall_time();
     drop("a.json", R"({"title": "A", "after": "db"})");
     drop("b.json", R"({"title": "B", "after": "api"})");
@@ -171,12 +172,13 @@ TEST_CASE_FIXTURE(Store, "a spec waits a moment for the one that it names, which
     sweep(start);
     const auto jobs = board().open_jobs();
     REQUIRE(jobs.size() == 4);
-    CHECK(jobs[2].after == Strings{jobs[0].id});
-    CHECK(jobs[3].after == Strings{jobs[1].id});
+    CHECK(jobs[2].after == std::vector<JobId>{jobs[0].id});
+    CHECK(jobs[3].after == std::vector<JobId>{jobs[1].id});
 }
 
 TEST_CASE_FIXTURE(Store, "a spec is rejected with the one that it names, and follows no older job") {
-    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .archived = true}, wall_time());
+    board().save(Job{.id = "old234", .name = "db", .state = JobState::done, .review = {.archived = true}},
+                 wall_time());
     const Time start = wall_time();
     drop("a.json", R"({"title": "A", "after": "db"})");
     SUBCASE("for its own fault") { drop("b.json", R"({"title": "B", "name": "db", "assignee": "nobody"})"); }

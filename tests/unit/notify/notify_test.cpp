@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "notify/notice_rules.h"
 #include "notify/receivers.h"
+#include "policy/holds.h"
 #include "scratch.h"
 
 using namespace loops;
@@ -27,26 +28,28 @@ struct Watch {
 } // namespace
 
 TEST_CASE_FIXTURE(Watch, "a child that gives up, and a job that waits for its tasks, send nothing") {
-    task.state = TaskState::gave_up;
+    task.phase = phase::GaveUp{};
     CHECK(notify::notice_of({.to = "gave_up"}, job, task).has_value());
     task.parent = "p";
     CHECK_FALSE(notify::notice_of({.to = "gave_up"}, job, task).has_value());
 
     job.state = JobState::blocked;
-    job.hold = JobHold::tasks;
+    job.why.kind = HoldKind::tasks;
     CHECK_FALSE(notify::notice_of({.to = "blocked"}, job, {}).has_value());
-    job.hold = JobHold::budget;
+    job.why.kind = HoldKind::budget;
     CHECK(notify::notice_of({.to = "blocked"}, job, {}).value_or(notify::Notice{}).kind ==
           NoticeKind::cap_reached);
 }
 
 TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if it changed something") {
-    job = {
-        .id = "j", .repo = "/repo", .state = JobState::done, .branch = "job/j", .base = "base", .tip = "tip"};
+    job = {.id = "j",
+           .repo = "/repo",
+           .state = JobState::done,
+           .branch = {.name = "job/j", .base = "base", .tip = "tip"}};
     const auto reason = [&] { return notify::notice_of({.to = "done"}, job, {}).value().why.reason; };
-    job.unchanged = true;
+    job.review.unchanged = true;
     CHECK(reason() == "It changed nothing.");
-    job.unchanged = false;
+    job.review.unchanged = false;
     CHECK(reason().starts_with("job/j is ready for review"));
 }
 
@@ -67,16 +70,16 @@ TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and 
 }
 
 TEST_CASE_FIXTURE(Watch, "held work is told only once it has lasted, and never for `loops pause`") {
-    task.why = {"held: dispatch is paused", "loops resume"};
+    task.why = policy::holds::paused();
     CHECK(told_after(0s) + told_after(1h) == 0);
-    task.why = {"held: no engine", "loops doctor", true};
+    task.why = policy::holds::failing_step("no engine");
     CHECK(told_after(0s) + told_after(4min) == 0);
     CHECK(told_after(1min) == 1);
     CHECK(told_after(5h) == 0);
 }
 
 TEST_CASE_FIXTURE(Watch, "each block has one reminder") {
-    task.state = TaskState::blocked;
+    task.phase = phase::Blocked{};
     for (int block = 0; block < 2; ++block) {
         task.changed_at = now;
         CHECK(told_after(23h) == 0);

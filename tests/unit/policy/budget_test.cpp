@@ -78,7 +78,7 @@ TEST_CASE("near a cap a request waits, then is lowered, then stops") {
     CHECK(lowered.output == 50);
     const auto stopped = admit_under({.usd = 2}, {.usd = 1.85}, {.usd = 0.1, .calls = 1});
     CHECK(stopped.clearance == Clearance::stop);
-    CHECK(stopped.why.command == "loops budget j 5");
+    CHECK(stopped.why.command() == "loops budget j 5");
 }
 
 TEST_CASE("a cap in tokens needs no price, and one in dollars does") {
@@ -86,7 +86,7 @@ TEST_CASE("a cap in tokens needs no price, and one in dollars does") {
     unpriced.price.reset();
     CHECK(admit_under({.usd = 2}, {}, {}, unpriced).clearance == Clearance::unpriced);
     CHECK(admit_under({.tokens = 150}, {}, {}, unpriced).output == 50);
-    CHECK(admit_under({.tokens = 1000}, {.usage = {.input = 895}}, {}, unpriced).why.command ==
+    CHECK(admit_under({.tokens = 1000}, {.usage = {.input = 895}}, {}, unpriced).why.command() ==
           "loops budget j 2000 --tokens");
 }
 
@@ -124,13 +124,12 @@ TEST_CASE("whatever is admitted fits beside all that is settled and reserved (in
 
 TEST_CASE("spend that is known afterwards exhausts a cap once it reaches it") {
     const auto why = [](policy::CapKind kind, Cap cap) {
-        return policy::exhaustion({kind, "j", cap, {.usd = 2, .usage = {.input = 500}}})
-            .value_or(Explanation{});
+        return policy::exhaustion({kind, "j", cap, {.usd = 2, .usage = {.input = 500}}}).value_or(Hold{});
     };
     using enum policy::CapKind;
     CHECK(why(job, {.usd = 2.01, .tokens = 501}).reason.empty());
     CHECK(why(job, {.usd = 2}).reason == "the job's budget of $2.00 is reached: $2.00 spent");
-    CHECK(why(job, {.usd = 2}).command == "loops budget j 5");
-    CHECK(why(task, {.tokens = 500}).command == "loops budget j 1000 --tokens");
+    CHECK(why(job, {.usd = 2}).command() == "loops budget j 5");
+    CHECK(why(task, {.tokens = 500}).command() == "loops budget j 1000 --tokens");
     CHECK(contains(why(day, {.tokens = 500}).reason, "when budget.day_tokens is raised"));
 }

@@ -48,7 +48,7 @@ TEST_CASE("each trouble names the setting to mend") {
                                          {PauseCause::no_credit, "P_KEY"},
                                          {PauseCause::unknown_model, "`model`"}}) {
         const policy::Setback setback = policy::provider_setback(cause, "p/m", provider, "");
-        CHECK(contains(setback.why.reason, setting));
+        CHECK(contains(setback.reason, setting));
         CHECK(setback.subject == (cause == PauseCause::unknown_model ? "p/m" : "p"));
     }
     CHECK(policy::setup_setback("anthropic/m", Config{})->cause == PauseCause::bad_key);

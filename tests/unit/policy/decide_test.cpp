@@ -1,3 +1,5 @@
+#include "policy/attempt/outcome.h"
+#include "policy/gate/landing_outcome.h"
 #include "situation.h"
 
 namespace loops::policy {
@@ -17,8 +19,7 @@ TEST_CASE_FIXTURE(Situation,
 TEST_CASE_FIXTURE(Situation, "a check gets the next free slot, ahead of any agent") {
     config.settings.max_parallel = 1;
     add("urgent").priority = Priority::critical;
-    add("lands").state = TaskState::running;
-    task("lands").phase = Phase::verifying;
+    add("lands").phase = Landing{.candidate = Candidate{}};
     CHECK(started() == "lands");
     CHECK(work.attempts[0].kind == AttemptKind::verify);
 }
@@ -34,7 +35,7 @@ TEST_CASE_FIXTURE(Situation, "tasks whose files overlap do not run together") {
 TEST_CASE_FIXTURE(Situation, "a paused provider holds its work, and is then probed by one task") {
     add("a");
     add("b");
-    work.pauses.push_back({.subject = "anthropic", .why = {"rate limit"}, .until = now + 1min});
+    work.pauses.push_back({.subject = "anthropic", .reason = "rate limit", .until = now + 1min});
     CHECK(settle().wake_at == now + 1min);
     CHECK(task("a").why.reason == "rate limit");
     now += 1min;
@@ -63,21 +64,49 @@ TEST_CASE_FIXTURE(Situation,
 }
 
 TEST_CASE_FIXTURE(Situation, "invariant 8: a task behind a dead one names it, and the job is published") {
-    add("dead").state = TaskState::gave_up;
-    task("dead").why = {"it broke", "loops retry dead"};
+    add("dead").phase = phase::GaveUp{};
+    task("dead").why = {"it broke", {ActionKind::retry, "dead"}};
     add("next", {"dead"});
     add("last", {"next"});
     CHECK(has(settle().effects, Effect{EffectKind::publish, "j"}));
-    CHECK(task("last").why == Explanation{"waits for dead (dead), which gave up", "loops retry dead"});
+    CHECK(Explanation(task("last").why) ==
+          Explanation{"waits for dead (dead), which gave up", "loops retry dead"});
 }
 
 TEST_CASE_FIXTURE(Situation, "a child that gave up cancels its dependents and frees its parent") {
     add("parent");
     add("dead").parent = "parent";
-    task("dead").state = TaskState::gave_up;
+    task("dead").phase = phase::GaveUp{};
     add("next", {"dead"}).parent = "parent";
     CHECK(started() == "parent");
-    CHECK(task("next").state == TaskState::cancelled);
+    CHECK(task("next").state() == TaskState::cancelled);
+}
+
+TEST_CASE_FIXTURE(Situation,
+                  "a job's tasks land one at a time, in the order in which they joined the queue") {
+    add("second").phase = Landing{.serial = 8};
+    add("first").phase = Landing{.serial = 7};
+
+    const std::vector<Effect> effects = settle().effects;
+    CHECK(has(effects, Effect{EffectKind::merge, "first"}));
+    CHECK_FALSE(has(effects, Effect{EffectKind::merge, "second"}));
+    CHECK(after_merge(facts(), "j", "second", {"base", "late"}).empty());
+
+    apply(after_merge(facts(), "j", "first", {"base", "one"}));
+    apply(after_advance(facts(), "j", "first"));
+    CHECK(work.jobs[0].job.branch.tip == "one");
+    CHECK(has(settle().effects, Effect{EffectKind::merge, "second"}));
+}
+
+TEST_CASE_FIXTURE(Situation, "what an agent's own words say does not change how its card is treated") {
+    add("t");
+    work.jobs[0].job.options.questions = Questions::assume;
+    task("t").report.assumptions = {"Decided without a person: one", "Decided without a person: two"};
+    REQUIRE(started() == "t");
+
+    apply(judge(facts(), work.attempts[0].id, {.result = AgentResult{ResultStatus::blocked, "Which port?"}}));
+
+    CHECK(task("t").state() == TaskState::ready);
 }
 
 } // namespace loops::policy

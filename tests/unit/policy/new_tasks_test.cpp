@@ -95,7 +95,7 @@ TEST_CASE("cards get ids for titles, and inherit a priority") {
     };
     const Job job{.id = "j", .priority = Priority::high, .options = {.assignee = "qa"}};
     const auto cards = graph_cards(specs, job, nullptr, Origin::spec);
-    CHECK(cards.at(0).depends_on == Strings{"2"});
+    CHECK(cards.at(0).depends_on == std::vector<TaskId>{"2"});
     CHECK(cards.at(0).priority == Priority::high);
     CHECK(cards.at(0).role == "frontend");
     CHECK(cards.at(1).priority == Priority::low);

@@ -82,29 +82,28 @@ TEST_CASE("each ending of an agent has its outcome") {
         now.add("t").role = row.role;
         REQUIRE(now.started() == "t");
         now.apply(judge(now.facts(), now.work.attempts[0].id, row.evidence));
-        CHECK(now.task("t").state == row.state);
-        CHECK(now.task("t").strikes == row.strikes);
+        CHECK(now.task("t").state() == row.state);
+        CHECK(now.task("t").tries.strikes == row.strikes);
         CHECK(contains(now.task("t").why.reason, row.words));
     }
 }
 
 TEST_CASE_FIXTURE(Situation, "invariant 8: a check that is lost every time blocks its task, with no strike") {
-    add("t").state = TaskState::running;
-    task("t").phase = Phase::verifying;
+    add("t").phase = Landing{.candidate = Candidate{}};
     for (int run = 0; run < 8; ++run) {
         REQUIRE(started() == "t");
         apply(judge(facts(), work.attempts[0].id, {.end = End::lost}));
         work.attempts.clear();
         now += 1h;
     }
-    CHECK(task("t").state == TaskState::blocked);
-    CHECK(task("t").strikes == 0);
+    CHECK(task("t").state() == TaskState::blocked);
+    CHECK(task("t").tries.strikes == 0);
 }
 
 TEST_CASE_FIXTURE(Situation, "neither a fix nor a repair goes to a host role that no person chose for it") {
     config.roles["ship"] = {.name = "ship", .runtime = RuntimeKind::host};
     add("shipped").role = "ship";
-    task("shipped").state = TaskState::done;
+    task("shipped").phase = phase::Done{};
     SUBCASE("a fix") {
         add("check", {"shipped"}).role = "qa";
         REQUIRE(started() == "check");
@@ -114,7 +113,7 @@ TEST_CASE_FIXTURE(Situation, "neither a fix nor a repair goes to a host role tha
     }
     SUBCASE("a repair") {
         work.jobs[0].job.options.until = "false";
-        work.jobs[0].job.goal_checked = "base";
+        work.jobs[0].job.goal.checked = "base";
         settle();
         CHECK(work.jobs[0].tasks.back().origin == Origin::repair);
     }
@@ -124,9 +123,9 @@ TEST_CASE_FIXTURE(Situation, "neither a fix nor a repair goes to a host role tha
 TEST_CASE_FIXTURE(Situation, "a late result is dropped") {
     add("t");
     settle();
-    task("t").state = TaskState::cancelled;
+    task("t").phase = phase::Cancelled{};
     apply(judge(facts(), work.attempts[0].id, {.result = AgentResult{}, .changed = true}));
-    CHECK(task("t").state == TaskState::cancelled);
+    CHECK(task("t").state() == TaskState::cancelled);
     CHECK(work.attempts[0].outcome == Outcome::cancelled);
 }
 
@@ -139,8 +138,8 @@ TEST_CASE_FIXTURE(Situation, "the back-off doubles, and the third strike gives u
         CHECK(settle().wake_at == (back_off == 0s ? Time::max() : now + back_off));
         now += back_off;
     }
-    CHECK(task("t").state == TaskState::gave_up);
-    CHECK(task("t").why == Explanation{"the agent exited with code 7", "loops retry t"});
+    CHECK(task("t").state() == TaskState::gave_up);
+    CHECK(Explanation(task("t").why) == Explanation{"the agent exited with code 7", "loops retry t"});
 }
 
 } // namespace loops::policy

@@ -27,13 +27,12 @@ struct Situation {
                               .repo = "/repo",
                               .state = JobState::running,
                               .stage = Stage::working,
-                              .plan_approved = true,
-                              .base = "base",
-                              .tip = "base"}});
+                              .branch = {.base = "base", .tip = "base"},
+                              .review = {.plan_approved = true}}});
     }
 
     /// Adds to the latest job.
-    Task& add(const TaskId& id, const Strings& needs = {}) {
+    Task& add(const TaskId& id, const std::vector<TaskId>& needs = {}) {
         JobWork& latest = work.jobs.back();
         latest.tasks.push_back({.id = id,
                                 .serial = std::ssize(latest.tasks),

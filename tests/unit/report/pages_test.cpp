@@ -13,21 +13,25 @@ TEST_CASE("the board leads with what needs a person, and ends with review and sp
     board.save(Task{.id = "t",
                     .job = "j",
                     .title = "Ask",
-                    .state = TaskState::blocked,
-                    .why = {"Which port?", "loops unblock t -m TEXT"},
-                    .notes = {"big.bin: too large"}},
+                    .phase = phase::Blocked{},
+                    .why = {"Which port?", {ActionKind::answer, "t"}},
+                    .report = {.notes = {"big.bin: too large"}}},
                now);
     board.save(Attempt{.id = "a", .job = "j", .task = "t"});
     board.add(Incident{.attempt = "a", .subject = "example.org"});
-    board.save(Job{.id = "d", .title = "Changed", .state = JobState::done, .base = "1", .tip = "2"}, now);
-    board.save(Job{.id = "e", .title = "Untouched", .state = JobState::done, .base = "1", .tip = "1"}, now);
+    board.save(
+        Job{.id = "d", .title = "Changed", .state = JobState::done, .branch = {.base = "1", .tip = "2"}},
+        now);
+    board.save(
+        Job{.id = "e", .title = "Untouched", .state = JobState::done, .branch = {.base = "1", .tip = "1"}},
+        now);
     board.set_paused(true);
     board::Ledger(board).save({.job = "j", .task = "t", .charge = Charge::metered, .usd = 1.5, .at = now});
 
     const std::string page = report::board_page(board, {}, now);
     std::size_t at = 0;
     for (const char* part :
-         {"## Needs you", "Which port?", "`loops unblock t -m TEXT`", "`loops resume`", "### Open",
+         {"## Needs you", "Which port?", "`loops unblock t -m \"...\"`", "`loops resume`", "### Open",
           "$1.50 of $20.00", "Nothing checks this job", "big.bin", "`loops allow example.org --job j`",
           "```mermaid", "## Ready for review", "Changed", "Nothing checked this job", "$1.50 of $50.00"}) {
         at = page.find(part, at);
@@ -45,11 +49,13 @@ TEST_CASE("the summary claims only the checks that passed on the branch") {
     input.work.job = {.id = "j",
                       .body = "Do it",
                       .options = {.verify = "make", .until = "goal"},
-                      .base = "b0",
-                      .tip = "c2"};
-    input.work.tasks = {
-        {.id = "t", .title = "Make", .state = TaskState::done, .assumptions = {"port 80"}, .landed = {"c2"}},
-        {.id = "q", .title = "Review", .state = TaskState::skipped}};
+                      .branch = {.base = "b0", .tip = "c2"}};
+    input.work.tasks = {{.id = "t",
+                         .title = "Make",
+                         .phase = phase::Done{},
+                         .work = {.landed = {"c2"}},
+                         .report = {.assumptions = {"port 80"}}},
+                        {.id = "q", .title = "Review", .phase = phase::Skipped{}}};
     const auto check = [](const char* commit, Outcome outcome) {
         return Attempt{.task = "t",
                        .kind = AttemptKind::verify,

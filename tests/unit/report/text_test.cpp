@@ -28,13 +28,13 @@ TEST_CASE("a secret is masked before escaping or cutting can disguise it") {
 
 TEST_CASE("a huge graph is bounded, and keeps the task that is stopped") {
     std::vector<Task> tasks(500);
-    Strings earlier;
+    std::vector<TaskId> earlier;
     for (Task& task : tasks) {
-        task.id = "n" + std::to_string(earlier.size());
+        task.id = TaskId("n" + std::to_string(earlier.size()));
         task.depends_on = earlier;
         earlier.push_back(task.id);
     }
-    tasks.back().state = TaskState::blocked;
+    tasks.back().phase = phase::Blocked{};
     const std::string diagram = task_diagram(tasks);
     CHECK(diagram.size() < 8000);
     CHECK(contains(diagram, "t_n499[\""));

@@ -25,7 +25,7 @@ TEST_CASE("a sandbox runs its command, and is listed until it is removed") {
         CHECK(fs::exists(bench.folder.home() / "h"));
         CHECK(trim(*read_file(bench.folder.result())) ==
               R"({"status":"no_change","summary":"it is \"fine\""})");
-        CHECK(*bench.runtime->list() == Strings{"try1"});
+        CHECK(*bench.runtime->list() == std::vector<AttemptId>{"try1"});
         CHECK(bench.runtime->remove("try1"));
         CHECK(bench.runtime->remove("try1"));
         CHECK(bench.runtime->stop(bench.sandbox));

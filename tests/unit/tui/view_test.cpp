@@ -22,8 +22,8 @@ struct Room {
         views::JobView job{
             .job = {.id = "job234", .title = "夜の仕事 with a long title", .state = JobState::running}};
         job.tasks = {
-            {{.id = "aaa234", .title = "Schema", .role = "db", .state = TaskState::done}},
-            {{.id = "bbb234", .title = "Routes", .role = "backend", .state = TaskState::blocked}},
+            {{.id = "aaa234", .title = "Schema", .role = "db", .phase = phase::Done{}}},
+            {{.id = "bbb234", .title = "Routes", .role = "backend", .phase = phase::Blocked{}}},
             {{.id = "ccc234", .title = "Pages 画面", .body = "one\ntwo", .role = "frontend"}},
         };
         snapshot.status.jobs = {job, {.job = {.id = "old234", .title = "Earlier", .state = JobState::done}}};
@@ -85,7 +85,7 @@ TEST_CASE("no escape sequence, direction mark or secret gets into a cell") {
 TEST_CASE_FIXTURE(Room, "the header tells of a daemon that is down and of a paused provider") {
     CHECK(shows("daemon up"));
     snapshot.daemon_is_up = false;
-    snapshot.status.pauses = {{.subject = "anthropic", .why = {"no credit"}}};
+    snapshot.status.pauses = {{.subject = "anthropic", .reason = "no credit"}};
     CHECK(shows("The daemon is down"));
     CHECK(shows("Paused anthropic: no credit"));
     CHECK(shows("1/3 $0.00"));
@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(Room, "a log is followed at its end, stays where it is scrolle
 
 TEST_CASE("a goal loop shows its iteration, health and log") {
     views::JobView job{.job = {.loop = {.max_iterations = 9}}};
-    job.tasks = {{{.origin = Origin::lead, .iteration = 4, .rounds = 2}}};
+    job.tasks = {{{.origin = Origin::loop, .latest_run = 4, .lead = Lead{.idle_iterations = 2}}}};
     const Page page = loop_page(job, "# Goal\n\n## Iteration 1\n\nmade a\\_b\n", 60);
     CHECK(page.at(0).at(0).text == "Iteration 4 of 9 · ");
     CHECK(page.at(0).at(1).text == "no progress in 2 iterations");

@@ -20,7 +20,7 @@ struct Bench {
     fs::path mirror = scratch.path / "mirrors/m.git";
     WorkspacePaths paths{scratch.path / "tree", scratch.path / "books", mirror / "objects"};
     Config config;
-    Job job{.id = "j1", .title = "The job", .repo = origin, .branch = "job/j1"};
+    Job job{.id = "j1", .title = "The job", .repo = origin, .branch = {"job/j1"}};
     Attempt attempt;
     Time now = Time(1'800'000'000s);
 
@@ -34,19 +34,19 @@ struct Bench {
     Result<policy::Fetched> open() {
         auto opened = open_job(job_mirror(), {}, {});
         if (opened) {
-            job.base_branch = opened->base_branch;
-            job.tip = job.base = opened->base;
+            job.branch.base_name = opened->base_branch;
+            job.branch.tip = job.branch.base = opened->base;
         }
         return opened;
     }
 
     static Task task(const std::string& id) {
-        return {.id = id, .job = "j1", .title = "Do " + id, .role = "backend"};
+        return {.id = TaskId(id), .job = "j1", .title = "Do " + id, .role = "backend"};
     }
 
     Prepared prepare(const Task& task) {
-        attempt.commit = job.tip;
-        return prepare_workspace(job_mirror(), task, job.tip, paths);
+        attempt.commit = job.branch.tip;
+        return prepare_workspace(job_mirror(), task, job.branch.tip, paths);
     }
 
     Stored store(Task& task, const Strings& by_products = {}) {
@@ -55,7 +55,7 @@ struct Bench {
             records.by_products[path] = {};
         }
         Stored stored = store_workspace(job_mirror(), task, attempt, paths, records);
-        task.work = stored.commit;
+        task.work.head = stored.commit;
         return stored;
     }
 
@@ -67,14 +67,14 @@ struct Bench {
 
     /// The conflicts, if it did not land.
     std::vector<Conflict> land(Task& task) {
-        const Candidate candidate = make_candidate(job_mirror(), task);
-        task.conflicts = candidate.conflicts;
-        if (candidate.conflicts.empty()) {
-            advance_branch(job_mirror(), candidate.commit).value();
-            job.tip = candidate.commit;
-            task.work.clear();
+        const policy::MergeOutcome merged = make_candidate(job_mirror(), task);
+        task.work.conflicts = merged.conflicts;
+        if (merged.conflicts.empty()) {
+            advance_branch(job_mirror(), merged.candidate).value();
+            job.branch.tip = merged.candidate;
+            task.work.head.clear();
         }
-        return candidate.conflicts;
+        return merged.conflicts;
     }
 
     /// Runs and lands a task that meets no conflict.

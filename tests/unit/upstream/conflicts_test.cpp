@@ -9,29 +9,29 @@ TEST_CASE("work lands as one commit on the tip, at most once") {
     Task task = Bench::task("t1");
     bench.work(task, "sed -i s/^1$/one/ a");
     bench.work(task, "echo 1 > b");
-    const CommitId work = task.work;
+    const CommitId work = task.work.head;
     bench.land_script("mv a renamed; echo 21 >> renamed");
-    const CommitId tip = bench.job.tip;
+    const CommitId tip = bench.job.branch.tip;
 
-    const CommitId candidate = make_candidate(bench.job_mirror(), task).commit;
+    const CommitId candidate = make_candidate(bench.job_mirror(), task).candidate;
     CHECK(sh(bench.mirror, "git log -1 --format=%P " + candidate) == tip);
     CHECK(bench.files(candidate) == "b renamed");
     CHECK(bench.file(candidate, "renamed").starts_with("one\n"));
-    const CommitId rival = make_candidate(bench.job_mirror(), task).commit;
+    const CommitId rival = make_candidate(bench.job_mirror(), task).candidate;
     write_file(bench.mirror / "refs/heads/job/j1.lock", "");
     CHECK(advance_branch(bench.job_mirror(), candidate));
     CHECK(advance_branch(bench.job_mirror(), candidate));
     CHECK_FALSE(advance_branch(bench.job_mirror(), rival));
-    bench.job.tip = candidate;
-    CHECK(make_candidate(bench.job_mirror(), task).commit == candidate);
+    bench.job.branch.tip = candidate;
+    CHECK(make_candidate(bench.job_mirror(), task).candidate == candidate);
 
     // Its branch goes on from where it was, yet what has landed is not merged again.
-    task.work.clear();
+    task.work.head.clear();
     bench.work(task, "echo 1 > c");
     sh(bench.mirror, "git merge-base --is-ancestor " + work + " task/t1");
     bench.land_script("rm b");
     CHECK(bench.land(task).empty());
-    CHECK(bench.files(bench.job.tip) == "c renamed");
+    CHECK(bench.files(bench.job.branch.tip) == "c renamed");
 }
 
 TEST_CASE("every kind of conflict is explained, laid out and can be settled") {
@@ -81,7 +81,7 @@ TEST_CASE("every kind of conflict is explained, laid out and can be settled") {
         CHECK(bench.work(task, "rm -rf *.loops-conflict " + one.path + "; echo settled > " + one.path)
                   .markers.empty());
         CHECK(bench.land(task).empty());
-        CHECK(bench.file(bench.job.tip, one.path) == "settled\n");
+        CHECK(bench.file(bench.job.branch.tip, one.path) == "settled\n");
     }
 }
 
@@ -109,18 +109,18 @@ TEST_CASE("random tasks in any order lose no line, and land each once") {
         Strings written;
         while (!open.empty()) {
             const auto task = open.begin() + static_cast<std::ptrdiff_t>(random() % open.size());
-            if (task->work.empty() || !task->conflicts.empty() || random() % 3 == 0) {
+            if (task->work.head.empty() || !task->work.conflicts.empty() || random() % 3 == 0) {
                 written.push_back("line" + std::to_string(100 + written.size()));
                 const Stored stored =
                     bench.work(*task, "for f in f*; do sed '/^[<|=>]/d' $f | sort -uo $f; done; echo " +
                                           written.back() + " >> f" + std::to_string(random() % 3));
                 CHECK(stored.markers.empty());
-                task->conflicts.clear();
+                task->work.conflicts.clear();
             } else if (bench.land(*task).empty()) {
                 open.erase(task);
             }
         }
-        check_out(bench.job_mirror(), bench.job.tip, bench.paths);
+        check_out(bench.job_mirror(), bench.job.branch.tip, bench.paths);
         CHECK(bench.inside("sort f*") == join(written, "\n"));
         CHECK(bench.inside("git log --format=%s main.. | sort") == "Do a\nDo b\nDo c\nDo d");
     }

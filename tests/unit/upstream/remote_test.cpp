@@ -11,8 +11,8 @@ namespace loops::upstream {
 
 TEST_CASE("a job starts from the default branch or the one it names") {
     Bench bench("echo 1 > a");
-    const CommitId develop =
-        sh(bench.origin, "git checkout -qb develop; git commit -qm d --allow-empty; git rev-parse HEAD");
+    const CommitId develop(
+        sh(bench.origin, "git checkout -qb develop; git commit -qm d --allow-empty; git rev-parse HEAD"));
     CHECK(bench.open()->base == develop);
     bench.job.options.base_branch = "mian";
     CHECK(contains(complaint(bench.open()), "Did you mean 'main'?"));
@@ -20,7 +20,7 @@ TEST_CASE("a job starts from the default branch or the one it names") {
     CHECK(bench.open()->base_branch == "main");
 
     const auto with_branch = [&](const std::string& branch) {
-        bench.job.branch = branch;
+        bench.job.branch.name = branch;
         return complaint(bench.open());
     };
     CHECK(contains(with_branch("main"), "never written"));
@@ -40,10 +40,10 @@ TEST_CASE("a job with no repository or an empty one gets an empty first commit")
         const CommitId base = bench.open()->base;
         CHECK(bench.open()->base == base);
         CHECK(bench.files(base).empty());
-        CHECK_FALSE(bench.job.base_branch.empty());
+        CHECK_FALSE(bench.job.branch.base_name.empty());
     }
     bench.land_script("echo 1 > a");
-    CHECK(push_branch(bench.job_mirror(), bench.job.branch, {}));
+    CHECK(push_branch(bench.job_mirror(), bench.job.branch.name, {}));
 }
 
 TEST_CASE("in a repository that began empty, no job takes another's branch for its base") {
@@ -55,17 +55,17 @@ TEST_CASE("in a repository that began empty, no job takes another's branch for i
     SUBCASE("with the default base") { job.options.base_branch.reset(); }
     SUBCASE("with a base and a branch that it names") {
         job.options.base_branch = "main";
-        job.branch = "feature";
+        job.branch.name = "feature";
     }
     bench.open().value();
     bench.land_script("echo 1 > a");
-    push_branch(bench.job_mirror(), job.branch, {}).value();
-    job.pushed = job.tip;
-    sh(job.repo, "git branch job/other " + job.base + "; git symbolic-ref HEAD refs/heads/job/other");
+    push_branch(bench.job_mirror(), job.branch.name, {}).value();
+    job.branch.pushed = job.branch.tip;
+    sh(job.repo, "git branch job/other " + job.branch.base + "; git symbolic-ref HEAD refs/heads/job/other");
 
     const policy::Fetched found = sync_job(bench.job_mirror(), {}).value();
     CHECK(found.base_branch == "main");
-    CHECK(found.incoming.empty());
+    CHECK(found.merges.empty());
 }
 
 TEST_CASE("packing a mirror keeps every object, and a workspace in use goes on") {
@@ -95,7 +95,7 @@ TEST_CASE("packing a mirror keeps every object, and a workspace in use goes on")
     }
     umask(usual);
     CHECK(bench.land(task).empty());
-    CHECK(bench.files(bench.job.tip) == "a one two");
+    CHECK(bench.files(bench.job.branch.tip) == "a one two");
     sh(bench.mirror, "git fsck");
 }
 
@@ -127,9 +127,9 @@ TEST_CASE("jobs share a mirror that a crash left half made or locked") {
         threads.reserve(bases.size());
         for (std::string& base : bases) {
             threads.emplace_back([&] {
-                const Job job{.id = random_id(), .repo = bench.job.repo, .branch = "shared"};
+                const Job job{.id = JobId(random_id()), .repo = bench.job.repo, .branch = {"shared"}};
                 const auto opened = open_job({bench.mirror, bench.config, job, bench.now}, {}, {});
-                base = opened ? opened->base : opened.error().message();
+                base = opened ? opened->base : CommitId(opened.error().message());
             });
         }
     }
@@ -143,14 +143,14 @@ TEST_CASE("any user can read the objects, whatever the umask") {
     const mode_t usual = umask(077);
     Bench bench("echo 1 > a");
     bench.land_script("echo 1 > b");
-    check_out(bench.job_mirror(), bench.job.tip, bench.paths);
+    check_out(bench.job_mirror(), bench.job.branch.tip, bench.paths);
     umask(usual);
     CHECK(sh(bench.mirror, "find objects ! -perm -004").empty());
 }
 
 TEST_CASE("a push is never forced, and its refusal has the server's words") {
     Bench bench("echo 1 > a");
-    bench.job.branch = "feature/x";
+    bench.job.branch.name = "feature/x";
     bench.land_script("echo 1 > b");
     sh(bench.origin,
        R"(mkdir -p .git/hooks; printf '#!/bin/sh\necho not on Fridays; exit 1\n' > .git/hooks/pre-receive
@@ -160,7 +160,7 @@ TEST_CASE("a push is never forced, and its refusal has the server's words") {
     CHECK(refused.error().kind() == ErrorKind::failed);
     fs::remove(bench.origin / ".git/hooks/pre-receive");
     CHECK(push_branch(bench.job_mirror(), "feature/x", {}));
-    CHECK(sh(bench.origin, "git rev-parse feature/x") == bench.job.tip);
+    CHECK(sh(bench.origin, "git rev-parse feature/x") == bench.job.branch.tip);
 
     sh(bench.origin, "git commit -qm theirs --allow-empty; git branch -f feature/x");
     CHECK(contains(complaint(push_branch(bench.job_mirror(), "feature/x", {})), "[rejected]"));
@@ -182,12 +182,12 @@ TEST_CASE("a repository that cannot be fetched is named, and its URL is never an
 TEST_CASE("protected paths count from the last approval, and under both names of a rename") {
     Bench bench("mkdir -p .github/workflows; seq 9 > .github/workflows/ci.yml");
     bench.land_script("mv .github/workflows/ci.yml off.yml; echo 1 > a");
-    CHECK(protected_changes(bench.job_mirror(), bench.job.tip) == Strings{".github/workflows/ci.yml"});
-    bench.job.approved = bench.job.tip;
+    CHECK(protected_changes(bench.job_mirror(), bench.job.branch.tip) == Strings{".github/workflows/ci.yml"});
+    bench.job.review.approved = bench.job.branch.tip;
     bench.land_script("mkdir db; echo 1 > db/x.sql");
-    CHECK(protected_changes(bench.job_mirror(), bench.job.tip).empty());
+    CHECK(protected_changes(bench.job_mirror(), bench.job.branch.tip).empty());
     bench.job.options.protected_paths = Strings{"*.sql"};
-    CHECK(protected_changes(bench.job_mirror(), bench.job.tip) == Strings{"db/x.sql"});
+    CHECK(protected_changes(bench.job_mirror(), bench.job.branch.tip) == Strings{"db/x.sql"});
 }
 
 TEST_CASE("a login is bound to its own host") {

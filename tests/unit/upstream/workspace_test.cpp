@@ -23,7 +23,7 @@ TEST_CASE("git works in a workspace with no set-up") {
           R"(The "Night" \ Shift)");
     CHECK(bench.inside("git diff --name-only main") == "a");
 
-    check_out(bench.job_mirror(), bench.job.tip, bench.paths);
+    check_out(bench.job_mirror(), bench.job.branch.tip, bench.paths);
     CHECK(bench.inside("git status -sb; cat a") == "## job/j1\na");
 }
 
@@ -33,7 +33,7 @@ TEST_CASE("a snapshot holds edits, modes, links and deletions, and storing again
                 "mkdir a b f; echo A > a/x; echo B > b/x; echo 1 > f/x; echo 1 > g");
     Task task = Bench::task("t1");
     CHECK_FALSE(bench.work(task, "touch tool").changed);
-    const CommitId first = task.work;
+    const CommitId first = task.work.head;
     const Stored stored =
         bench.work(task, R"(cp -p same-size .git/time; echo 2 > same-size; touch -r .git/time same-size
         rm gone; chmod +x tool; ln -s /nowhere link; echo 2 > kept.log; echo 1 > new.log
@@ -45,10 +45,10 @@ TEST_CASE("a snapshot holds edits, modes, links and deletions, and storing again
     CHECK(bench.inside("git add -A; git diff --cached " + stored.commit).empty());
     CHECK(bench.file(stored.commit, "same-size") == "2\n");
     CHECK(bench.file(stored.commit, "a/x") == "B\n");
-    CHECK(sh(bench.mirror, "git log -1 --format=%P task/t1") == bench.job.tip + ' ' + first);
+    CHECK(sh(bench.mirror, "git log -1 --format=%P task/t1") == bench.job.branch.tip + ' ' + first);
 
     write_file(bench.mirror / "refs/heads/task/t1.lock", "");
-    CHECK(bench.store(task).commit == stored.commit);
+    CHECK(bench.store(task).candidate == stored.commit);
     CHECK(contains(unlanded_patch(bench.mirror, task), "+++ b/g/.gitignore"));
     sh(bench.mirror, "git fsck --strict");
 }
@@ -78,11 +78,11 @@ TEST_CASE("a large tree is checked out whole, for its owner, as git would have d
 TEST_CASE("a tree that git refuses is not checked out, and writes nothing outside") {
     Bench bench("echo 1 > a");
     const auto is_refused = [&](const std::string& listing) {
-        const CommitId commit = sh(bench.mirror, R"(file=$(echo 1 | git hash-object -w --stdin)
+        const CommitId commit(sh(bench.mirror, R"(file=$(echo 1 | git hash-object -w --stdin)
             up=$(printf .. | git hash-object -w --stdin)
             folder=$(printf "100644 blob $file\tplanted\n" | git mktree)
             git -c user.name=Test -c user.email=test@localhost commit-tree -m odd \
-                $({ )" + listing + "; } | git mktree --missing)");
+                $({ )" + listing + "; } | git mktree --missing)"));
         remove_tree(bench.paths.tree);
         return !guarded([&] { check_out(bench.job_mirror(), commit, bench.paths); });
     };
@@ -149,7 +149,7 @@ TEST_CASE("huge files, dependency folders and secrets stay out, and are listed")
                 "echo 1 > v/node_modules/a");
     bench.config.settings.max_file_size = 2 * kib;
     Task task = Bench::task("t1");
-    task.summary = "Used hunter2-is-the-secret.";
+    task.report.summary = "Used hunter2-is-the-secret.";
     const Stored stored = bench.work(task, R"(mv big moved; seq 3000 > huge; echo more >> old; cat old > conf
         mkdir node_modules py; echo 1 | tee node_modules/x py/pyvenv.cfg v/node_modules/b)");
     CHECK(bench.files(stored.commit) == "conf moved old v/node_modules/a v/node_modules/b");

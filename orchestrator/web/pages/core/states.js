@@ -25,11 +25,10 @@ export const isFinished = ({ state }) => ["done", "cancelled", "skipped"].includ
 export const jobNeedsPerson = (job) => job.state === "blocked" && job.hold !== "tasks";
 
 /**
- * Only then can it be synced or reopened.
- * @param {Api.Job} job
+ * The first of these actions that fits the card now, if any does.
+ * @type {(card: {actions: Api.Action[]}, ...names: string[]) => Api.Action | undefined}
  */
-export const hasStoppedWork = ({ state, hold }) =>
-    state === "done" || (state === "blocked" && ["tasks", "goal", "protected_paths", "push"].includes(hold));
+export const offered = ({ actions }, ...names) => actions.find(({ name }) => names.includes(name));
 
 /** @type {(task: Api.Task) => Standing} */
 export function taskStanding({ state, phase, hold }) {

@@ -26,6 +26,15 @@ export async function command(path, body = {}) {
 export const steer = ({ id }, verb, body) => command(`cards/${id}/${verb}`, body);
 
 /**
+ * Carries out one of a card's actions, with what the person has added to its arguments.
+ * @type {(offered: Api.Action, more?: object) => Promise<void>}
+ */
+export function perform({ operation, arguments: { id, ...known } }, more) {
+    const verb = operation.replace("_", "-");
+    return command(id ? `cards/${id}/${verb}` : verb, { ...known, ...more });
+}
+
+/**
  * A button whose failure shows as a toast.
  * @type {(label: string, act: () => Promise<unknown>, props?: object) => Child}
  */

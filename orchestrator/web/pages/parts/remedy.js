@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
 import { jobLink } from "../core/routes.js";
-import { action, command, steer } from "./commands.js";
+import { offered } from "../core/states.js";
+import { action, perform, steer } from "./commands.js";
 import { form, submit } from "./forms.js";
 import { assignButton } from "./steering.js";
 
@@ -13,8 +14,11 @@ const textBox = (card, props) =>
         ...draft(`answer-${card.id}`), ...props });
 
 /** @param {Api.Card} job */
-const fixVerifyButton = (job) => action("Make it the goal", () => steer(job, "unblock", { fix_verify: true }),
-    { title: "The job goes on, and ends once verify passes." });
+function fixVerifyButton(job) {
+    const fix = offered(job, "fix_verify");
+    return fix && action("Make it the goal", () => perform(fix),
+        { title: "The job goes on, and ends once verify passes." });
+}
 
 /** @type {(card: Api.Card, others: Child) => Child} */
 function answerForm(card, others) {
@@ -23,8 +27,7 @@ function answerForm(card, others) {
     const placeholder = asks ? "Your answer" : "Guidance for the next try (optional)";
     return form({ key: "answer" }, ({ text }) => steer(card, "unblock", { message: text }),
         hasReader && textBox(card, { required: asks, placeholder }),
-        h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card),
-            card.hold === "base_check" && fixVerifyButton(card), others));
+        h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card), fixVerifyButton(card), others));
 }
 
 /** @type {(job: Api.Card, others: Child) => Child} */
@@ -41,34 +44,34 @@ function approvalForm(job, others) {
 }
 
 /**
- * The card's command says whose cap it is, and proposes a figure.
- * @type {(card: Api.Card, others: Child) => Child}
+ * The remedy says whose cap it is, and proposes a figure.
+ * @type {(raise: Api.Action, others: Child) => Child}
  */
-function budgetForm(card, others) {
-    const [, id, proposed, inTokens] = /^loops budget (\w+) ([\d.]+)( --tokens)?/.exec(card.command) ?? [];
-    if (!id) return answerForm(card, others);
-    return form({ key: "budget" },
-        ({ total }) => steer({ id }, "budget", { [inTokens ? "tokens" : "usd"]: Number(total) }),
+function budgetForm(raise, others) {
+    const inTokens = raise.name === "token_budget";
+    const proposed = raise.arguments.tokens ?? raise.arguments.usd;
+    return form({ key: "budget" }, ({ total }) => perform(raise, { [inTokens ? "tokens" : "usd"]: Number(total) }),
         h("div.tools", {},
             h("label.inline", {}, inTokens ? "Tokens" : "Dollars",
                 h("input", { name: "total", type: "number", step: "any", required: true, value: proposed })),
             submit("Raise the cap"), others));
 }
 
-/** @param {Api.Why} why */
+/** @param {{actions: Api.Action[]}} why */
 export function allowButton(why) {
-    const [, host, job] = /^loops allow '?([^' ]+)'? --job (\w+)/.exec(why.command) ?? [];
-    return host && action(`Allow ${host}`, () => command("allow", { host, job }),
+    const allow = offered(why, "allow");
+    return allow && action(`Allow ${allow.arguments.host}`, () => perform(allow),
         { title: "For this job. An allowed host can receive source code." });
 }
 
 /** @type {(card: Api.Job | Api.Task, others: Child) => Child} */
 function control(card, others) {
-    if ("role" in card && card.state === "triage") {
+    const [first] = card.actions;
+    if ("role" in card && first.name === "assign") {
         return h("div.tools", {}, assignButton(card, { class: "primary" }), others);
     }
-    if (card.hold === "plan_approval" || card.hold === "protected_paths") return approvalForm(card, others);
-    return card.hold === "budget" ? budgetForm(card, others) : answerForm(card, others);
+    if (first.name === "approve") return approvalForm(card, others);
+    return first.operation === "budget" ? budgetForm(first, others) : answerForm(card, others);
 }
 
 /**

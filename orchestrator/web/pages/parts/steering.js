@@ -4,7 +4,7 @@ import { get, getRoles, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
 import { dollars } from "../core/format.js";
-import { hasStoppedWork, isFinished } from "../core/states.js";
+import { offered } from "../core/states.js";
 import { button } from "./basics.js";
 import { action, confirmed, steer } from "./commands.js";
 import { openDialog } from "./dialog.js";
@@ -42,9 +42,6 @@ const addTaskButton = (job) => action("Add task", async () =>
     openDialog("Add a task", await taskFields({ id: job.id }), submit("Add"), (values) =>
         steer(job, "add-task", Object.fromEntries(Object.entries(values).filter(([, value]) => value)))));
 
-/** @param {Api.JobDetail} job */
-const takesTasks = (job) => job.mode !== "loop" && !job.tasks.every(isFinished);
-
 /** @param {Api.Card} card */
 const budgetButton = (card) => button("Budget", () =>
     openDialog("Set the budget",
@@ -58,26 +55,22 @@ export const skipButton = (task) =>
     confirmed(task, "Skip task", "It and its unfinished children are dropped. What depends on it goes ahead.",
         () => steer(task, "skip"));
 
-/** @type {(task: Api.TaskDetail, job: Api.JobDetail) => Child[]} */
-export function taskCommands(task, job) {
-    const duplicate = takesTasks(job) && action("Duplicate", () => steer(task, "duplicate"));
-    if (isFinished(task)) return [duplicate];
-    const isRunning = task.state === "running";
-    return [
-        ["ready", "crashed"].includes(task.state) && action("Run next", () => steer(task, "run-next")),
-        task.state === "crashed" && action("Retry now", () => steer(task, "retry")),
-        !isRunning && !task.attempts.length && editButton(task),
-        !isRunning && assignButton(task),
-        duplicate,
-        budgetButton(task),
-        skipButton(task),
+/** @type {(task: Api.Task) => Child[]} */
+export const taskCommands = (task) => [
+    offered(task, "run_next") && action("Run next", () => steer(task, "run-next")),
+    offered(task, "retry") && !task.needs_person && action("Retry now", () => steer(task, "retry")),
+    offered(task, "edit") && editButton(task),
+    offered(task, "assign") && assignButton(task),
+    offered(task, "duplicate") && action("Duplicate", () => steer(task, "duplicate")),
+    offered(task, "budget") && budgetButton(task),
+    offered(task, "skip") && skipButton(task),
+    offered(task, "cancel") &&
         confirmed(task, "Cancel task", "Its unfinished children and all that depends on it are cancelled too.",
             () => steer(task, "cancel")),
-    ];
-}
+];
 
 /** @param {Api.Job} job */
-export const archiveButton = (job) => job.ready_for_review && action("Mark reviewed", () => steer(job, "archive"));
+export const archiveButton = (job) => offered(job, "archive") && action("Mark reviewed", () => steer(job, "archive"));
 
 /**
  * The address comes from a forge, so only one on the web becomes a link.
@@ -100,13 +93,12 @@ async function remove({ id }) {
 export const jobCommands = (job) => [
     pullRequestLink(job),
     archiveButton(job),
-    job.repo && hasStoppedWork(job) && action("Sync with base", () => steer(job, "sync")),
-    takesTasks(job) && addTaskButton(job),
-    !isFinished(job) && [
-        budgetButton(job),
+    offered(job, "sync") && action("Sync with base", () => steer(job, "sync")),
+    offered(job, "add_task") && addTaskButton(job),
+    offered(job, "budget") && budgetButton(job),
+    offered(job, "cancel") &&
         confirmed(job, "Cancel job", "Its unfinished tasks are cancelled, and nothing more is pushed.",
             () => steer(job, "cancel")),
-    ],
-    isFinished(job) &&
+    offered(job, "remove") &&
         confirmed(job, "Remove job", "Its logs and results are deleted. A pushed branch stays.", () => remove(job)),
 ];

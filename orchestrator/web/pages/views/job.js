@@ -2,7 +2,7 @@ import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { dollars, shortened } from "../core/format.js";
 import { jobLink, taskLink } from "../core/routes.js";
-import { hasStoppedWork, jobNeedsPerson, jobStanding, taskStanding } from "../core/states.js";
+import { jobNeedsPerson, jobStanding, offered, taskStanding } from "../core/states.js";
 import { attemptList } from "../parts/attempts.js";
 import { badge, empty, meta, notice, pager, section, switcher, when } from "../parts/basics.js";
 import { cardHead, remarks } from "../parts/card_head.js";
@@ -94,7 +94,7 @@ export function jobPage(id) {
         case "conversation":
             return h("div.narrow", {}, conversation(job), job.state !== "cancelled" && commentForm(job,
                 job.state === "done" ? "What should change? It becomes a new task." : "Guidance for all of its tasks",
-                hasStoppedWork(job)));
+                Boolean(offered(job, "reopen"))));
         default:
             return [
                 job.tasks.length ? dependencyGraph(job.tasks) : empty("It has no tasks yet."),

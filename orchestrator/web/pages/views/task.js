@@ -37,7 +37,7 @@ function head({ task, job }) {
             dollars(task.cost_usd),
             h("code", {}, task.branch),
         ],
-        commands: taskCommands(task, job),
+        commands: taskCommands(task),
     });
 }
 

@@ -1,0 +1,77 @@
+#pragma once
+
+namespace loops::board {
+
+// Takes a board from format 1 to format 2.
+constexpr const char* format_2 = R"sql(
+CREATE TABLE attachments (
+    job TEXT NOT NULL REFERENCES jobs (id) ON DELETE CASCADE, name TEXT NOT NULL, content BLOB NOT NULL,
+    PRIMARY KEY (job, name));
+
+ALTER TABLE litter RENAME TO leftovers;
+ALTER TABLE pauses RENAME COLUMN trouble TO cause;
+ALTER TABLE pauses DROP COLUMN command;
+
+-- The landing queues of all jobs, each in the order of `place`. `landing` is a JSON object.
+CREATE TABLE landings (
+    place INTEGER PRIMARY KEY AUTOINCREMENT,
+    task TEXT NOT NULL UNIQUE REFERENCES tasks (id) ON DELETE CASCADE, landing TEXT NOT NULL);
+INSERT INTO landings (task, landing)
+SELECT t.id, json_object(
+    'follow_up', json_object('children', t.detail -> 'returned', 'run_again', t.detail -> 'run_again'),
+    'candidate', iif(phase = 'waiting_to_land', NULL, json_object(
+        'onto', j.detail -> 'tip', 'commit', t.detail -> 'candidate', 'failed_checks', t.detail -> 'failed_checks',
+        'passed', json(iif(phase = 'advancing', 'true', 'false')))))
+FROM tasks t JOIN jobs j ON j.id = t.job WHERE phase IN ('waiting_to_land', 'verifying', 'advancing')
+ORDER BY phase = 'waiting_to_land', t.detail ->> 'changed_at';
+
+-- Format 1 has a shell command where format 2 has an action.
+CREATE TEMP TABLE remedies (command TEXT PRIMARY KEY, remedy TEXT);
+INSERT INTO remedies
+SELECT command, json_object(
+    'kind', CASE WHEN words ->> 1 = 'unblock' THEN 'answer' WHEN words ->> 4 = '--tokens' THEN 'token_budget'
+                 WHEN words ->> 4 = '&&' THEN 'reassign' ELSE words ->> 1 END,
+    'card', words ->> iif(words ->> 1 = 'allow', 4, 2),
+    'value', CASE words ->> 1 WHEN 'allow' THEN words ->> 2 WHEN 'budget' THEN words ->> 3 END)
+FROM (SELECT command, '[' || replace(json_quote(replace(command, '''', '')), ' ', '","') || ']' AS words
+      FROM (SELECT detail ->> '$.why.command' AS command FROM jobs
+            UNION SELECT detail ->> '$.why.command' FROM tasks UNION SELECT command FROM incidents)
+      WHERE command != '');
+
+UPDATE incidents SET reason = json_object(
+    'reason', reason, 'kind', iif(kind = 'budget', 'budget', 'none'),
+    'remedy', json((SELECT remedy FROM remedies WHERE command = incidents.command)));
+ALTER TABLE incidents DROP COLUMN command;
+ALTER TABLE incidents RENAME COLUMN reason TO why;
+
+UPDATE jobs SET detail = json_remove(json_set(detail,
+    '$.why.kind', detail -> 'hold',
+    '$.why.remedy', json((SELECT remedy FROM remedies WHERE command = detail ->> '$.why.command')),
+    '$.obstacle', iif(detail ->> 'hold' = 'tasks' AND instr(detail ->> '$.why.reason', '; also, '),
+        substr(detail ->> '$.why.reason', instr(detail ->> '$.why.reason', '; also, ') + 8), ''),
+    -- `strikes` counted the failures of whichever step the job was at.
+    '$.tries', json_object(CASE detail ->> 'stage'
+        WHEN 'checking_base' THEN 'base_checks' WHEN 'planning' THEN 'plans'
+        WHEN 'working' THEN iif(detail ->> 'not_before' > 0, 'pushes', 'goal_checks') ELSE 'fetches' END,
+        detail -> 'strikes')),
+    '$.hold', '$.why.command', '$.strikes');
+
+UPDATE tasks SET detail = json_set(detail, '$.runs', 0, '$.rounds', 0, '$.lead', json_object(
+    'progress', detail -> 'progress', 'feedback', detail -> 'feedback',
+    'iterations', detail -> 'runs', 'idle_iterations', detail -> 'rounds'))
+WHERE detail ->> 'origin' = 'lead';
+
+UPDATE tasks SET detail = json_remove(json_set(detail,
+    '$.why.kind', detail -> 'hold',
+    '$.why.remedy', json((SELECT remedy FROM remedies WHERE command = detail ->> '$.why.command')),
+    '$.merge', iif(detail ->> 'incoming' != '',
+        json_object('commit', detail -> 'incoming', 'is_base', detail -> 'moves_base'), NULL),
+    '$.decided_alone', json((SELECT json_group_array(substr(value, 27)) FROM json_each(detail, '$.assumptions')
+                             WHERE value GLOB 'Decided without a person: *'))),
+    '$.hold', '$.why.command', '$.incoming', '$.moves_base', '$.candidate', '$.failed_checks', '$.returned',
+    '$.run_again', '$.at_job_cap', '$.progress', '$.feedback');
+
+DROP TABLE remedies;
+)sql";
+
+} // namespace loops::board

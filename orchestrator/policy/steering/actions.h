@@ -1,0 +1,18 @@
+#pragma once
+
+// What a person can do to a card as it is now. Every front offers these, and the remedy comes first.
+
+#include "policy/changes.h"
+
+namespace loops::policy {
+
+std::vector<Action> actions_of(const JobWork& work, const Config& config);
+
+/// `job_actions` are those of its job.
+std::vector<Action> actions_of(const Task& task, bool has_started, const std::vector<Action>& job_actions);
+
+inline bool offers(const std::vector<Action>& actions, ActionKind kind) {
+    return std::ranges::find(actions, kind, &Action::kind) != actions.end();
+}
+
+} // namespace loops::policy
