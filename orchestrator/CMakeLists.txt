@@ -3,7 +3,7 @@ set(LOOPS_LAYERS
     "base"
     "model"
     "policy"
-    "formats board git sandbox llm forge"
+    "formats board git sandbox llm forge net"
     "landing report decomposer notify safe_mode store"
     "gateway workspace"
     "upstream"
@@ -21,10 +21,10 @@ set(base_libraries fmt::fmt PkgConfig::CURL)
 set(formats_libraries PkgConfig::YAML)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
-set(gateway_libraries PkgConfig::ZLIB)
+set(net_libraries PkgConfig::ZLIB)
 set(sandbox_libraries PkgConfig::ARCHIVE)
-# The thread pool in httplib.h calls libcrypto, which its pkg-config file gives only for static links.
-set(web_libraries PkgConfig::HTTPLIB PkgConfig::CRYPTO loops_pages)
+set(dispatcher_libraries PkgConfig::SYSTEMD)
+set(web_libraries loops_pages)
 set(cli_libraries CLI11::CLI11)
 
 # One library to a folder, named loops_FOLDER. A release build compiles each as one unit.

@@ -192,4 +192,11 @@ std::string url_encode(std::string_view text) {
     return encoded.get();
 }
 
+std::string url_decode(const std::string& text) {
+    int size = 0;
+    const std::unique_ptr<char, CurlRelease<curl_free>> decoded(
+        curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size));
+    return {decoded.get(), static_cast<std::size_t>(size)};
+}
+
 } // namespace loops::inline base

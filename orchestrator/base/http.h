@@ -41,5 +41,6 @@ Result<HttpReply> http_send(const HttpRequest& request);
 
 /// Percent-encodes all but unreserved characters.
 std::string url_encode(std::string_view text);
+std::string url_decode(const std::string& text);
 
 } // namespace loops::inline base

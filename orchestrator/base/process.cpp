@@ -123,6 +123,9 @@ Environment own_environment() {
             env.emplace(text.substr(0, equals), text.substr(equals + 1));
         }
     }
+    for (const char* name : {"NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID"}) {
+        env.erase(name);
+    }
     return env;
 }
 

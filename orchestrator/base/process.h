@@ -10,6 +10,7 @@ namespace loops::inline base {
 
 using Environment = std::map<std::string, std::string>;
 
+/// Leaves out systemd's variables, with which a child could report in the daemon's name.
 Environment own_environment();
 
 struct Command {

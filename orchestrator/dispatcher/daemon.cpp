@@ -6,13 +6,15 @@
 #include "dispatcher/live_config.h"
 #include "dispatcher/live_world.h"
 #include "dispatcher/retention.h"
-#include "dispatcher/service_manager.h"
 #include "notify/notifier.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <future>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 
 namespace loops::dispatcher {
 namespace {
@@ -23,6 +25,18 @@ constexpr Duration heartbeat_interval = 5s;
 bool lock_call(const Fd& file, int operation, struct flock& lock) {
     lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     return fcntl(file.get(), operation, &lock) == 0;
+}
+
+/// `sd_notify` blocks while the socket is full, so it gets a thread. Reports are dropped until it returns.
+void tell_systemd(const char* state) {
+    static std::future<int> told;
+    if (std::getenv("NOTIFY_SOCKET") != nullptr &&
+        (!told.valid() || told.wait_for(0s) == std::future_status::ready)) {
+        std::packaged_task<int()> task([state] { return sd_notify(0, state); });
+        told = task.get_future();
+        (void)guarded([&] { std::thread(std::move(task)).detach(); });
+        told.wait_for(250ms);
+    }
 }
 
 void log_history(board::Board& board, std::int64_t& logged) {
@@ -48,7 +62,6 @@ std::vector<board::Notice> notices_of(const std::vector<intake::UnusedFile>& fil
 }
 
 Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
-    const ServiceManager manager;
     Events events(home);
     LiveConfig config(home);
     LiveWorld world(home, config.current(), [&events] { events.wake(); });
@@ -75,7 +88,7 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
             log_warning(next.error().message());
         }
         // Also after a step that failed: a restart would not mend a full disk.
-        manager.tell(std::exchange(is_ready, true) ? "WATCHDOG=1" : "READY=1");
+        tell_systemd(std::exchange(is_ready, true) ? "WATCHDOG=1" : "READY=1");
         if (options.finished && options.finished()) {
             // A command may have ended the job since the step.
             (void)guarded(post_news);
@@ -85,7 +98,7 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
         const Events::Seen seen = events.wait_until(next ? std::min(*next, next_reload) : steady_time() + 3s);
         if (seen.told_to_stop) {
             log_info("stopping; live sandboxes go on, and the next daemon adopts them");
-            manager.tell("STOPPING=1");
+            tell_systemd("STOPPING=1");
             notifier.flush(steady_time() + 2s);
             return Served::interrupted;
         }
@@ -124,6 +137,11 @@ Served serve(const Home& home, const ServeOptions& options) {
     }
     // An arena for each short-lived worker would only make the daemon's memory grow.
     mallopt(M_ARENA_MAX, 2);
+    // Each connection takes four or five descriptors, so a few busy sandboxes would use up the usual 1,024.
+    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, 8192), files.rlim_max);
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
     return dispatch(home, file, options);
 }
 

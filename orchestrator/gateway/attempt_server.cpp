@@ -1,6 +1,5 @@
 #include "gateway/attempt_server.h"
 
-#include "base/log.h"
 #include "gateway/git_fetch.h"
 #include "gateway/model_call.h"
 #include "gateway/proxy.h"
@@ -8,15 +7,14 @@
 #include "llm/request.h"
 
 #include <fmt/core.h>
-#include <future>
-#include <sys/socket.h>
 
 namespace loops::gateway {
 namespace {
 
-constexpr std::uint64_t max_connections = 96;
+constexpr net::Limits sandbox_limits{
+    .connections = 96, .head_size = 32 * kib, .head_time = 5min, .body_time = 2min, .stall = 2min};
 constexpr Bytes max_bodies_held = 64 * mib;
-constexpr Bytes least_body_share = 4 * mib; // So sixteen calls run at once, at most.
+constexpr Bytes least_body_share = 4 * mib; // This lets sixteen calls run at once, at most.
 
 /// Takes the same time wherever the two differ.
 bool is_same_secret(std::string_view given, std::string_view secret) {
@@ -36,66 +34,29 @@ std::optional<llm::Route> route_of(const RequestHead& head, std::string_view tar
 } // namespace
 
 AttemptServer::AttemptServer(Meter& meter, Grant grant)
-    : meter_(meter), grant_(std::move(grant)), connections_(max_connections), body_bytes_(max_bodies_held),
-      listener_(listen_at(grant_.socket)), acceptor_([this] { accept_connections(); }) {}
+    : meter_(meter), grant_(std::move(grant)), body_bytes_(max_bodies_held),
+      server_(grant_.socket, {"gateway, attempt " + grant_.payer.attempt, sandbox_limits,
+                              std::bind_front(&AttemptServer::serve, this)}) {}
 
-void AttemptServer::shut() {
-    std::call_once(shut_, [this] {
-        halt_.signal();
-        acceptor_.join();
-        listener_ = Fd();
-    });
-}
-
-void AttemptServer::accept_connections() {
-    std::vector<std::future<void>> threads;
-    while (auto share = connections_.take(1, halt_.token())) {
-        const bool waiting = halt_.wait(listener_.get(), POLLIN, 1min);
-        std::erase_if(threads,
-                      [](const auto& thread) { return thread.wait_for(0s) == std::future_status::ready; });
-        if (!waiting) {
-            continue;
+void AttemptServer::serve(Connection& client, const Result<RequestHead>& head) {
+    if (!head) {
+        client.reply(text_reply(head.error().kind() == ErrorKind::bad_input ? 431 : 400,
+                                "cannot read the HTTP request: " + head.error().message()));
+    } else if (head->target.starts_with('/')) {
+        serve_api(client, *head, head->target);
+    } else if (const auto destination = destination_of(*head); !destination) {
+        client.reply(text_reply(400, "the proxy takes CONNECT HOST:PORT, or an http:// URL"));
+    } else if (destination->endpoint.is_loopback() &&
+               (route_of(*head, destination->path) || destination->path.starts_with(git_route)) &&
+               (has_token(*head) ||
+                !policy::allows_host(meter_.allowlist(grant_.payer.job), destination->endpoint))) {
+        // A client that ignores NO_PROXY sends its model calls to the same port as a proxy's.
+        serve_api(client, *head, destination->path);
+    } else {
+        if (grant_.on_host) {
+            grant_.on_host(destination->endpoint.entry());
         }
-        Fd fd(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-        const bool started =
-            fd && guarded([&] {
-                threads.push_back(std::async(
-                    std::launch::async, [this, fd = std::move(fd), share = std::move(share)]() mutable {
-                        const Quota::Share held = std::move(share);
-                        Connection client(Socket(std::move(fd), halt_));
-                        if (const auto served = guarded([&] { serve(client); }); !served) {
-                            log_warning(fmt::format("gateway, attempt {}: {}", grant_.payer.attempt,
-                                                    served.error().message()));
-                        }
-                    }));
-            });
-        if (!started) {
-            std::this_thread::sleep_for(50ms); // Out of descriptors or threads: let some end.
-        }
-    }
-}
-
-void AttemptServer::serve(Connection& client) {
-    while (const auto head = client.next_request()) {
-        if (head->target.starts_with('/')) {
-            serve_api(client, *head, head->target);
-            continue;
-        }
-        const auto destination = destination_of(*head);
-        if (!destination) {
-            client.reply(text_reply(400, "the proxy takes CONNECT HOST:PORT, or an http:// URL"));
-        } else if (destination->endpoint.is_loopback() &&
-                   (route_of(*head, destination->path) || destination->path.starts_with(git_route)) &&
-                   (has_token(*head) ||
-                    !policy::allows_host(meter_.allowlist(grant_.payer.job), destination->endpoint))) {
-            // A client that ignores NO_PROXY sends its model calls to the same port as a proxy's.
-            serve_api(client, *head, destination->path);
-        } else {
-            if (grant_.on_host) {
-                grant_.on_host(destination->endpoint.entry());
-            }
-            serve_proxy(meter_, grant_.payer, client, *head, *destination);
-        }
+        serve_proxy(meter_, grant_.payer, client, *head, *destination);
     }
 }
 
@@ -111,13 +72,13 @@ void AttemptServer::serve_api(Connection& client, const RequestHead& head, const
     const auto query = std::min(target.find('?'), target.size());
     const auto route = route_of(head, target);
     if (target.starts_with(git_route)) {
-        const Quota::Share memory = body_bytes_.take(least_body_share, halt_.token());
+        const auto memory = body_bytes_.take(least_body_share, client.stop_token());
         serve_git_fetch(meter_, grant_.payer, client, head, target);
     } else if (route && has_token(head)) {
         serve_model(client, head, *route, target.substr(query));
     } else if (head.method == "POST" && target == screening_path && has_token(head)) {
-        const Quota::Share turn = body_bytes_.take(least_body_share, halt_.token());
-        client.reply(screen_command(meter_, grant_.payer, client, halt_.token()));
+        const auto turn = body_bytes_.take(least_body_share, client.stop_token());
+        client.reply(screen_command(meter_, grant_.payer, client, client.stop_token()));
     } else if (route) {
         client.reply(refuse_call(
             meter_, grant_.payer, *route, 401,
@@ -127,7 +88,7 @@ void AttemptServer::serve_api(Connection& client, const RequestHead& head, const
             "{} is not served: only POST to {}, {} and {} is",
             one_line(head.method + ' ' + target.substr(0, query), 80), name_of(llm::Route::messages),
             name_of(llm::Route::completions), name_of(llm::Route::responses));
-        // With no token it is only a program that tests its connection.
+        // A request with no token is only a program testing its connection, so no refusal is recorded.
         client.reply(has_token(head) ? refuse_call(meter_, grant_.payer, llm::Route::messages, 404, reason)
                                      : llm::error_reply(llm::Route::messages, 404, reason));
     }
@@ -146,7 +107,7 @@ void AttemptServer::serve_model(Connection& client, const RequestHead& head, llm
     }
     const Bytes size =
         std::clamp(head.length.value_or(llm::max_request_size), least_body_share, llm::max_request_size);
-    const Quota::Share memory = body_bytes_.take(size, halt_.token());
+    const auto memory = body_bytes_.take(size, client.stop_token());
     auto body = memory ? client.read_body(llm::max_request_size)
                        : Error("the attempt has ended", ErrorKind::incomplete);
     if (!body) {
@@ -165,10 +126,10 @@ void AttemptServer::serve_model(Connection& client, const RequestHead& head, llm
                            .query = query,
                            .headers = head.headers,
                            .body = std::move(*body),
-                           .stop = halt_.token(),
+                           .stop = client.stop_token(),
                            .on_stream = [&](const HttpReply& reply,
                                             std::string_view chunk) { return client.stream(reply, chunk); },
-                           .abandoned = [&] { return client.socket().has_hung_up(); }});
+                           .abandoned = [&] { return client.has_hung_up(); }});
     if (client.is_streaming()) {
         client.end_stream(!result.broken);
     } else {

@@ -2,10 +2,9 @@
 
 #include "gateway/connection.h"
 #include "gateway/meter.h"
-#include "gateway/quota.h"
 #include "llm/route.h"
-
-#include <thread>
+#include "net/quota.h"
+#include "net/server.h"
 
 namespace loops::gateway {
 
@@ -14,26 +13,20 @@ namespace loops::gateway {
 class AttemptServer {
 public:
     AttemptServer(Meter& meter, Grant grant);
-    ~AttemptServer() { shut(); }
 
     /// Cuts every connection, and returns once their calls are settled. Thread-safe.
-    void shut();
+    void shut() { server_.stop(); }
 
 private:
-    void accept_connections();
-    void serve(Connection& client);
+    void serve(Connection& client, const Result<RequestHead>& head);
     void serve_api(Connection& client, const RequestHead& head, const std::string& target);
     void serve_model(Connection& client, const RequestHead& head, llm::Route route, const std::string& query);
     [[nodiscard]] bool has_token(const RequestHead& head) const;
 
     Meter& meter_;
     Grant grant_;
-    Halt halt_;
-    Quota connections_;
-    Quota body_bytes_;
-    Fd listener_;
-    std::once_flag shut_;
-    std::thread acceptor_;
+    net::Quota body_bytes_;
+    net::Server server_;
 };
 
 } // namespace loops::gateway

@@ -1,11 +1,10 @@
 #include "gateway/git_fetch.h"
 
+#include "net/gzip.h"
 #include "policy/access/network.h"
 
-#include <fmt/core.h>
-#include <zlib.h>
-
 #include <charconv>
+#include <fmt/core.h>
 
 namespace loops::gateway {
 namespace {
@@ -20,21 +19,6 @@ bool is_repository_path(std::string_view path) {
                return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
                       contains("/._-~+", {&letter, 1});
            });
-}
-
-/// git compresses a request of over a kilobyte.
-Result<std::string> gunzipped(std::string packed) {
-    std::string plain(max_fetch_request, '\0');
-    z_stream stream{.next_in = reinterpret_cast<Bytef*>(packed.data()),
-                    .avail_in = static_cast<uInt>(packed.size()),
-                    .next_out = reinterpret_cast<Bytef*>(plain.data()),
-                    .avail_out = static_cast<uInt>(plain.size())};
-    constexpr int gzip_format = 16 + MAX_WBITS;
-    const bool is_whole =
-        inflateInit2(&stream, gzip_format) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    plain.resize(stream.total_out);
-    inflateEnd(&stream);
-    return is_whole ? Result<std::string>(std::move(plain)) : bad_input("it is not gzip, or is too large");
 }
 
 bool is_fetch_line(std::string_view line) {
@@ -62,7 +46,7 @@ bool is_fetch_request(std::string_view body) {
 Result<std::string> fetch_body(Connection& client, const RequestHead& head) {
     auto body = client.read_body(max_fetch_request);
     if (body && head.header("content-encoding") == "gzip") {
-        body = gunzipped(std::move(*body));
+        body = net::gunzipped(std::move(*body), max_fetch_request); // git compresses a request of over 1 kB.
     }
     return !body || is_fetch_request(*body) ? body : bad_input("it is not a request of git's fetch protocol");
 }
@@ -85,7 +69,7 @@ HttpReply head_for_client(const HttpReply& reply, const std::string& host) {
 
 void relay_fetch(Connection& client, const std::string& host, HttpRequest request) {
     request.timeout = 0s; // The sandbox's own limits end a fetch that takes too long.
-    request.stop = client.socket().halt().token();
+    request.stop = client.stop_token();
     request.on_body = [&](const HttpReply& reply, std::string_view chunk) {
         return client.stream(head_for_client(reply, host), chunk);
     };

@@ -1,24 +1,17 @@
 #include "gateway/proxy.h"
 
-#include <cstring>
 #include <fmt/core.h>
+#include <future>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <thread>
 
 namespace loops::gateway {
 namespace {
 
-constexpr Duration connect_timeout = 10s;
 constexpr std::size_t max_addresses_tried = 4;
 
-struct Resolved {
-    sockaddr_storage socket_address{};
-    socklen_t size = 0;
-    policy::Address address{};
-};
-
-Result<std::vector<Resolved>> look_up(const policy::Endpoint& endpoint) {
+/// Gives numeric addresses, each of which `policy::parse_address` can read.
+Result<Strings> look_up(const policy::Endpoint& endpoint) {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* first = nullptr;
     if (const int code =
@@ -26,66 +19,39 @@ Result<std::vector<Resolved>> look_up(const policy::Endpoint& endpoint) {
         return Error(gai_strerror(code));
     }
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
-    std::vector<Resolved> found;
+    Strings found;
     for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
         std::array<char, NI_MAXHOST> text{};
         getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-        if (const auto address = policy::parse_address(text.data())) {
-            found.push_back({.size = entry->ai_addrlen, .address = *address});
-            std::memcpy(&found.back().socket_address, entry->ai_addr, entry->ai_addrlen);
+        if (policy::parse_address(text.data())) {
+            found.emplace_back(text.data());
         }
     }
     return found;
 }
 
 /// A look-up cannot be interrupted, so it runs on a thread that the attempt's end need not wait for.
-Result<std::vector<Resolved>> resolve(const policy::Endpoint& endpoint, const std::stop_token& stop) {
-    struct Shared {
-        std::mutex mutex;
-        std::condition_variable_any done;
-        std::optional<Result<std::vector<Resolved>>> found;
-    };
-    const auto shared = std::make_shared<Shared>();
-    std::thread([shared, endpoint] {
-        auto found = look_up(endpoint);
-        const std::scoped_lock lock(shared->mutex);
-        shared->found = std::move(found);
-        shared->done.notify_all();
-    }).detach();
-    std::unique_lock lock(shared->mutex);
-    if (!shared->done.wait(lock, stop, [&] { return shared->found.has_value(); })) {
-        return Error("the attempt has ended");
+Result<Strings> resolve(const policy::Endpoint& endpoint, const std::stop_token& stop) {
+    std::packaged_task<Result<Strings>()> task([endpoint] { return look_up(endpoint); });
+    auto found = task.get_future();
+    std::thread(std::move(task)).detach();
+    while (found.wait_for(50ms) != std::future_status::ready) {
+        if (stop.stop_requested()) {
+            return Error("the attempt has ended");
+        }
     }
-    return std::move(*shared->found);
+    return found.get();
 }
 
-Result<Socket> connect_to(const Resolved& target, const Halt& halt) {
-    Fd fd(socket(target.socket_address.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (!fd ||
-        (connect(fd.get(), reinterpret_cast<const sockaddr*>(&target.socket_address), target.size) != 0 &&
-         errno != EINPROGRESS)) {
-        return system_failure("cannot connect");
+Result<void> tunnel_to_any(const Strings& addresses, int port, Connection& client, std::string_view to_client,
+                           std::string_view to_server) {
+    Result<void> joined = Error("it has no address");
+    // The tries alternate between the ends of the list, so that a broken IP family cannot use them all up.
+    for (std::size_t i = 0; !joined && i < std::min(addresses.size(), max_addresses_tried); ++i) {
+        const std::size_t index = i % 2 == 0 ? i / 2 : addresses.size() - 1 - i / 2;
+        joined = client.tunnel(addresses[index], port, to_client, to_server);
     }
-    int error = ETIMEDOUT;
-    if (socklen_t size = sizeof error; halt.wait(fd.get(), POLLOUT, connect_timeout)) {
-        getsockopt(fd.get(), SOL_SOCKET, SO_ERROR, &error, &size);
-    }
-    if (error != 0) {
-        errno = error;
-        return system_failure("cannot connect");
-    }
-    const int on = 1;
-    setsockopt(fd.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    return Socket(std::move(fd), halt);
-}
-
-Result<Socket> connect_to_any(const std::vector<Resolved>& targets, const Halt& halt) {
-    Result<Socket> server = Error("it has no address");
-    // From both ends of the list, so that a family that does not work cannot use up the tries.
-    for (std::size_t i = 0; !server && i < std::min(targets.size(), max_addresses_tried); ++i) {
-        server = connect_to(targets[i % 2 == 0 ? i / 2 : targets.size() - 1 - i / 2], halt);
-    }
-    return server;
+    return joined;
 }
 
 /// The head for the server. Its body follows as the client framed it, and then the server closes.
@@ -134,19 +100,19 @@ void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const Req
                  const Destination& destination) {
     const policy::Endpoint& endpoint = destination.endpoint;
     const Strings allow = meter.allowlist(payer.job);
-    // Before any look-up, which would itself carry data out.
+    // The name is checked before any look-up, because a look-up would itself carry data out.
     if (!policy::allows_host(allow, endpoint)) {
         client.reply(
             refuse_host(meter, payer, endpoint.entry(), endpoint.entry() + " is not an allowed host"));
         return;
     }
-    const Halt& halt = client.socket().halt();
-    auto found = resolve(endpoint, halt.token());
+    auto found = resolve(endpoint, client.stop_token());
     if (found && !found->empty()) {
         const std::string first =
-            policy::Endpoint{policy::address_text(found->front().address), endpoint.port}.text();
-        std::erase_if(*found, [&](const Resolved& one) {
-            return !policy::allows_address(allow, one.address, endpoint.port);
+            policy::Endpoint{policy::address_text(*policy::parse_address(found->front())), endpoint.port}
+                .text();
+        std::erase_if(*found, [&](const std::string& address) {
+            return !policy::allows_address(allow, *policy::parse_address(address), endpoint.port);
         });
         if (found->empty()) {
             client.reply(
@@ -157,14 +123,14 @@ void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const Req
             return;
         }
     }
-    const Result<Socket> server = found ? connect_to_any(*found, halt) : found.error();
-    if (!server) {
+    const bool is_connect = destination.path.empty();
+    const auto joined = found ? tunnel_to_any(*found, endpoint.port, client,
+                                              is_connect ? "HTTP/1.1 200 Connection established\r\n\r\n" : "",
+                                              is_connect ? "" : forwarded_head(head, destination))
+                              : found.error();
+    if (!joined) {
         client.reply(
-            text_reply(502, fmt::format("cannot reach {}: {}", endpoint.text(), server.error().message())));
-    } else if (!destination.path.empty()) {
-        relay(client.socket(), *server, forwarded_head(head, destination) + client.take_over());
-    } else if (client.socket().send("HTTP/1.1 200 Connection established\r\n\r\n")) {
-        relay(client.socket(), *server, client.take_over());
+            text_reply(502, fmt::format("cannot reach {}: {}", endpoint.text(), joined.error().message())));
     }
 }
 

@@ -9,10 +9,10 @@ namespace loops::gateway {
 /// Where a request to a proxy is going.
 struct Destination {
     policy::Endpoint endpoint;
-    std::string path; // With its query; "" for a tunnel.
+    std::string path; // Includes the query. It is "" for a CONNECT.
 };
 
-/// Of a CONNECT or an http:// URL.
+/// Empty unless the request is a CONNECT, or names an http:// URL.
 std::optional<Destination> destination_of(const RequestHead& head);
 
 /// Joins the client to an allowed host for the rest of the connection, or refuses.

@@ -1,122 +1,109 @@
 #include "guest/forwarder.h"
 
-#include <array>
-#include <cerrno>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-#include <sys/un.h>
+#include "net/asio.h"
+
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/steady_timer.hpp>
 
 namespace loops::guest {
 namespace {
 
-constexpr int socket_flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
-constexpr std::size_t most_links = 400; // Two descriptors each. More wait in the backlog.
+namespace asio = net::asio;
 
-Fd dial(const std::string& path) {
-    sockaddr_un address{.sun_family = AF_UNIX};
-    path.copy(address.sun_path, sizeof address.sun_path - 1);
-    Fd line(socket(AF_UNIX, SOCK_STREAM | socket_flags, 0));
-    if (connect(line.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-        return {};
-    }
-    return line;
-}
-
-bool has_hung_up(int client) {
-    pollfd wait{client, POLLRDHUP, 0};
-    return poll(&wait, 1, 0) > 0;
-}
+/// Asio opens sockets without this flag, and the supervisor's children would inherit them.
+void close_on_exec(auto& socket) { fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC); }
 
 } // namespace
 
-Forwarder::Forwarder(std::string gateway)
-    : gateway_(std::move(gateway)), listener_(socket(AF_INET, SOCK_STREAM | socket_flags, 0)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    auto* generic = reinterpret_cast<sockaddr*>(&address);
-    socklen_t size = sizeof address;
-    const int on = 1; // Accepted sockets inherit it.
-    if (setsockopt(listener_.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
-        bind(listener_.get(), generic, size) != 0 || listen(listener_.get(), SOMAXCONN) != 0 ||
-        getsockname(listener_.get(), generic, &size) != 0) {
-        throw system_failure("cannot listen on loopback");
-    }
-    port_ = ntohs(address.sin_port);
-}
+struct Forwarder::State {
+    static constexpr long most_links = 400; // Each takes two descriptors. More wait in the backlog.
+    static constexpr Duration retry_interval = 50ms;
 
-void Forwarder::wants(std::vector<pollfd>& waits) const {
-    const auto want = [&](const Flow& flow, const Fd& from, const Fd& to) {
-        if (!flow.closed) {
-            waits.push_back(flow.pending.empty() ? pollfd{from.get(), POLLIN, 0}
-                                                 : pollfd{to.get(), POLLOUT, 0});
-        }
+    /// A link lasts for as long as an operation on it is pending.
+    struct Link {
+        Link(State& state, int fd)
+            : ticket(state.tickets), timer(state.io), client(state.io, {AF_INET, IPPROTO_TCP}, fd),
+              gateway(state.io) {}
+
+        std::shared_ptr<int> ticket;
+        asio::steady_timer timer;
+        net::Socket client;
+        net::Socket gateway;
+        net::Flow up{client, gateway};
+        net::Flow down{gateway, client};
     };
-    if (links_.size() < most_links) {
-        waits.push_back({listener_.get(), POLLIN, 0});
-    }
-    for (const Link& link : links_) {
-        if (link.gateway) {
-            want(link.up, link.client, link.gateway);
-            want(link.down, link.gateway, link.client);
-        }
-    }
-}
 
-bool Forwarder::move(int from, int to, Flow& flow) {
-    if (flow.closed) {
-        return false;
-    }
-    if (flow.pending.empty()) {
-        std::array<char, 64 * kib> buffer;
-        const ssize_t count = recv(from, buffer.data(), buffer.size(), 0);
-        if (count <= 0) {
-            flow.closed = count == 0 || errno != EAGAIN;
-            if (flow.closed) {
-                shutdown(to, SHUT_WR);
+    /// Does nothing while an accept is pending, or while there are too many links.
+    void accept() {
+        if (is_accepting || tickets.use_count() > most_links) {
+            return;
+        }
+        is_accepting = true;
+        acceptor.async_wait(net::Socket::wait_read, [this](net::Code) {
+            is_accepting = false;
+            // With Asio's own accept, a child could start before the socket is marked close-on-exec.
+            if (const int fd = accept4(acceptor.native_handle(), nullptr, nullptr, SOCK_CLOEXEC); fd >= 0) {
+                const auto link = std::make_shared<Link>(*this, fd);
+                dial(link);
+                accept();
             }
-            return false;
-        }
-        flow.pending.assign(buffer.data(), static_cast<std::size_t>(count));
+        });
     }
-    const ssize_t count = send(to, flow.pending.data(), flow.pending.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EAGAIN) {
-        flow.closed = true;
+
+    void dial(const std::shared_ptr<Link>& link) {
+        link->gateway.async_connect(gateway, [this, link](net::Code error) {
+            if (!error) {
+                link->up.start([this, link] { is_alive = true; });
+                link->down.start([this, link] { is_alive = true; });
+                return;
+            }
+            is_alive = true;
+            link->gateway.close();
+            link->timer.expires_after(retry_interval);
+            link->timer.async_wait([this, link](net::Code) {
+                // A request whose sender gave up would be paid for and never read.
+                if (!net::has_hung_up(link->client)) {
+                    dial(link);
+                }
+            });
+        });
+        close_on_exec(link->gateway);
     }
-    flow.pending.erase(0, static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-    return count > 0;
+
+    asio::local::stream_protocol::endpoint gateway;
+    std::shared_ptr<int> tickets = std::make_shared<int>(); // Each link holds a copy, which counts them.
+    asio::io_context io{1};
+    asio::ip::tcp::acceptor acceptor{io, {asio::ip::address_v4::loopback(), 0}, false};
+    bool is_accepting = false;
+    bool is_alive = false;
+};
+
+Forwarder::Forwarder(const std::string& gateway) : state_(new State{gateway}) {
+    close_on_exec(state_->acceptor);
+    state_->acceptor.non_blocking(true);
+    state_->acceptor.set_option(asio::ip::tcp::no_delay(true)); // Accepted sockets inherit it.
 }
 
-bool Forwarder::pump(Link& link) const {
-    if (!link.gateway) {
-        // A request whose sender gave up would be paid for and never read.
-        if (link.held && has_hung_up(link.client.get())) {
-            link.up.closed = link.down.closed = true;
-            return false;
-        }
-        link.gateway = dial(gateway_);
-        link.held = !link.gateway;
-    }
-    if (link.held) {
-        return true;
-    }
-    const bool sent = move(link.client.get(), link.gateway.get(), link.up);
-    return move(link.gateway.get(), link.client.get(), link.down) || sent;
-}
+Forwarder::~Forwarder() = default;
 
-bool Forwarder::pump() {
-    while (links_.size() < most_links) {
-        Fd client(accept4(listener_.get(), nullptr, nullptr, socket_flags));
-        if (!client) {
-            break;
-        }
-        links_.push_back({.client = std::move(client)});
+int Forwarder::port() const { return state_->acceptor.local_endpoint().port(); }
+
+bool Forwarder::run(const std::vector<int>& others, Duration longest) {
+    asio::io_context& io = state_->io;
+    std::vector<asio::posix::stream_descriptor> watched;
+    for (const int fd : others) {
+        watched.emplace_back(io, fd).async_wait(asio::posix::descriptor_base::wait_read,
+                                                [&io](net::Code error) {
+                                                    if (error != asio::error::operation_aborted) {
+                                                        io.stop();
+                                                    }
+                                                });
     }
-    bool alive = false;
-    for (Link& link : links_) {
-        alive = pump(link) || alive;
-    }
-    links_.remove_if([](const Link& link) { return link.up.closed && link.down.closed; });
-    return alive;
+    state_->accept();
+    io.restart();
+    io.run_for(longest);
+    std::ranges::for_each(watched, &asio::posix::stream_descriptor::release);
+    return std::exchange(state_->is_alive, false);
 }
 
 } // namespace loops::guest

@@ -153,14 +153,12 @@ private:
     }
 
     void pump(Duration longest) {
-        std::vector<pollfd> waits{{children_.signals(), POLLIN, 0}};
+        std::vector<int> readers{children_.signals()};
         for (const CappedLog* log : logs()) {
-            waits.push_back({log->reader(), POLLIN, 0});
+            readers.push_back(log->reader());
         }
-        forwarder_.wants(waits);
-        poll(waits.data(), waits.size(), static_cast<int>(longest.count()));
+        bool alive = forwarder_.run(readers, longest);
         note_free_space();
-        bool alive = forwarder_.pump();
         for (CappedLog* log : logs()) {
             // A server that setup left running may chatter beside an agent that hangs.
             const bool counts = !watchdog_.in_command() || log == &out_ || log == &err_;

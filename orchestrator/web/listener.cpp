@@ -1,168 +1,105 @@
 #include "web/listener.h"
 
-#include "base/files.h"
+#include "base/enums.h"
 #include "base/text.h"
-#include "web/bounded_server.h"
-
-#include <fmt/core.h>
+#include "net/gzip.h"
 
 namespace loops::web {
 namespace {
 
-using Handled = httplib::Server::HandlerResponse;
+constexpr std::size_t request_threads = 12; // These come on top of the threads that event streams hold.
+constexpr Duration body_timeout = 60s;
 
-const httplib::Headers& guarding_headers() {
-    static const httplib::Headers headers{
-        {"Content-Security-Policy",
-         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-         "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
-         "frame-ancestors 'none'"},
-        {"X-Content-Type-Options", "nosniff"},
-        {"Referrer-Policy", "no-referrer"},
-        {"Cross-Origin-Resource-Policy", "same-origin"},
-        {"Cross-Origin-Opener-Policy", "same-origin"},
-    };
-    return headers;
+HttpReply guarded_head(Response& response) {
+    HttpReply reply{response.status,
+                    {{"Content-Security-Policy",
+                      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+                      "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+                      "frame-ancestors 'none'"},
+                     {"X-Content-Type-Options", "nosniff"},
+                     {"Referrer-Policy", "no-referrer"},
+                     {"Cross-Origin-Resource-Policy", "same-origin"},
+                     {"Cross-Origin-Opener-Policy", "same-origin"},
+                     {"Content-Type", response.type}}};
+    response.headers.emplace("Cache-Control", "no-store");
+    reply.headers.insert(reply.headers.end(), response.headers.begin(), response.headers.end());
+    return reply;
 }
 
-/// The library acts on these headers after the handler, and has no switch for them. Ranges are of no
-/// use here, and its Brotli is too slow for a small server.
-void simplify(const httplib::Request& theirs) {
-    auto& request = const_cast<httplib::Request&>(theirs); // NOLINT(cppcoreguidelines-pro-type-const-cast)
-    request.ranges.clear();
-    const bool takes_gzip = contains(request.get_header_value("Accept-Encoding"), "gzip");
-    request.headers.erase("Accept-Encoding");
-    if (takes_gzip) {
-        request.headers.emplace("Accept-Encoding", "gzip");
-    }
-}
-
-Request our_request(const httplib::Request& theirs, std::string body = "") {
-    Request request{.method = theirs.method == "HEAD" ? "GET" : theirs.method,
-                    .path = theirs.path,
-                    .query = {theirs.params.begin(), theirs.params.end()},
-                    .body = std::move(body)};
-    for (const auto& [name, value] : theirs.headers) {
-        request.headers.emplace(lower(name), value);
+Request request_of(const net::RequestHead& head) {
+    const std::string target = head.target.substr(0, head.target.find('#'));
+    const std::size_t mark = std::min(target.find('?'), target.size());
+    Request request{.method = head.method == "HEAD" ? "GET" : head.method,
+                    .path = url_decode(target.substr(0, mark)),
+                    .headers = {head.headers.begin(), head.headers.end()}};
+    for (const std::string& pair : split(replace_all(target, "+", " ").erase(0, mark + 1), '&')) {
+        if (const std::string name = pair.substr(0, pair.find('=')); !name.empty()) {
+            request.query.emplace(url_decode(name), url_decode(std::string(pair).erase(0, name.size() + 1)));
+        }
     }
     return request;
 }
 
-void put(Response ours, httplib::Response& theirs) {
-    theirs.status = ours.status;
-    ours.headers.emplace("Cache-Control", "no-store");
-    for (const auto& [name, value] : ours.headers) {
-        theirs.set_header(name, value);
+Response response_to(net::Connection& client, Request request, const Home& home, const Access& access,
+                     Streams& streams) {
+    if (request.header("content-type").starts_with("multipart/form-data")) {
+        return error_response(400, "send JSON, not a form");
     }
-    if (!ours.stream) {
-        theirs.set_content(ours.body, ours.type);
+    // A request without the token is answered at once, so that a stranger cannot make the server wait.
+    if (one_of(request.method, "POST", "PUT") && has_token(request, access)) {
+        auto body = client.read_body(max_body_size);
+        if (body && !body->empty() && one_of(request.header("content-encoding"), "gzip", "deflate")) {
+            body = net::gunzipped(std::move(*body), max_body_size);
+        }
+        if (!body) {
+            return body.error().kind() == ErrorKind::bad_input
+                       ? error_response(413,
+                                        "the body is larger than the limit of " + size_text(max_body_size))
+                       : error_response(400, "the body cannot be read");
+        }
+        request.body = std::move(*body);
+    }
+    return respond(request, home, access, streams);
+}
+
+void send_response(net::Connection& client, const net::RequestHead& head, Response response) {
+    HttpReply reply = guarded_head(response);
+    if (response.stream && head.method != "HEAD") {
+        const Send send = [&](std::string_view bytes) { return client.stream(reply, bytes); };
+        if (send("")) {
+            (void)guarded([&] { response.stream(send); });
+        }
+        client.end_stream(true);
         return;
     }
-    theirs.set_chunked_content_provider(
-        ours.type, [stream = std::move(ours.stream)](std::size_t, httplib::DataSink& sink) {
-            const auto send = [&](std::string_view bytes) { return sink.write(bytes.data(), bytes.size()); };
-            const bool ended_well = bool(guarded([&] { stream(send); }));
-            sink.done();
-            return ended_well;
-        });
-}
-
-Response too_large() {
-    return error_response(413, "the body is larger than the limit of " + size_text(max_body_size));
-}
-
-/// Others are answered before any reading, as the library would wait for a body that has no length.
-bool has_body_to_read(const httplib::Request& request) {
-    return (request.method == "POST" || request.method == "PUT") && !request.is_multipart_form_data() &&
-           (request.has_header("Content-Length") || request.has_header("Transfer-Encoding"));
-}
-
-void add_handlers(httplib::Server& server, const Listener::Handler& handler) {
-    server.set_pre_routing_handler([handler](const httplib::Request& request, httplib::Response& response) {
-        simplify(request);
-        const Request head = our_request(request);
-        if (has_body_to_read(request) && handler.wants_body(head)) {
-            return Handled::Unhandled;
-        }
-        put(request.is_multipart_form_data() ? error_response(400, "send JSON, not a form")
-                                             : handler.respond(head),
-            response);
-        return Handled::Handled;
-    });
-    const auto with_body = [handler](const httplib::Request& request, httplib::Response& response,
-                                     const httplib::ContentReader& read) {
-        // The library's own limit does not cover a body that is chunked or compressed.
-        std::string body;
-        const bool is_whole = read([&](const char* bytes, std::size_t size) {
-            return body.append(bytes, size).size() <= max_body_size;
-        });
-        if (body.size() > max_body_size || response.status == 413) {
-            put(too_large(), response);
-        } else {
-            put(is_whole ? handler.respond(our_request(request, std::move(body)))
-                         : error_response(400, "the body cannot be read"),
-                response);
-        }
-    };
-    server.Post(".*", with_body).Put(".*", with_body);
-    server.set_error_handler(httplib::Server::HandlerWithResponse(
-        [](const httplib::Request& request, httplib::Response& response) {
-            simplify(request);
-            if (response.body.empty()) {
-                put(response.status == 413 ? too_large()
-                                           : error_response(response.status, "this request cannot be read"),
-                    response);
-            }
-            return Handled::Handled;
-        }));
-    server.set_exception_handler(
-        [](const httplib::Request&, httplib::Response& response, const std::exception_ptr&) {
-            put(error_response(400, "this request cannot be read"), response);
-        });
+    reply.body = std::move(response.body);
+    if (contains(head.header("accept-encoding"), "gzip") && !reply.body.empty() &&
+        contains_any(response.type, {"text/", "json", "svg"})) {
+        reply.body = net::gzipped(std::move(reply.body));
+        reply.headers.emplace_back("Content-Encoding", "gzip");
+    }
+    // Many clients read nothing until they have sent the whole body, however large it is.
+    client.reply(reply, reply.status == 413 ? body_timeout : net::usual_linger);
 }
 
 } // namespace
 
-struct Listener::Running {
-    BoundedServer server;
-    int socket = -1;
-    std::atomic<bool> has_ended = false;
-    std::jthread thread;
-};
-
-Listener::Listener(const std::string& host, int port, std::size_t threads, const Handler& handler)
-    : running_(std::make_unique<Running>()), port_(port) {
-    httplib::Server& server = running_->server;
-    server.new_task_queue = [threads] { return new httplib::ThreadPool(threads); };
-    server.set_payload_max_length(max_body_size)
-        .set_tcp_nodelay(true)
-        .set_default_headers(guarding_headers());
-    // The library's choice, SO_REUSEPORT, would let two daemons share a port unawares.
-    server.set_socket_options([this](int socket) {
-        const int yes = 1;
-        setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-        running_->socket = socket;
-    });
-    add_handlers(server, handler);
-    errno = EADDRNOTAVAIL;
-    port_ = port == 0 ? server.bind_to_any_port(host) : server.bind_to_port(host, port) ? port : -1;
-    // Its backlog of 5 is less than one browser opens at once.
-    if (port_ < 0 || listen(running_->socket, SOMAXCONN) != 0) {
-        throw system_failure(fmt::format("cannot listen on {}:{}", host, port));
-    }
-    running_->thread = std::jthread([this] {
-        (void)guarded([this] { running_->server.listen_after_bind(); });
-        running_->has_ended = true;
-    });
-    // Until then it would not hear `stop`.
-    while (!server.is_running() && !running_->has_ended) {
-        std::this_thread::sleep_for(1ms);
-    }
-}
-
-Listener::~Listener() {
-    running_->server.stop_now();
-    running_->thread.join();
+net::Server::Service web_service(const Home& home, const Access& access, Streams& streams) {
+    const auto serve = [&](net::Connection& client, const Result<net::RequestHead>& head) {
+        auto made =
+            guarded([&] { return response_to(client, request_of(head.value()), home, access, streams); });
+        send_response(client, head ? *head : net::RequestHead{},
+                      made ? std::move(*made) : error_response(400, "this request cannot be read"));
+    };
+    return {"dashboard",
+            {.connections = Streams::most_open + request_threads,
+             .head_size = 64 * kib,
+             .head_time = 5s,
+             .body_time = body_timeout,
+             .stall = 5s,
+             .discarded = 4 * max_body_size,
+             .keep_alive = false},
+            serve};
 }
 
 } // namespace loops::web

@@ -1,31 +1,12 @@
 #pragma once
 
-#include "web/exchange.h"
-
-#include <memory>
+#include "net/server.h"
+#include "web/routes.h"
 
 namespace loops::web {
 
-/// An HTTP server on threads of its own, from its making to its end.
-class Listener {
-public:
-    /// Called from any of the threads. It must not throw.
-    struct Handler {
-        /// Sees only the head. A request that it turns down is answered without waiting for its body.
-        std::function<bool(const Request&)> wants_body;
-        std::function<Response(const Request&)> respond;
-    };
-
-    /// Port 0 takes a free one. Throws if it cannot listen.
-    Listener(const std::string& host, int port, std::size_t threads, const Handler& handler);
-    ~Listener();
-
-    [[nodiscard]] int port() const { return port_; }
-
-private:
-    struct Running;
-    std::unique_ptr<Running> running_;
-    int port_;
-};
+/// Serves one request to a connection, with bounds on its size and time. The arguments must outlive the
+/// server.
+net::Server::Service web_service(const Home& home, const Access& access, Streams& streams);
 
 } // namespace loops::web

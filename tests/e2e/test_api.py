@@ -1,5 +1,6 @@
 """The HTTP API of the real daemon: who may ask, what it gives, and what it will not change."""
 
+import gzip
 import json
 import re
 import select
@@ -270,3 +271,18 @@ def test_roles_are_added_and_edited_but_not_what_reaches_the_host(home):
     for route in ("check", "submit"):
         api.post(f"/api/{route}", pre(None, task("a"), env={"A": "${NPM_TOKEN}"}), 403)
     assert home.status()["jobs"] == []
+
+
+def test_gzip_is_read_and_written_and_head_gives_no_body(api):
+    with api.open("GET", "/", Accept_Encoding="br, gzip") as response:
+        assert response.getheader("Content-Encoding") == "gzip"
+        page = gzip.decompress(response.read())
+    assert page.decode() == api.get("/")
+    with socket.create_connection(("127.0.0.1", api.port)) as client:
+        client.sendall(b"HEAD /%69ndex.html?a+b=%&&c HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        head = client.makefile("rb").read()
+    assert b"Content-Length: %d\r\n" % len(page) in head and head.endswith(b"\r\n\r\n")
+
+    api.post("/api/pause", gzip.compress(b"{}"), Content_Encoding="gzip")
+    api.post("/api/pause", gzip.compress(b" " * 6 * 2**20), 413, Content_Encoding="gzip")
+    api.post("/api/pause", b"{}", 400, Content_Encoding="gzip")

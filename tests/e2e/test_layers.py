@@ -10,7 +10,7 @@ ORCHESTRATOR = SOURCE / "orchestrator"
 def allowed_includes():
     listing = re.search(r"set\(LOOPS_LAYERS(.*?)\)", (ORCHESTRATOR / "CMakeLists.txt").read_text(), re.S)[1]
     # The guest is a program of its own, and shares only what links statically.
-    allowed = {"guest": {"guest", "base", "model", "llm", "sandbox"}}
+    allowed = {"guest": {"guest", "base", "model", "llm", "net", "sandbox"}}
     lower = set()
     for row in re.findall(r'"(.*?)"', listing):
         allowed |= {folder: lower | {folder} for folder in row.split()}

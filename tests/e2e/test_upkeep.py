@@ -1,5 +1,6 @@
 """`health`, `doctor`, `backup`, `gc`, and the daemon under a service manager."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -183,4 +184,17 @@ def test_the_service_manager_hears_of_readiness_life_and_the_end(home):
         home.daemon.terminate()
         while (said := manager.recv(99)) != b"STOPPING=1":
             assert said == b"WATCHDOG=1"
+        assert home.daemon.wait(PATIENCE) == 0
+
+
+def test_a_service_manager_that_reads_nothing_holds_up_no_work(home, origin):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("")
+        with contextlib.suppress(BlockingIOError):
+            while True:  # Each sender is new, so that it is the manager's queue that fills.
+                with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
+                    sender.sendto(b"x", socket.MSG_DONTWAIT, manager.getsockname())
+        home.environment["NOTIFY_SOCKET"] = "@" + manager.getsockname()[1:].decode()
+        home.run(pre(origin, task("a")))
+        home.daemon.terminate()
         assert home.daemon.wait(PATIENCE) == 0

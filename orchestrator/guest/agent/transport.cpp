@@ -1,91 +1,41 @@
 #include "guest/agent/transport.h"
 
-#include "base/files.h"
 #include "base/text.h"
+#include "base/units.h"
 
-#include <arpa/inet.h>
-#include <array>
-#include <boost/beast/http/parser.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/read.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
 #include <charconv>
-#include <sys/socket.h>
 
 namespace loops::guest::agent {
 namespace {
 
-struct Destination {
-    std::string authority;
-    std::string path;
-    sockaddr_in address{};
-};
+namespace http = boost::beast::http;
 
-Result<Destination> destination_of(std::string_view url) {
-    constexpr std::string_view scheme = "http://";
-    constexpr std::string_view origin = "http://127.0.0.1:";
-    const std::size_t slash = url.find('/', origin.size());
-    std::uint16_t port = 0;
-    if (url.starts_with(origin) && slash != std::string_view::npos) {
-        std::from_chars(&url[origin.size()], &url[slash], port);
-    }
-    if (port == 0) {
-        return bad_input("the model's URL must begin with http://127.0.0.1:PORT, not " + std::string(url));
-    }
-    return Destination{std::string(url.substr(scheme.size(), slash - scheme.size())),
-                       std::string(url.substr(slash)),
-                       {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}}};
-}
-
-std::string request_text(const Post& post, const Destination& to) {
-    std::string text = "POST " + to.path + " HTTP/1.1\r\nhost: " + to.authority +
-                       "\r\nconnection: close\r\ncontent-length: " + std::to_string(post.body.size());
-    for (const auto& [name, value] : post.headers) {
-        text.append("\r\n").append(name).append(": ").append(value);
-    }
-    return text + "\r\n\r\n" + post.body;
-}
-
-/// Stops quietly at a failure: a server that refuses a request early has still left its answer.
-void send_request(int socket, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
-        if (sent < 0) {
-            return;
-        }
-        bytes.remove_prefix(static_cast<std::size_t>(sent));
-    }
-}
-
-Result<Response> receive_response(int socket) {
-    namespace http = boost::beast::http;
+Result<Response> receive_response(boost::asio::ip::tcp::socket& socket) {
     http::response_parser<http::string_body> parser;
-    parser.eager(true);
     parser.header_limit(64 * kib);
     parser.body_limit(32 * mib);
-
-    std::string unparsed;
-    std::array<char, 32 * kib> buffer;
-    while (!parser.is_done()) {
-        const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, buffer.data(), buffer.size(), 0));
-        if (count < 0) {
-            return system_failure("the connection to the model broke");
-        }
-        boost::beast::error_code error;
-        if (count > 0) {
-            unparsed.append(buffer.data(), static_cast<std::size_t>(count));
-            unparsed.erase(0, parser.put(boost::asio::buffer(unparsed), error));
-        } else if (parser.is_header_done()) {
-            parser.put_eof(error);
-        } else {
-            return Error("the connection to the model closed before its reply");
-        }
-        if (error && error != http::error::need_more) {
-            return Error("the model's reply is broken: " + error.message());
-        }
+    boost::beast::flat_buffer unparsed;
+    unparsed.reserve(32 * kib); // Beast reads only as much as there is room for.
+    boost::system::error_code error;
+    http::read(socket, unparsed, parser, error);
+    if (error == http::error::end_of_stream ||
+        (error == http::error::partial_message && !parser.is_header_done())) {
+        return Error("the connection to the model closed before its reply");
+    }
+    if (error) {
+        const bool is_system = error.category() == boost::system::system_category();
+        return Error((is_system ? "the connection to the model broke: " : "the model's reply is broken: ") +
+                     error.message());
     }
     Response response{.status = static_cast<int>(parser.get().result_int()),
                       .body = std::move(parser.get().body())};
     for (const auto& field : parser.get()) {
-        response.headers[lower(std::string(field.name_string()))] = std::string(field.value());
+        response.headers[lower(field.name_string())] = field.value();
     }
     return response;
 }
@@ -93,17 +43,33 @@ Result<Response> receive_response(int socket) {
 } // namespace
 
 Result<Response> post_over_http(const Post& post) {
-    const auto to = destination_of(post.url);
-    if (!to) {
-        return to.error();
+    constexpr std::string_view origin = "http://127.0.0.1:";
+    const std::size_t slash = post.url.find('/', origin.size());
+    std::uint16_t port = 0;
+    if (post.url.starts_with(origin) && slash != std::string::npos) {
+        std::from_chars(&post.url[origin.size()], &post.url[slash], port);
     }
-    const Fd connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const auto* address = reinterpret_cast<const sockaddr*>(&to->address);
-    if (!connection || connect(connection.get(), address, sizeof to->address) != 0) {
-        return system_failure("cannot connect to " + to->authority);
+    if (port == 0) {
+        return bad_input("the model's URL must begin with http://127.0.0.1:PORT, not " + post.url);
     }
-    send_request(connection.get(), request_text(post, *to));
-    return receive_response(connection.get());
+    const std::string authority = "127.0.0.1:" + std::to_string(port);
+    http::request<http::string_body> request(http::verb::post, post.url.substr(slash), 11, post.body);
+    request.set(http::field::host, authority);
+    for (const auto& [name, value] : post.headers) {
+        request.insert(name, value);
+    }
+    request.keep_alive(false);
+    request.prepare_payload();
+
+    boost::asio::io_context io;
+    boost::asio::ip::tcp::socket socket(io);
+    boost::system::error_code error;
+    if (socket.connect({boost::asio::ip::address_v4::loopback(), port}, error)) {
+        return Error("cannot connect to " + authority + ": " + error.message());
+    }
+    // A failure to write is ignored, because a server that refuses a request early has still left its answer.
+    http::write(socket, request, error);
+    return receive_response(socket);
 }
 
 } // namespace loops::guest::agent

@@ -14,36 +14,23 @@ fs::path new_database(const Home& home) {
 
 } // namespace
 
-TestServer::TestServer() : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    REQUIRE(bind(listener_.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
-    getsockname(listener_.get(), reinterpret_cast<sockaddr*>(&address), &size);
-    listen(listener_.get(), SOMAXCONN);
-    authority_ = "127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+TestServer::TestServer()
+    : server_(
+          "127.0.0.1", 0,
+          {"test server",
+           {.connections = 1000, .head_size = 32 * kib, .head_time = 5min, .body_time = 2min, .stall = 2min},
+           std::bind_front(&TestServer::serve, this)}) {
+    authority_ = "127.0.0.1:" + std::to_string(server_.port());
     answer(reply_using(50));
-    acceptor_ = std::jthread([this] {
-        std::vector<std::jthread> threads;
-        while (halt_.wait(listener_.get(), POLLIN, 10min)) {
-            threads.emplace_back(
-                &TestServer::serve, this,
-                Fd(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)));
-        }
-    });
 }
 
-TestServer::~TestServer() { halt_.signal(); }
-
-void TestServer::serve(Fd fd) {
-    gateway::Connection client(gateway::Socket(std::move(fd), halt_));
-    while (const auto head = client.next_request()) {
-        const SeenRequest request{*head, client.read_body(64 * mib).value()};
-        std::unique_lock lock(mutex_);
-        seen_.push_back(request);
-        const Script script = script_;
-        lock.unlock();
-        script(request, client);
-    }
+void TestServer::serve(gateway::Connection& client, const Result<gateway::RequestHead>& head) {
+    const SeenRequest request{*head, client.read_body(64 * mib).value()};
+    std::unique_lock lock(mutex_);
+    seen_.push_back(request);
+    const Script script = script_;
+    lock.unlock();
+    script(request, client);
 }
 
 void TestServer::script(Script script) {
@@ -56,13 +43,10 @@ void TestServer::answer(const HttpReply& reply) {
 }
 
 void TestServer::go_down() {
-    halt_.signal();
-    acceptor_.join();
-    sockaddr_in address{};
-    socklen_t size = sizeof address;
-    getsockname(listener_.get(), reinterpret_cast<sockaddr*>(&address), &size);
-    listener_ = Fd(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    REQUIRE(bind(listener_.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
+    server_.stop();
+    const sockaddr_in address{AF_INET, htons(server_.port()), {htonl(INADDR_LOOPBACK)}};
+    reserved_port_ = Fd(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    REQUIRE(bind(reserved_port_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
 }
 
 std::vector<SeenRequest> TestServer::seen() {
@@ -112,22 +96,19 @@ HttpReply Rig::post(const std::string& body, const std::string& path, const Atte
     return http_send(request(body, path, attempt)).value();
 }
 
-gateway::Socket Rig::connect() const {
-    Fd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+Fd Rig::connect() const {
+    Fd fd(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     sockaddr_un address{.sun_family = AF_UNIX};
     socket("a").string().copy(address.sun_path, sizeof address.sun_path - 1);
     REQUIRE(::connect(fd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
-    return {std::move(fd), halt};
+    return fd;
 }
 
 std::string Rig::exchange(const std::string& bytes) const {
-    const gateway::Socket client = connect();
-    CHECK(client.send(bytes));
-    shutdown(client.fd(), SHUT_WR);
-    std::string reply;
-    while (client.receive(reply, 60s)) {
-    }
-    return reply;
+    const Fd client = connect();
+    CHECK(send(client.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes));
+    shutdown(client.get(), SHUT_WR);
+    return read_up_to(client.get(), 64 * mib);
 }
 
 HttpReply reply_using(std::int64_t output) {

@@ -3,6 +3,7 @@
 #include "board/ledger.h"
 #include "gateway/connection.h"
 #include "gateway/gateway.h"
+#include "net/server.h"
 #include "scratch.h"
 
 #include <mutex>
@@ -21,7 +22,6 @@ public:
     using Script = std::function<void(const SeenRequest&, gateway::Connection&)>;
 
     TestServer();
-    ~TestServer();
 
     /// "127.0.0.1:PORT".
     [[nodiscard]] const std::string& authority() const { return authority_; }
@@ -32,15 +32,14 @@ public:
     std::vector<SeenRequest> seen();
 
 private:
-    void serve(Fd fd);
+    void serve(gateway::Connection& client, const Result<gateway::RequestHead>& head);
 
-    gateway::Halt halt_;
-    Fd listener_;
+    Fd reserved_port_;
     std::string authority_;
     std::mutex mutex_;
     Script script_;
     std::vector<SeenRequest> seen_;
-    std::jthread acceptor_;
+    net::Server server_;
 };
 
 /// A gateway with attempts "a", "b" and "c" of task "t" in job "j", and a check "v". Every provider is
@@ -61,7 +60,7 @@ struct Rig {
                                       const AttemptId& attempt = "a") const;
     [[nodiscard]] HttpReply post(const std::string& body = ask, const std::string& path = "/v1/messages",
                                  const AttemptId& attempt = "a") const;
-    [[nodiscard]] gateway::Socket connect() const;
+    [[nodiscard]] Fd connect() const;
     /// Sends the bytes, and gives all that comes back.
     [[nodiscard]] std::string exchange(const std::string& bytes) const;
 
@@ -71,7 +70,6 @@ struct Rig {
     Config config;
     board::Board board;
     board::Ledger ledger{board};
-    gateway::Halt halt;
     std::optional<gateway::Gateway> gateway;
 };
 

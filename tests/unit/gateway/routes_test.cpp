@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include <poll.h>
+
 #include <future>
 
 using namespace loops;
@@ -125,12 +127,15 @@ TEST_CASE_FIXTURE(Rig, "a request that is malformed or too large gets a clear an
 }
 
 TEST_CASE_FIXTURE(Rig, "an attempt that holds many idle connections delays no other, nor its own end") {
-    std::vector<gateway::Socket> idle;
+    std::vector<Fd> idle;
     idle.reserve(120);
     while (idle.size() < 120) {
         idle.push_back(connect());
     }
     CHECK(post(ask, "/v1/messages", "b").status == 200);
     gateway->close("a");
-    CHECK(std::ranges::all_of(idle, &gateway::Socket::has_hung_up));
+    CHECK(std::ranges::all_of(idle, [](const Fd& client) {
+        pollfd watched{client.get(), POLLRDHUP};
+        return poll(&watched, 1, 0) > 0;
+    }));
 }

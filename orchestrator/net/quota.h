@@ -6,7 +6,7 @@
 #include <mutex>
 #include <stop_token>
 
-namespace loops::gateway {
+namespace loops::net {
 
 /// An amount that threads borrow from, waiting their turn when it runs out.
 class Quota {
@@ -40,4 +40,4 @@ private:
     std::uint64_t left_;
 };
 
-} // namespace loops::gateway
+} // namespace loops::net
