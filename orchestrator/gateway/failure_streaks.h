@@ -11,9 +11,9 @@ namespace loops::gateway {
 class FailureStreaks {
 public:
     struct Streak {
-        AttemptId attempt; // Of the latest failure.
+        AttemptId attempt; // The attempt that failed last.
         int failures = 0;
-        int alone = 0; // Those of them after which the provider answered another request.
+        int alone = 0; // Counts the failures after which the provider answered another request.
     };
 
     Streak note_failure(const Payer& payer) {

@@ -40,14 +40,14 @@ void Gateway::close(const AttemptId& attempt) {
     if (found == parts_->servers.end()) {
         return;
     }
-    // It stays listed until it is shut, so that a second caller waits too.
+    // The server stays listed until it is shut, so that a second caller waits too.
     const std::shared_ptr<AttemptServer> server = found->second;
     lock.unlock();
     server->shut();
     lock.lock();
     std::erase_if(parts_->servers, [&](const auto& entry) { return entry.second == server; });
     if (parts_->servers.empty()) {
-        malloc_trim(0); // Or an idle daemon would keep the memory of its largest requests.
+        malloc_trim(0); // Without this, an idle daemon would keep the memory of its largest requests.
     }
 }
 

@@ -19,8 +19,8 @@ struct Grant {
     /// If set, is told from any thread of each host that the proxy is asked for, as an allowlist entry.
     std::function<void(const std::string&)> on_host;
     std::string model; // "" for its role's.
-    Duration patience =
-        Duration::max(); // With a silent stream, if that is less than the provider's `stall_timeout`.
+    /// How long a stream may be silent, if that is less than the provider's `stall_timeout`.
+    Duration patience = Duration::max();
 };
 
 /// A sandbox's only way out. Serves on threads of its own, and keeps the calls, incidents and

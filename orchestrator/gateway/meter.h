@@ -47,7 +47,7 @@ public:
                         const std::stop_token& stop, const std::function<bool()>& abandoned);
     /// With no `bill`, the reservation stands as an estimate.
     void settle(const Reservation& reservation, const std::optional<Bill>& bill);
-    /// For a call that cost nothing.
+    /// Gives back the reservation of a call that cost nothing.
     void release(const Reservation& reservation);
 
     /// Keeps the first few of each kind, so that a sandbox cannot fill the board.

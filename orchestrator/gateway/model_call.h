@@ -8,18 +8,18 @@ namespace loops::gateway {
 enum class Caller : std::uint8_t {
     sandbox,
     daemon,
-    probe, // It finds out whether a provider works, so it passes any pause, and begins none.
+    probe, // A probe tests whether a provider works, so it passes any pause, and begins none.
 };
 
 /// A request for a model, from a sandbox or from the daemon itself.
 struct CallRequest {
     Payer payer;
     std::string model;          // PROVIDER/MODEL
-    const Role* role = nullptr; // Of a sandbox.
+    const Role* role = nullptr; // Only a sandbox's call has a role.
     Caller caller = Caller::sandbox;
     Duration patience = Duration::max(); // As in `Grant`.
     llm::Route route = llm::Route::messages;
-    std::string query; // With its question mark.
+    std::string query; // Includes the question mark.
     Headers headers;
     std::string body;
     std::stop_token stop;

@@ -21,7 +21,7 @@ void set_header(HttpReply& reply, const std::string& name, const std::string& va
     reply.headers.emplace_back(name, value);
 }
 
-/// Its task then starts again with the other model.
+/// Tells the agent not to retry if a fallback model is open, so that its task starts again with that model.
 void give_way_to_fallback(Meter& meter, const CallRequest& order, HttpReply& reply) {
     const auto config = meter.config();
     Strings others = order.role == nullptr ? Strings{} : policy::fallback_models(*config, order.role);

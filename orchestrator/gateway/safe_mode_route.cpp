@@ -20,7 +20,7 @@ HttpReply screen_command(Meter& meter, const Payer& payer, Connection& client, c
     }
     const auto command = client.read_body(safe_mode::max_screened_size);
     if (!config->settings.safe_mode) {
-        return ruling(""); // It was turned off while the agent ran.
+        return ruling(""); // Safe mode was turned off while the agent ran.
     }
     if (!command && command.error().kind() != ErrorKind::bad_input) {
         return text_reply(400, "cannot read the request: " + command.error().message());

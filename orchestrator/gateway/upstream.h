@@ -17,11 +17,11 @@ public:
     /// Never throws, so that the reservation is always settled.
     void send(llm::ModelRequest request, std::int64_t output);
 
-    /// It was never sent, the provider turned it down before the model began, or no model answered.
+    /// True if the call was never sent, was turned down before the model began, or reached no model.
     [[nodiscard]] bool cost_nothing() const;
     /// Empty unless the provider gave its final figures.
     [[nodiscard]] std::optional<Bill> bill() const;
-    /// For a call that broke off: as much as was seen of it. `reserved` is the most that it could have used.
+    /// Bills as much of a broken call as was seen. `reserved` is the most that it could have used.
     [[nodiscard]] Bill bill_so_far(const Usage& reserved) const;
 
     [[nodiscard]] bool was_good() const;

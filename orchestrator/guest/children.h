@@ -9,7 +9,7 @@
 namespace loops::guest {
 
 /// The guest's process tree: it adopts every orphan below it, and takes its own signals by descriptor.
-/// For a process with one thread.
+/// The process must have only one thread.
 class Children {
 public:
     Children();
@@ -27,7 +27,7 @@ public:
     /// Takes the signals and reaps. False once there is no descendant.
     bool attend();
 
-    /// Of the child that was started last.
+    /// The exit code of the child that was started last.
     [[nodiscard]] std::optional<int> exit_code() const { return exit_code_; }
     [[nodiscard]] bool told_to_stop() const { return told_to_stop_; }
 

@@ -61,7 +61,7 @@ void route_git_fetches(const sandbox::Launch& launch, int gateway_port) {
         }
     }
     if (!config.empty()) {
-        // A file, because libgit2 and older versions of git read no settings from the environment.
+        // The settings go in a file, because libgit2 and older git read none from the environment.
         write_file(launch.places.home / ".gitconfig", config);
     }
 }

@@ -42,7 +42,7 @@ int keep_to_the_end(Children& children, const Strings& program) {
     while (children.attend() && !children.exit_code() && !children.told_to_stop()) {
         pause(-1);
     }
-    // Longer than the guest's own patience, so that it can write its record.
+    // The keeper waits longer than the guest does, so that the guest can write its record.
     children.end_all(children.told_to_stop() ? 6s : 0s, [&] { pause(10); });
     return children.exit_code().value_or(137);
 }

@@ -32,7 +32,7 @@ void report_result(const std::string& status, const Strings& words) {
     sandbox::write_result(place != nullptr ? place : sandbox::Places().result(), status, trim(text));
 }
 
-/// For a runtime that has to start the guest as root.
+/// Gives up root, because some runtimes have to start the guest as root.
 void become_user(const std::string& number) {
     const auto id = static_cast<uid_t>(std::stoul(number));
     if (setgroups(0, nullptr) != 0 || setgid(id) != 0 || setuid(id) != 0) {

@@ -17,7 +17,7 @@ void MemoryGauge::sample() {
     Bytes pages = 0;
     for (const pid_t pid : sandbox::descendants_of(getpid())) {
         const auto text = read_file("/proc/" + std::to_string(pid) + "/statm");
-        // Resident pages, less the shared ones, which each process would count again.
+        // Shared pages are left out of the resident ones, because each process would count them again.
         if (const Strings counts = split(text ? *text : "", ' '); counts.size() > 2) {
             pages += std::stoull(counts[1]) - std::stoull(counts[2]);
         }

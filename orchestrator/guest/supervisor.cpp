@@ -194,7 +194,7 @@ private:
     sandbox::ExitRecord record_;
 };
 
-/// Where no runtime has mounted the guest. The link outlasts an upgrade that replaces the program.
+/// Links to the guest where no runtime has mounted it. The link outlasts an upgrade of the program.
 void offer_self_at(const fs::path& place) {
     if (!fs::exists(place)) {
         fs::create_directories(place.parent_path());

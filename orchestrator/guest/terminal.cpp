@@ -40,7 +40,7 @@ int run_on_terminal(const Strings& words) {
     std::string typed;
     int status = 0;
     for (bool ended = false; !ended;) {
-        // What it left in the background may keep the terminal open.
+        // What the program left in the background may keep the terminal open.
         ended = waitpid(child, &status, WNOHANG) != 0;
         std::array waits{pollfd{terminal, POLLIN, 0}, pollfd{STDIN_FILENO, POLLIN, 0}};
         poll(waits.data(), waits.size(), 50);

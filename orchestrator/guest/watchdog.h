@@ -31,7 +31,7 @@ private:
 
     const sandbox::Launch& launch_;
     Steady::time_point started_ = Steady::now();
-    Duration allowed_; // Since `started_`.
+    Duration allowed_; // Counts from `started_`.
     bool in_command_ = false;
     Steady::time_point last_life_ = started_;
     Steady::time_point silence_read_;

@@ -9,14 +9,14 @@ namespace loops::web {
 /// Who may ask.
 struct Access {
     std::string token;
-    std::string token_source; // Where a person finds it.
-    std::string own_host;     // Of `web.listen`.
-    Strings hosts;            // Of proxies.
+    std::string token_source; // Tells a person where to find the token.
+    std::string own_host;     // The host in `web.listen`.
+    Strings hosts;            // The names of proxies in front of the server.
 
     bool operator==(const Access&) const = default;
 };
 
-/// With $LOOPS_TOKEN, or else state/token, which is made if need be. Throws if it cannot be.
+/// Takes the token from $LOOPS_TOKEN, or else from state/token. Makes that file if need be, or throws.
 Access access_of(const Home& home, const Config& config);
 
 /// HOST[:PORT] without the port, in lower case.

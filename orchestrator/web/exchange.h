@@ -14,7 +14,7 @@ struct Request {
     std::string method;
     std::string path; // Decoded.
     std::map<std::string, std::string> query;
-    std::map<std::string, std::string> headers; // By their names in lower case.
+    std::map<std::string, std::string> headers; // Names are in lower case.
     std::string body;
 
     [[nodiscard]] std::string header(const std::string& name) const {
@@ -30,7 +30,7 @@ struct Response {
     std::string type;
     std::string body;
     std::map<std::string, std::string> headers;
-    /// In place of `body`. The response ends when this returns.
+    /// If set, this is used in place of `body`. The response ends when this returns.
     std::function<void(const Send&)> stream;
 };
 

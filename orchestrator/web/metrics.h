@@ -4,7 +4,7 @@
 
 namespace loops::web {
 
-/// In the text format of Prometheus.
+/// Gives the status in the text format of Prometheus.
 std::string metrics_text(const views::Status& status);
 
 } // namespace loops::web

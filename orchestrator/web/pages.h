@@ -10,7 +10,7 @@ struct Response;
 /// The files of web/pages/, and vendor/ (see cmake/pages.cmake).
 std::span<const ShippedFile> built_in_pages();
 
-/// From the folder that $LOOPS_WEB_PAGES names, if it has the file, else from those built in.
+/// Serves the file from the folder that $LOOPS_WEB_PAGES names if it is there, and else the built-in one.
 Response page_response(const Request& request);
 
 } // namespace loops::web

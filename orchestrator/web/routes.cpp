@@ -67,7 +67,7 @@ Response events(const Call& call) {
 struct Route {
     std::string_view method;
     std::string_view path;      // A part in braces is an input.
-    std::string_view operation; // Or else:
+    std::string_view operation; // Used only if `answer` is null.
     Response (*answer)(const Call&) = nullptr;
 };
 

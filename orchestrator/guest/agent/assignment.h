@@ -13,15 +13,15 @@ struct Assignment {
     fs::path workspace;
     fs::path task_folder;
     fs::path result_file;
-    fs::path run_folder; // For the record of what `verify` writes; empty for no record.
+    fs::path run_folder; // Holds the record of what `verify` writes. If empty, none is kept.
     RoleKind kind = RoleKind::maker;
     Questions questions = Questions::ask;
     std::string verify; // "" for none.
     std::optional<Time> deadline;
-    Strings roles;             // Those that it may hand tasks to.
+    Strings roles;             // The roles that the agent may hand tasks to.
     std::string screening_url; // "" unless in safe mode.
 
-    Strings files; // That the task is expected to touch.
+    Strings files; // The files that the task is expected to touch.
     llm::ChatModel model;
     std::string base_url;
     std::string token;
@@ -35,7 +35,7 @@ struct Assignment {
 /// Where the gateway screens commands, or "" unless in safe mode.
 std::string screening_url_in(const Environment& env);
 
-/// From the sandbox's environment and its context.json. An error names the variable.
+/// Reads the sandbox's environment and its context.json. An error names the variable.
 Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt);
 
 } // namespace loops::guest::agent

@@ -12,7 +12,7 @@ class Inbox {
 public:
     explicit Inbox(const fs::path& task_folder);
 
-    /// Those that have not been taken yet and were not among the prompt's comments, worded for the model.
+    /// The messages that are new and were not among the prompt's comments, worded for the model.
     Strings take_new(std::size_t text_limit);
 
 private:

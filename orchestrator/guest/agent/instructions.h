@@ -12,16 +12,16 @@ class Instructions {
 public:
     explicit Instructions(const Assignment& given) : given_(given) {}
 
-    /// Those of the top folder, and where the project tells people how to contribute.
+    /// The top folder's instructions, and where the project tells people how to contribute.
     std::string at_the_top();
 
-    /// Those of the folders from the top down to `path` that have not been given yet.
+    /// The instructions of the folders from the top down to `path` that have not been given yet.
     std::string on_the_way_to(const std::string& path);
 
     /// The same for each word of a shell command that is a path in the workspace.
     std::string named_in(const std::string& command);
 
-    /// For a fresh context, which keeps only those of the top folder.
+    /// Call this for a fresh context, which keeps only the top folder's instructions.
     void forget_folders() { given_files_ = top_files_; }
 
 private:

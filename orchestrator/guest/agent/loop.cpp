@@ -9,8 +9,8 @@
 namespace loops::guest::agent {
 namespace {
 
-constexpr int most_cut_replies = 3;      // In a row.
-constexpr int most_unusable_replies = 3; // In a row.
+constexpr int most_cut_replies = 3;      // Counts only replies in a row.
+constexpr int most_unusable_replies = 3; // Counts only replies in a row.
 constexpr int repeats_before_hint = 2;
 
 /// A server that fails to parse a model's call passes it on as text.
@@ -246,7 +246,7 @@ private:
     Time started_;
     Strings messages_;
     std::string last_round_;
-    std::int64_t tokens_ = 0; // In the window, as last reported.
+    std::int64_t tokens_ = 0; // The tokens in the context window, as last reported.
     int cut_replies_ = 0;
     int unusable_replies_ = 0;
     int repeats_ = 0;

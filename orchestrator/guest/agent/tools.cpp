@@ -156,7 +156,7 @@ ShellOutcome Tools::shell(const std::string& script, Duration timeout) const {
         const Duration left = *given_.deadline - effects_.now();
         timeout = std::min(timeout, left > 2 * time_to_conclude ? left - time_to_conclude : time_to_conclude);
     }
-    // Its output is not shown until it ends, and a silent sandbox is stopped as idle.
+    // A command's output is not shown until it ends, and a silent sandbox is stopped as idle.
     const auto show_life = [this] { effects_.print("  [still running]"); };
     return run_shell({.script = script,
 

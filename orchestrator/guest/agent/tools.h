@@ -1,12 +1,12 @@
 #pragma once
 
-#include "llm/chat_arguments.h"
 #include "guest/agent/assignment.h"
 #include "guest/agent/effects.h"
 #include "guest/agent/instructions.h"
 #include "guest/agent/own_check.h"
 #include "guest/agent/shell.h"
 #include "llm/chat.h"
+#include "llm/chat_arguments.h"
 
 namespace loops::guest::agent {
 
@@ -48,7 +48,7 @@ private:
     OwnCheck own_check_{given_};
     int failed_checks_ = 0;
     std::size_t notes_ = 0;
-    bool edited_ = false; // By `edit` or `write`, and not yet pointed out to the model.
+    bool edited_ = false; // Set by `edit` and `write`, until the model has been told of it.
 };
 
 } // namespace loops::guest::agent
