@@ -28,6 +28,8 @@ add_library(loops_sanitizers INTERFACE)
 if(LOOPS_SANITIZE)
     target_compile_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE}
         -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    # GCC warns that the thread sanitizer ignores the fences that Asio puts around its handlers.
+    target_compile_options(loops_sanitizers INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     target_link_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE})
 endif()
 

@@ -33,8 +33,9 @@ bool is_fetch_line(std::string_view line) {
 bool is_fetch_request(std::string_view body) {
     while (!body.empty()) {
         std::size_t size = 0;
-        if (body.size() < 4 ||
-            std::from_chars(body.data(), body.data() + 4, size, 16).ptr != body.data() + 4 ||
+        const std::string digits(body.substr(0, 4));
+        if (digits.size() < 4 ||
+            std::from_chars(digits.data(), digits.data() + 4, size, 16).ptr != digits.data() + 4 ||
             size > body.size() || (size > 4 && !is_fetch_line(body.substr(4, size - 4)))) {
             return false;
         }

@@ -96,3 +96,7 @@ def test_no_secret_is_stored_shown_or_pushed(home, origin, model):
     places |= {verb: home.loops(verb, card["id"]).stdout for verb in ("show", "logs", "diff")}
     for secret in home.secrets.values():
         assert [place for place, text in places.items() if secret in text] == []
+
+
+def test_a_command_inherits_none_of_the_forwarders_sockets(home, origin):
+    home.run(pre(origin, task("a", "ls -l /proc/self/fd > a.txt && ! grep -e socket: -e anon_inode: a.txt")))
