@@ -7,11 +7,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
-pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
 pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.85)
 pkg_check_modules(GIT2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib>=0.11)
 pkg_check_modules(NCURSES REQUIRED IMPORTED_TARGET ncursesw)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
@@ -29,6 +28,8 @@ add_library(loops_sanitizers INTERFACE)
 if(LOOPS_SANITIZE)
     target_compile_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE}
         -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    # GCC warns that the thread sanitizer ignores the fences that Asio puts around its handlers.
+    target_compile_options(loops_sanitizers INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
     target_link_options(loops_sanitizers INTERFACE -fsanitize=${LOOPS_SANITIZE})
 endif()
 
