@@ -139,5 +139,5 @@ TEST_CASE_FIXTURE(Rig, "the daemon's own calls are metered and capped") {
     config.settings.budget.job.usd = 0.1;
     reconfigure();
     expire_pauses();
-    CHECK(gateway->call(planner, "p/m", ask, {}).error().kind() == ErrorKind::bad_input);
+    CHECK(gateway->call(planner, "p/m", ask, {}).error().kind() == ErrorKind::capped);
 }

@@ -48,7 +48,7 @@ TEST_CASE("a snapshot holds edits, modes, links and deletions, and storing again
     CHECK(sh(bench.mirror, "git log -1 --format=%P task/t1") == bench.job.branch.tip + ' ' + first);
 
     write_file(bench.mirror / "refs/heads/task/t1.lock", "");
-    CHECK(bench.store(task).candidate == stored.commit);
+    CHECK(bench.store(task).commit == stored.commit);
     CHECK(contains(unlanded_patch(bench.mirror, task), "+++ b/g/.gitignore"));
     sh(bench.mirror, "git fsck --strict");
 }
