@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# install.sh GROUP...: installs the missing packages of the groups build, run, test, agents, package and lint.
+# install.sh GROUP...: installs the missing packages of those groups.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -11,6 +11,7 @@ declare -A packages=(
     [test]="doctest-dev busybox-static libfaketime nodejs python3-pytest python3-pytest-xdist tmux
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
+    [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [package]="dpkg-dev file"
     [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript eslint"
 )

@@ -16,6 +16,11 @@ if [[ " $* " == *" --agents "* ]]; then
     LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
 fi
 
+if [[ " $* " == *" --upgrade "* ]]; then
+    "$root/scripts/install.sh" upgrade
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 export TSAN_OPTIONS="suppressions=$root/tests/tsan.supp:${TSAN_OPTIONS-}"
 status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1

@@ -12,7 +12,7 @@ namespace loops::board {
 namespace {
 
 constexpr const char* unarchived_jobs =
-    "WHERE state = 'done' AND archived = 0 AND coalesce(json_extract(detail, '$.unchanged'), 0) = ?"
+    "WHERE state = 'done' AND archived = 0 AND coalesce(json_extract(detail, '$.review.unchanged'), 0) = ?"
     " ORDER BY changed_at DESC LIMIT ?";
 
 std::vector<Job> select_jobs(Database& database, const std::string& clause, const Row& keys = {}) {

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "board/fields.h"
 #include "board/values.h"
+#include <boost/mp11/algorithm.hpp>
 
 namespace loops::board {
 namespace {
@@ -11,6 +12,20 @@ template <typename T> constexpr bool is_optional = false;
 template <typename T> constexpr bool is_optional<std::optional<T>> = true;
 template <typename T> constexpr bool is_list = false;
 template <typename T> constexpr bool is_list<std::vector<T>> = true;
+
+/// Calls `field(name, member)` for each stored member.
+template <typename T> void fields(T& record, const auto& field) {
+    using namespace boost::describe;
+    if constexpr (!std::is_same_v<std::remove_const_t<T>, Phase>) {
+        boost::mp11::mp_for_each<describe_members<std::remove_const_t<T>, mod_public>>(
+            [&](auto member) { field(member.name, record.*member.pointer); });
+    } else if (auto* ready = std::get_if<phase::Ready>(&record)) {
+        // The row's columns say which phase it is, and a landing has a row of its own.
+        fields(*ready, field);
+    } else if (auto* blocked = std::get_if<phase::Blocked>(&record)) {
+        fields(*blocked, field);
+    }
+}
 
 /// Null for an empty optional, which is then left out.
 template <typename T> Json encoded(const T& value, bool mask = true) {

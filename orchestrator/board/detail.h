@@ -1,10 +1,7 @@
 #pragma once
+#include <string>
 
 // The `detail` columns. A field that a stored row lacks keeps its initial value.
-
-#include "model/attempt.h"
-#include "model/job.h"
-#include "model/task.h"
 
 namespace loops::board {
 

@@ -20,7 +20,8 @@ INSERT INTO landings (task, landing)
 SELECT t.id, json_object(
     'follow_up', json_object('children', t.detail -> 'returned', 'run_again', t.detail -> 'run_again'),
     'candidate', iif(phase = 'waiting_to_land', NULL, json_object(
-        'onto', j.detail -> 'tip', 'commit', t.detail -> 'candidate', 'failed_checks', t.detail -> 'failed_checks',
+        'onto', j.detail -> 'tip', 'commit', t.detail -> 'candidate',
+        'failed_checks', t.detail -> 'failed_checks',
         'passed', json(iif(phase = 'advancing', 'true', 'false')))))
 FROM tasks t JOIN jobs j ON j.id = t.job WHERE phase IN ('waiting_to_land', 'verifying', 'advancing')
 ORDER BY phase = 'waiting_to_land', t.detail ->> 'changed_at';
@@ -44,32 +45,46 @@ UPDATE incidents SET reason = json_object(
 ALTER TABLE incidents DROP COLUMN command;
 ALTER TABLE incidents RENAME COLUMN reason TO why;
 
-UPDATE jobs SET detail = json_remove(json_set(detail,
+-- The members of a card move into groups. Their old names are no longer read, and go at its next save.
+UPDATE jobs SET detail = json_set(detail,
     '$.why.kind', detail -> 'hold',
     '$.why.remedy', json((SELECT remedy FROM remedies WHERE command = detail ->> '$.why.command')),
-    '$.obstacle', iif(detail ->> 'hold' = 'tasks' AND instr(detail ->> '$.why.reason', '; also, '),
-        substr(detail ->> '$.why.reason', instr(detail ->> '$.why.reason', '; also, ') + 8), ''),
     -- `strikes` counted the failures of whichever step the job was at.
     '$.tries', json_object(CASE detail ->> 'stage'
         WHEN 'checking_base' THEN 'base_checks' WHEN 'planning' THEN 'plans'
         WHEN 'working' THEN iif(detail ->> 'not_before' > 0, 'pushes', 'goal_checks') ELSE 'fetches' END,
-        detail -> 'strikes')),
-    '$.hold', '$.why.command', '$.strikes');
+        detail -> 'strikes'),
+    '$.branch', json_object('name', detail -> 'branch', 'base_name', detail -> 'base_branch',
+        'stacked', detail -> 'stacked', 'base', detail -> 'base', 'tip', detail -> 'tip',
+        'verified', detail -> 'verified', 'pushed', detail -> 'pushed',
+        'obstacle', iif(detail ->> 'hold' = 'tasks' AND instr(detail ->> '$.why.reason', '; also, '),
+            substr(detail ->> '$.why.reason', instr(detail ->> '$.why.reason', '; also, ') + 8), '')),
+    '$.goal', json_object('checked', detail -> 'goal_checked', 'met', detail -> 'goal_met',
+        'repairs', detail -> 'repairs'),
+    '$.review', json_object('plan_approved', detail -> 'plan_approved', 'approved', detail -> 'approved',
+        'reopened', detail -> 'reopened', 'pull_request_url', detail -> 'pull_request_url',
+        'notes', detail -> 'notes', 'merged', detail -> 'merged'));
 
+-- For a lead, `runs` and `rounds` counted its loop's iterations.
 UPDATE tasks SET detail = json_set(detail, '$.runs', 0, '$.rounds', 0, '$.lead', json_object(
     'progress', detail -> 'progress', 'feedback', detail -> 'feedback',
     'iterations', detail -> 'runs', 'idle_iterations', detail -> 'rounds'))
 WHERE detail ->> 'origin' = 'lead';
 
-UPDATE tasks SET detail = json_remove(json_set(detail,
+UPDATE tasks SET detail = json_set(detail,
     '$.why.kind', detail -> 'hold',
     '$.why.remedy', json((SELECT remedy FROM remedies WHERE command = detail ->> '$.why.command')),
-    '$.merge', iif(detail ->> 'incoming' != '',
-        json_object('commit', detail -> 'incoming', 'is_base', detail -> 'moves_base'), NULL),
-    '$.decided_alone', json((SELECT json_group_array(substr(value, 27)) FROM json_each(detail, '$.assumptions')
-                             WHERE value GLOB 'Decided without a person: *'))),
-    '$.hold', '$.why.command', '$.incoming', '$.moves_base', '$.candidate', '$.failed_checks', '$.returned',
-    '$.run_again', '$.at_job_cap', '$.progress', '$.feedback');
+    '$.latest_run', detail -> 'iteration',
+    '$.tries', json_object('strikes', detail -> 'strikes', 'conflicts', detail -> 'conflict_count',
+        'rounds', detail -> 'rounds', 'free_runs', detail -> 'runs',
+        'interruptions', detail -> 'interruptions'),
+    '$.work', json_object('head', detail -> 'work', 'conflicts', detail -> 'conflicts',
+        'landed', detail -> 'landed', 'incoming', json(iif(detail ->> 'incoming' != '',
+            json_object('commit', detail -> 'incoming', 'is_base', detail -> 'moves_base'), NULL))),
+    '$.report', json_object('summary', detail -> 'summary', 'notes', detail -> 'notes',
+        'assumptions', detail -> 'assumptions', 'refusals', detail -> 'refusals', 'decided_alone',
+        json((SELECT json_group_array(substr(value, 27)) FROM json_each(detail, '$.assumptions')
+              WHERE value GLOB 'Decided without a person: *'))));
 
 DROP TABLE remedies;
 )sql";

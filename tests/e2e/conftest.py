@@ -19,10 +19,13 @@ from harness.providers import StrictServer  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--agents", action="store_true", help="run the real agent programs, and nothing else")
+    parser.addoption("--upgrade", action="store_true", help="upgrade a running release, and nothing else")
+    parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
 def pytest_collection_modifyitems(config, items):
-    items[:] = [item for item in items if bool(item.get_closest_marker("agents")) == config.option.agents]
+    for suite in ("agents", "upgrade"):
+        items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
 def pytest_runtest_setup(item):

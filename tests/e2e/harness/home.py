@@ -30,6 +30,7 @@ class Home:
     def __init__(self, root, runtime, model):
         self.root = root
         self.runtime = runtime
+        self.program = LOOPS
         self.daemon = None
         self.daemon_log = root.parent / f"{root.name}-daemon.log"
         # Nothing of the developer's own, above all no key, reaches the programs.
@@ -82,7 +83,7 @@ class Home:
         page = self.root / "BOARD.md"
         page.unlink(missing_ok=True)
         with open(self.daemon_log, "a") as log:
-            self.daemon = subprocess.Popen([LOOPS, "serve"], env=self.environment, cwd=self.root.parent,
+            self.daemon = subprocess.Popen([self.program, "serve"], env=self.environment, cwd=self.root.parent,
                                            stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self.wait_until(page.exists, "the daemon is ready")
 
@@ -113,7 +114,7 @@ class Home:
 
     def loops(self, *words, code=0, stdin=""):
         """Runs a command and checks its exit code, unless `code` is None."""
-        done = subprocess.run([LOOPS, *words], env=self.environment, cwd=self.root.parent, input=stdin,
+        done = subprocess.run([self.program, *words], env=self.environment, cwd=self.root.parent, input=stdin,
                               capture_output=True, text=True, errors="replace", timeout=PATIENCE)
         assert code in (None, done.returncode), f"loops {words}:\n{done.stdout}{done.stderr}"
         return done

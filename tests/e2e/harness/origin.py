@@ -21,7 +21,8 @@ class Origin:
         self.path = path
         self.url = str(path)
         git(path.parent, "init", "--bare", "--initial-branch=main", path)
-        self.commit(files)
+        if files:
+            self.commit(files)
 
     def git(self, *words):
         return git(self.path, *words)
