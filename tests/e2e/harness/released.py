@@ -65,6 +65,8 @@ def pack(home, origin, shown):
     with contextlib.closing(sqlite3.connect(home.root / "state/board.db")) as board:
         statements = "\n".join(board.iterdump()) + "\nPRAGMA user_version = 1;\nPRAGMA journal_mode = WAL;\n"
     [mirror] = home.root.glob("state/mirrors/*.git")
+    # No branch holds a commit that is still being verified, so the export would leave it out.
+    git(mirror, "update-ref", "refs/candidate", home.task("first")["attempts"][-1]["commit"])
     STORED.mkdir(exist_ok=True)
     for name, text in (("board.sql", statements), ("cards.json", json.dumps(shown, indent=1) + "\n"),
                        ("mirror.export", git(mirror, "fast-export", "--all")),
