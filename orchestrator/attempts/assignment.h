@@ -23,7 +23,7 @@ struct Assignment {
     /// The hosts that it may use freely, and those that git may only fetch from.
     [[nodiscard]] Strings allowed_hosts() const;
     [[nodiscard]] Strings fetch_only_hosts() const;
-    /// Only where `setup` does not count against the sandbox's timeout.
+    /// Empty if `setup` counts against the sandbox's own timeout.
     [[nodiscard]] std::optional<Duration> setup_timeout() const;
     /// For `setup` and the command together.
     [[nodiscard]] Duration longest_run() const;

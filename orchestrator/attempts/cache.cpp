@@ -73,7 +73,7 @@ void copy_cache(const fs::path& from, const fs::path& to) {
     });
 }
 
-/// By way of a rename, so that a crash cannot leave half of it in use.
+/// Renames the cache first, so that a crash cannot leave half of it in use.
 void drop_cache(const fs::path& shelf) {
     remove_tree(shelf / "old");
     if (fs::exists(shelf / "current")) {

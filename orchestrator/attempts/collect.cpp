@@ -37,7 +37,7 @@ std::string masked_tail(std::string_view text, Bytes size) {
 }
 
 std::string log_tail(const fs::path& log, Bytes size) {
-    // Masked with a margin, so that the cut cannot leave half of a secret.
+    // More is masked than is kept, so that the cut cannot leave half of a secret.
     return masked_tail(read_tail(log, 2 * size), size);
 }
 
@@ -109,7 +109,7 @@ void excuse_full_disk(const Assignment& assignment, Bytes least_free, Evidence& 
     }
 }
 
-/// In pieces, so that memory stays flat, and no more than `limit` whatever the agent did to the file.
+/// Copies in pieces, so that memory stays flat. It stops at `limit`, whatever the agent did to the file.
 void copy_masked(const fs::path& from, const fs::path& to, Bytes limit) {
     const auto source = open_regular(from, Links::refuse);
     if (!source) {

@@ -5,7 +5,6 @@
 #include "formats/spec_file.h"
 #include "git/changes.h"
 
-#include <fmt/core.h>
 #include <numeric>
 
 namespace loops::attempts {

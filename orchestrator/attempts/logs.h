@@ -24,7 +24,7 @@ struct LogRequest {
     LogForm form = LogForm::transcript;
     Bytes offset = 0;
     Bytes size = 1 * mib;
-    bool whole_lines = true; // So that no character or secret is cut in two.
+    bool whole_lines = true; // This keeps a character or a secret from being cut in two.
 };
 
 /// A line is cut only at the end of the log, or if it fills the piece or 1 MiB.

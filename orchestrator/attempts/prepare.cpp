@@ -174,7 +174,7 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
         }
         workspace::check_out(assignment.mirror(), assignment.attempt.commit, assignment.workspace(places));
     }
-    lend_cache(assignment); // After all else, so that nothing here writes through a link in it.
+    lend_cache(assignment); // This comes last, so that nothing writes through a link in the cache.
     sandbox::write_launch(folder, *launch);
     return {};
 }

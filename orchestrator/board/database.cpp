@@ -88,7 +88,7 @@ std::vector<Row> Database::run(const std::string& sql, const Row& parameters) {
     if (!statement) {
         statement = std::make_unique<SQLite::Statement>(*connection_, sql);
     }
-    // One that found the board busy stays under way until it is reset, and no later transaction could commit.
+    // A statement that found the board busy stays under way until it is reset, and blocks every commit.
     const auto reset = [](SQLite::Statement* used) { used->tryReset(); };
     const std::unique_ptr<SQLite::Statement, decltype(reset)> in_use(statement.get());
     for (int index = 1; const Value& value : parameters) {

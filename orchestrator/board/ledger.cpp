@@ -55,17 +55,7 @@ std::map<std::string, Spend> sums(Database& database, std::string_view key, Sele
     return groups;
 }
 
-Spend joined(Spend sum, const Spend& more) {
-    sum.usd += more.usd;
-    for (const auto tokens :
-         {&Usage::input, &Usage::output, &Usage::cache_write, &Usage::cache_write_1h, &Usage::cache_read}) {
-        sum.usage.*tokens += more.usage.*tokens;
-    }
-    sum.calls += more.calls;
-    sum.estimated += more.estimated;
-    sum.unpriced += more.unpriced;
-    return sum;
-}
+Spend joined(Spend sum, const Spend& more) { return sum += more; }
 
 } // namespace
 

@@ -39,7 +39,7 @@ struct Delivery {
     std::string failure; // Of the latest try.
 };
 
-/// A trouble that lasts, and is told once however often it is seen.
+/// A problem that lasts, and is told once however often it is seen.
 struct Standing {
     std::string key;
     NoticeKind kind = NoticeKind::held;

@@ -60,7 +60,7 @@ bool may_hold_secret(const Strings& keys, const std::string& text) {
                                [&](std::string_view word) { return contains(name, word); });
 }
 
-/// Also in comments, where an old webhook may have been left.
+/// Looks in comments too, where an old webhook may have been left.
 void add_url_parts(std::string_view yaml, const std::set<std::string>& harmless, Strings& parts) {
     for (std::string word : runs_of(yaml, " \t\r\n\"'")) {
         const std::size_t scheme_end = word.find("://");

@@ -1,9 +1,7 @@
 #include "commands/operations.h"
 
 #include "base/json.h"
-#include "base/secrets.h"
 #include "commands/operation_parts.h"
-#include "formats/names.h"
 #include "views/documents.h"
 
 #include <fmt/core.h>
@@ -27,7 +25,7 @@ bool fits_input(const Json& value, InputType type) {
     return false;
 }
 
-/// Without the nulls, which stand for inputs that are left out.
+/// Gives the inputs without their nulls, which stand for inputs that are left out.
 Json checked_inputs(const Operation& operation, const Json& given) {
     constexpr auto expected = names("text with no NUL", "true or false", "a whole number from 0 to 10^15",
                                     "a number", "a list of texts");

@@ -134,7 +134,8 @@ Conclusion tidy_home(const Worker& worker) {
     for (const auto& removal : upkeep::free_disk_of_checkouts(worker.home, worker.config.settings)) {
         log_info("the disk is nearly full, so " + removal.what + " was removed");
     }
-    // Listed before the board is read: intent precedes effect, so what is not open then is a stray.
+    // An attempt is stored before its sandbox is made. So what is listed first, and not open later, is a
+    // stray.
     const auto runtime = worker.world.runtime(worker.config.settings.runtime);
     const auto sandboxes = runtime->list();
     const std::vector<AttemptId> folders = attempts::attempts_on_disk(worker.home);
@@ -148,7 +149,7 @@ Conclusion tidy_home(const Worker& worker) {
     std::set<AttemptId> strays(sandboxes->begin(), sandboxes->end());
     strays.insert(folders.begin(), folders.end());
     std::erase_if(strays, std::not_fn(is_stray));
-    // One that will not go must not keep the others.
+    // A stray that cannot be removed must not keep the others from being removed.
     Result<void> outcome;
     for (const AttemptId& id : strays) {
         const auto removed = guarded([&] {

@@ -87,7 +87,7 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
         if (!next) {
             log_warning(next.error().message());
         }
-        // Also after a step that failed: a restart would not mend a full disk.
+        // The daemon reports even after a step that failed, because a restart would not mend a full disk.
         tell_systemd(std::exchange(is_ready, true) ? "WATCHDOG=1" : "READY=1");
         if (options.finished && options.finished()) {
             // A command may have ended the job since the step.

@@ -8,8 +8,6 @@
 #include "report/pages.h"
 #include "upkeep/backup.h"
 
-#include <fmt/core.h>
-
 namespace loops::dispatcher {
 namespace {
 
@@ -117,7 +115,7 @@ policy::Decision Dispatcher::settle() {
     for (auto report = unsaved_.begin(); report != unsaved_.end(); ++report) {
         const policy::Facts now = facts();
         if (const auto saved = guarded([&] { save((*report->result)(now)); }); !saved) {
-            // Dropped, so that one card cannot stop all others. Its effect will run again.
+            // The conclusion is dropped, so that one card cannot stop all others. Its effect runs again.
             monitor_.note_failure(report->effect, saved.error(), config_->settings);
             unsaved_.erase(report);
             throw Error(saved.error());
@@ -133,7 +131,7 @@ policy::Decision Dispatcher::settle() {
         policy::Decision decision = policy::decide(now, monitor_.seen());
         if (decision.changes.empty()) {
             if (std::exchange(job_moved_, false)) {
-                // Before the commit, so that whoever sees a job end finds the page up to date.
+                // Writing before the commit means that whoever sees a job end finds the page up to date.
                 write_page();
             }
             return decision;

@@ -55,14 +55,14 @@ policy::Publication push_job(const Worker& worker, const landing::JobMirror& mir
 
 void write_results(const Worker& worker, const landing::JobMirror& mirror, const std::string& summary) {
     const fs::path folder = worker.home.results(mirror.job.id);
-    const fs::path books = worker.home.state() / "books" / mirror.job.id;
+    const fs::path index = worker.home.state() / "books" / mirror.job.id;
     write_file(folder / "changes.patch",
                git::patch(mirror.path, mirror.job.branch.base, mirror.job.branch.tip));
     remove_tree(folder / "workspace");
-    remove_tree(books);
+    remove_tree(index);
     workspace::check_out(mirror, mirror.job.branch.tip,
-                         {folder / "workspace", books, mirror.path / "objects"});
-    remove_tree(books);
+                         {folder / "workspace", index, mirror.path / "objects"});
+    remove_tree(index);
     report::write_loop_log(worker.board, worker.home, mirror.job);
     write_file(folder / "SUMMARY.md", summary);
 }

@@ -71,7 +71,7 @@ std::string without_closings(std::string_view text) {
 } // namespace
 
 std::string inert_text(std::string_view text) {
-    // Masked first, because a secret with a joiner in it would no longer be recognised.
+    // The text is masked first, because a secret with a joiner in it would no longer be recognised.
     const std::string plain = without_closings(printable(masked(std::string(text))));
     std::string result;
     for (std::size_t at = 0; at < plain.size(); ++at) {

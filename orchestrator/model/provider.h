@@ -26,7 +26,7 @@ struct Provider {
     Format format = Format::messages;
     Effort effort = Effort::unset;
     std::string key_header;        // In lower case; "" for the usual one of each API.
-    Variables headers;             // One that names a variable which is not set is not sent.
+    Variables headers;             // A header whose variable is not set is not sent.
     Duration stall_timeout = 5min; // The longest silence in a stream.
     std::string default_model;     // For a home that has this provider's key and names no model.
     bool is_optional = false;      // Until a model names it, its key is a variable like any other.

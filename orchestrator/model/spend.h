@@ -67,6 +67,18 @@ struct Spend {
     std::int64_t calls = 0;
     std::int64_t estimated = 0; // Calls that were cut short.
     std::int64_t unpriced = 0;  // Calls whose cost `usd` leaves out.
+
+    Spend& operator+=(const Spend& more) {
+        usd += more.usd;
+        for (const auto tokens : {&Usage::input, &Usage::output, &Usage::cache_write, &Usage::cache_write_1h,
+                                  &Usage::cache_read}) {
+            usage.*tokens += more.usage.*tokens;
+        }
+        calls += more.calls;
+        estimated += more.estimated;
+        unpriced += more.unpriced;
+        return *this;
+    }
 };
 
 } // namespace loops::inline model

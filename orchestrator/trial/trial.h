@@ -41,7 +41,7 @@ struct TrialReport {
     Bytes peak_memory = 0;
     Bytes peak_disk = 0;
     Strings allow;                 // The hosts that it used and a job could not reach.
-    std::vector<Incident> refused; // Even in a trial.
+    std::vector<Incident> refused; // The hosts that not even a trial may reach.
 
     bool has_entry = false;
     Strings lockfiles; // That `entry` was proposed from.

@@ -88,7 +88,7 @@ private:
         }
         run.start(when_filled, request_.stop).value();
         const SteadyTime began = steady_time();
-        // On a thread of its own, because an engine can take a minute to answer.
+        // The disk is measured on another thread, because an engine can take a minute to answer.
         std::future<Bytes> measured;
         bool live = true;
         for (int round = 1; live && !request_.stop.stop_requested(); ++round) {

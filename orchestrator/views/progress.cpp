@@ -77,7 +77,7 @@ void Progress::add_standings(std::vector<Development>& news) {
     }
     const auto tell_of = [&](const auto& card) {
         const std::string state(report::activity(card));
-        // With no reason of its own, it adds nothing to the move that was told.
+        // A card with no reason adds nothing to the move that has been told.
         if (!card.why.reason.empty() || told_[card.id].first != state) {
             tell(news, {wall_time(), card.id, card.title, state, card.why});
         }

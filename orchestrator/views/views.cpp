@@ -48,23 +48,13 @@ Today today_of(Store& store) {
     return {day.since, board::Ledger(store.board()).settled(day), store.config() ? budget.day : Cap{}};
 }
 
-void add_call(Spend& spend, const Call& call) {
-    spend.usd += call.usd.value_or(0);
-    spend.usage.input += call.usage.input;
-    spend.usage.output += call.usage.output;
-    spend.usage.cache_write += call.usage.cache_write;
-    spend.usage.cache_write_1h += call.usage.cache_write_1h;
-    spend.usage.cache_read += call.usage.cache_read;
-    spend.calls += 1;
-    spend.estimated += call.charge == Charge::estimated ? 1 : 0;
-    spend.unpriced += call.usd ? 0 : 1;
-}
-
 SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
     SpendGroups days;
     for (const Call& call : calls) {
         if (call.charge != Charge::reserved) {
-            add_call(days[local_time(policy::day_start(call.at, budget), "%Y-%m-%d")], call);
+            const Spend one{call.usd.value_or(0), call.usage, 1, call.charge == Charge::estimated ? 1 : 0,
+                            call.usd ? 0 : 1};
+            days[local_time(policy::day_start(call.at, budget), "%Y-%m-%d")] += one;
         }
     }
     return days;

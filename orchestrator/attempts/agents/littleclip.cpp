@@ -5,8 +5,6 @@
 #include "board/ledger.h"
 #include "policy/spend/budget.h"
 
-#include <fmt/core.h>
-
 namespace loops::attempts {
 namespace {
 

@@ -79,7 +79,7 @@ public:
         : assignment_(assignment), children_(children),
           comments_(assignment.board.comments(assignment.job.id, assignment.task.id)),
           runs_(assignment.board.attempts(assignment.job.id, assignment.task.id)) {
-        // One that never started, or was interrupted, is no run and consumes no message.
+        // An attempt that never started, or was interrupted, is no run and consumes no message.
         std::erase_if(runs_, [](const Attempt& run) {
             return run.kind != AttemptKind::agent || run.is_live() || !run.has_run() ||
                    run.outcome == Outcome::interrupted;

@@ -73,7 +73,7 @@ std::string preset_script(const Preset& preset, const Variables& own, ShellWords
     for (const std::string& part : preset.command) {
         script += ' ' + word(part);
     }
-    // From stdin and not from the file, because the guest adds the news of a failed `setup` there.
+    // The prompt is read from stdin, where the guest adds the news of a failed `setup`.
     return fmt::format("set -e\n{}{}", word.takes_prompt() ? "loops_prompt=$(cat)\n" : "", script);
 }
 

@@ -11,9 +11,9 @@
 namespace loops::attempts {
 namespace {
 
-constexpr Duration longest_knock = 30s;
+constexpr Duration longest_wait_for_shell = 30s;
 
-int pay_visit(const sandbox::Folder& folder, const fs::path& visit, Console console) {
+int run_shell(const sandbox::Folder& folder, const fs::path& visit, Console console) {
     const sandbox::Places places = sandbox::read_launch(folder.control()).places;
     const std::string code_file = "shell-" + visit.filename().string();
     fs::create_directory(folder.control() / visit);
@@ -27,7 +27,7 @@ int pay_visit(const sandbox::Folder& folder, const fs::path& visit, Console cons
     fs::permissions(folder.control() / visit / sandbox::visit_script, fs::perms::others_read,
                     fs::perm_options::add);
 
-    const auto give_up_at = std::chrono::steady_clock::now() + longest_knock;
+    const auto give_up_at = std::chrono::steady_clock::now() + longest_wait_for_shell;
     std::string code;
     while (code.empty() && !HeldSignals::must_end()) {
         const bool gone = relay.has_ended() || !fs::exists(folder.control());
@@ -68,7 +68,7 @@ int open_shell(const Home& home, const Attempt& attempt, Console console) {
     const HeldSignals signals;
     const sandbox::Folder folder = folder_of(home, attempt.id);
     const fs::path visit = std::string(sandbox::visit_prefix) + random_id();
-    auto code = guarded([&] { return pay_visit(folder, visit, console); });
+    auto code = guarded([&] { return run_shell(folder, visit, console); });
     (void)guarded([&] { remove_tree(folder.control() / visit); });
     return code.value();
 }

@@ -2,7 +2,6 @@
 
 #include "attempts/assignment.h"
 #include "attempts/shell/relay.h"
-#include "sandbox/launch.h"
 
 namespace loops::attempts {
 

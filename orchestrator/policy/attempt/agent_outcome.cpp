@@ -113,15 +113,15 @@ void wait_out_pause(Judgement& judgement) {
 /// True if something other than the task stopped the attempt. None of these costs a strike.
 bool excuse(Judgement& judgement, Task& task) {
     const Evidence& evidence = judgement.evidence;
-    const Incident* trouble = evidence.incident(IncidentKind::day_budget);
-    trouble = trouble != nullptr ? trouble : evidence.incident(IncidentKind::provider);
+    const Incident* pause = evidence.incident(IncidentKind::day_budget);
+    pause = pause != nullptr ? pause : evidence.incident(IncidentKind::provider);
     if (const Incident* cap = evidence.incident(IncidentKind::budget)) {
         stop_for_person(judgement, task, cap->why);
     } else if (const Incident* dead_end = evidence.incident(IncidentKind::unanswerable)) {
         stop_for_person(judgement, task, holds::unanswerable(task, dead_end->why.reason));
-    } else if (trouble != nullptr) {
+    } else if (pause != nullptr) {
         // The provider's pause holds a model-driven role. Any other needs a back-off of its own.
-        requeue(judgement, task, trouble->why, !judgement.rules.calls_models);
+        requeue(judgement, task, pause->why, !judgement.rules.calls_models);
         if (!judgement.rules.calls_models) {
             wait_out_pause(judgement);
         }

@@ -98,7 +98,7 @@ void work_on(JobTurn& turn) {
     const std::size_t saved_jobs = changes.jobs.size();
     advance_tasks(turn);
     if (changes.jobs.size() > saved_jobs) {
-        return; // A card gets one change at a time.
+        return; // A card gets one change in each pass.
     }
     if (resting_point(turn.work, turn.facts.config)) {
         want_effect(turn, EffectKind::publish);

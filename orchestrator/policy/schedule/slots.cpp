@@ -129,7 +129,7 @@ void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRe
             hold = holds::same_files(*rival);
         }
         if (!hold) {
-            // One at a time, because each start changes what holds the others.
+            // Only one slot is given in a pass, because each start changes what holds the others.
             grant(facts, request, decision.changes);
             return;
         }

@@ -14,7 +14,7 @@ void explain_waiting_tasks(JobTurn& turn);
 bool any_task_can_move(const JobWork& work, const Config& config);
 
 /// The role of the latest maker among `preferred`, else among all whose work has landed, else `backend`.
-/// One that only a person may assign is passed over.
+/// A role that only a person may assign is passed over.
 std::string last_maker(const JobWork& work, const std::vector<TaskId>& preferred, const Config& config);
 
 /// The role for work that the orchestrator adds: the job's assignee, else the last maker.

@@ -7,8 +7,8 @@ namespace {
 
 constexpr std::string_view model_settings = "`model` in config/loops.yaml or in the role";
 
-std::string trouble_reason(PauseCause cause, const ModelName& name, const Provider& provider,
-                           const std::string& said) {
+std::string pause_reason(PauseCause cause, const ModelName& name, const Provider& provider,
+                         const std::string& said) {
     const std::string& who = name.provider;
     switch (cause) {
     case PauseCause::rate_limit:
@@ -57,7 +57,7 @@ Setback provider_setback(PauseCause cause, const std::string& model, const Provi
     const std::string said = detail.empty() ? "" : " (" + one_line(detail, 320) + ")";
     return {.subject = cause == PauseCause::unknown_model ? model : name.provider,
             .cause = cause,
-            .reason = trouble_reason(cause, name, provider, said),
+            .reason = pause_reason(cause, name, provider, said),
             .said = said};
 }
 
