@@ -51,7 +51,7 @@ def test_events_give_the_result_and_read_as_a_transcript(home, origin):
     step = emit(type="step", tool={"command": "make shelves"})
     script = by_attempt(f"{step}; exit 3", f"{step}; touch a.txt", end("The saw broke.", ok=False),
                         f"{step}; {emit(type='noise')}; echo plain; {end('Shelves are up.')}")
-    home.configure(max_strikes=4)
+    home.configure(max_strikes=5)  # A last try would start without a.txt.
 
     job = home.run(pre(origin, task("a", script, assignee="toy")))
 
