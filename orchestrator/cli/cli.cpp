@@ -1,6 +1,5 @@
 #include "cli/cli.h"
 
-#include "base/enums.h"
 #include "cli/parser.h"
 #include "cli/terminal.h"
 

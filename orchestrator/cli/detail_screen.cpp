@@ -92,12 +92,11 @@ void print_job_card(const views::JobView& view, const fs::path& results) {
 Line attempt_row(const Attempt& attempt) {
     const std::string state(attempt.outcome == Outcome::none ? name_of(attempt.state)
                                                              : name_of(attempt.outcome));
+    const Duration took = attempt.finished_at - attempt.started_at;
     return {{local_time(attempt.started_at), Tone::faint},
             {attempt.label()},
             {state, tone_of(state)},
-            {attempt.finished_at > attempt.started_at
-                 ? duration_text(attempt.finished_at - attempt.started_at)
-                 : ""},
+            {took > 0s ? duration_text(took) : ""},
             {attempt.reason}};
 }
 

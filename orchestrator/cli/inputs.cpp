@@ -25,7 +25,7 @@ std::string named_home(const Arguments& arguments) {
     return arguments.has("--home") || variable == nullptr ? optional_value(arguments, "--home") : variable;
 }
 
-Home home_of(const Arguments& arguments) { return upkeep::find_home(named_home(arguments)).value(); }
+Home home_of(const Arguments& arguments) { return upkeep::find_home(named_home(arguments)); }
 
 Home usable_home(const Arguments& arguments) { return Store(home_of(arguments)).home(); }
 

@@ -1,8 +1,6 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
 #include "cli/screens.h"
 #include "cli/spelling.h"
-#include "cli/verb_groups.h"
 #include "dispatcher/daemon.h"
 
 #include <fmt/core.h>
@@ -11,23 +9,14 @@
 namespace loops::cli {
 namespace {
 
-/// Prints chunks of logs, with a heading wherever the source changes.
-class LogPrinter {
-public:
-    void operator()(const views::LogChunk& chunk) {
-        const std::string heading =
-            fmt::format("== {} {} {}", chunk.card, chunk.label, name_of(chunk.stream));
-        if (std::exchange(heading_, heading) != heading) {
-            out().say(heading, Tone::faint);
-        }
-        out().write(chunk.text.ends_with('\n') ? chunk.text : chunk.text + '\n');
+/// Prints a heading first if the chunk's source differs from that in `last_heading`.
+void print_chunk(const views::LogChunk& chunk, std::string& last_heading) {
+    const std::string heading = fmt::format("== {} {} {}", chunk.card, chunk.label, name_of(chunk.stream));
+    if (std::exchange(last_heading, heading) != heading) {
+        out().say(heading, Tone::faint);
     }
-
-    [[nodiscard]] bool printed_any() const { return !heading_.empty(); }
-
-private:
-    std::string heading_;
-};
+    out().write(chunk.text.ends_with('\n') ? chunk.text : chunk.text + '\n');
+}
 
 Exit status_command(const Arguments& arguments) {
     Store store(home_of(arguments));
@@ -49,11 +38,11 @@ Exit logs_command(const Arguments& arguments) {
                             arguments.has("--raw") ? attempts::LogForm::raw : attempts::LogForm::transcript);
     const bool follow = arguments.has("--follow");
     const bool as_json = arguments.has("--json");
-    LogPrinter printer;
+    std::string last_heading;
     Json chunks = Json::array();
     const auto take = [&](const views::LogChunk& chunk) {
         if (!as_json) {
-            printer(chunk);
+            print_chunk(chunk, last_heading);
         } else if (follow) {
             out().json(views::document(chunk), -1);
         } else {
@@ -70,7 +59,7 @@ Exit logs_command(const Arguments& arguments) {
     reader.read(false, take);
     if (as_json && !follow) {
         out().json(Json{{"logs", std::move(chunks)}});
-    } else if (!as_json && !printer.printed_any()) {
+    } else if (!as_json && last_heading.empty()) {
         err().say("No output.", Tone::faint);
     }
     return Exit::success;
@@ -103,20 +92,19 @@ Exit cost_command(const Arguments& arguments) {
 } // namespace
 
 std::vector<Verb> read_verbs() {
-    const Parameter card = card_word();
     return {
         {"status",
          "Show the open jobs and the latest finished ones",
          {{"--all", Takes::nothing, "List every finished job", "", "-a"}},
          status_command},
-        {"show", "Show one card with its history", {card}, show_command},
+        {"show", "Show one card with its history", {card_word()}, show_command},
         {"logs",
          "Print what a card's sandboxes wrote",
-         {card,
+         {card_word(),
           {"--follow", Takes::nothing, "Go on until the card stops", "", "-f"},
           {"--raw", Takes::nothing, "Print an agent's events as it wrote them"}},
          logs_command},
-        {"diff", "Print a card's changes", {card}, diff_command},
+        {"diff", "Print a card's changes", {card_word()}, diff_command},
         {"cost",
          "Show the spend by job, role, model and day",
          {{"ID", Takes::optional_word, "Only this job or task"},

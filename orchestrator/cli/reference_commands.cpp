@@ -4,7 +4,6 @@
 #include "base/result.h"
 #include "cli/help.h"
 #include "cli/terminal.h"
-#include "cli/verb_groups.h"
 
 #include <fmt/core.h>
 
@@ -55,12 +54,9 @@ The full manual is in
 under the prefix of the installation.
 )";
 
+/// The leading \& keeps roff from reading a line that begins with a dot as a request.
 std::string roff(std::string_view text) {
-    std::string escaped = R"(\&)"; // So that no line can begin with a request.
-    for (const char letter : text) {
-        escaped += letter == '-' ? R"(\-)" : letter == '\\' ? R"(\e)" : std::string(1, letter);
-    }
-    return escaped;
+    return R"(\&)" + replace_all(replace_all(std::string(text), "\\", R"(\e)"), "-", R"(\-)");
 }
 
 std::string manual_entry(std::string_view term, std::string_view meaning) {

@@ -2,7 +2,6 @@
 
 #include "attempts/shell/shell.h"
 #include "cli/inputs.h"
-#include "cli/verb_groups.h"
 #include "mcp/server.h"
 #include "tui/top.h"
 

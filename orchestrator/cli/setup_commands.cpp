@@ -1,6 +1,5 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
-#include "cli/verb_groups.h"
+#include "cli/screens.h"
 #include "dispatcher/daemon.h"
 #include "upkeep/images.h"
 #include "web/dashboard.h"
@@ -36,8 +35,7 @@ Exit image_build_command(const Arguments& arguments) {
                          {.name = optional_value(arguments, "NAME"),
                           .bootstrap = arguments.has("--bootstrap"),
                           .only_missing = arguments.has("--missing"),
-                          .say = [](std::string_view line) { err().say(std::string(line)); }})
-        .value();
+                          .say = [](std::string_view line) { err().say(std::string(line)); }});
     return Exit::success;
 }
 

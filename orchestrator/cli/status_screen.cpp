@@ -23,7 +23,7 @@ std::string task_remark(const views::TaskView& view) {
     return join(parts, ", ");
 }
 
-/// Its tasks say what a job that only they hold is waiting for.
+/// Prints nothing for a job that only waits for its tasks, because their own rows give the reason.
 void print_job_why(const views::JobView& view) {
     if (view.job.why.kind != HoldKind::tasks) {
         print_why(view.job.why, 2);
@@ -146,11 +146,10 @@ void print_status(const views::Status& status, bool daemon_runs) {
     for (const Pause& pause : status.pauses) {
         print_why({fmt::format("On hold until {}: {}", local_time(pause.until), pause.reason)}, 0);
     }
+    const std::string spent = report::spend_text(status.today.spend, status.today.cap);
     out().line({daemon_runs ? Span{"The daemon is running.", Tone::faint}
                             : Span{"No daemon is running.", Tone::uneasy},
-                {fmt::format(" Spent {} since {}.", report::spend_text(status.today.spend, status.today.cap),
-                             local_time(status.today.since)),
-                 Tone::faint}});
+                {fmt::format(" Spent {} since {}.", spent, local_time(status.today.since)), Tone::faint}});
 }
 
 void print_ending(const views::Detail& detail) {

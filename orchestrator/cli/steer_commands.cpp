@@ -1,7 +1,6 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
+#include "cli/screens.h"
 #include "cli/spelling.h"
-#include "cli/verb_groups.h"
 #include "commands/figures.h"
 
 namespace loops::cli {

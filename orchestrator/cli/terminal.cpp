@@ -35,10 +35,9 @@ void Output::write(std::string_view text) const { send(safe_text(text)); }
 void Output::line(const Line& spans) const {
     std::string bytes;
     for (const auto& [text, tone] : spans) {
-        bytes += coloured_ && tone != Tone::plain
-                     ? fmt::format("\x1b[{}m{}\x1b[0m", colour_codes.at(static_cast<std::size_t>(tone)),
-                                   safe_text(text))
-                     : safe_text(text);
+        const std::string safe = safe_text(text);
+        const std::string_view code = colour_codes.at(static_cast<std::size_t>(tone));
+        bytes += coloured_ && tone != Tone::plain ? fmt::format("\x1b[{}m{}\x1b[0m", code, safe) : safe;
     }
     send(bytes + '\n');
 }

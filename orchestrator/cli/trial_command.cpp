@@ -1,7 +1,5 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
 #include "cli/screens.h"
-#include "cli/verb_groups.h"
 #include "formats/names.h"
 
 #include <atomic>

@@ -1,8 +1,6 @@
 // The report of a trial.
 
-#include "base/json.h"
 #include "cli/screens.h"
-#include "views/documents.h"
 
 #include <fmt/core.h>
 
@@ -16,9 +14,9 @@ std::string rough_time(Duration time) {
                        : duration_text(std::chrono::round<std::chrono::seconds>(time));
 }
 
-Line usage_line(const char* name, const std::string& used, const std::string& cap, bool is_close) {
-    return {{fmt::format("  {:8}{} of {}", name, used, cap)},
-            {is_close ? "  close to the cap, and an agent needs its share too" : "", Tone::uneasy}};
+void print_usage(const char* name, const std::string& used, const std::string& cap, bool is_close) {
+    out().line({{fmt::format("  {:8}{} of {}", name, used, cap)},
+                {is_close ? "  close to the cap, and an agent needs its share too" : "", Tone::uneasy}});
 }
 
 void print_steps(const TrialReport& report) {
@@ -32,15 +30,14 @@ void print_steps(const TrialReport& report) {
         }
     }
     out().indented(report.output, 10, Tone::faint);
-    if (const Limits& caps = report.limits; report.peak_disk > 0) {
+    if (const Bytes disk = report.peak_disk; disk > 0) {
+        const Limits& caps = report.limits;
         const Duration time = report.sandbox_time();
         out().line();
-        out().line(
-            usage_line("time", rough_time(time), duration_text(caps.timeout), time > caps.timeout / 3));
-        out().line(usage_line("memory", size_text(report.peak_memory), size_text(caps.memory),
-                              report.peak_memory > caps.memory / 4 * 3));
-        out().line(usage_line("disk", size_text(report.peak_disk), size_text(caps.disk),
-                              report.peak_disk > caps.disk / 4 * 3));
+        print_usage("time", rough_time(time), duration_text(caps.timeout), time > caps.timeout / 3);
+        const Bytes memory = report.peak_memory;
+        print_usage("memory", size_text(memory), size_text(caps.memory), memory > caps.memory / 4 * 3);
+        print_usage("disk", size_text(disk), size_text(caps.disk), disk > caps.disk / 4 * 3);
     }
 }
 
@@ -82,10 +79,8 @@ void print_entry(const TrialReport& report) {
 } // namespace
 
 void print_trial(const TrialReport& report) {
-    out().say(report.base.empty()
-                  ? report.repo
-                  : fmt::format("{}, {} at {}", report.repo, report.base_branch, head(report.base, 8)),
-              Tone::strong);
+    const std::string base = fmt::format(", {} at {}", report.base_branch, head(report.base, 8));
+    out().say(report.repo + (report.base.empty() ? "" : base), Tone::strong);
     print_steps(report);
     for (const std::string& note : report.notes) {
         out().say("Note: " + note, Tone::uneasy);

@@ -1,6 +1,5 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
-#include "cli/verb_groups.h"
+#include "cli/screens.h"
 #include "dispatcher/daemon.h"
 #include "upkeep/backup.h"
 
@@ -25,7 +24,7 @@ Exit health_command(const Arguments& arguments) {
         const Home home = home_of(arguments);
         return upkeep::health(home, dispatcher::daemon_is_running(home), wall_time());
     });
-    // Monitors take 0, 1 and 2 as well, warning and critical, so no failure may leave by another way.
+    // Monitors read the exit codes 0, 1 and 2 as ok, warning and critical, so a failure becomes a finding.
     const auto findings =
         checked ? *checked : upkeep::Findings{{Severity::critical, "home", checked.error().message()}};
     present(arguments, findings, print_findings);
@@ -41,7 +40,7 @@ Exit doctor_command(const Arguments& arguments) {
 
 Exit backup_command(const Arguments& arguments) {
     const fs::path file = optional_value(arguments, "FILE");
-    upkeep::back_up(home_of(arguments), file).value();
+    upkeep::back_up(home_of(arguments), file);
     if (arguments.has("--json")) {
         out().json(Json::object({{"file", fs::absolute(file).string()}}));
     }
@@ -64,8 +63,7 @@ void print_collected(const upkeep::Collected& collected) {
         total += size;
     }
     for (const auto& [job, why] : collected.spared) {
-        out().say(fmt::format("kept job {}: {}{}{}", job, why.reason, why.command.empty() ? "" : " -> ",
-                              why.command));
+        out().say("kept job " + job + ": " + why.reason + (why.command.empty() ? "" : " -> " + why.command));
     }
     for (const std::string& failure : collected.failures) {
         err().say(failure, Tone::bad);

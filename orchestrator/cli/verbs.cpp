@@ -1,7 +1,5 @@
 #include "cli/verbs.h"
 
-#include "cli/verb_groups.h"
-
 namespace loops::cli {
 
 const std::vector<Parameter>& common_parameters() {

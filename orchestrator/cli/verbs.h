@@ -14,7 +14,7 @@ enum class Exit : std::uint8_t { success, failure, bad_input, needs_person };
 
 enum class Takes : std::uint8_t {
     word,          // A positional argument.
-    optional_word, // One that may be left out.
+    optional_word, // A positional argument that may be left out.
     nothing,       // A flag.
     value,
     values, // An option that may be repeated.
@@ -55,5 +55,15 @@ const std::vector<Verb>& verbs();
 
 /// Taken before or after any command.
 const std::vector<Parameter>& common_parameters();
+
+// The parts of the table. Each is in NAME_commands.cpp, beside its handlers.
+std::vector<Verb> setup_verbs();
+std::vector<Verb> work_verbs();
+std::vector<Verb> read_verbs();
+std::vector<Verb> steer_verbs();
+std::vector<Verb> session_verbs();
+std::vector<Verb> upkeep_verbs();
+std::vector<Verb> reference_verbs();
+Verb trial_verb(); // One of `setup_verbs`, in trial_command.cpp.
 
 } // namespace loops::cli

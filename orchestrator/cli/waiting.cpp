@@ -37,10 +37,9 @@ void dispatch_until_stopped(const Home& home, const JobId& id, views::Progress& 
         return !progress.has_open_attempts() || steady_time() > last_moving + clearing_grace;
     };
     if (dispatcher::serve(home, {finished}) == dispatcher::Served::interrupted && !progress.has_stopped()) {
-        throw Error(
-            fmt::format("interrupted. Job {0} stays on the board and its agents carry on: `loops serve` "
-                        "takes it up again, and `loops cancel {0}` ends it",
-                        id));
+        throw Error(fmt::format("interrupted. Job {0} stays on the board and its agents carry on: "
+                                "`loops serve` takes it up again, and `loops cancel {0}` ends it",
+                                id));
     }
 }
 
@@ -52,7 +51,7 @@ views::Detail await_job(Store& store, const JobId& id, WithoutDaemon choice) {
     for (;; std::this_thread::sleep_for(100ms)) {
         std::vector<views::Development> news;
         std::optional<views::Detail> ending;
-        // One view for both, so that the job is given as it was when it stopped.
+        // Both are read in one transaction, so that the job is given as it was when it stopped.
         store.board().read([&] {
             news = progress.poll();
             if (progress.has_stopped()) {

@@ -1,8 +1,6 @@
 #include "cli/inputs.h"
-#include "cli/present.h"
 #include "cli/screens.h"
 #include "cli/spelling.h"
-#include "cli/verb_groups.h"
 #include "cli/waiting.h"
 #include "dispatcher/daemon.h"
 
@@ -18,7 +16,7 @@ Exit print_new_job(const Arguments& arguments, const Store& store, const JobId& 
     } else {
         out().say(id);
     }
-    // Only for a person: a script that takes both streams still gets the id alone.
+    // The warning goes only to a terminal, so a script that takes both streams still gets the id alone.
     if (isatty(STDERR_FILENO) != 0 && !dispatcher::daemon_is_running(store.home())) {
         say_no_daemon();
     }
@@ -58,7 +56,7 @@ Exit submit_command(const Arguments& arguments) {
     return print_new_job(arguments, store, commands::submit(store, spec_text_of(arguments)));
 }
 
-/// Not through `perform`, for which a relative path starts from the home.
+/// This bypasses `perform`, which would resolve a relative path from the home and not the current folder.
 Verb adding_verb() {
     const commands::Operation& operation = commands::operation_named("add");
     const std::vector<Parameter> parameters = parameters_of(operation, {"TITLE"});

@@ -47,7 +47,7 @@ llm::ToolResult Browser::run(const llm::ToolCall& call) {
         return {call.id, "Your budget for reading is used up.", true};
     }
     ++calls_;
-    const auto text = guarded([&] { return answer(call, std::min(left_, longest_answer)).value(); });
+    const auto text = guarded([&] { return answer(call, std::min(left_, longest_answer)); });
     if (!text && text.error().kind() != ErrorKind::bad_input) {
         throw Error(text.error());
     }
@@ -56,7 +56,7 @@ llm::ToolResult Browser::run(const llm::ToolCall& call) {
     return result;
 }
 
-Result<std::string> Browser::answer(const llm::ToolCall& call, std::size_t limit) const {
+std::string Browser::answer(const llm::ToolCall& call, std::size_t limit) const {
     const llm::Arguments arguments(call.arguments);
     const std::string name = llm::tool_meant(call.name);
     const std::string path = tree_path(arguments.optional_text("path"));
@@ -67,13 +67,13 @@ Result<std::string> Browser::answer(const llm::ToolCall& call, std::size_t limit
         return search(arguments.words("text"), path, limit);
     }
     if (name != "read") {
-        return bad_input("There is no tool named `" + call.name + "`. You can only list, search and read.");
+        throw bad_input("There is no tool named `" + call.name + "`. You can only list, search and read.");
     }
     const auto content = path.empty() ? std::nullopt : git::file_at(mirror_, commit_, path);
     if (!content) {
-        return bad_input("There is no such file. Find it with `list` or `search`.");
+        throw bad_input("There is no such file. Find it with `list` or `search`.");
     }
-    return llm::numbered_lines(decode_file(*content).text, llm::line_range(arguments), limit);
+    return llm::numbered_lines(decode_file(*content).text, llm::line_range(arguments), limit).value();
 }
 
 std::string Browser::list(const std::string& folder, std::size_t limit) const {

@@ -23,7 +23,7 @@ public:
     static constexpr int most_calls = 40;
 
 private:
-    [[nodiscard]] Result<std::string> answer(const llm::ToolCall& call, std::size_t limit) const;
+    [[nodiscard]] std::string answer(const llm::ToolCall& call, std::size_t limit) const;
     [[nodiscard]] std::string list(const std::string& folder, std::size_t limit) const;
     [[nodiscard]] std::string search(const std::string& text, const std::string& within,
                                      std::size_t limit) const;

@@ -14,9 +14,13 @@ constexpr int most_repairs = 2;
 constexpr int most_reading_turns = 12;
 constexpr std::size_t most_read = 192 * kib;
 
-/// Fails where asking again would not help.
-Result<llm::ChatReply> read_response(const HttpReply& response, const llm::Chat& chat,
-                                     const std::string& model) {
+/// Sends the chat and reads the reply. Fails where asking for a repair would not help.
+Result<llm::ChatReply> ask(llm::Chat& chat, const std::string& model, const SendToModel& send) {
+    const auto sent = llm::send_chat(chat, send);
+    if (!sent) {
+        return sent.error();
+    }
+    const HttpReply& response = *sent;
     if (llm::is_chat_too_long(response.status, response.body)) {
         return Error("the request does not fit the context window of " + model +
                      "; shorten it, or set the provider's context_window to the model's real one");
@@ -61,7 +65,7 @@ Result<std::vector<TaskSpec>> plan_in(const llm::ChatReply& reply, const Request
     }
     if (request.config.options_for(request.job).assignee) {
         for (TaskSpec& task : *plan) {
-            task.assignee.clear(); // It then takes the job's, which a person chose.
+            task.assignee.clear(); // The task then takes the job's role, which a person chose.
         }
     }
     if (const auto valid = policy::validate_graph(*plan, Origin::planner, request.config); !valid) {
@@ -86,16 +90,11 @@ void ask_for_repair(llm::Chat& chat, const std::vector<llm::ChatTurn>& before_an
              "\nAnswer again with the whole corrected plan, as JSON only.");
 }
 
-Result<llm::ChatReply> ask(llm::Chat& chat, const Request& request, const SendToModel& send) {
-    const auto response = llm::send_chat(chat, send);
-    return response ? read_response(*response, chat, request.model) : response.error();
-}
-
 /// Lets the model read the repository. Gives its first reply that does not ask to.
 Result<llm::ChatReply> read_and_answer(llm::Chat& chat, const Request& request, const SendToModel& send) {
     Browser browser(request.mirror, request.job.branch.tip, std::min(most_read, room_in(chat) / 2));
     for (int turn = 1;; ++turn) {
-        auto reply = ask(chat, request, send);
+        auto reply = ask(chat, request.model, send);
         if (!reply || reply->calls.empty() || reply->stop != llm::ChatStop::finished || chat.tools.empty() ||
             chat.forbid_calls || turn > most_reading_turns) {
             return reply;
@@ -132,7 +131,7 @@ Result<std::vector<TaskSpec>> decompose(const Request& request, const SendToMode
                          ": " + plan.error().message());
         }
         ask_for_repair(chat, before_any_plan, *reply, plan.error());
-        reply = ask(chat, request, send);
+        reply = ask(chat, request.model, send);
     }
     return reply.error();
 }

@@ -13,7 +13,7 @@ struct Request {
     const Job& job; // Fetched, so it has a tip.
     fs::path mirror;
     std::vector<Comment> comments;
-    std::vector<TaskSpec> earlier_plan; // One that a person sent back with the comments.
+    std::vector<TaskSpec> earlier_plan; // A plan that a person sent back with the comments.
     Strings earlier_jobs;               // The summaries of the jobs in `after`.
     std::vector<Attachment> attachments;
     std::string model = config.settings.model;

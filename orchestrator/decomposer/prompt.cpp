@@ -148,10 +148,9 @@ llm::Chat planning_chat(const Request& request, const Provider& provider) {
     const std::size_t limit = std::clamp<std::size_t>(
         (room_in(chat) - std::min(room_in(chat), wanted.size())) / 3, 1 * kib, 48 * kib);
     for (const Attachment& attachment : request.attachments) {
-        if (auto image = attachment.content.size() <= llm::max_image_size
-                             ? llm::chat_image(attachment.content)
-                             : std::nullopt;
-            image && (chat.turns.empty() || chat.turns.front().images.size() < most_images_shown)) {
+        const bool fits = attachment.content.size() <= llm::max_image_size &&
+                          (chat.turns.empty() || chat.turns.front().images.size() < most_images_shown);
+        if (auto image = fits ? llm::chat_image(attachment.content) : std::nullopt) {
             chat.show(std::move(*image));
         }
     }

@@ -59,16 +59,14 @@ public:
     Requests(const Host& host, const Transport& send) : host_(host), send_(send) {}
 
     [[nodiscard]] Json call(const char* method, const std::string& suffix, const Json& body = {}) const {
-        const HttpReply reply =
-            send_({.method = method,
-                   .url = collection() + suffix,
-                   .headers = {{"Authorization",
-                                fmt::format("{} {}", dialect_of(host_.kind).scheme, host_.token)},
-                               {"Accept", "application/json"},
-                               {"Content-Type", "application/json"},
-                               {"User-Agent", "agent-loops"}},
-                   .body = body.is_null() ? "" : json_text(body)})
-                .value();
+        const std::string authorization = fmt::format("{} {}", dialect_of(host_.kind).scheme, host_.token);
+        HttpRequest request{.method = method, .url = collection() + suffix};
+        request.headers = {{"Authorization", authorization},
+                           {"Accept", "application/json"},
+                           {"Content-Type", "application/json"},
+                           {"User-Agent", "agent-loops"}};
+        request.body = body.is_null() ? "" : json_text(body);
+        const HttpReply reply = send_(std::move(request)).value();
         if (!reply.ok()) {
             throw refusal(reply);
         }
@@ -155,7 +153,7 @@ Result<std::string> publish(const Host& host, const PullRequest& request, const 
         fields[dialect.body] = fitted_body(host, request.body);
         Json answer = requests.find_open(request);
         if (answer.is_null()) {
-            // Only here: a person may since have reworded the title, or marked it as a draft.
+            // The title is set only on a new request: a person may later reword it, or mark it as a draft.
             fields["title"] = one_line(masked(request.title), 240);
             fields[dialect.head] = request.branch;
             fields[dialect.base] = request.base_branch;

@@ -76,7 +76,7 @@ std::string transcript_of(const Preset& preset, std::string_view output) {
     for (const std::string& line : split(output, '\n')) {
         if (const Json event = event_on(line); !event.is_null()) {
             transcribe(preset, event, transcript);
-        } else if (!after_gap && !line.starts_with("{\"")) { // Those are halves of events.
+        } else if (!after_gap && !line.starts_with("{\"")) { // Skips events that a gap cut in two.
             add_paragraph(transcript, line);
         }
         after_gap = is_gap(line);

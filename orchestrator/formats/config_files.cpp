@@ -4,7 +4,6 @@
 #include "base/secrets.h"
 #include "base/shipped.h"
 #include "formats/config_parts.h"
-#include "formats/preset_file.h"
 
 #include <fmt/core.h>
 #include <functional>
@@ -142,11 +141,11 @@ void remember_secrets(Config& config, const Variables& dotenv) {
     const auto add_from = [&](std::string_view text) {
         std::ranges::move(referenced_variables(text), std::back_inserter(secret_names));
     };
-    const auto add_env = [&](const Variables& env) {
-        std::ranges::for_each(env, add_from, &Variables::value_type::second);
+    const auto add_env = [&](const auto& owner) {
+        std::ranges::for_each(owner.second.env, add_from, &Variables::value_type::second);
     };
-    std::ranges::for_each(config.roles, [&](const auto& role) { add_env(role.second.env); });
-    std::ranges::for_each(config.settings.repos, [&](const auto& repo) { add_env(repo.second.env); });
+    std::ranges::for_each(config.roles, add_env);
+    std::ranges::for_each(config.settings.repos, add_env);
     for (const Receiver& receiver : config.settings.notify) {
         add_from(receiver.url);
         // A shell command also names ordinary variables, such as ${HOME}.
@@ -223,10 +222,9 @@ Result<Config> config_as_written(const Home& home, const Draft* draft) {
         const auto dotenv = guarded([&] { return load_dotenv(home, warnings); });
         const Variables variables = under_own_environment(dotenv ? *dotenv : Variables{});
         Config config = load_yaml(home, draft, variables);
-        for (const auto& [name, fault] :
-             draft != nullptr ? config.broken_roles : decltype(config.broken_roles){}) {
-            if (draft->path == own_file(home.roles(), name) ||
-                !load_yaml(home, nullptr, variables).broken_roles.contains(name)) {
+        for (const auto& [name, fault] : config.broken_roles) {
+            if (draft != nullptr && (draft->path == own_file(home.roles(), name) ||
+                                     !load_yaml(home, nullptr, variables).broken_roles.contains(name))) {
                 throw bad_input(fault);
             }
         }

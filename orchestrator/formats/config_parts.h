@@ -11,6 +11,7 @@ namespace loops::formats {
 void read_settings(const Field& top, const Home& home, Settings& settings);
 void read_role(const Field& top, const Home& home, const Config& config, Role& role);
 void read_profile(const Field& top, Profile& profile);
+void read_preset(const Field& top, Preset& preset); // A list replaces the one that was there.
 
 void read_provider(const Field& field, Settings& settings);
 
@@ -19,6 +20,9 @@ std::string read_model(const Field& field, const Settings& settings);
 /// These two also take `off`.
 Strings read_fallback_models(const Field& field, const Settings& settings);
 std::string read_retry_model(const Field& field, const Settings& settings);
+
+/// Throws a fault if the role in the file `top` names no known preset, or a model that it cannot speak to.
+void check_preset_of(const Field& top, const Role& role, const Config& config);
 
 /// The lines of a .env file.
 Variables read_dotenv(std::string_view text);

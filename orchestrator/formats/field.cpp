@@ -206,6 +206,12 @@ const Field* Keys::given(const std::string& key) {
     return field == nullptr || field->is_blank() ? nullptr : field;
 }
 
+Field Keys::section(const std::string& key) {
+    static const Node nothing;
+    const Field* field = given(key);
+    return field == nullptr ? Field(nothing) : *field;
+}
+
 void Keys::refuse_others() const {
     for (const Field& member : members_) {
         const std::string key = lower(trim(member.node().key));

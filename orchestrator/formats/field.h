@@ -6,6 +6,7 @@
 #include "formats/node.h"
 #include "model/common.h"
 
+#include <functional>
 #include <span>
 
 namespace loops::formats {
@@ -30,7 +31,7 @@ public:
     /// Trimmed, and in its usual form if there is a `check`.
     [[nodiscard]] std::string text(NameCheck check = nullptr) const;
     [[nodiscard]] std::string key(NameCheck check) const;
-    /// Without the blank ones.
+    /// The text of each item that is not blank.
     [[nodiscard]] Strings texts(NameCheck check = nullptr) const;
     [[nodiscard]] std::string shell_command() const;
     [[nodiscard]] bool flag() const;
@@ -45,9 +46,9 @@ public:
         return static_cast<E>(index_among(enum_names(E{})));
     }
 
-    /// Of a list. Any other value is a list of one.
+    /// The items of a list. Any other value is a list of one.
     [[nodiscard]] std::vector<Field> items() const;
-    /// Of an object. Null has none.
+    /// The members of an object. Null has none.
     [[nodiscard]] std::vector<Field> members() const;
     /// The members that are not remarks, such as `_note` or a `_shared` that holds an anchor.
     [[nodiscard]] std::vector<Field> entries() const;
@@ -66,16 +67,19 @@ class Keys {
 public:
     explicit Keys(const Field& object) : members_(object.members()) {}
 
-    /// Even if it is blank.
+    /// The key's value, even a blank one. Null if the key is missing.
     const Field* written(const std::string& key);
     /// Null if it is missing or blank.
     const Field* given(const std::string& key);
 
-    /// If `key` is given, sets `target` to what the Field's `reader` makes of it.
+    /// The object under `key`. If there is none, this is a null value, which has no members.
+    Field section(const std::string& key);
+
+    /// If `key` is given, sets `target` to what `reader`, a method of Field or a function, makes of it.
     template <typename T, typename Reader, typename... Arguments>
-    void read(const std::string& key, T& target, Reader reader, Arguments... arguments) {
+    void read(const std::string& key, T& target, Reader reader, const Arguments&... arguments) {
         if (const Field* field = given(key)) {
-            target = (field->*reader)(arguments...);
+            target = std::invoke(reader, *field, arguments...);
         }
     }
 

@@ -7,11 +7,9 @@ namespace {
 
 /// An empty command is kept, because it turns off the one that `repos` gives.
 void read_shell_command(Keys& keys, const std::string& key, std::optional<std::string>& command) {
-    const Field* field = keys.written(key);
-    if (field == nullptr || field->node().kind == Node::Kind::null) {
-        return;
+    if (const Field* field = keys.written(key); field != nullptr && field->node().kind != Node::Kind::null) {
+        command = field->shell_command();
     }
-    command = field->shell_command();
 }
 
 void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {
@@ -62,9 +60,7 @@ TaskSpec read_task(const Field& field) {
     keys.texts("files", task.files);
     keys.texts("artifacts", task.artifacts, workspace_path);
     read_metadata(keys, task.priority, task.acceptance_criteria);
-    if (const Field* metadata = keys.given("metadata")) {
-        refuse_job_keys(*metadata);
-    }
+    refuse_job_keys(keys.section("metadata"));
     keys.refuse_others();
     if (task.title.empty()) {
         throw field.fault("a task needs a \"title\"");
@@ -88,13 +84,9 @@ std::vector<TaskSpec> read_tasks(const Field* field) {
 }
 
 void read_sandbox(Keys& owner, LimitOverrides& limits) {
-    const Field* field = owner.given("sandbox");
-    if (field == nullptr) {
-        return;
-    }
-    Keys keys(*field);
+    Keys keys(owner.section("sandbox"));
     keys.text("image", limits.image, image_name);
-    keys.read("memory", limits.memory, &Field::size, 6 * mib); // Docker's least.
+    keys.read("memory", limits.memory, &Field::size, 6 * mib); // Docker accepts no less.
     keys.read("cpus", limits.cpus, &Field::number, 0.01, 1024);
     keys.read("disk", limits.disk, &Field::size, kib);
     keys.read("timeout", limits.timeout, &Field::duration, 100ms);
@@ -106,10 +98,8 @@ void read_sandbox(Keys& owner, LimitOverrides& limits) {
 }
 
 void read_env(Keys& owner, Variables& env) {
-    if (const Field* field = owner.given("env")) {
-        for (const Field& entry : field->members()) {
-            env[entry.key(variable_name)] = entry.scalar();
-        }
+    for (const Field& entry : owner.section("env").members()) {
+        env[entry.key(variable_name)] = entry.scalar();
     }
 }
 
@@ -133,15 +123,11 @@ void read_job_options(Keys& keys, JobOptions& options) {
 }
 
 void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria) {
-    const Field* metadata = owner.given("metadata");
-    if (metadata != nullptr) {
-        Keys keys(*metadata);
-        read_metadata_keys(keys, priority, criteria);
-    }
+    const Field metadata = owner.section("metadata");
+    Keys keys(metadata);
+    read_metadata_keys(keys, priority, criteria);
     read_metadata_keys(owner, priority, criteria);
-    if (metadata != nullptr) {
-        refuse_misplaced(*metadata, owner);
-    }
+    refuse_misplaced(metadata, owner);
 }
 
 } // namespace loops::formats

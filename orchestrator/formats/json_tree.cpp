@@ -112,7 +112,7 @@ public:
     Node finish() { return tree_.finish(); }
 
 private:
-    /// Of the last byte that the parser has read.
+    /// The line of the last byte that the parser has read.
     int line() {
         const auto read =
             static_cast<std::size_t>(input_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in));

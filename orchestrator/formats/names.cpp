@@ -83,7 +83,7 @@ Result<std::string> branch_name(std::string_view text) {
 
 Result<std::string> variable_name(std::string_view text) {
     if (!is_word(text, "_") || is_digit(text.front())) {
-        // Not quoted: people paste the secret itself here.
+        // The message does not quote the text, because people paste the secret itself here.
         return bad_input("this is not the name of a variable; use letters, digits and _, as in MY_TOKEN");
     }
     return std::string(text);

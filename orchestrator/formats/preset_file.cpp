@@ -1,5 +1,5 @@
-#include "formats/preset_file.h"
 
+#include "formats/config_parts.h"
 #include "formats/placeholders.h"
 
 #include <fmt/core.h>
@@ -14,9 +14,9 @@ std::string read_template(const Field& field) {
             const auto words = enum_names(Placeholder{});
             const Strings known(words.begin(), words.end());
             const std::string meant = nearest(piece.text, known);
-            throw field.fault(fmt::format("there is no placeholder {{{{{}}}}}; {}", piece.text,
-                                          meant.empty() ? "there are " + join(known, ", ")
-                                                        : "did you mean {{" + meant + "}}?"));
+            throw field.fault(
+                "there is no placeholder {{" + piece.text + "}}; " +
+                (meant.empty() ? "there are " + join(known, ", ") : "did you mean {{" + meant + "}}?"));
         }
     }
     return text;
@@ -52,10 +52,8 @@ Result<std::string> plain_file_name(std::string_view text) {
 
 EventPattern read_when(Keys& keys) {
     EventPattern pattern;
-    if (const Field* when = keys.given("when")) {
-        for (const Field& entry : when->members()) {
-            pattern[entry.node().key] = entry.scalar();
-        }
+    for (const Field& entry : keys.section("when").members()) {
+        pattern[entry.node().key] = entry.scalar();
     }
     return pattern;
 }
@@ -93,8 +91,8 @@ void read_rules(const Field* list, std::vector<Rule>& rules, Rule read(const Fie
     }
 }
 
-void read_templates(const Field* object, std::map<std::string, std::string>& texts, NameCheck check) {
-    for (const Field& entry : object == nullptr ? std::vector<Field>() : object->members()) {
+void read_templates(const Field& object, std::map<std::string, std::string>& texts, NameCheck check) {
+    for (const Field& entry : object.members()) {
         texts[entry.key(check)] = read_template(entry);
     }
 }
@@ -107,11 +105,9 @@ void read_preset(const Field& top, Preset& preset) {
         preset.layer = layer->is_off() ? "" : layer->text(role_name);
     }
     keys.read("api", preset.api, &Field::choice<Api>);
-    if (const Field* command = keys.given("command")) {
-        preset.command = read_preset_command(*command);
-    }
-    read_templates(keys.given("env"), preset.env, variable_name);
-    read_templates(keys.given("files"), preset.files, path_in_home);
+    keys.read("command", preset.command, read_preset_command);
+    read_templates(keys.section("env"), preset.env, variable_name);
+    read_templates(keys.section("files"), preset.files, path_in_home);
     keys.text("result_file", preset.result_file, plain_file_name);
     read_rules(keys.written("results"), preset.results, read_result_rule);
     read_rules(keys.written("transcript"), preset.transcript, read_transcript_rule);
@@ -134,10 +130,10 @@ void check_preset_of(const Field& top, const Role& role, const Config& config) {
         const auto begun =
             std::ranges::find_if(known, [&](const auto& name) { return name.starts_with(role.preset); });
         const std::string meant = begun != known.end() ? *begun : nearest(role.preset, known);
-        throw agent->fault(fmt::format("there is no agent \"{}\"; {}", role.preset,
-                                       meant.empty() ? fmt::format("use {}, or add config/agents/{}.yaml",
-                                                                   join(known, ", "), role.preset)
-                                                     : fmt::format("did you mean \"{}\"?", meant)));
+        const std::string fix = meant.empty() ? fmt::format("use {}, or add config/agents/{}.yaml",
+                                                            join(known, ", "), role.preset)
+                                              : fmt::format("did you mean \"{}\"?", meant);
+        throw agent->fault(fmt::format("there is no agent \"{}\"; {}", role.preset, fix));
     }
     const std::string& model = config.model_of(role);
     const Provider& provider = config.settings.providers.at(ModelName(model).provider);

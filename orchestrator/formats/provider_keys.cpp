@@ -52,9 +52,7 @@ void read_provider(const Field& field, Settings& settings) {
         provider.key_env = key_env->is_blank() ? "" : key_env->text(variable_name);
     }
     keys.text("key_header", provider.key_header, header_name);
-    if (const Field* headers = keys.given("headers")) {
-        read_headers(*headers, provider.headers);
-    }
+    read_headers(keys.section("headers"), provider.headers);
     read_format(keys, name, provider);
     keys.read("free", provider.free, &Field::flag);
     keys.read("context_window", provider.context_window, &Field::count, 256, 100'000'000);

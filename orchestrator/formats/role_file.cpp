@@ -1,6 +1,5 @@
 #include "formats/config_parts.h"
 #include "formats/job_keys.h"
-#include "formats/preset_file.h"
 
 namespace loops::formats {
 namespace {
@@ -52,22 +51,14 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
     keys.read("kind", role.kind, &Field::choice<RoleKind>);
     read_agent(keys, role);
     keys.text("prompt", role.prompt);
-    if (const Field* model = keys.given("model")) {
-        role.model = read_model(*model, config.settings);
-    }
-    if (const Field* fallbacks = keys.given("fallback_models")) {
-        role.fallback_models = read_fallback_models(*fallbacks, config.settings);
-    }
-    if (const Field* retry = keys.given("retry_model")) {
-        role.retry_model = read_retry_model(*retry, config.settings);
-    }
+    keys.read("model", role.model, read_model, config.settings);
+    keys.read("fallback_models", role.fallback_models, read_fallback_models, config.settings);
+    keys.read("retry_model", role.retry_model, read_retry_model, config.settings);
     keys.read("effort", role.effort, &Field::choice<Effort>);
-    if (const Field* match = keys.given("match")) {
-        Keys inner(*match);
-        inner.texts("files", role.match_files);
-        inner.texts("keywords", role.match_keywords);
-        inner.refuse_others();
-    }
+    Keys match(keys.section("match"));
+    match.texts("files", role.match_files);
+    match.texts("keywords", role.match_keywords);
+    match.refuse_others();
     read_sandbox(keys, role.sandbox);
     keys.text("image", role.sandbox.image, image_name);
     keys.read("runtime", role.runtime, &Field::choice<RuntimeKind>);
@@ -85,10 +76,10 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
     check_preset_of(top, role, config);
     if (role.is_model_driven() != role.command.empty()) {
         const Field* agent = keys.given("agent");
-        throw(agent == nullptr ? top : *agent)
-            .fault(role.command.empty()
-                       ? "this agent needs a \"command\" to run"
-                       : "this agent runs no \"command\"; remove that, or use \"agent: command\"");
+        const Field& place = agent == nullptr ? top : *agent;
+        throw place.fault(role.command.empty()
+                              ? "this agent needs a \"command\" to run"
+                              : "this agent runs no \"command\"; remove that, or use \"agent: command\"");
     }
 }
 

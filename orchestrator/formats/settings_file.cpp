@@ -8,10 +8,6 @@
 namespace loops::formats {
 namespace {
 
-std::vector<Field> entries_of(const Field* field) {
-    return field == nullptr ? std::vector<Field>{} : field->entries();
-}
-
 void read_forge(const Field& field, Settings& settings) {
     const std::string host = field.key(allow_pattern);
     const bool is_new = !settings.forges.contains(host);
@@ -127,9 +123,7 @@ Author read_author(const Field& field, Author author) {
 }
 
 void read_git(Keys keys, Settings& settings) {
-    if (const Field* author = keys.given("author")) {
-        settings.author = read_author(*author, settings.author);
-    }
+    keys.read("author", settings.author, read_author, settings.author);
     keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
     keys.read("check_merged", settings.check_merged, &Field::duration, 0ms);
     keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
@@ -148,40 +142,30 @@ void read_limits(Keys keys, Settings& settings) {
 }
 
 void read_sections(Keys& keys, const Home& home, Settings& settings) {
-    for (const Field& entry : entries_of(keys.given("providers"))) {
+    for (const Field& entry : keys.section("providers").entries()) {
         read_provider(entry, settings);
     }
-    for (const Field& entry : entries_of(keys.given("forges"))) {
+    for (const Field& entry : keys.section("forges").entries()) {
         read_forge(entry, settings);
     }
-    for (const Field& entry : entries_of(keys.given("repos"))) {
+    for (const Field& entry : keys.section("repos").entries()) {
         read_repo(entry, home, settings);
     }
-    if (const Field* network = keys.given("network")) {
-        Keys inner(*network);
-        inner.texts("allow", settings.allow, allow_pattern);
-        if (inner.given("allow") != nullptr && settings.allow.empty()) {
-            settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
-        }
-        inner.texts("fetch", settings.fetch, single_host);
-        inner.refuse_others();
+    Keys network(keys.section("network"));
+    network.texts("allow", settings.allow, allow_pattern);
+    if (network.given("allow") != nullptr && settings.allow.empty()) {
+        settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
     }
-    if (const Field* budget = keys.given("budget")) {
-        read_budget(Keys(*budget), settings.budget);
-    }
+    network.texts("fetch", settings.fetch, single_host);
+    network.refuse_others();
+    read_budget(Keys(keys.section("budget")), settings.budget);
     if (const Field* notify = keys.given("notify")) {
         settings.notify.clear();
         std::ranges::transform(notify->items(), std::back_inserter(settings.notify), read_receiver);
     }
-    if (const Field* web = keys.given("web")) {
-        read_web(*web, settings);
-    }
-    if (const Field* git = keys.given("git")) {
-        read_git(Keys(*git), settings);
-    }
-    if (const Field* limits = keys.given("limits")) {
-        read_limits(Keys(*limits), settings);
-    }
+    read_web(keys.section("web"), settings);
+    read_git(Keys(keys.section("git")), settings);
+    read_limits(Keys(keys.section("limits")), settings);
 }
 
 } // namespace
@@ -204,24 +188,16 @@ void read_settings(const Field& top, const Home& home, Settings& settings) {
     read_sandbox(keys, sandbox);
     settings.sandbox = overlaid(settings.sandbox, sandbox);
     read_sections(keys, home, settings);
-    const Field* model = keys.given("model");
-    const Field* safe_mode_model = keys.given("safe_mode_model");
-    const Field* fallback_models = keys.given("fallback_models");
-    const Field* retry_model = keys.given("retry_model");
+    // Models are read last, so that a misspelt "providers" is reported before the provider that it hides.
+    for (const char* key : {"model", "safe_mode_model", "fallback_models", "retry_model"}) {
+        keys.written(key);
+    }
     keys.read("effort", settings.effort, &Field::choice<Effort>);
     keys.refuse_others();
-    if (fallback_models != nullptr) {
-        settings.fallback_models = read_fallback_models(*fallback_models, settings);
-    }
-    if (retry_model != nullptr) {
-        settings.retry_model = read_retry_model(*retry_model, settings);
-    }
-    if (safe_mode_model != nullptr) {
-        settings.safe_mode_model = read_model(*safe_mode_model, settings);
-    }
-    if (model != nullptr) {
-        settings.model = read_model(*model, settings);
-    }
+    keys.read("fallback_models", settings.fallback_models, read_fallback_models, settings);
+    keys.read("retry_model", settings.retry_model, read_retry_model, settings);
+    keys.read("safe_mode_model", settings.safe_mode_model, read_model, settings);
+    keys.read("model", settings.model, read_model, settings);
 }
 
 } // namespace loops::formats

@@ -109,11 +109,9 @@ std::vector<TaskSpec> read_plan(const Node& tree) {
 } // namespace
 
 std::optional<SpecFormat> spec_format(const fs::path& file) {
-    static const std::map<std::string, SpecFormat> endings{{".json", SpecFormat::json},
-                                                           {".yaml", SpecFormat::yaml},
-                                                           {".yml", SpecFormat::yaml},
-                                                           {".md", SpecFormat::markdown},
-                                                           {".markdown", SpecFormat::markdown}};
+    using enum SpecFormat;
+    static const std::map<std::string, SpecFormat> endings{
+        {".json", json}, {".yaml", yaml}, {".yml", yaml}, {".md", markdown}, {".markdown", markdown}};
     const auto found = endings.find(lower(file.extension().string()));
     return found == endings.end() ? std::nullopt : std::optional(found->second);
 }
@@ -136,7 +134,7 @@ Result<std::vector<TaskSpec>> parse_plan(std::string_view reply) {
         end != std::string_view::npos && trim(reply).starts_with("<think>")) {
         reply.remove_prefix(end + thoughts_end.size());
     }
-    // The last one decides, even if it is cut short: those before it are drafts. Prose that only
+    // The last plan decides, even if it is cut short: those before it are drafts. Prose that only
     // looks like the start of a plan does not displace one.
     Result<std::vector<TaskSpec>> plan = no_plan();
     for (const std::size_t start : plan_starts(reply)) {

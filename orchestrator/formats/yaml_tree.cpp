@@ -62,23 +62,25 @@ public:
 
     void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   const std::string& text) override {
+        const int line = mark.line + 1;
+        const std::string_view written = after_anchor(mark);
         if (contains(text, yaml_end_mark)) {
-            throw fault_at(mark.line + 1, "the quote that opens here is never closed");
+            throw fault_at(line, "the quote that opens here is never closed");
         }
         // In `verify: ! grep TODO *` the mark would be dropped as a tag, which turns the check around.
-        if (const auto written = after_anchor(mark); written.starts_with('!') && !written.starts_with("!!")) {
-            throw fault_at(mark.line + 1, "YAML drops a ! at the start of a value; put the value in quotes");
+        if (written.starts_with('!') && !written.starts_with("!!")) {
+            throw fault_at(line, "YAML drops a ! at the start of a value; put the value in quotes");
         }
-        if (const auto written = after_anchor(mark); hashes_ == Hashes::strict && tag == "?" &&
-                                                     written.starts_with(text + " #") &&
-                                                     !trim(written.substr(text.size() + 2, 1)).empty()) {
-            throw fault_at(mark.line + 1, "YAML would cut this value at the #; put the value in quotes, or a "
-                                          "space after the # of a comment");
+        if (hashes_ == Hashes::strict && tag == "?" && written.starts_with(text + " #") &&
+            !trim(written.substr(text.size() + 2, 1)).empty()) {
+            throw fault_at(line,
+                           "YAML would cut this value at the #; put the value in quotes, or a space after "
+                           "the # of a comment");
         }
         if (tag == "?" && text.starts_with("“") && text.ends_with("”")) {
-            throw fault_at(mark.line + 1, "YAML does not take curly (smart) quotes; use straight ones: \"");
+            throw fault_at(line, "YAML does not take curly (smart) quotes; use straight ones: \"");
         }
-        copy({.kind = Node::Kind::text, .line = mark.line + 1, .text = text}, anchor);
+        copy({.kind = Node::Kind::text, .line = line, .text = text}, anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,

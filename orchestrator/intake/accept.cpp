@@ -62,7 +62,7 @@ void require_own_branch(const Job& job) {
     }
 }
 
-/// These are used as they are written, so they cannot be stored masked (invariant 7).
+/// The fields below are used as they are written, so they cannot be stored masked (invariant 7).
 void require_no_secret(const Job& job) {
     const JobOptions& own = job.options;
     std::vector<std::pair<std::string, std::string>> texts{

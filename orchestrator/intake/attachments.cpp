@@ -40,8 +40,7 @@ Result<Spec> with_attachments(Spec spec, const fs::path& folder, Reach reach) {
     }
     for (const std::string& path : spec.attachment_paths) {
         auto attachment = guarded([&] { return read_attachment(folder, path, reach); });
-        if (attachment && std::ranges::find(spec.attachments, attachment->name, &Attachment::name) !=
-                              spec.attachments.end()) {
+        if (attachment && std::ranges::count(spec.attachments, attachment->name, &Attachment::name) > 0) {
             attachment = bad_input("another attachment has the same name");
         }
         if (!attachment) {

@@ -77,7 +77,7 @@ void Claim::archive(const Home& home) const {
     fs::create_directories(folder);
     const fs::path place = archive_path(folder, file_, id());
     if (is_rejected()) {
-        // First, so that whoever sees the spec there also finds the reason.
+        // The reason is written first, so that whoever sees the rejected spec also finds it.
         write_file(reason_file(place), read_file(verdict()).value(), Durability::synced);
     }
     fs::rename(file_, place);

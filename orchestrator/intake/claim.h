@@ -12,7 +12,7 @@ inline fs::path reason_file(const fs::path& rejected) { return rejected.string()
 class Claim {
 public:
     static Claim take(const Home& home, const fs::path& queued, const JobId& id);
-    /// Those that were never finished. Clears away the folders that hold no spec.
+    /// The claims that were never archived. Clears away the folders that hold no spec.
     static std::vector<Claim> unfinished(const Home& home);
 
     [[nodiscard]] const fs::path& file() const { return file_; }

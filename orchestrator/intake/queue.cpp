@@ -103,7 +103,7 @@ public:
             settle_all(claims, Awaited::claimed_job);
             settle_all(claims, Awaited::no_job); // Only a cycle is left.
         }
-        // Only now, because several specs may attach the same file.
+        // Attachments are moved last, because several specs may attach the same file.
         for (const auto& [job, paths] : attached_) {
             archive_attachments(home_, job, paths);
         }
@@ -157,14 +157,14 @@ private:
         return waits;
     }
 
-    /// A file that is no spec is reported then, if it is still there.
+    /// Asks for a sweep at `due`, when a file that is no spec is reported if it is still there.
     void report_by(Time due) {
         if (due > now_) {
             report_at_ = std::min(report_at_.value_or(due), due);
         }
     }
 
-    /// False if it waits for a job in its `after`.
+    /// Accepts or rejects a claim. False if it waits for a job in its `after`.
     bool settle(const Claim& claim, Awaited awaited) {
         bool waits = false;
         attempt(claim.file(), [&] {
@@ -182,13 +182,12 @@ private:
                 if (checked && awaits_attachments(claim, *checked, spec)) {
                     return;
                 }
-                waits = spec && std::ranges::any_of(spec->after, [&](const std::string& word) {
-                            return awaits(claim, word, awaited);
-                        });
+                const auto is_awaited = [&](const std::string& word) { return awaits(claim, word, awaited); };
+                waits = spec && std::ranges::any_of(spec->after, is_awaited);
                 if (waits) {
                     return;
                 }
-                decide(claim, spec ? unless_forerunner_rejected(*spec, claim) : spec);
+                decide(claim, spec ? unless_predecessor_rejected(*spec, claim) : spec);
             }
             claim.archive(home_);
         });
@@ -222,8 +221,8 @@ private:
                (waits_until(moved_at(claim.file()) + one_drop) || jobs_called(board_, word).empty());
     }
 
-    /// Or it would run without the job that it was meant to follow, after an older one of that name.
-    Result<Spec> unless_forerunner_rejected(const Spec& spec, const Claim& claim) {
+    /// Refuses a spec whose `after` names one that was just rejected, or it would follow an older namesake.
+    Result<Spec> unless_predecessor_rejected(const Spec& spec, const Claim& claim) {
         Strings free = spec.after;
         std::erase_if(free, [&](const std::string& word) { return !is_free_name(board_, word); });
         if (free.empty()) {

@@ -51,10 +51,10 @@ void add_rejected(const Home& home, std::vector<UnusedFile>& found) {
         if (moved_at(file) >= latest[dropped_name(file)]) {
             const auto reason = read_file(reason_file(file), mib, Links::refuse);
             const std::string cause = one_line(masked(reason ? *reason : "its reason is gone"), 400);
+            const std::string sentence = cause.ends_with('.') || cause.ends_with('?') ? cause : cause + '.';
             found.push_back(
                 unused(home, file, true,
-                       fmt::format("made no job: {}{} Mend it and move it back to queue/, or remove it.",
-                                   cause, cause.ends_with('.') || cause.ends_with('?') ? "" : ".")));
+                       "made no job: " + sentence + " Mend it and move it back to queue/, or remove it."));
         }
     }
 }

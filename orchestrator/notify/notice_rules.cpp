@@ -12,17 +12,14 @@ constexpr int polls_before_held = 10;
 
 Notice card_notice(NoticeKind kind, const Job& job, const Task* task, std::string_view predicate,
                    Explanation why, Time at) {
-    const std::string id = card_id(job.id, task != nullptr ? task->id : "");
+    const TaskId task_id = task != nullptr ? task->id : "";
+    const std::string id = card_id(job.id, task_id);
     if (why.command.empty()) {
         why.command = "loops show " + id;
     }
-    return {kind,
-            job.id,
-            task != nullptr ? task->id : "",
-            fmt::format("{} {} {}: {}", task != nullptr ? "Task" : "Job", id, predicate,
-                        one_line(task != nullptr ? task->title : job.title, 120)),
-            std::move(why),
-            at};
+    const std::string title = fmt::format("{} {} {}: {}", task != nullptr ? "Task" : "Job", id, predicate,
+                                          one_line(task != nullptr ? task->title : job.title, 120));
+    return {kind, job.id, task_id, title, std::move(why), at};
 }
 
 std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, const Task& task) {
@@ -53,7 +50,7 @@ Explanation ending_of(const Job& job) {
         return {std::string(trim("It changed nothing. " + left_out + job.why.reason))};
     }
     if (job.state == JobState::done && !job.why.reason.empty()) {
-        return job.why; // It was reopened, and that was cancelled.
+        return job.why; // The job was reopened, and the new work was cancelled.
     }
     return {fmt::format("{} is ready for review, {}. {}{}", job.branch.name,
                         is_verified(job) ? "verified" : "and nothing has checked it", left_out,
@@ -88,7 +85,7 @@ void add_pause(Problems& problems, const Pause& pause, Time now) {
                     {NoticeKind::cap_reached, "", "", "The day's cap is reached", why, now});
         return;
     }
-    // An ailing provider goes from one of these to another, which is no news.
+    // A provider in trouble moves between the passing causes, so they share a key and are told only once.
     const bool ailing = policy::is_passing(pause.cause);
     add_problem(problems, fmt::format("{} {}", pause.subject, ailing ? "" : name_of(pause.cause)),
                 {NoticeKind::provider_paused, "", "", one_line(pause.subject) + " is paused", why, now});
@@ -99,17 +96,16 @@ void add_card(Problems& problems, const Job& job, const Task* task, const Settin
     if (task != nullptr ? needs_person(*task) : needs_person(job)) {
         const Time since = task != nullptr ? task->changed_at : job.changed_at;
         if (now - since >= settings.blocked_reminder) {
-            add_problem(problems,
-                        fmt::format("{} {}", card_id(job.id, task != nullptr ? task->id : ""),
-                                    since.time_since_epoch().count()),
-                        card_notice(NoticeKind::reminder, job, task, "still needs you", why, now));
+            const Notice notice = card_notice(NoticeKind::reminder, job, task, "still needs you", why, now);
+            const std::string id = card_id(notice.job, notice.task);
+            add_problem(problems, fmt::format("{} {}", id, since.time_since_epoch().count()), notice);
         }
     } else if (why.is_fault && job.state != JobState::blocked) {
         add_problem(problems, why.reason, {NoticeKind::held, "", "", "Work cannot go on", why, now});
     }
 }
 
-/// How long a trouble is remembered once it is out of sight. A restart or new settings end every pause
+/// How long a problem is remembered once it is out of sight. A restart or new settings end every pause
 /// and hold for a while, whether or not the cause is gone.
 Duration memory_of(const Standing& standing) {
     if (one_of(standing.kind, NoticeKind::reminder, NoticeKind::broken_edit, NoticeKind::rejected,
@@ -131,11 +127,9 @@ Problems problems_of(const OpenWork& work, const Settings& settings, const FileP
         add_problem(problems, notice.why.reason + iso_time(notice.at), notice);
     }
     if (const std::string& broken_edit = files.broken_edit; !broken_edit.empty()) {
+        const char* title = "An edit is broken, so the last good settings stay in force";
         add_problem(problems, broken_edit,
-                    {.kind = NoticeKind::broken_edit,
-                     .title = "An edit is broken, so the last good settings stay in force",
-                     .why = {broken_edit, "loops doctor"},
-                     .at = now});
+                    {NoticeKind::broken_edit, "", "", title, {broken_edit, "loops doctor"}, now});
     }
     for (const Pause& pause : work.pauses) {
         add_pause(problems, pause, now);

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the owner is told, and when. These only decide.
+// What the owner is told, and when. These functions only decide, and send nothing.
 
 #include "board/outbox.h"
 #include "model/settings.h"
@@ -30,7 +30,7 @@ struct DueNotices {
     std::vector<Notice> notices;
 };
 
-/// Tells each trouble once, when it has lasted long enough.
+/// Tells each problem once, when it has lasted long enough.
 DueNotices due_notices(const std::vector<Standing>& known, const Problems& seen, const Settings& settings,
                        Time now);
 

@@ -46,22 +46,17 @@ void Notifier::reconfigure(const std::shared_ptr<const Config>& config) {
     std::erase_if(senders_, [&](const auto& entry) { return !has(keys, entry.first); });
 }
 
-void Notifier::drop_unclaimed(board::Outbox& outbox) {
-    for (const std::string& key : outbox.receivers()) {
-        if (!senders_.contains(key)) {
-            outbox.drop_receiver(key);
-        }
-    }
-}
-
 bool Notifier::post_news(board::Board& board, const FileProblems& files, Time now) {
     board::Outbox outbox(board);
     std::vector<Notice> notices;
     bool standings_changed = false;
     board.read([&] { board.refresh(work_); });
     board.write([&] {
-        if (receivers_changed_) {
-            drop_unclaimed(outbox);
+        // Deliveries for a receiver that has left the settings would wait for ever.
+        for (const std::string& key : receivers_changed_ ? outbox.receivers() : Strings{}) {
+            if (!senders_.contains(key)) {
+                outbox.drop_receiver(key);
+            }
         }
         notices = take_moves(board);
         const auto known = outbox.standings();
@@ -89,7 +84,7 @@ bool Notifier::post_news(board::Board& board, const FileProblems& files, Time no
 
 void Notifier::flush(SteadyTime deadline) {
     for (auto& entry : senders_) {
-        entry.second.wait_for_rest(deadline);
+        entry.second.wait_until_idle(deadline);
     }
 }
 

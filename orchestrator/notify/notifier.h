@@ -19,8 +19,6 @@ public:
     void flush(SteadyTime deadline);
 
 private:
-    void drop_unclaimed(board::Outbox& outbox);
-
     Home home_;
     std::shared_ptr<const Config> config_;
     OpenWork work_;

@@ -124,11 +124,9 @@ HttpRequest webhook_request(NoticeFormat format, const board::Delivery& delivery
         return request;
     }
     request.headers = {{"Content-Type", "application/json"}};
-    if (format == NoticeFormat::json) {
-        request.body = json_text(json_body(delivery, words));
-    } else {
-        request.body = json_text(format == NoticeFormat::slack ? slack_body(words) : discord_body(words));
-    }
+    request.body = json_text(format == NoticeFormat::json    ? json_body(delivery, words)
+                             : format == NoticeFormat::slack ? slack_body(words)
+                                                             : discord_body(words));
     return request;
 }
 

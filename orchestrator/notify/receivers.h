@@ -7,7 +7,7 @@
 
 namespace loops::notify {
 
-/// Stands for a receiver on the board. It is of the entry as written, so mending a `${NAME}` keeps it.
+/// Stands for a receiver on the board. It hashes the entry as written, so mending a `${NAME}` keeps it.
 std::string receiver_key(const Receiver& receiver);
 
 /// "receiver 2 (slack)": for messages, which must not show a URL.

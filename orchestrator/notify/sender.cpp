@@ -25,7 +25,7 @@ void Sender::reconfigure(std::shared_ptr<const Config> config) {
     changed_.notify_all();
 }
 
-void Sender::wait_for_rest(SteadyTime deadline) {
+void Sender::wait_until_idle(SteadyTime deadline) {
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, deadline,
                         [this] { return retry_at_ != SteadyTime{} || (resting_ && !has_news_); });
@@ -37,7 +37,7 @@ void Sender::run(const std::stop_token& stop) {
         has_news_ = resting_ = false;
         const auto config = config_;
         lock.unlock();
-        const auto delivered = guarded([&] { deliver_all(*config, stop).value(); });
+        const auto delivered = guarded([&] { deliver_all(*config, stop); });
         if (!delivered && !stop.stop_requested() && ++failures_ == 1) {
             log_warning(fmt::format("notices wait for {}: {}", receiver_name(key_, config->settings),
                                     delivered.error().message()));
@@ -53,7 +53,7 @@ void Sender::run(const std::stop_token& stop) {
     }
 }
 
-Result<void> Sender::deliver_all(const Config& config, const std::stop_token& stop) {
+void Sender::deliver_all(const Config& config, const std::stop_token& stop) {
     board::Outbox outbox(board_ ? *board_ : board_.emplace(home_.database()));
     const Receiver& receiver = *std::ranges::find(config.settings.notify, key_, receiver_key);
     for (auto delivery = outbox.next(key_); delivery && !stop.stop_requested();
@@ -62,12 +62,11 @@ Result<void> Sender::deliver_all(const Config& config, const std::stop_token& st
             if (!stop.stop_requested()) {
                 outbox.note_failure(delivery->serial, sent.error().message());
             }
-            return sent;
+            throw Error(sent.error());
         }
         outbox.remove(delivery->serial);
         failures_ = 0;
     }
-    return {};
 }
 
 } // namespace loops::notify

@@ -21,11 +21,11 @@ public:
     /// Also ends a back-off. The settings must still have this receiver.
     void reconfigure(std::shared_ptr<const Config> config);
     /// Returns once there is nothing to deliver, a try has failed, or the deadline has come.
-    void wait_for_rest(SteadyTime deadline);
+    void wait_until_idle(SteadyTime deadline);
 
 private:
     void run(const std::stop_token& stop);
-    Result<void> deliver_all(const Config& config, const std::stop_token& stop);
+    void deliver_all(const Config& config, const std::stop_token& stop);
 
     Home home_;
     std::string key_;

@@ -91,7 +91,7 @@ std::string cards_of(board::Board& board, const JobWork& work) {
     add_remarks(remarks, job.id, job.state == JobState::blocked ? Explanation{} : job.why, job.review.notes,
                 refusals(board, job.id, ""));
     std::vector<Strings> rows{{"Task", "State", "Role", "Title", "Strikes", "Cost"}};
-    for (const Task* task : most_telling(work.tasks, max_cards)) {
+    for (const Task* task : most_relevant(work.tasks, max_cards)) {
         rows.push_back({md_code(task->id), std::string(activity(*task)), md_text(task->role, 30),
                         md_text(task->title, 60),
                         task->tries.strikes > 0 ? std::to_string(task->tries.strikes) : "",
@@ -117,11 +117,10 @@ std::string open_job_part(board::Board& board, const Config& config, const JobWo
                   md_code(job.branch.name),
                   md_code(job.repo)};
     std::erase(facts, "");
+    const char* warning = "Nothing checks this job: it has neither `verify` nor `until`.\n\n";
     return fmt::format("### {}\n\n{}\n\n{}{}{}", md_text(job.title, 160), join(facts, " · "),
-                       is_unchecked(config.options_for(job))
-                           ? "Nothing checks this job: it has neither `verify` nor `until`.\n\n"
-                           : "",
-                       cards_of(board, work), task_diagram(work.tasks));
+                       is_unchecked(config.options_for(job)) ? warning : "", cards_of(board, work),
+                       task_diagram(work.tasks));
 }
 
 Strings review_items(board::Board& board) {
@@ -143,11 +142,10 @@ Strings review_items(board::Board& board) {
         if (!job.why.reason.empty()) {
             lines.push_back(explained(job.why));
         }
-        if (!job.review.pull_request_url.empty()) {
-            lines.push_back(md_text(job.review.pull_request_url));
-        }
+        lines.push_back(md_text(job.review.pull_request_url));
         lines.push_back(fmt::format(
             "[Summary](results/{0}/SUMMARY.md) · `loops diff {0}` · `loops archive {0}`", job.id));
+        std::erase(lines, "");
         items.push_back(join(lines, "  \n  "));
     }
     if (std::ssize(jobs) == max_reviews) {

@@ -12,7 +12,7 @@ std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const
     for (const Attempt& attempt : attempts) {
         for (Incident& incident : board.incidents(attempt.id)) {
             if (incident.kind == IncidentKind::refused_host &&
-                std::ranges::find(refused, incident.subject, &Incident::subject) == refused.end()) {
+                std::ranges::count(refused, incident.subject, &Incident::subject) == 0) {
                 refused.push_back(std::move(incident));
             }
         }

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t max_nodes = 40;
 constexpr std::size_t max_edges = 120;
 
-int dullness(const Task* task) {
+int display_rank(const Task* task) {
     if (is_finished(*task)) {
         return 3;
     }
@@ -33,20 +33,20 @@ std::string_view outline_colour(TaskState state) {
 
 } // namespace
 
-std::vector<const Task*> most_telling(const std::vector<Task>& tasks, std::size_t limit) {
+std::vector<const Task*> most_relevant(const std::vector<Task>& tasks, std::size_t limit) {
     std::vector<const Task*> chosen;
     chosen.reserve(tasks.size());
     for (const Task& task : tasks) {
         chosen.push_back(&task);
     }
-    std::ranges::sort(chosen, {}, [](const Task* task) { return std::pair(dullness(task), task); });
+    std::ranges::sort(chosen, {}, [](const Task* task) { return std::pair(display_rank(task), task); });
     chosen.resize(std::min(limit, chosen.size()));
     std::ranges::sort(chosen);
     return chosen;
 }
 
 std::string task_diagram(const std::vector<Task>& tasks) {
-    const auto shown = most_telling(tasks, max_nodes);
+    const auto shown = most_relevant(tasks, max_nodes);
     std::set<TaskId> ids;
     Strings lines;
     // The prefix keeps an id from being one of Mermaid's own words.

@@ -14,7 +14,7 @@ namespace {
 struct Iteration {
     int number = 0;
     Attempt run;
-    std::vector<Task> tasks; // That it handed out.
+    std::vector<Task> tasks; // The tasks that the run handed out.
     std::string verdict;     // What the orchestrator made of it.
     Usd cost = 0;
 };
@@ -40,11 +40,8 @@ std::vector<Iteration> iterations_of(board::Board& board, const Job& job) {
             if (run.is_live() || !run.has_run()) {
                 continue;
             }
-            Iteration iteration{static_cast<int>(iterations.size()) + 1,
-                                run,
-                                {},
-                                verdict,
-                                ledger.settled({.job = job.id, .attempt = run.id}).usd};
+            const Usd cost = ledger.settled({.job = job.id, .attempt = run.id}).usd;
+            Iteration iteration{static_cast<int>(iterations.size()) + 1, run, {}, verdict, cost};
             for (const Task& task : tasks) {
                 if (task.parent == lead.id && task.batch == run.number) {
                     iteration.tasks.push_back(task);
@@ -105,7 +102,7 @@ void write_loop_log(board::Board& board, const Home& home, const Job& job) {
     if (job.mode != Mode::loop) {
         return;
     }
-    // So that an older view cannot be written over a newer one.
+    // Reading and writing under one lock keeps an older view from being written over a newer one.
     static std::mutex writing;
     const std::scoped_lock lock(writing);
     std::vector<Iteration> iterations;

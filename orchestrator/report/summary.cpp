@@ -54,12 +54,11 @@ std::string opening_part(const SummaryInput& input, const Config& config) {
                         (job.why.command().empty() ? "" : " " + md_code(job.why.command())));
     }
     if (!job.branch.base.empty()) {
-        lines.push_back(
-            has_no_changes(job)
-                ? "It changed nothing."
-                : fmt::format("Branch {} starts from {}{}.", md_code(job.branch.name),
-                              commit_span(job.branch.base),
-                              job.branch.base_name.empty() ? "" : " on " + md_code(job.branch.base_name)));
+        const std::string base = commit_span(job.branch.base) +
+                                 (job.branch.base_name.empty() ? "" : " on " + md_code(job.branch.base_name));
+        lines.push_back(has_no_changes(job)
+                            ? "It changed nothing."
+                            : fmt::format("Branch {} starts from {}.", md_code(job.branch.name), base));
     }
     std::ranges::move(tip_verdict(input, config.options_for(job)), std::back_inserter(lines));
     if (!job.review.left_out.empty()) {
@@ -88,10 +87,8 @@ std::string request_text(const std::string& body, const Strings& asked, std::siz
     for (const std::string& criterion : asked) {
         criteria.push_back(md_text(criterion));
     }
-    return md_quote(body, size) +
-           (criteria.empty()
-                ? ""
-                : "Acceptance criteria:\n\n" + md_list(criteria, std::max<std::size_t>(size / 80, 2)));
+    const std::string list = md_list(criteria, std::max<std::size_t>(size / 80, 2));
+    return md_quote(body, size) + (list.empty() ? "" : "Acceptance criteria:\n\n" + list);
 }
 
 std::string tasks_part(const SummaryInput& input) {
@@ -100,7 +97,7 @@ std::string tasks_part(const SummaryInput& input) {
     const std::size_t share =
         std::clamp<std::size_t>(24'000 / std::max<std::size_t>(tasks.size(), 1), 200, 3000);
     std::string text;
-    for (const Task* task : most_telling(tasks, max_told_tasks)) {
+    for (const Task* task : most_relevant(tasks, max_told_tasks)) {
         Strings facts{md_code(task->id), md_text(task->role), std::string(name_of(task->state()))};
         const auto runs = std::ranges::count_if(input.attempts, [&](const Attempt& attempt) {
             return attempt.task == task->id && attempt.kind == AttemptKind::agent;
@@ -129,9 +126,8 @@ std::string checks_part(const SummaryInput& input) {
         if (!is_passed_check(attempt) || (task != nullptr && !has(task->work.landed, attempt.commit))) {
             continue;
         }
-        const std::string subject = task != nullptr                           ? md_text(task->title, 80)
-                                    : attempt.kind == AttemptKind::base_check ? "the base"
-                                                                              : "the goal";
+        const char* of_job = attempt.kind == AttemptKind::base_check ? "the base" : "the goal";
+        const std::string subject = task != nullptr ? md_text(task->title, 80) : of_job;
         items.push_back(
             fmt::format("{} ({}) passed {}", commit_span(attempt.commit), subject, md_code(attempt.command)));
     }
@@ -177,9 +173,9 @@ std::string files_part(const std::vector<git::Change>& changes) {
                         change.kind == git::ChangeKind::renamed ? " from " + md_code(change.old_path) : "",
                         change.added, change.removed));
     }
-    return changes.empty() ? ""
-                           : fmt::format("{}, +{} -{}.\n\n{}", count_of(changes.size(), "file"), added,
-                                         removed, md_list(items, max_listed_files));
+    const std::string totals =
+        fmt::format("{}, +{} -{}.\n\n", count_of(changes.size(), "file"), added, removed);
+    return changes.empty() ? "" : totals + md_list(items, max_listed_files);
 }
 
 std::string left_out_part(const JobWork& work) {
@@ -213,7 +209,7 @@ std::string cost_part(const SummaryInput& input, const Config& config) {
                        spend_text(input.spend, policy::job_cap(input.work.job, config)));
 }
 
-/// The summary is also the body of the pull request.
+/// The summary is also the body of the pull request, so the forge must not act on what agents wrote in it.
 SummaryInput with_inert_words(SummaryInput input) {
     for (Task& task : input.work.tasks) {
         task = model::with_inert_words(std::move(task));

@@ -14,7 +14,7 @@ namespace {
 std::string pop_out(const Store& store, const std::string& id) {
     const Strings follow{program_folder() / "loops", "--home", store.home().root, "logs", id, "--follow"};
     const Finished ended =
-        run_command({.argv = pane_command(own_environment(), follow).value(), .timeout = 10s}).value();
+        run_command({.argv = pane_command(own_environment(), follow), .timeout = 10s}).value();
     if (!ended.succeeded()) {
         throw Error("No pane was opened: " + one_line(ended.err));
     }
@@ -90,14 +90,14 @@ void perform(const Request& action, Store& store, State& state) {
     }
 }
 
-Result<Strings> pane_command(const Environment& env, const Strings& program) {
+Strings pane_command(const Environment& env, const Strings& program) {
     Strings words;
     if (env.contains("TMUX")) {
         words = {"tmux", "split-window", "-d"};
     } else if (env.contains("KITTY_LISTEN_ON")) {
         words = {"kitty", "@", "launch", "--keep-focus"};
     } else {
-        return bad_input("A pane needs tmux, or Kitty with allow_remote_control and listen_on.");
+        throw bad_input("A pane needs tmux, or Kitty with allow_remote_control and listen_on.");
     }
     // The pane would otherwise close on the log's last lines.
     words.insert(words.end(), {"sh", "-c", R"("$@"; printf 'Enter closes this pane. '; read -r _)", "sh"});

@@ -9,6 +9,6 @@ namespace loops::tui {
 void perform(const Request& action, Store& store, State& state);
 
 /// The command that runs `program` in a new pane of the tmux or Kitty that `env` belongs to.
-Result<Strings> pane_command(const Environment& env, const Strings& program);
+Strings pane_command(const Environment& env, const Strings& program);
 
 } // namespace loops::tui

@@ -3,7 +3,6 @@
 #include "policy/steering/actions.h"
 #include "report/card_text.h"
 #include "tui/pages.h"
-#include "tui/panes.h"
 #include "tui/prompt.h"
 #include "tui/selection.h"
 

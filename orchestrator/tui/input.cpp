@@ -9,7 +9,7 @@
 namespace loops::tui {
 namespace {
 
-CardId card_in_hand(const State& state, const Snapshot& snapshot) {
+CardId selected_card(const State& state, const Snapshot& snapshot) {
     if (state.view != View::inbox) {
         return state.card;
     }
@@ -111,7 +111,7 @@ std::optional<Request> submit_line(State& state, const Snapshot& snapshot, const
         }
         return dispatch(state, snapshot, {*prompt.verb, prompt.card, std::string(trim(line))});
     }
-    const auto [name, text] = parted(line);
+    const auto [name, text] = split_command(line);
     if (const TopCommand* command = command_named(name)) {
         return begin_command(state, snapshot, *command, prompt.card, text);
     }
@@ -154,9 +154,9 @@ std::optional<Request> press(State& state, const Snapshot& snapshot, Key pressed
     if (state.prompt) {
         edit(*state.prompt, pressed, snapshot);
     } else if (one_of(pressed, U'/', U':')) {
-        state.prompt = {.card = card_in_hand(state, snapshot)};
+        state.prompt = {.card = selected_card(state, snapshot)};
     } else if (pressed != 0 && command != top_commands().end()) {
-        return begin_command(state, snapshot, *command, card_in_hand(state, snapshot), "");
+        return begin_command(state, snapshot, *command, selected_card(state, snapshot), "");
     } else {
         move_about(state, snapshot, pressed);
     }

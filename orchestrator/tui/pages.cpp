@@ -21,19 +21,26 @@ void add_why(Page& page, const Explanation& why, int width) {
     add_text(page, why.command, width, Tone::faint);
 }
 
-void add_task_facts(Page& page, const views::TaskView& view, int width) {
-    const Task& task = view.task;
-    add_text(page, task.title, width, Tone::strong);
-    add_text(page,
-             fmt::format("{} · {} · {} · {} priority · {}{}", task.id, report::activity(task),
-                         task.role.empty() ? "no role" : task.role, name_of(task.priority),
-                         report::spend_text(view.spend, task.cap),
-                         task.depends_on.empty() ? "" : " · after " + join(task.depends_on, ", ")),
-             width, Tone::faint);
-    add_why(page, task.why, width);
-    for (const Hold& refusal : view.refusals) {
+void add_opening(Page& page, const auto& card, const Strings& facts, const std::vector<Hold>& refusals,
+                 int width) {
+    add_text(page, card.title, width, Tone::strong);
+    add_text(page, fmt::format("{} · {} · {}", card.id, report::activity(card), join(facts, " · ")), width,
+             Tone::faint);
+    add_why(page, card.why, width);
+    for (const Hold& refusal : refusals) {
         add_why(page, refusal, width);
     }
+}
+
+void add_task_facts(Page& page, const views::TaskView& view, int width) {
+    const Task& task = view.task;
+    Strings facts{task.role.empty() ? "no role" : task.role,
+                  fmt::format("{} priority", name_of(task.priority)),
+                  report::spend_text(view.spend, task.cap)};
+    if (!task.depends_on.empty()) {
+        facts.push_back("after " + join(task.depends_on, ", "));
+    }
+    add_opening(page, task, facts, view.refusals, width);
     add_section(page, "Summary", contains(task.why.reason, task.report.summary) ? "" : task.report.summary,
                 width);
     add_section(page, "Request", task.body, width);
@@ -44,15 +51,7 @@ void add_task_facts(Page& page, const views::TaskView& view, int width) {
 
 void add_job_facts(Page& page, const views::JobView& view, int width) {
     const Job& job = view.job;
-    add_text(page, job.title, width, Tone::strong);
-    add_text(page,
-             fmt::format("{} · {} · {} · {}", job.id, report::activity(job), view.progress,
-                         report::spend_text(view.spend, view.cap)),
-             width, Tone::faint);
-    add_why(page, job.why, width);
-    for (const Hold& refusal : view.refusals) {
-        add_why(page, refusal, width);
-    }
+    add_opening(page, job, {view.progress, report::spend_text(view.spend, view.cap)}, view.refusals, width);
     add_section(page, "Branch", job.branch.name + (job.repo.empty() ? "" : " in " + job.repo), width);
     add_section(page, "Pull request", job.review.pull_request_url, width);
     add_section(page, "Request", job.body, width);

@@ -1,6 +1,6 @@
-#include "tui/panes.h"
 
 #include "report/card_text.h"
+#include "tui/draw.h"
 #include "tui/pages.h"
 #include "tui/selection.h"
 
@@ -87,11 +87,10 @@ void draw_tasks(Grid& grid, Box box, const State& state, const Snapshot& snapsho
     const auto* job = job_in(snapshot, state.card.job);
     const auto tasks = listed_tasks(state, snapshot);
     const bool focused = state.focus == Pane::tasks;
-    draw_heading(
-        grid, box,
-        {pane_name(fmt::format("Tasks {}", tasks.size()), focused),
-         {state.filter.empty() ? "" : " · filter: " + state.filter, Tone::uneasy},
-         {state.sort == Sort::plan ? "" : fmt::format(" · by {}", name_of(state.sort)), Tone::faint}});
+    const Span filter{state.filter.empty() ? "" : " · filter: " + state.filter, Tone::uneasy};
+    const Span sort{state.sort == Sort::plan ? "" : fmt::format(" · by {}", name_of(state.sort)),
+                    Tone::faint};
+    draw_heading(grid, box, {pane_name(fmt::format("Tasks {}", tasks.size()), focused), filter, sort});
     if (job == nullptr) {
         grid.put(box.from(1), {{"No jobs yet. `loops add TITLE` makes one.", Tone::faint}});
         return;

@@ -79,7 +79,7 @@ std::string utf8_of(Key character) {
 
 } // namespace
 
-std::pair<std::string, std::string> parted(std::string_view line) {
+std::pair<std::string, std::string> split_command(std::string_view line) {
     line = trim(line);
     const std::string_view name = line.substr(0, line.find_first_of(" \n"));
     return {std::string(name), std::string(trim(line.substr(name.size())))};
@@ -87,8 +87,8 @@ std::pair<std::string, std::string> parted(std::string_view line) {
 
 const TopCommand* command_named(std::string_view name) {
     const auto begins = [&](const TopCommand& command) { return command.name.starts_with(name); };
-    return std::ranges::count_if(top_commands(), begins) == 1 ? &*std::ranges::find_if(top_commands(), begins)
-                                                              : nullptr;
+    const auto all = top_commands();
+    return std::ranges::count_if(all, begins) == 1 ? &*std::ranges::find_if(all, begins) : nullptr;
 }
 
 Strings completions(const Prompt& prompt, const Snapshot& snapshot) {
@@ -100,7 +100,7 @@ Strings completions(const Prompt& prompt, const Snapshot& snapshot) {
         for (const TopCommand& command : top_commands()) {
             choices.emplace_back(command.name);
         }
-    } else if (const TopCommand* command = command_named(parted(prompt.before).first)) {
+    } else if (const TopCommand* command = command_named(split_command(prompt.before).first)) {
         choices = choices_for(command->verb, snapshot);
     }
     std::erase_if(choices,

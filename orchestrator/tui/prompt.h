@@ -11,7 +11,7 @@ Strings completions(const Prompt& prompt, const Snapshot& snapshot);
 void edit(Prompt& prompt, Key pressed, const Snapshot& snapshot);
 
 /// The first word of a `/` line, and the rest.
-std::pair<std::string, std::string> parted(std::string_view line);
+std::pair<std::string, std::string> split_command(std::string_view line);
 
 /// By its name, or by a beginning that only one has. Null if there is none.
 const TopCommand* command_named(std::string_view name);

@@ -11,6 +11,12 @@ using views::TaskView;
 
 constexpr int max_alerts = 3;
 
+/// The first item whose `key_of` is `key`, or null.
+template <typename Item> const Item* item_with(const std::vector<Item>& items, const auto& key, auto key_of) {
+    const auto found = std::ranges::find(items, key, key_of);
+    return found == items.end() ? nullptr : &*found;
+}
+
 bool passes(const Task& task, const std::string& filter) {
     const std::string facts =
         lower(fmt::format("{} {} {} {} {} {}", task.id, name_of(task.state()), report::activity(task),
@@ -85,32 +91,22 @@ Layout layout_of(const State& state, const Snapshot& snapshot) {
 }
 
 const views::JobView* job_in(const Snapshot& snapshot, const JobId& id) {
-    const auto& jobs = snapshot.status.jobs;
-    const auto found = std::ranges::find_if(jobs, [&](const auto& view) { return view.job.id == id; });
-    return found == jobs.end() ? nullptr : &*found;
+    return item_with(snapshot.status.jobs, id, [](const views::JobView& view) { return view.job.id; });
 }
 
 const TaskView* task_in(const Snapshot& snapshot, const CardId& card) {
     const auto* job = job_in(snapshot, card.job);
-    if (job == nullptr) {
-        return nullptr;
-    }
-    const auto found =
-        std::ranges::find_if(job->tasks, [&](const auto& view) { return view.task.id == card.task; });
-    return found == job->tasks.end() ? nullptr : &*found;
+    const auto id_of = [](const TaskView& view) { return view.task.id; };
+    return job == nullptr ? nullptr : item_with(job->tasks, card.task, id_of);
 }
 
 const views::InboxItem* open_item(const State& state, const Snapshot& snapshot) {
-    const auto found = std::ranges::find(snapshot.inbox, state.item, &views::InboxItem::key);
-    return found == snapshot.inbox.end() ? nullptr : &*found;
+    return item_with(snapshot.inbox, state.item, &views::InboxItem::key);
 }
 
 const Attempt* open_attempt(const State& state, const Snapshot& snapshot) {
-    const auto found = std::ranges::find(snapshot.attempts, state.attempt, &Attempt::id);
-    if (found != snapshot.attempts.end()) {
-        return &*found;
-    }
-    return snapshot.attempts.empty() ? nullptr : &snapshot.attempts.back();
+    const Attempt* chosen = item_with(snapshot.attempts, state.attempt, &Attempt::id);
+    return chosen != nullptr || snapshot.attempts.empty() ? chosen : &snapshot.attempts.back();
 }
 
 std::vector<const TaskView*> listed_tasks(const State& state, const Snapshot& snapshot) {

@@ -4,7 +4,6 @@
 
 #include "tui/commands.h"
 #include "tui/grid.h"
-#include "tui/theme.h"
 #include "views/inbox.h"
 
 namespace loops::tui {
@@ -42,7 +41,7 @@ struct Request {
 struct Prompt {
     std::optional<Verb> verb; // Empty for the `/` line.
     CardId card;
-    std::string before; // The cursor.
+    std::string before; // The text before the cursor.
     std::string after;
 };
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <csignal>
+#include <map>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -34,7 +35,7 @@ constexpr Palette eight_colours{{-1, -1, -1, COLOR_MAGENTA, COLOR_GREEN, COLOR_C
 constexpr Palette eight_light_colours{
     {-1, -1, -1, COLOR_BLUE, COLOR_GREEN, COLOR_BLUE, COLOR_MAGENTA, COLOR_RED}, -1};
 
-/// Made ready beforehand, because a signal handler may not call ncurses.
+/// What restores the terminal after a crash. It is prepared early: a signal handler may not call ncurses.
 struct Rescue {
     termios modes{};
     std::string codes;
@@ -86,28 +87,25 @@ void set_style(const Cell& cell, bool coloured) {
     attr_set(look, static_cast<short>(pair), nullptr);
 }
 
-/// Zero for one that has no use here.
+/// Zero for a key that has no use here.
 Key named_key(wint_t code) {
-    constexpr auto keys = std::to_array<std::pair<int, Key>>({{KEY_UP, key::up},
-                                                              {KEY_DOWN, key::down},
-                                                              {KEY_LEFT, key::left},
-                                                              {KEY_RIGHT, key::right},
-                                                              {KEY_PPAGE, key::page_up},
-                                                              {KEY_NPAGE, key::page_down},
-                                                              {KEY_HOME, key::home},
-                                                              {KEY_END, key::end},
-                                                              {KEY_BTAB, key::back_tab},
-                                                              {KEY_DC, key::erase_ahead},
-                                                              {KEY_BACKSPACE, key::backspace},
-                                                              {KEY_ENTER, key::enter},
-                                                              {paste_begins_code, key::paste_begins},
-                                                              {paste_ends_code, key::paste_ends}});
-    for (const auto& [known, named] : keys) {
-        if (known == static_cast<int>(code)) {
-            return named;
-        }
-    }
-    return 0;
+    static const std::map<wint_t, Key> keys{
+        {KEY_UP, key::up},
+        {KEY_DOWN, key::down},
+        {KEY_LEFT, key::left},
+        {KEY_RIGHT, key::right},
+        {KEY_PPAGE, key::page_up},
+        {KEY_NPAGE, key::page_down},
+        {KEY_HOME, key::home},
+        {KEY_END, key::end},
+        {KEY_BTAB, key::back_tab},
+        {KEY_DC, key::erase_ahead},
+        {KEY_BACKSPACE, key::backspace},
+        {KEY_ENTER, key::enter},
+        {paste_begins_code, key::paste_begins},
+        {paste_ends_code, key::paste_ends},
+    };
+    return keys.contains(code) ? keys.at(code) : 0;
 }
 
 } // namespace

@@ -2,7 +2,6 @@
 
 #include "tui/grid.h"
 #include "tui/keys.h"
-#include "tui/theme.h"
 
 #include <functional>
 #include <optional>

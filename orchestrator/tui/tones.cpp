@@ -1,7 +1,5 @@
 #include "tui/tones.h"
 
-#include "base/enums.h"
-
 #include <cstdlib>
 
 namespace loops::tui {

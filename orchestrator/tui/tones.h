@@ -2,6 +2,7 @@
 
 // Text with its tones, for `loops top` and for the command line.
 
+#include "base/enums.h"
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -10,6 +11,10 @@
 namespace loops::tui {
 
 enum class Tone : std::uint8_t { plain, strong, faint, accent, good, busy, uneasy, bad };
+
+/// Suits the tones to the terminal's own background, which is kept.
+enum class Theme : std::uint8_t { dark, light };
+constexpr auto enum_names(Theme) { return names("dark", "light"); }
 
 struct Span {
     std::string text;

@@ -17,7 +17,7 @@ namespace {
 
 using Monotonic = std::chrono::steady_clock;
 
-/// The least time between two readings of a busy home, and how many times a reading's own it waits.
+/// Between two readings of a busy home, the screen rests this long plus `rest_factor` times the last one.
 constexpr Duration least_rest = 50ms;
 constexpr int rest_factor = 5;
 /// A dying daemon's lock is released a moment after its file is seen to close.
@@ -25,7 +25,7 @@ constexpr Duration second_look = 1s;
 /// The budget day turns with no file changing.
 constexpr Duration longest_sleep = 60s;
 
-/// Not by SIGSTOP, which would also stop it where no shell can bring it back, as under `ssh -t`.
+/// Raises SIGTSTP. SIGSTOP would also stop the process where no shell can resume it, as under `ssh -t`.
 void suspend() {
     sigset_t stop;
     sigemptyset(&stop);
@@ -67,7 +67,7 @@ private:
     void wait() {
         const Duration rest = std::chrono::ceil<Duration>(rested_ - Monotonic::now());
         const Duration sleep = look_again_ ? second_look : longest_sleep;
-        // While it is behind anyway, further changes can queue up unheard.
+        // The watcher is left out while a reading is due anyway, so that a busy home does not spin this loop.
         std::array waits{pollfd{STDIN_FILENO, POLLIN, 0}, pollfd{signals_.fd(), POLLIN, 0},
                          pollfd{is_behind() ? -1 : feed_.watcher().fd(), POLLIN, 0}};
         const Duration patience = is_behind() ? std::max<Duration>(rest, 0ms) : sleep;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/home.h"
-#include "tui/theme.h"
+#include "tui/tones.h"
 
 namespace loops::tui {
 

@@ -5,7 +5,7 @@
 namespace loops::tui {
 
 struct Changed {
-    bool board = false; // Or the daemon's lock.
+    bool board = false; // Also set when the daemon's lock changes.
     bool settings = false;
     bool log = false;
 };
@@ -19,7 +19,7 @@ public:
     [[nodiscard]] int fd() const { return inotify_.get(); }
     /// Adds what has changed to `changed`.
     void take(Changed& changed) const;
-    /// In place of the last one; "" for none.
+    /// Watches `folder` in place of the one that was given last; "" for none.
     void watch_logs(const fs::path& folder);
 
 private:

@@ -33,8 +33,7 @@ std::map<fs::path, MirrorWork> work_by_mirror(const Home& home, board::Board& bo
             MirrorWork& work = found[home.mirror(job)];
             work.job = job;
             work.commits.insert(work.commits.end(), {job.branch.base, job.branch.tip});
-            // No branch holds a candidate while it is being verified, and a repair may have taken a task's
-            // away.
+            // No branch holds a candidate during its verify, and a repair may have lost a task's branch.
             for (const Task& task : board.tasks(job.id)) {
                 const Landing landing = task.landing() == nullptr ? Landing{} : *task.landing();
                 work.commits.insert(work.commits.end(),
@@ -64,7 +63,7 @@ void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork&
         revisions += commit + '\n';
     }
     for (const CommitId& commit : work.commits) {
-        // One that a repair could not bring back must not fail every later backup.
+        // A commit that a repair could not bring back must not fail every later backup.
         revisions +=
             !commit.empty() && guarded([&] { (void)repository.commit(commit); }) ? commit + '\n' : "";
     }
@@ -78,7 +77,7 @@ void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork&
     if (!packed.succeeded()) {
         throw Error(fmt::format("cannot read the work in {}: {}", mirror.string(), one_line(packed.err)));
     }
-    // They are restored in this order. git finds a pack by its index, and a branch needs its commit.
+    // Files are restored in this order: git finds a pack by its index, and a branch needs its commit.
     for (const char* ending : {".pack", ".idx"}) {
         for (const fs::path& file : fs::directory_iterator(scratch)) {
             if (file.extension() == ending) {
@@ -125,10 +124,8 @@ void restore_file(board::Database& database, const std::string& path, const fs::
     const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0664));
     for (const board::Row& part :
          database.run("SELECT rowid FROM mirror_files WHERE path = ? ORDER BY rowid", {path})) {
-        write_all(file.get(),
-                  std::get<std::string>(
-                      database.run("SELECT part FROM mirror_files WHERE rowid = ?", part).at(0).at(0)))
-            .value();
+        const auto rows = database.run("SELECT part FROM mirror_files WHERE rowid = ?", part);
+        write_all(file.get(), std::get<std::string>(rows.at(0).at(0))).value();
     }
     if (fsync(file.get()) != 0) {
         throw system_failure("cannot write " + target.string());
@@ -157,37 +154,35 @@ void unpack_backup(const Home& home, board::Board& board) {
     database.run("DROP TABLE mirror_files");
 }
 
-Result<void> back_up(const Home& home, const fs::path& file) {
-    return guarded([&] {
-        Store store(home);
-        const fs::path target = fs::absolute(file);
-        if (fs::exists(fs::symlink_status(target))) {
-            throw bad_input(
-                fmt::format("{} exists, and a backup overwrites nothing: name a new file", target.string()));
+void back_up(const Home& home, const fs::path& file) {
+    Store store(home);
+    const fs::path target = fs::absolute(file);
+    if (fs::exists(fs::symlink_status(target))) {
+        throw bad_input(
+            fmt::format("{} exists, and a backup overwrites nothing: name a new file", target.string()));
+    }
+    // The copy has another name until it is whole, so that a partial one never passes for a backup.
+    const fs::path draft = target.parent_path() / (".loops-backup-" + random_id());
+    const Fd handle(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (!handle) {
+        throw system_failure("cannot write in " + target.parent_path().string());
+    }
+    Strings faults;
+    const auto copied = guarded([&] {
+        store.board().database().copy_to(draft);
+        faults = add_work(home, store.lenient_config(), draft);
+        if (fsync(handle.get()) != 0) {
+            throw system_failure("cannot write " + target.string());
         }
-        // Under another name until it is whole, so that a cut copy never passes for a backup.
-        const fs::path draft = target.parent_path() / (".loops-backup-" + random_id());
-        const Fd handle(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-        if (!handle) {
-            throw system_failure("cannot write in " + target.parent_path().string());
-        }
-        Strings faults;
-        const auto copied = guarded([&] {
-            store.board().database().copy_to(draft);
-            faults = add_work(home, store.lenient_config(), draft);
-            if (fsync(handle.get()) != 0) {
-                throw system_failure("cannot write " + target.string());
-            }
-            fs::rename(draft, target);
-            sync_folder(target.parent_path());
-        });
-        fs::remove(draft);
-        copied.value();
-        if (!faults.empty()) {
-            throw Error(fmt::format("{} is written, but lacks the work in {}", target.string(),
-                                    join(faults, " and ")));
-        }
+        fs::rename(draft, target);
+        sync_folder(target.parent_path());
     });
+    fs::remove(draft);
+    copied.value();
+    if (!faults.empty()) {
+        throw Error(
+            fmt::format("{} is written, but lacks the work in {}", target.string(), join(faults, " and ")));
+    }
 }
 
 } // namespace loops::upkeep

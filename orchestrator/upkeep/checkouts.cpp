@@ -1,4 +1,5 @@
 #include "upkeep/checkouts.h"
+#include <ranges>
 
 namespace loops::upkeep {
 
@@ -25,12 +26,8 @@ std::vector<fs::path> result_checkouts(const Home& home) {
             by_age.emplace(published, results / "workspace");
         }
     }
-    std::vector<fs::path> checkouts;
-    checkouts.reserve(by_age.size());
-    for (const auto& [published, checkout] : by_age) {
-        checkouts.push_back(checkout);
-    }
-    return checkouts;
+    const auto checkouts = std::views::values(by_age);
+    return {checkouts.begin(), checkouts.end()};
 }
 
 std::vector<Removal> free_disk_of_checkouts(const Home& home, const Settings& settings) {

@@ -40,23 +40,17 @@ private:
         examine("prices", "each model in use has a price", "", [&] { prices(); });
         if (calls_ == Calls::each_model) {
             const auto tried = guarded([&] { return model_findings(home_, config_, board_ != nullptr); });
-            std::ranges::copy(tried ? *tried
-                                    : Findings{{Severity::critical, "models", tried.error().message()}},
-                              std::back_inserter(found_));
+            add_all(tried ? *tried : Findings{{Severity::critical, "models", tried.error().message()}});
         }
         examine("notify", count_of(config_.settings.notify.size(), "receiver"), "", [&] { receivers(); });
         std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });
         examine("caps", "they fit this machine", "", [&] { caps(); });
         found_.push_back(disk_finding(home_, config_.settings));
-        if (board_) {
-            examine_jobs(*board_);
+        if (!board_) {
+            return;
         }
-    }
+        board::Board& board = *board_;
 
-    void examine_jobs(board::Board& board) {
-        const auto add_all = [&](Findings findings) {
-            std::ranges::move(findings, std::back_inserter(found_));
-        };
         examine("mirrors", "they are sound", "",
                 [&] { add_all(mirror_faults(home_, board, Depth::every_object)); });
         examine("jobs", "no fault holds one, and their remotes answer", "", [&] {
@@ -66,7 +60,7 @@ private:
         });
     }
 
-    /// Says `well` if `check` finds nothing. False if it throws, which `mend` is for.
+    /// Says `well` if `check` finds nothing. If it throws, reports that with `mend` and gives false.
     bool examine(const std::string& topic, const std::string& well, const std::string& mend,
                  const std::function<void()>& check) {
         topic_ = topic;
@@ -83,6 +77,8 @@ private:
     void add(Severity severity, const std::string& text, const std::string& mend) {
         found_.push_back({severity, topic_, text, mend});
     }
+
+    void add_all(const Findings& findings) { found_.insert(found_.end(), findings.begin(), findings.end()); }
 
     void permissions() {
         for (const fs::path& folder : {home_.state(), home_.queue()}) {
@@ -150,10 +146,9 @@ private:
     void receivers() {
         for (const Receiver& receiver : config_.settings.notify) {
             if (const auto url = notify::receiver_address(receiver, config_); !url && !receiver.url.empty()) {
-                add(Severity::warning,
-                    notify::receiver_name(notify::receiver_key(receiver), config_.settings) + ": " +
-                        url.error().message(),
-                    "set it in config/.env");
+                const std::string name =
+                    notify::receiver_name(notify::receiver_key(receiver), config_.settings);
+                add(Severity::warning, name + ": " + url.error().message(), "set it in config/.env");
             }
         }
     }

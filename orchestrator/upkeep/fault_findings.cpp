@@ -43,7 +43,7 @@ Findings mirror_faults(const Home& home, board::Board& board, Depth depth) {
     std::set<fs::path> mirrors;
     std::error_code missing;
     for (const fs::path& mirror : fs::directory_iterator(home.state() / "mirrors", missing)) {
-        // One that has never been fetched may hold no more than a login.
+        // A mirror that has never been fetched may hold no more than a login.
         if (fs::exists(mirror / "config", missing)) {
             mirrors.insert(mirror);
         }

@@ -7,7 +7,6 @@
 #include "trial/trial_home.h"
 #include "upkeep/checkouts.h"
 #include "upkeep/pruning.h"
-#include "upkeep/temporary_files.h"
 
 #include <fmt/core.h>
 #include <set>
@@ -28,7 +27,7 @@ public:
           collected_{.dry_run = request.dry_run} {}
 
     Collected run() {
-        attempt([&] { collect_leftovers(); });
+        attempt([&] { collect_temporary_files(); });
         collect_jobs();
         collect_checkouts();
         for (const std::string& path : request_.dry_run ? Strings{} : pruned_.leftovers()) {
@@ -72,7 +71,7 @@ private:
         return path.lexically_relative(home_.root);
     }
 
-    /// By when it was put there: a moved file keeps the time of its content.
+    /// Age counts from when the file was put there, because a moved file keeps its modification time.
     [[nodiscard]] bool is_old(const fs::path& path) const { return is_older(path, request_.cutoff); }
 
     static bool is_older(const fs::path& path, Time cutoff) {
@@ -80,7 +79,7 @@ private:
         return lstat(path.c_str(), &status) == 0 && Time(status.st_ctim.tv_sec * 1s) <= cutoff;
     }
 
-    void collect_leftovers() {
+    void collect_temporary_files() {
         constexpr Duration longest_in_use = 6h;
         const Time cutoff = std::max(request_.cutoff, wall_time() - longest_in_use);
         for (const fs::path& path : temporary_paths(home_)) {
@@ -99,9 +98,8 @@ private:
         for (const fs::path& checkout : result_checkouts(home_)) {
             const fs::path results = checkout.parent_path();
             attempt([&] {
-                collect_if(!gone_.contains(results) && board_.job(JobId(results.filename())) &&
-                               is_old(results / "SUMMARY.md"),
-                           checkout);
+                const bool is_known = !gone_.contains(results) && board_.job(JobId(results.filename()));
+                collect_if(is_known && is_old(results / "SUMMARY.md"), checkout);
             });
         }
         if (!request_.dry_run) {
@@ -126,7 +124,7 @@ private:
         const JobId& id = listed.id;
         Strings leftovers;
         std::string title;
-        // In one transaction, because `sync` may reopen the job at any time.
+        // The job is checked and pruned in one transaction, because `sync` may reopen the job at any time.
         board_.write([&] {
             const auto job = board_.job(id);
             if (!job || job->changed_at != listed.changed_at ||
@@ -221,7 +219,7 @@ private:
         }
     }
 
-    /// By way of a rename, so that nothing can use half of it.
+    /// Renames the folder into the trash, so that nothing can use it while it is half removed.
     void discard(const fs::path& folder, Bytes size) {
         if (!request_.dry_run) {
             fs::create_directories(trash());
@@ -235,7 +233,7 @@ private:
     board::Board& board_;
     board::Pruned pruned_;
     const GcRequest& request_;
-    std::set<fs::path> gone_; // With the pruned jobs; in a dry run they are still there.
+    std::set<fs::path> gone_; // What has been removed, or in a dry run would have been.
     Collected collected_;
 };
 

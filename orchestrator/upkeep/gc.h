@@ -37,4 +37,7 @@ struct Collected {
 Collected collect_garbage(const Home& home, const Config& config, board::Board& board,
                           const GcRequest& request);
 
+/// The temporary files and folders in a home. An old one was left by a process that was killed.
+std::vector<fs::path> temporary_paths(const Home& home);
+
 } // namespace loops::upkeep

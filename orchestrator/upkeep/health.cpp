@@ -46,7 +46,8 @@ void check_queue(Findings& found, const Home& home, const Settings& settings, Ti
 
 void check_cards(Findings& found, board::Board& board, const Settings& settings, Time now) {
     const auto check = [&](std::string_view noun, const auto& card, bool gave_up) {
-        if (gave_up || (!card.why.is_fault && now - card.changed_at >= settings.blocked_reminder)) {
+        const bool is_overdue = !card.why.is_fault && now - card.changed_at >= settings.blocked_reminder;
+        if (needs_person(card) && (gave_up || is_overdue)) {
             found.push_back({Severity::warning, gave_up ? "gave_up" : "blocked",
                              fmt::format("{} {} ({}) {} {}: {}", noun, card.id, one_line(card.title, 60),
                                          gave_up ? "gave up at" : "has needed you since",
@@ -55,13 +56,9 @@ void check_cards(Findings& found, board::Board& board, const Settings& settings,
         }
     };
     for (const Job& job : board.open_jobs()) {
-        if (needs_person(job)) {
-            check("job", job, false);
-        }
+        check("job", job, false);
         for (const Task& task : board.tasks(job.id)) {
-            if (needs_person(task)) {
-                check("task", task, task.state() == TaskState::gave_up);
-            }
+            check("task", task, task.state() == TaskState::gave_up);
         }
     }
 }

@@ -14,18 +14,16 @@ bool is_home(const Home& home) {
 
 } // namespace
 
-Result<Home> find_home(const std::string& named) {
-    return guarded([&] {
-        if (named.empty()) {
-            const Home here{fs::current_path()};
-            return is_home(here) ? here : Home{fs::weakly_canonical("/var/lib/agent-loops")};
-        }
-        if (!fs::is_directory(named)) {
-            throw bad_input(
-                fmt::format("there is no home at {}: `loops init {}` makes one", named, shell_word(named)));
-        }
-        return Home{fs::canonical(named)};
-    });
+Home find_home(const std::string& named) {
+    if (named.empty()) {
+        const Home here{fs::current_path()};
+        return is_home(here) ? here : Home{fs::weakly_canonical("/var/lib/agent-loops")};
+    }
+    if (!fs::is_directory(named)) {
+        throw bad_input(
+            fmt::format("there is no home at {}: `loops init {}` makes one", named, shell_word(named)));
+    }
+    return Home{fs::canonical(named)};
 }
 
 Result<Initialised> init_home(const fs::path& folder) {

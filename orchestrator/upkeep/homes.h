@@ -6,7 +6,7 @@ namespace loops::upkeep {
 
 /// `named`, which must exist, else the current folder if it is a home, else the package's, which need
 /// not exist. `named` comes from --home or $LOOPS_HOME, and is "" if neither is given.
-Result<Home> find_home(const std::string& named);
+Home find_home(const std::string& named);
 
 struct Initialised {
     Home home;

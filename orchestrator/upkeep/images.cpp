@@ -28,9 +28,11 @@ Strings own_images_in_use(const Config& config) {
     return images;
 }
 
+using Layers = std::vector<std::pair<std::string, std::string>>;
+
 /// Each preset's layer, on each image that a job can get without naming one.
-std::vector<std::pair<std::string, std::string>> layers_in_use(const Config& config) {
-    std::set<std::pair<std::string, std::string>> layers;
+Layers layers_in_use(const Config& config) {
+    std::set<Layers::value_type> layers;
     for (const auto& [name, role] : config.roles) {
         const Preset* preset = config.preset_of(&role);
         if (preset == nullptr || preset->layer.empty() || config.runtime_of(role) != RuntimeKind::docker) {
@@ -46,22 +48,19 @@ std::vector<std::pair<std::string, std::string>> layers_in_use(const Config& con
 
 } // namespace
 
-Result<void> build_images(const Home& home, const ImageRequest& request) {
-    return guarded([&] {
-        const Config config = formats::load_config(home).value();
-        const std::string& name = request.name;
-        const Strings images = name.empty()
-                                   ? own_images_in_use(config)
-                                   : Strings{name.starts_with(own_images) ? name : own_images + name};
-        const auto layers = name.empty() ? layers_in_use(config) : decltype(layers_in_use(config))();
-        if (images.empty() && layers.empty()) {
-            request.say("The settings and roles use no image that is built here.");
-            return;
-        }
-        sandbox::build_images(home, config.settings,
-                              {images, request.bootstrap, request.only_missing, request.say, layers})
-            .value();
-    });
+void build_images(const Home& home, const ImageRequest& request) {
+    const Config config = formats::load_config(home).value();
+    const std::string& name = request.name;
+    const std::string named = name.starts_with(own_images) ? name : own_images + name;
+    const Strings images = name.empty() ? own_images_in_use(config) : Strings{named};
+    const Layers layers = name.empty() ? layers_in_use(config) : Layers{};
+    if (images.empty() && layers.empty()) {
+        request.say("The settings and roles use no image that is built here.");
+        return;
+    }
+    sandbox::build_images(home, config.settings,
+                          {images, request.bootstrap, request.only_missing, request.say, layers})
+        .value();
 }
 
 } // namespace loops::upkeep

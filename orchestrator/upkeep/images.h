@@ -13,6 +13,6 @@ struct ImageRequest {
     std::function<void(std::string_view)> say; // Gets the progress, a line at a time.
 };
 
-Result<void> build_images(const Home& home, const ImageRequest& request);
+void build_images(const Home& home, const ImageRequest& request);
 
 } // namespace loops::upkeep

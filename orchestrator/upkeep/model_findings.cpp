@@ -41,7 +41,7 @@ Findings model_findings(const Home& home, const Config& config, bool has_board) 
     std::erase_if(models, [&](const std::string& model) {
         return policy::setup_setback(model, config) || !policy::price_of(model, config);
     });
-    // A board that this user made might be closed to the daemon's, so a home that has none gets none.
+    // A board made by this user might be closed to the daemon, so a home without one is metered elsewhere.
     const Home metered = has_board ? home : Home{fs::temp_directory_path() / ("loops-doctor-" + random_id())};
     fs::create_directories(metered.state());
     const auto trials = guarded([&] { return gateway::try_models(metered, config, models); });

@@ -1,9 +1,10 @@
-#include "upkeep/temporary_files.h"
+#include "upkeep/gc.h"
 
 namespace loops::upkeep {
 namespace {
 
 /// Adds the entries of `folder` whose names begin with `prefix`, down to `depth` levels below it.
+/// It stays out of workspace/ and artifacts/, where agents choose the names.
 void add_named(std::vector<fs::path>& found, const fs::path& folder, std::string_view prefix, int depth = 0) {
     std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
@@ -12,7 +13,7 @@ void add_named(std::vector<fs::path>& found, const fs::path& folder, std::string
             found.push_back(entry.path());
         } else if (depth > 0 && !one_of(name, "workspace", "artifacts") &&
                    fs::is_directory(entry.symlink_status(unreadable))) {
-            add_named(found, entry.path(), prefix, depth - 1); // Those two hold files that agents have named.
+            add_named(found, entry.path(), prefix, depth - 1);
         }
     }
 }

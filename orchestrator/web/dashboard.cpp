@@ -25,13 +25,13 @@ void tell_how_to_sign_in(const std::string& host, int port, const Access& access
 
 } // namespace
 
-struct Dashboard::Site {
+struct Dashboard::Serving {
     std::string address;
     Access access;
     Streams streams;
     std::optional<net::Server> listener;
 
-    ~Site() { streams.close(); }
+    ~Serving() { streams.close(); }
 };
 
 Dashboard::Dashboard(Home home) : home_(std::move(home)) {}
@@ -41,33 +41,32 @@ Dashboard::~Dashboard() = default;
 void Dashboard::follow(const Config& config) {
     const std::string& address = config.settings.web_listen;
     if (address.empty()) {
-        site_.reset();
+        serving_.reset();
         return;
     }
     const auto followed = guarded([&] {
         const Access access = access_of(home_, config);
         const std::string& host = access.own_host;
-        if (site_ && site_->address == address && site_->access == access) {
+        if (serving_ && serving_->address == address && serving_->access == access) {
             return;
         }
         // A port that the system chose is kept when only the access has changed.
-        const int port = site_ && site_->address == address ? site_->listener->port()
-                                                            : std::stoi(address.substr(host.size() + 1));
-        site_.reset();
-        auto site = std::make_unique<Site>();
-        site->address = address;
-        site->access = access;
-        site->listener.emplace(host.starts_with('[') ? host.substr(1, host.size() - 2) : host, port,
-                               web_service(home_, site->access, site->streams));
-        site_ = std::move(site);
-        tell_how_to_sign_in(host, site_->listener->port(), access);
+        const int port = serving_ && serving_->address == address
+                             ? serving_->listener->port()
+                             : std::stoi(address.substr(host.size() + 1));
+        serving_.reset();
+        auto serving = std::make_unique<Serving>();
+        serving->address = address;
+        serving->access = access;
+        serving->listener.emplace(host.starts_with('[') ? host.substr(1, host.size() - 2) : host, port,
+                                  web_service(home_, serving->access, serving->streams));
+        serving_ = std::move(serving);
+        tell_how_to_sign_in(host, serving_->listener->port(), access);
     });
     if (!followed) {
-        site_.reset();
-        log_warning(
-            fmt::format("there is no dashboard or API: {}. Work goes on; give web.listen another port in "
-                        "config/loops.yaml",
-                        followed.error().message()));
+        serving_.reset();
+        log_warning("there is no dashboard or API: " + followed.error().message() +
+                    ". Work goes on; give web.listen another port in config/loops.yaml");
     }
 }
 

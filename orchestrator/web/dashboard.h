@@ -18,10 +18,10 @@ public:
     void follow(const Config& config);
 
 private:
-    struct Site;
+    struct Serving;
 
     Home home_;
-    std::unique_ptr<Site> site_;
+    std::unique_ptr<Serving> serving_;
 };
 
 } // namespace loops::web

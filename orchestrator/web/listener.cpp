@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t request_threads = 12; // These come on top of the threads that event streams hold.
 constexpr Duration body_timeout = 60s;
 
-HttpReply guarded_head(Response& response) {
+HttpReply head_with_security_headers(Response& response) {
     HttpReply reply{response.status,
                     {{"Content-Security-Policy",
                       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -63,7 +63,7 @@ Response response_to(net::Connection& client, Request request, const Home& home,
 }
 
 void send_response(net::Connection& client, const net::RequestHead& head, Response response) {
-    HttpReply reply = guarded_head(response);
+    HttpReply reply = head_with_security_headers(response);
     if (response.stream && head.method != "HEAD") {
         const Send send = [&](std::string_view bytes) { return client.stream(reply, bytes); };
         if (send("")) {

@@ -13,6 +13,8 @@
 namespace loops::web {
 namespace {
 
+using commands::InputType;
+
 struct Call {
     const Request& request;
     const Home& home;
@@ -31,36 +33,31 @@ Response health(const Call& call) {
     return json_response(views::document(upkeep::health(call.home, true, wall_time())));
 }
 
-/// What is not of that type stays text, for the operation to refuse.
-Json query_value(const std::string& text, commands::InputType type) {
-    if (type == commands::InputType::flag && one_of(text, "true", "1", "", "false", "0")) {
+/// A value that is not of `type` stays text, so that the operation refuses it in its own words.
+Json query_value(const std::string& text, InputType type) {
+    if (type == InputType::flag && one_of(text, "true", "1", "", "false", "0")) {
         return !one_of(text, "false", "0");
     }
     std::int64_t number = 0;
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data(), last, number);
-    return type == commands::InputType::whole && error == std::errc{} && end == last ? Json(number)
-                                                                                     : Json(text);
+    return type == InputType::whole && error == std::errc{} && end == last ? Json(number) : Json(text);
 }
 
 Response events(const Call& call) {
-    const auto& query = call.request.query;
-    const std::string resumed = call.request.header("last-event-id");
-    const Json cursor = !resumed.empty() ? query_value(resumed, commands::InputType::whole)
-                        : query.contains("cursor")
-                            ? query_value(query.at("cursor"), commands::InputType::whole)
-                            : Json();
-    const Json follow =
-        query_value(query.contains("follow") ? query.at("follow") : "", commands::InputType::flag);
-    if (cursor.is_string() || (cursor.is_number() && cursor.get<std::int64_t>() < 0) ||
-        !follow.is_boolean()) {
+    auto query = call.request.query;
+    if (const std::string resumed = call.request.header("last-event-id"); !resumed.empty()) {
+        query["cursor"] = resumed;
+    }
+    const Json cursor = query.contains("cursor") ? query_value(query["cursor"], InputType::whole) : Json();
+    const Json follow = query_value(query["follow"], InputType::flag);
+    const auto start = cursor.is_number() ? std::optional(cursor.get<std::int64_t>()) : std::nullopt;
+    if (cursor.is_string() || start.value_or(0) < 0 || !follow.is_boolean()) {
         throw bad_input("cursor is a whole number, and follow is true or false");
     }
-    return {.type = "text/event-stream",
-            .headers = {{"X-Accel-Buffering", "no"}},
-            .stream = [&home = call.home, &streams = call.streams, follows = follow.get<bool>(),
-                       start = cursor.is_null() ? std::nullopt : std::optional(cursor.get<std::int64_t>())](
-                          const Send& send) { streams.serve(home, start, follows, send); }};
+    const auto stream = [&home = call.home, &streams = call.streams, start, follows = follow.get<bool>()](
+                            const Send& send) { streams.serve(home, start, follows, send); };
+    return {.type = "text/event-stream", .headers = {{"X-Accel-Buffering", "no"}}, .stream = stream};
 }
 
 struct Route {
@@ -213,8 +210,8 @@ Response respond(const Request& request, const Home& home, const Access& access,
     if (error.is_users_fault()) {
         const std::map<ErrorKind, int> statuses{
             {ErrorKind::forbidden, 403}, {ErrorKind::not_found, 404}, {ErrorKind::stale, 409}};
-        return error_response(statuses.contains(error.kind()) ? statuses.at(error.kind()) : 400,
-                              error.message());
+        const auto found = statuses.find(error.kind());
+        return error_response(found == statuses.end() ? 400 : found->second, error.message());
     }
     log_warning(fmt::format("{} {}: {}", request.method, one_line(request.path), error.message()));
     return error_response(503, error.message());

@@ -180,9 +180,9 @@ TEST_CASE("a goal loop shows its iteration, health and log") {
 }
 
 TEST_CASE("a log pops out in whichever of tmux and Kitty is there") {
-    CHECK(pane_command({{"TMUX", "x"}, {"KITTY_LISTEN_ON", "y"}}, {"a b"})->front() == "tmux");
-    CHECK(pane_command({{"KITTY_LISTEN_ON", "y"}}, {"a b"})->back() == "a b");
-    CHECK(!pane_command({}, {"a"}));
+    CHECK(pane_command({{"TMUX", "x"}, {"KITTY_LISTEN_ON", "y"}}, {"a b"}).front() == "tmux");
+    CHECK(pane_command({{"KITTY_LISTEN_ON", "y"}}, {"a b"}).back() == "a b");
+    CHECK_THROWS_AS(pane_command({}, {"a"}), Error);
 }
 
 TEST_CASE_FIXTURE(Room, "any keys at any size give rows of exactly the screen's width") {
