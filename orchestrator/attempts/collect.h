@@ -2,6 +2,7 @@
 
 #include "attempts/assignment.h"
 #include "policy/attempt/outcome.h"
+#include "safe_mode/screening.h"
 
 namespace loops::attempts {
 
@@ -13,5 +14,10 @@ policy::Evidence gather_evidence(const Assignment& assignment, const sandbox::Pl
 /// For an attempt that is given up after a lasting fault: stores its files if that can be done. Does not
 /// throw.
 policy::Evidence salvage(const Assignment& assignment, const sandbox::Places& places);
+
+/// In safe mode, takes the tasks that are denied out of `evidence`, with those that depend on them, and
+/// records there what their agent must be told. Safe to repeat: a verdict is paid for once.
+void screen_returned_tasks(const Assignment& assignment, const safe_mode::Screener& screener,
+                           const std::function<Time()>& clock, policy::Evidence& evidence);
 
 } // namespace loops::attempts

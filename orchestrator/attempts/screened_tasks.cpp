@@ -1,6 +1,6 @@
-#include "attempts/screened_tasks.h"
+#include "attempts/collect.h"
 
-#include "safe_mode/returned_tasks.h"
+#include "safe_mode/screening.h"
 
 namespace loops::attempts {
 namespace {

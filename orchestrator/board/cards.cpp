@@ -1,4 +1,4 @@
-// Board: jobs, tasks and attempts.
+// Board: jobs and tasks.
 
 #include "base/ids.h"
 #include "board/board.h"
@@ -49,16 +49,6 @@ std::vector<Task> select_tasks(Database& database, const std::string& clause, co
             load_detail(landing, *queued);
         }
         load_detail(std::get<std::string>(row.back()), task);
-    });
-}
-
-std::vector<Attempt> select_attempts(Database& database, const std::string& clause, const Row& keys = {}) {
-    const auto rows = database.run(
-        "SELECT serial, id, job, task, kind, role, state, started_at, detail FROM attempts " + clause, keys);
-    return load_all<Attempt>(rows, [](const Row& row, Attempt& attempt) {
-        load_row(row, attempt.serial, attempt.id, attempt.job, attempt.task, attempt.kind, attempt.role,
-                 attempt.state, attempt.started_at);
-        load_detail(std::get<std::string>(row.back()), attempt);
     });
 }
 
@@ -173,23 +163,6 @@ void Board::save_landing(const Task& task) {
     }
 }
 
-void Board::save(const Attempt& attempt) {
-    write([&] {
-        const auto from = stored_state<AttemptState>(database_, "attempts", attempt.id);
-        if (from && from != attempt.state && !may_move(*from, attempt.state)) {
-            throw Error(fmt::format("attempt {} cannot go back to {}", attempt.id, name_of(attempt.state)));
-        }
-        Row row = row_of(attempt.id, attempt.job, attempt.task, attempt.kind, RoleKey{attempt.role},
-                         attempt.state, attempt.started_at);
-        row.emplace_back(detail_of(attempt));
-        database_.run(from ? "UPDATE attempts SET (state, detail) = (?6, ?8) WHERE id = ?1"
-                           : "INSERT INTO attempts (id, job, task, kind, role, state, started_at, detail)"
-                             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                      row);
-        touch();
-    });
-}
-
 std::optional<Job> Board::job(const JobId& id) {
     return first_of(select_jobs(database_, "WHERE id = ?", {id}));
 }
@@ -237,32 +210,6 @@ std::vector<Task> Board::tasks(const JobId& job) {
 
 std::vector<Task> Board::children(const Task& parent) {
     return select_tasks(database_, "WHERE job = ? AND parent = ? ORDER BY serial", {parent.job, parent.id});
-}
-
-std::set<TaskId> Board::started_tasks(const JobId& job) {
-    const auto ids =
-        load_column<TaskId>(database_.run("SELECT DISTINCT task FROM attempts WHERE job = ?", {job}));
-    return {ids.begin(), ids.end()};
-}
-
-std::optional<Attempt> Board::attempt(const AttemptId& id) {
-    return first_of(select_attempts(database_, "WHERE id = ?", {id}));
-}
-
-std::vector<Attempt> Board::attempts(const JobId& job, const TaskId& task) {
-    return select_attempts(database_, "WHERE job = ? AND task = ? ORDER BY serial", {job, task});
-}
-
-std::vector<Attempt> Board::all_attempts(const JobId& job) {
-    return select_attempts(database_, "WHERE job = ? ORDER BY serial", {job});
-}
-
-std::vector<Attempt> Board::open_attempts() {
-    return select_attempts(database_, "WHERE state != 'closed' ORDER BY serial");
-}
-
-std::vector<Attempt> Board::attempts_since(Time start) {
-    return select_attempts(database_, "WHERE started_at >= ? ORDER BY started_at", row_of(start));
 }
 
 void Board::refresh(OpenWork& work) {

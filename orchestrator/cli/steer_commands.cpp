@@ -1,7 +1,7 @@
 #include "cli/inputs.h"
 #include "cli/screens.h"
 #include "cli/spelling.h"
-#include "commands/figures.h"
+#include "commands/operations.h"
 
 namespace loops::cli {
 namespace {

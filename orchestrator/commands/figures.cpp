@@ -1,4 +1,4 @@
-#include "commands/figures.h"
+#include "commands/operations.h"
 
 #include <charconv>
 #include <fmt/core.h>

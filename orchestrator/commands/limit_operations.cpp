@@ -93,18 +93,12 @@ std::vector<Operation> limit_operations() {
     const Input tokens{"tokens", "Or in tokens", InputType::whole};
     const Input host = needed({"host", "HOST, *.DOMAIN, HOST:PORT, or * for any public host"});
     return {
-        {"budget",
-         "Set a card's cap, and resume what waited for it",
-         destroys,
-         {card_input(), usd, tokens},
-         budget_operation},
-        {"allow",
-         "Let sandboxes reach a host, and resume what waited for it",
-         destroys,
-         {host, {"job", "For this job alone"}},
-         allow_operation},
-        {"pause", "Start no new attempts", changes, {}, pause_operation<true>},
-        {"resume", "Start attempts again", changes, {}, pause_operation<false>},
+        operation("budget", "Set a card's cap, and resume what waited for it", destroys,
+                  {card_input(), usd, tokens}, budget_operation),
+        operation("allow", "Let sandboxes reach a host, and resume what waited for it", destroys,
+                  {host, {"job", "For this job alone"}}, allow_operation),
+        operation("pause", "Start no new attempts", changes, {}, pause_operation<true>),
+        operation("resume", "Start attempts again", changes, {}, pause_operation<false>),
     };
 }
 

@@ -14,6 +14,11 @@ std::vector<Operation> task_operations();
 std::vector<Operation> limit_operations();
 std::vector<Operation> role_operations();
 
+inline Operation operation(const char* name, const char* summary, Impact impact, std::vector<Input> inputs,
+                           Json (*run)(Store&, const Json&)) {
+    return {name, summary, impact, std::move(inputs), run};
+}
+
 inline Input needed(Input input) {
     input.required = true;
     return input;

@@ -4,6 +4,8 @@
 // and `loops top` steer cards through it.
 
 #include "base/json_fwd.h"
+#include "base/result.h"
+#include "model/common.h"
 #include "store/store.h"
 
 namespace loops::commands {
@@ -38,5 +40,8 @@ Result<Json> parse_request(std::string_view text);
 /// Checks `given` against the inputs, runs the operation, and masks its result. Throws on failure.
 Json perform(const Operation& operation, const Home& home, const Json& given);
 Json perform(std::string_view operation, Store& store, const Json& given);
+
+/// A budget as people type it: "12.50" or "$12.50"; in tokens "2000000", "2,000,000", "500k" or "2m".
+Result<Cap> parse_cap(std::string_view figure, bool in_tokens);
 
 } // namespace loops::commands

@@ -164,11 +164,6 @@ Json cost_operation(Store& store, const Json& given) {
     return views::document(views::cost(store, given_scope(store, given).id(), given_period(given)));
 }
 
-Operation reading(const char* name, const char* summary, std::vector<Input> inputs,
-                  Json (*run)(Store&, const Json&)) {
-    return {name, summary, Impact::reads, std::move(inputs), run};
-}
-
 } // namespace
 
 std::vector<Operation> reading_operations() {
@@ -179,27 +174,32 @@ std::vector<Operation> reading_operations() {
     const Input attempt{"id", "An attempt's id", text, true};
     const Input bytes{"bytes", "The most to give", whole};
     return {
-        reading(
+        operation(
             "status",
             "The open and the latest finished jobs, with their tasks. `reason` says why a card is not moving",
-            {{"all", "Every finished job", flag}}, status_operation),
-        reading("show", "A job or task in detail: its request, any question, comments, attempts and history",
-                {card}, show_operation),
-        reading("summary", "A job's summary for review, in Markdown", {card}, summary_operation),
-        reading("diff", "A job's changes from its base, or a task's own", {card, bytes}, diff_operation),
-        reading("logs", "The end of what a card's sandboxes wrote", {card, bytes}, logs_operation),
-        reading("attempts", "Attempts, oldest first", {scope, since}, attempts_operation),
-        reading("log", "A piece of an attempt's log",
-                {attempt,
-                 {"stream", "setup, stdout or stderr"},
-                 {"offset", "Where to start", whole},
-                 {"raw", "Not as a transcript", flag}},
-                log_operation),
-        reading("context", "What an attempt was given", {attempt}, context_operation),
-        reading("search_logs", "The lines of logs that hold a text, latest first",
-                {{"q", "Plain text, in any letter case"}, scope, {"limit", "The most lines", whole}},
-                search_operation),
-        reading("cost", "The spend by job, role, model and day", {scope, since}, cost_operation),
+            Impact::reads, {{"all", "Every finished job", flag}}, status_operation),
+        operation("show",
+                  "A job or task in detail: its request, any question, comments, attempts and history",
+                  Impact::reads, {card}, show_operation),
+        operation("summary", "A job's summary for review, in Markdown", Impact::reads, {card},
+                  summary_operation),
+        operation("diff", "A job's changes from its base, or a task's own", Impact::reads, {card, bytes},
+                  diff_operation),
+        operation("logs", "The end of what a card's sandboxes wrote", Impact::reads, {card, bytes},
+                  logs_operation),
+        operation("attempts", "Attempts, oldest first", Impact::reads, {scope, since}, attempts_operation),
+        operation("log", "A piece of an attempt's log", Impact::reads,
+                  {attempt,
+                   {"stream", "setup, stdout or stderr"},
+                   {"offset", "Where to start", whole},
+                   {"raw", "Not as a transcript", flag}},
+                  log_operation),
+        operation("context", "What an attempt was given", Impact::reads, {attempt}, context_operation),
+        operation("search_logs", "The lines of logs that hold a text, latest first", Impact::reads,
+                  {{"q", "Plain text, in any letter case"}, scope, {"limit", "The most lines", whole}},
+                  search_operation),
+        operation("cost", "The spend by job, role, model and day", Impact::reads, {scope, since},
+                  cost_operation),
     };
 }
 

@@ -90,12 +90,12 @@ std::vector<Operation> role_operations() {
     const Input text = needed({"text", "The whole file"});
     const Input version{"version", "Of the file that was edited"};
     return {
-        {"roles", "The roles that work can be assigned to", reads, {}, roles_operation},
-        {"handoffs", "Which roles hand work to which", reads, {}, handoffs_operation},
-        {"role", "A role's file", reads, {name}, file_operation},
-        {"save_role", "Add or change a role", destroys, {name, text, version}, save_operation},
-        {"settings", "The file of settings", reads, {}, file_operation},
-        {"save_settings", "Change the settings", destroys, {text, version}, save_operation},
+        operation("roles", "The roles that work can be assigned to", reads, {}, roles_operation),
+        operation("handoffs", "Which roles hand work to which", reads, {}, handoffs_operation),
+        operation("role", "A role's file", reads, {name}, file_operation),
+        operation("save_role", "Add or change a role", destroys, {name, text, version}, save_operation),
+        operation("settings", "The file of settings", reads, {}, file_operation),
+        operation("save_settings", "Change the settings", destroys, {text, version}, save_operation),
     };
 }
 

@@ -3,8 +3,7 @@
 #include "base/json.h"
 #include "commands/operation_parts.h"
 #include "policy/schedule/role_choice.h"
-#include "policy/steering/added_tasks.h"
-#include "policy/steering/waiting_tasks.h"
+#include "policy/steering/steering.h"
 
 #include <fmt/core.h>
 
@@ -83,19 +82,15 @@ std::vector<Operation> task_operations() {
     const Input task = task_input();
     const Input role{"role", "A role's name"};
     return {
-        {"assign", "Give a task another role", changes, {task, needed(role)}, assign_operation},
-        {"run_next", "Put a waiting task first in line for a slot", changes, {task}, run_next_operation},
-        {"edit",
-         "Change a task that has not started",
-         destroys,
-         {task, title_input(), body_input(), role, priority_input()},
-         edit_operation},
-        {"add_task",
-         "Add a task to a job that has work left",
-         changes,
-         {job_input(), needed(title_input()), body_input(), role, priority_input()},
-         add_task_operation},
-        {"duplicate", "Add a copy of a task to its job", changes, {task}, duplicate_operation},
+        operation("assign", "Give a task another role", changes, {task, needed(role)}, assign_operation),
+        operation("run_next", "Put a waiting task first in line for a slot", changes, {task},
+                  run_next_operation),
+        operation("edit", "Change a task that has not started", destroys,
+                  {task, title_input(), body_input(), role, priority_input()}, edit_operation),
+        operation("add_task", "Add a task to a job that has work left", changes,
+                  {job_input(), needed(title_input()), body_input(), role, priority_input()},
+                  add_task_operation),
+        operation("duplicate", "Add a copy of a task to its job", changes, {task}, duplicate_operation),
     };
 }
 

@@ -4,7 +4,6 @@
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
 #include "attempts/run.h"
-#include "attempts/screened_tasks.h"
 #include "base/log.h"
 #include "dispatcher/effects.h"
 #include "report/loop_log.h"

@@ -1,4 +1,4 @@
-#include "board/attachments.h"
+#include "board/board.h"
 #include "decomposer/decomposer.h"
 #include "dispatcher/effects.h"
 #include "policy/job/job_outcome.h"

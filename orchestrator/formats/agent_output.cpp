@@ -63,7 +63,7 @@ void transcribe(const Preset& preset, const Json& value, std::string& transcript
 }
 
 /// The mark that a log has where its middle was dropped.
-bool is_gap(std::string_view line) { return line.starts_with('[') && line.ends_with(" bytes left out]"); }
+bool is_gap(std::string_view line) { return line.starts_with('[') && line.ends_with(log_gap_ending); }
 
 } // namespace
 

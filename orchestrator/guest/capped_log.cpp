@@ -1,4 +1,5 @@
 #include "guest/capped_log.h"
+#include "model/limits.h"
 
 #include <array>
 #include <fcntl.h>
@@ -44,7 +45,7 @@ void CappedLog::drop_middle() {
     const Bytes kept = cap_ / 4;
     lseek(file_.get(), -static_cast<off_t>(kept), SEEK_END);
     const std::string latest = read_up_to(file_.get(), kept);
-    const std::string gap = "\n[" + std::to_string(seen_ - 2 * kept) + " bytes left out]\n";
+    const std::string gap = "\n[" + std::to_string(seen_ - 2 * kept) + log_gap_ending + '\n';
     if (ftruncate(file_.get(), static_cast<off_t>(kept)) == 0) {
         (void)write_all(file_.get(), gap + latest);
         size_ = 2 * kept + gap.size();

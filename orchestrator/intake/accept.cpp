@@ -1,7 +1,7 @@
 #include "intake/accept.h"
 
 #include "base/secrets.h"
-#include "board/attachments.h"
+#include "board/board.h"
 #include "formats/names.h"
 #include "model/repo_url.h"
 #include "policy/job/goal_loop.h"

@@ -1,8 +1,8 @@
 #include "landing/candidate.h"
 
 #include "git/changes.h"
-#include "landing/branches.h"
 #include "landing/conflicts.h"
+#include "landing/job_mirror.h"
 #include "landing/messages.h"
 
 namespace loops::landing {

@@ -4,6 +4,9 @@
 
 namespace loops::inline model {
 
+/// Where a log has lost its middle to `Limits::log`, a line has "[", the number of bytes, and then this.
+constexpr const char* log_gap_ending = " bytes left out]";
+
 /// The `sandbox` keys, all filled in.
 struct Limits {
     std::string image = "agent-loops/base";

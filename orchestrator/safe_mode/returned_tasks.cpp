@@ -1,4 +1,4 @@
-#include "safe_mode/returned_tasks.h"
+#include "safe_mode/screening.h"
 
 #include <fmt/core.h>
 #include <set>

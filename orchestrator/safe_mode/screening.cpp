@@ -6,7 +6,7 @@
 #include "base/secrets.h"
 #include "llm/chat.h"
 #include "llm/chat_errors.h"
-#include "policy/safe_mode.h"
+#include "policy/schedule/model_choice.h"
 
 #include <fmt/core.h>
 #include <thread>

@@ -51,4 +51,10 @@ struct Screener {
 /// For the card and the agent. `name` is the command, or the task's title.
 std::string denial_reason(Screened kind, const std::string& name, Verdict verdict);
 
+/// What the screening model is shown of a task.
+std::string screened_text(const TaskSpec& task);
+
+/// Removes the tasks that are denied or that need one that is. Gives the reasons for the first few.
+Strings remove_denied(std::vector<TaskSpec>& tasks, const std::vector<Verdict>& verdicts);
+
 } // namespace loops::safe_mode

@@ -4,7 +4,7 @@
 #include "base/ids.h"
 #include "base/lock.h"
 #include "base/log.h"
-#include "landing/branches.h"
+#include "landing/job_mirror.h"
 #include "sandbox/runtime.h"
 
 #include <fcntl.h>

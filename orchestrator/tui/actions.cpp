@@ -1,7 +1,6 @@
 #include "tui/actions.h"
 
 #include "base/json.h"
-#include "commands/figures.h"
 #include "commands/operations.h"
 #include "tui/input.h"
 #include "upkeep/pruning.h"

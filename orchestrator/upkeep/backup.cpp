@@ -122,6 +122,9 @@ void restore_file(board::Database& database, const std::string& path, const fs::
     fs::create_directories(target.parent_path());
     const fs::path draft = target.parent_path() / "tmp_restored";
     const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0664));
+    if (!file) {
+        throw system_failure("cannot write " + target.string());
+    }
     for (const board::Row& part :
          database.run("SELECT rowid FROM mirror_files WHERE path = ? ORDER BY rowid", {path})) {
         const auto rows = database.run("SELECT part FROM mirror_files WHERE rowid = ?", part);

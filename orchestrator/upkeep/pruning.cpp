@@ -1,6 +1,6 @@
 #include "upkeep/pruning.h"
 
-#include "landing/branches.h"
+#include "landing/job_mirror.h"
 #include "upstream/upstream.h"
 
 #include <fmt/core.h>

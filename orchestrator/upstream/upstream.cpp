@@ -1,7 +1,7 @@
 #include "upstream/upstream.h"
 
 #include "git/index.h"
-#include "landing/branches.h"
+#include "landing/job_mirror.h"
 #include "upstream/server.h"
 #include "workspace/absent.h"
 

@@ -20,35 +20,9 @@ Json array_of(const auto& items, const auto& convert) {
     return array;
 }
 
-/// The operation that carries out an action, and the inputs that are already known.
-Json action_json(const Action& action) {
-    using enum ActionKind;
-    std::string_view operation = name_of(action.kind);
-    Json arguments{{"id", action.card}};
-    if (one_of(action.kind, answer, retry, fix_verify)) {
-        operation = "unblock";
-    } else if (one_of(action.kind, reassign, reopen)) {
-        operation = action.kind == reopen ? "comment" : "assign";
-    } else if (action.kind == allow) {
-        arguments = {{"host", action.value}, {"job", action.card}};
-    } else if (one_of(action.kind, budget, token_budget) && !action.value.empty()) {
-        operation = "budget";
-        arguments[action.kind == budget ? "usd" : "tokens"] = std::stoll(action.value);
-    }
-    if (one_of(action.kind, fix_verify, reopen)) {
-        arguments[name_of(action.kind)] = true;
-    }
-    Json json = Json::object();
-    json["name"] = name_of(action.kind);
-    json["operation"] = operation;
-    json["arguments"] = std::move(arguments);
-    return json;
-}
-
 Json refusal_json(const Hold& why) {
-    return {{"reason", why.reason},
-            {"command", why.command()},
-            {"actions", Json::array({action_json(why.remedy)})}};
+    return {
+        {"reason", why.reason}, {"command", why.command()}, {"actions", document(std::vector{why.remedy})}};
 }
 
 Json cap_json(const Cap& cap) {
@@ -89,7 +63,7 @@ Json job_json(const JobView& view) {
             {"repo", job.repo},
             {"phase", name_of(job.stage)},
             {"hold", name_of(job.why.kind)},
-            {"actions", array_of(view.actions, action_json)},
+            {"actions", document(view.actions)},
             {"verified", is_verified(job)},
             {"ready_for_review", is_ready_for_review(job)},
             {"changed_nothing", job.state == JobState::done && job.review.unchanged},
@@ -114,7 +88,7 @@ Json task_json(const TaskView& view) {
             {"strikes", task.tries.strikes},
             {"cost_usd", view.spend.usd},
             {"phase", name_of(task.step())},
-            {"actions", array_of(view.actions, action_json)},
+            {"actions", document(view.actions)},
             {"hold", name_of(task.why.kind)},
             {"needs_person", needs_person(task)},
             {"priority", name_of(task.priority)},

@@ -74,5 +74,6 @@ def test_a_daemon_that_is_upgraded_adopts_the_running_agents(home, origin, reque
     finish_the_work(home, origin)
 
     assert agent_outcomes(home, "slow") == ["done"]
-    adopted = [run for title in ("slow", "first") for run in home.task(title)["attempts"] if run["id"] in running]
+    runs = home.task("slow")["attempts"] + home.task("first")["attempts"]
+    adopted = [run for run in runs if run["id"] in running]
     assert [(run["kind"], run["outcome"]) for run in adopted] == [("agent", "done"), ("verify", "done")]

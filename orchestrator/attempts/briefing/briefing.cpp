@@ -1,7 +1,7 @@
 #include "attempts/briefing/briefing.h"
 
 #include "attempts/handover.h"
-#include "board/attachments.h"
+#include "board/board.h"
 #include "git/changes.h"
 #include "landing/candidate.h"
 #include "llm/chat.h"

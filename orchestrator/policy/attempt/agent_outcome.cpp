@@ -1,6 +1,5 @@
 // The outcome of an agent's attempt. The order of the tests in `judge_agent` is the rule.
 
-#include "policy/attempt/left_out.h"
 #include "policy/attempt/outcome.h"
 #include "policy/gate/landing_outcome.h"
 #include "policy/job/goal_loop.h"

@@ -1,4 +1,4 @@
-#include "policy/attempt/left_out.h"
+#include "policy/attempt/outcome.h"
 
 namespace loops::policy {
 namespace {

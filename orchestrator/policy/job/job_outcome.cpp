@@ -1,6 +1,6 @@
 #include "policy/job/job_outcome.h"
 
-#include "policy/attempt/left_out.h"
+#include "policy/attempt/outcome.h"
 #include "policy/schedule/new_tasks.h"
 #include "policy/schedule/task_flow.h"
 #include "policy/spend/budget.h"

@@ -1,6 +1,5 @@
 #include "policy/schedule/model_choice.h"
 
-#include "policy/safe_mode.h"
 #include "policy/spend/cooldown.h"
 
 namespace loops::policy {

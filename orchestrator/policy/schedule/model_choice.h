@@ -2,6 +2,7 @@
 
 // Which model a card gets, and whether it may be called now.
 
+#include "model/settings.h"
 #include "policy/changes.h"
 
 namespace loops::policy {
@@ -27,5 +28,9 @@ struct ModelChoice {
 
 /// For new work. After a pause has run out, one attempt at a time may probe that model.
 ModelChoice choose_model(const Facts& facts, const Strings& models);
+
+inline const std::string& screening_model(const Settings& settings) {
+    return settings.safe_mode_model.empty() ? settings.model : settings.safe_mode_model;
+}
 
 } // namespace loops::policy

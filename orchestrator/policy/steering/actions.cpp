@@ -1,7 +1,7 @@
 #include "policy/steering/actions.h"
 
-#include "policy/steering/added_tasks.h"
 #include "policy/steering/parts.h"
+#include "policy/steering/steering.h"
 
 namespace loops::policy {
 namespace {

@@ -1,7 +1,6 @@
-#include "policy/steering/added_tasks.h"
+#include "policy/steering/steering.h"
 
 #include "policy/schedule/new_tasks.h"
-#include "policy/steering/waiting_tasks.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the commands of policy/steering/steering.h and policy/steering/waiting_tasks.h share.
+// What the commands of policy/steering/steering.h share.
 
 #include "policy/changes.h"
 #include "policy/steering/steering.h"

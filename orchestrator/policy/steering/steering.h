@@ -51,4 +51,27 @@ Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& c
 /// Frees those of `ids` that a refused host may have stopped.
 Steered after_allow(const JobWork& work, const Strings& ids);
 
+Result<void> require_room_for_task(const JobWork& work, const Settings& settings);
+
+/// With no assignee, the role is chosen as for a spec's task.
+Result<Steered> add_task(const JobWork& work, const TaskSpec& spec, const TaskId& id, const Config& config);
+
+/// Adds a top-level task with the same request, role, priority and dependencies as `original`.
+Result<Steered> duplicate_task(const JobWork& work, const std::string& original, const TaskId& id,
+                               const Config& config);
+
+/// An empty part keeps its value.
+struct TaskEdit {
+    std::optional<std::string> title;
+    std::optional<std::string> body;
+    std::optional<std::string> role;
+    std::optional<Priority> priority;
+};
+
+Result<Steered> edit_task(const JobWork& work, const std::string& id, const TaskEdit& edit, bool has_started,
+                          const Config& config);
+
+/// The task with any back-off ended, if it waits for nothing but that and a slot.
+Result<Task> next_to_run(const JobWork& work, const std::string& id);
+
 } // namespace loops::policy

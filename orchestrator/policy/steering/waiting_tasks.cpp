@@ -1,4 +1,4 @@
-#include "policy/steering/waiting_tasks.h"
+#include "policy/steering/steering.h"
 
 #include "policy/schedule/role_choice.h"
 #include "policy/steering/parts.h"

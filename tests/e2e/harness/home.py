@@ -114,8 +114,8 @@ class Home:
 
     def loops(self, *words, code=0, stdin=""):
         """Runs a command and checks its exit code, unless `code` is None."""
-        done = subprocess.run([self.program, *words], env=self.environment, cwd=self.root.parent, input=stdin,
-                              capture_output=True, text=True, errors="replace", timeout=PATIENCE)
+        done = subprocess.run([self.program, *words], env=self.environment, cwd=self.root.parent,
+                              input=stdin, capture_output=True, text=True, errors="replace", timeout=PATIENCE)
         assert code in (None, done.returncode), f"loops {words}:\n{done.stdout}{done.stderr}"
         return done
 

@@ -21,7 +21,7 @@ def build():
     folder = LOOPS.parent / f"release-{RELEASE}"
     if not (folder / "build/loops").exists():
         folder.mkdir(exist_ok=True)
-        files = subprocess.run(["git", "-C", SOURCE, "archive", RELEASE], check=True, capture_output=True).stdout
+        files = subprocess.check_output(["git", "-C", SOURCE, "archive", RELEASE])
         subprocess.run(["tar", "-x", "-C", folder], input=files, check=True)
         subprocess.run(["cmake", "--preset", "release", "-B", "build", "-DCMAKE_CXX_FLAGS_RELEASE=-O0"],
                        cwd=folder, check=True)
@@ -30,12 +30,12 @@ def build():
 
 
 def fill(home, origin):
-    """Leaves a finished job, two blocked ones, one with a running agent, and one in the middle of a landing."""
+    """Leaves a finished job, two blocked ones, one with a running agent, and one that is landing."""
     home.run(pre(origin, task("old"), name="finished", verify="true"))
     asks = by_attempt(result("blocked", "Which port?"), "echo 80 > asks.txt")
     stuck = by_attempt("exit 1", "exit 1", "exit 1", "echo at last > stuck.txt")
-    home.run(pre(origin, task("asks", asks), task("stuck", stuck), task("behind", after=["asks"]), name="blocked"),
-             "blocked")
+    stopped = [task("asks", asks), task("stuck", stuck), task("behind", after=["asks"])]
+    home.run(pre(origin, *stopped, name="blocked"), "blocked")
     home.run(pre(origin, task("planned"), name="unapproved", approve_plan=True), "blocked")
     home.submit(pre(origin, task("slow", f"{gate('slow')}; echo 1 > slow.txt"), task("next", after=["slow"]),
                     name="open"))
@@ -52,7 +52,9 @@ def cards(home):
     """Every card as `show` gives it, but for the path of its results."""
     status = home.status()
     shown = {card["id"]: home.show(card["id"]) for card in status["jobs"] + status["tasks"]}
-    return {card: {key: value for key, value in keys.items() if key != "results"} for card, keys in shown.items()}
+    for keys in shown.values():
+        del keys["results"]
+    return shown
 
 
 def gone_is_fine():
@@ -91,7 +93,7 @@ def unpack(home, path):
     mirror = home.root / "state/mirrors" / mirror_name(origin.url)
     git(path.parent, "init", "--bare", mirror)
     for folder, name in ((path, "origin.export"), (mirror, "mirror.export")):
-        subprocess.run(["git", "-C", folder, "fast-import", "--quiet"], input=stored(name), text=True, check=True)
+        subprocess.check_output(["git", "-C", folder, "fast-import", "--quiet"], input=stored(name).encode())
     for file in home.root.glob("state/board.db*"):
         file.unlink()
     with contextlib.closing(sqlite3.connect(home.root / "state/board.db")) as board:

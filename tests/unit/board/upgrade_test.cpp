@@ -1,4 +1,4 @@
-#include "board/attachments.h"
+#include "board/board.h"
 #include "board/migrations.h"
 #include "scratch.h"
 

@@ -1,6 +1,5 @@
 #include "base/json.h"
 #include "board/ledger.h"
-#include "commands/figures.h"
 #include "commands/operations.h"
 #include "commands/submit.h"
 #include "sandbox/launch.h"

@@ -1,8 +1,6 @@
 #include "model/transitions.h"
 #include "policy/steering/actions.h"
-#include "policy/steering/added_tasks.h"
 #include "policy/steering/steering.h"
-#include "policy/steering/waiting_tasks.h"
 
 #include <doctest/doctest.h>
 #include <random>

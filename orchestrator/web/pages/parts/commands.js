@@ -27,9 +27,9 @@ export const steer = ({ id }, verb, body) => command(`cards/${id}/${verb}`, body
 
 /**
  * Carries out one of a card's actions, with what the person has added to its arguments.
- * @type {(offered: Api.Action, more?: object) => Promise<void>}
+ * @param {Api.Action} offered
  */
-export function perform({ operation, arguments: { id, ...known } }, more) {
+export function perform({ operation, arguments: { id, ...known } }, more = {}) {
     const verb = operation.replace("_", "-");
     return command(id ? `cards/${id}/${verb}` : verb, { ...known, ...more });
 }
