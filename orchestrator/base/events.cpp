@@ -30,11 +30,7 @@ bool event_matches(const Json& event, const std::map<std::string, std::string>& 
 }
 
 Json event_on(std::string_view line) {
-    if (!line.starts_with('{')) {
-        return {};
-    }
-    auto parsed = parse_json(line);
-    return parsed ? std::move(*parsed) : Json();
+    return line.starts_with('{') ? parse_json(line).value_or(Json()) : Json();
 }
 
 Json last_event(std::string_view output) {

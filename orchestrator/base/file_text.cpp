@@ -11,11 +11,6 @@ namespace {
 
 using boost::locale::conv::utf_to_utf;
 
-template <typename To, typename From>
-Result<std::basic_string<To>> converted(const std::basic_string<From>& text) {
-    return guarded([&] { return utf_to_utf<To>(text, boost::locale::conv::stop); });
-}
-
 std::u16string utf16_units(std::string_view bytes, Encoding encoding) {
     const std::size_t high = encoding == Encoding::utf16_big ? 0 : 1;
     std::u16string units;
@@ -38,15 +33,15 @@ std::string FileText::remark() const {
         return "[This file is not UTF-8. It is shown as Latin-1, and `edit` and `write` keep its "
                "encoding.]\n";
     }
-    return one_of(encoding, Encoding::utf16_little, Encoding::utf16_big)
-               ? "[This file is UTF-16. `edit` and `write` keep its encoding.]\n"
-               : "";
+    const bool is_utf16 = one_of(encoding, Encoding::utf16_little, Encoding::utf16_big);
+    return is_utf16 ? "[This file is UTF-16. `edit` and `write` keep its encoding.]\n" : "";
 }
 
 FileText decode_file(std::string_view bytes) {
     if ((bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) && bytes.size() % 2 == 0) {
         const Encoding order = bytes.starts_with("\xFF\xFE") ? Encoding::utf16_little : Encoding::utf16_big;
-        if (const auto text = converted<char>(utf16_units(bytes.substr(2), order))) {
+        const std::u16string units = utf16_units(bytes.substr(2), order);
+        if (const auto text = guarded([&] { return utf_to_utf<char>(units, boost::locale::conv::stop); })) {
             return {*text, order};
         }
     }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <fts.h>
 #include <memory>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <vector>
@@ -116,6 +117,13 @@ Result<void> write_all(int fd, std::string_view bytes) {
         }
     }
     return {};
+}
+
+Fd memory_file(std::string_view content) {
+    Fd file(memfd_create("stdin", MFD_CLOEXEC));
+    write_all(file.get(), content).value();
+    lseek(file.get(), 0, SEEK_SET);
+    return file;
 }
 
 void write_file(const fs::path& path, std::string_view content, Durability durability) {

@@ -39,7 +39,7 @@ enum class Links : std::uint8_t { follow, refuse };
 /// Whatever a sandbox wrote must be opened with `Links::refuse`.
 Result<Fd> open_regular(const fs::path& path, Links links = Links::follow);
 
-/// The whole of a regular file. One over `limit` is `bad_input`, and is not read.
+/// The whole of a regular file. A file over `limit` is `bad_input`, and is not read.
 Result<std::string> read_file(const fs::path& path, Bytes limit = 64 * mib, Links links = Links::follow);
 
 /// Up to `size` bytes from the descriptor's position.
@@ -49,6 +49,8 @@ std::string read_up_to(int fd, Bytes size);
 std::string read_tail(const fs::path& path, Bytes size);
 
 Result<void> write_all(int fd, std::string_view bytes);
+/// A file in memory, to be a child's stdin. Unlike a pipe, it cannot block a parent whose child never reads.
+Fd memory_file(std::string_view content);
 
 enum class Durability : std::uint8_t { cached, synced };
 

@@ -7,8 +7,8 @@
 
 namespace loops::inline base {
 
-/// Holds back the signals that end a program, so that a terminal can be restored first. One that has
-/// come takes its course when this object goes.
+/// Holds back the signals that end a program, so that a terminal can be restored first. A signal that
+/// arrives meanwhile is delivered when this object is destroyed.
 class HeldSignals {
 public:
     HeldSignals(std::initializer_list<int> others = {});
@@ -16,10 +16,10 @@ public:
     HeldSignals& operator=(const HeldSignals&) = delete;
     ~HeldSignals();
 
-    /// Readable while one is held.
+    /// Readable while a signal is waiting.
     [[nodiscard]] int fd() const { return fd_.get(); }
     [[nodiscard]] static bool must_end();
-    /// Whether one of the `others` had come. It is then forgotten.
+    /// Whether `signal`, one of the `others`, has arrived. Asking clears it.
     static bool take(int signal);
 
 private:

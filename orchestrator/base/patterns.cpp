@@ -9,7 +9,7 @@ namespace {
 
 enum class Brackets : std::uint8_t { sets, also_literal };
 
-/// For each count of the pattern's parts, whether that many match the whole path. A table, since
+/// For each count of the pattern's parts, whether that many match the whole path. It fills a table, because
 /// backtracking over many `**` would take for ever.
 std::vector<bool> matched_parts(const Strings& pattern, std::span<const std::string> path,
                                 Brackets brackets) {
@@ -42,10 +42,11 @@ Strings path_parts(std::string_view path) {
     return parts;
 }
 
-std::vector<bool> matched_with_contents(const std::string& pattern, const std::string& path) {
-    Strings parts = path_parts(pattern);
-    parts.emplace_back("**");
-    return matched_parts(parts, path_parts(path), Brackets::also_literal);
+/// Whether the pattern names the path, or a folder above it.
+bool matches_or_holds(Strings pattern, const Strings& path, Brackets brackets) {
+    pattern.emplace_back("**");
+    const auto reached = matched_parts(pattern, path, brackets);
+    return reached.size() > 2 && (reached.back() || reached[reached.size() - 2]);
 }
 
 } // namespace
@@ -93,12 +94,19 @@ bool names_path(const std::string& pattern, const std::string& path) {
 }
 
 bool covers(const std::string& pattern, const std::string& path) {
-    const auto reached = matched_with_contents(pattern, path);
-    return reached.size() > 2 && (reached.back() || reached[reached.size() - 2]);
+    return matches_or_holds(path_parts(pattern), path_parts(path), Brackets::also_literal);
+}
+
+bool path_matches(std::string_view pattern, std::string_view path) {
+    Strings parts = path_parts(pattern);
+    if (split(pattern, '/').size() == 1) {
+        parts.insert(parts.begin(), "**");
+    }
+    return matches_or_holds(std::move(parts), split(path, '/'), Brackets::sets);
 }
 
 bool may_cover_inside(const std::string& pattern, const std::string& folder) {
-    return has(matched_with_contents(pattern, folder), true);
+    return has(matched_parts(path_parts(pattern + "/**"), path_parts(folder), Brackets::also_literal), true);
 }
 
 } // namespace loops::inline base

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,14 +23,6 @@ Pipe output_pipe() {
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     return {Fd(ends[0]), Fd(ends[1])};
-}
-
-/// A file in memory, so that a child that never reads cannot block its parent.
-Fd input_file(std::string_view content) {
-    Fd file(memfd_create("input", MFD_CLOEXEC));
-    write_all(file.get(), content).value();
-    lseek(file.get(), 0, SEEK_SET);
-    return file;
 }
 
 pid_t spawn_session(const Command& command, const std::array<int, 3>& streams) {
@@ -86,7 +77,7 @@ Finished run_to_end(const Command& command) {
     Pipe out = output_pipe();
     Pipe err = output_pipe();
     const pid_t child =
-        spawn_session(command, {input_file(command.input).get(), out.writer.get(), err.writer.get()});
+        spawn_session(command, {memory_file(command.input).get(), out.writer.get(), err.writer.get()});
     out.writer = Fd();
     err.writer = Fd();
 
@@ -103,7 +94,7 @@ Finished run_to_end(const Command& command) {
         if (finished.timed_out && (ended || now >= deadline)) {
             kill(-child, SIGKILL);
         } else if (!ended && !finished.timed_out && (now >= deadline || command.stop.stop_requested())) {
-            // Asked first, so that git can remove its lock files.
+            // SIGTERM comes first, so that git can remove its lock files.
             kill(-child, SIGTERM);
             finished.timed_out = true;
             deadline = now + 1s;

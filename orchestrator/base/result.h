@@ -66,6 +66,7 @@ public:
     const T& operator*() const { return value(); }
     T* operator->() { return &value(); }
     const T* operator->() const { return &value(); }
+    T value_or(T otherwise) && { return *this ? std::move(value()) : std::move(otherwise); }
 
 private:
     static auto& checked(auto& self) {

@@ -18,7 +18,7 @@ constexpr auto public_words =
           "localhost", "127.0.0.1", "development", "testing", "staging", "production");
 
 std::mutex secrets_mutex;
-Strings secret_values; // Longest first, so that one inside another leaves nothing showing.
+Strings secret_values; // The longest come first, because one secret may contain another.
 std::map<std::string, std::string> secret_variables; // By value.
 
 std::string without(std::string text, const Strings& secrets) {

@@ -1,9 +1,7 @@
 #include "base/text.h"
 
 #include <cctype>
-#include <fnmatch.h>
 #include <numeric>
-#include <span>
 
 namespace loops::inline base {
 namespace {
@@ -61,22 +59,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
-}
-
-/// Whether the pattern's parts match the first parts of the path.
-bool parts_match(std::span<const std::string> pattern, std::span<const std::string> path) {
-    std::vector<bool> reached(path.size() + 1);
-    reached[0] = true;
-    for (const std::string& part : pattern) {
-        std::vector<bool> next(reached.size());
-        for (std::size_t i = 0; i < next.size(); ++i) {
-            next[i] = part == "**"
-                          ? reached[i] || (i > 0 && next[i - 1])
-                          : i > 0 && reached[i - 1] && fnmatch(part.c_str(), path[i - 1].c_str(), 0) == 0;
-        }
-        reached = std::move(next);
-    }
-    return has(reached, true);
 }
 
 } // namespace
@@ -222,19 +204,10 @@ bool is_near_miss(std::string_view word, std::string_view known) {
     const std::string typed = lower(head(word, 200));
     const std::size_t distance = edit_distance(typed, known);
     if (known.size() < 5) {
-        return distance == 0; // One letter makes another word of so short a one.
+        return distance == 0; // In so short a word, one changed letter makes another word.
     }
     const bool swaps_letters = std::ranges::is_permutation(typed, known);
     return distance <= (known.size() > 8 || swaps_letters ? 2 : 1);
-}
-
-bool path_matches(std::string_view pattern, std::string_view path) {
-    Strings parts = split(pattern, '/');
-    if (parts.size() == 1) {
-        parts.insert(parts.begin(), "**");
-    }
-    std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
-    return !parts.empty() && parts_match(parts, split(path, '/'));
 }
 
 std::string abridged(std::string_view text, std::size_t size, std::string_view remark) {

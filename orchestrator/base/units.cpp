@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <array>
 #include <charconv>
 #include <fmt/core.h>
+#include <span>
 
 namespace loops::inline base {
 namespace {
@@ -13,8 +15,14 @@ struct Unit {
     double factor;
 };
 
+constexpr std::array size_units{Unit{"b", 1}, Unit{"k kb ki kib", kib}, Unit{"m mb mi mib", mib},
+                                Unit{"g gb gi gib", gib}, Unit{"t tb ti tib", 1024.0 * gib}};
+constexpr std::array time_units{Unit{"ms", 1}, Unit{"s sec secs second seconds", 1e3},
+                                Unit{"m min mins minute minutes", 60e3}, Unit{"h hr hrs hour hours", 3600e3},
+                                Unit{"d day days", 86400e3}};
+
 /// Sums the number-and-unit pairs of `input`.
-std::optional<double> quantity(std::string_view input, std::initializer_list<Unit> units) {
+std::optional<double> quantity(std::string_view input, std::span<const Unit> units) {
     const std::string text = lower(trim(input));
     std::string_view rest = text;
     double total = 0;
@@ -28,7 +36,7 @@ std::optional<double> quantity(std::string_view input, std::initializer_list<Uni
         rest.remove_prefix(static_cast<std::size_t>(end - rest.data()));
         const std::string_view word = rest.substr(0, rest.find_first_of("0123456789"));
         rest.remove_prefix(word.size());
-        const auto* unit = std::ranges::find_if(
+        const auto unit = std::ranges::find_if(
             units, [&](const Unit& known) { return has(split(known.spellings, ' '), trim(word)); });
         if (unit == units.end()) {
             return std::nullopt;
@@ -43,11 +51,7 @@ std::optional<double> quantity(std::string_view input, std::initializer_list<Uni
 } // namespace
 
 std::optional<Bytes> parse_size(std::string_view text) {
-    const auto bytes = quantity(text, {{"b", 1},
-                                       {"k kb ki kib", kib},
-                                       {"m mb mi mib", mib},
-                                       {"g gb gi gib", gib},
-                                       {"t tb ti tib", 1024.0 * gib}});
+    const auto bytes = quantity(text, size_units);
     return bytes ? std::optional(static_cast<Bytes>(*bytes)) : std::nullopt;
 }
 
@@ -55,11 +59,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
     if (trim(text) == "0") {
         return 0ms;
     }
-    const auto count = quantity(text, {{"ms", 1},
-                                       {"s sec secs second seconds", 1e3},
-                                       {"m min mins minute minutes", 60e3},
-                                       {"h hr hrs hour hours", 3600e3},
-                                       {"d day days", 86400e3}});
+    const auto count = quantity(text, time_units);
     return count ? std::optional(Duration(static_cast<Duration::rep>(*count))) : std::nullopt;
 }
 

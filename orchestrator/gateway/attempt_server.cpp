@@ -1,9 +1,6 @@
 #include "gateway/attempt_server.h"
 
-#include "gateway/git_fetch.h"
 #include "gateway/model_call.h"
-#include "gateway/proxy.h"
-#include "gateway/safe_mode_route.h"
 #include "llm/request.h"
 
 #include <fmt/core.h>
@@ -78,11 +75,11 @@ void AttemptServer::serve_api(Connection& client, const RequestHead& head, const
         serve_model(client, head, *route, target.substr(query));
     } else if (head.method == "POST" && target == screening_path && has_token(head)) {
         const auto turn = body_bytes_.take(least_body_share, client.stop_token());
-        client.reply(screen_command(meter_, grant_.payer, client, client.stop_token()));
+        client.reply(screen_command(meter_, grant_.payer, client));
     } else if (route) {
-        client.reply(refuse_call(
-            meter_, grant_.payer, *route, 401,
-            "the key is not this attempt's token, which is in ANTHROPIC_API_KEY and OPENAI_API_KEY"));
+        const char* reason =
+            "the key is not this attempt's token, which is in ANTHROPIC_API_KEY and OPENAI_API_KEY";
+        client.reply(refuse_call(meter_, grant_.payer, *route, 401, reason));
     } else {
         const std::string reason = fmt::format(
             "{} is not served: only POST to {}, {} and {} is",
@@ -99,10 +96,9 @@ void AttemptServer::serve_model(Connection& client, const RequestHead& head, llm
     const auto config = meter_.config();
     const Role* role = config->role(grant_.payer.role);
     if (role == nullptr) {
-        client.reply(refuse_call(meter_, grant_.payer, route, 403,
-                                 grant_.payer.role.empty()
-                                     ? "a check has no model"
-                                     : "the role " + grant_.payer.role + " no longer exists"));
+        const std::string& name = grant_.payer.role;
+        const auto reason = name.empty() ? "a check has no model" : "the role " + name + " no longer exists";
+        client.reply(refuse_call(meter_, grant_.payer, route, 403, reason));
         return;
     }
     const Bytes size =
@@ -112,24 +108,23 @@ void AttemptServer::serve_model(Connection& client, const RequestHead& head, llm
                        : Error("the attempt has ended", ErrorKind::incomplete);
     if (!body) {
         const std::string reason = "cannot read the request: " + body.error().message();
-        client.reply(body.error().kind() == ErrorKind::bad_input
-                         ? refuse_call(meter_, grant_.payer, route, 413, reason)
-                         : llm::error_reply(route, 400, reason));
+        const bool is_too_large = body.error().kind() == ErrorKind::bad_input;
+        client.reply(is_too_large ? refuse_call(meter_, grant_.payer, route, 413, reason)
+                                  : llm::error_reply(route, 400, reason));
         return;
     }
-    const CallResult result =
-        make_call(meter_, {.payer = grant_.payer,
-                           .model = grant_.model.empty() ? config->model_of(*role) : grant_.model,
-                           .role = role,
-                           .patience = grant_.patience,
-                           .route = route,
-                           .query = query,
-                           .headers = head.headers,
-                           .body = std::move(*body),
-                           .stop = client.stop_token(),
-                           .on_stream = [&](const HttpReply& reply,
-                                            std::string_view chunk) { return client.stream(reply, chunk); },
-                           .abandoned = [&] { return client.has_hung_up(); }});
+    CallRequest call{.payer = grant_.payer,
+                     .model = grant_.model.empty() ? config->model_of(*role) : grant_.model,
+                     .role = role,
+                     .patience = grant_.patience,
+                     .route = route,
+                     .query = query,
+                     .headers = head.headers,
+                     .body = std::move(*body),
+                     .stop = client.stop_token(),
+                     .on_stream = std::bind_front(&Connection::stream, &client),
+                     .abandoned = [&] { return client.has_hung_up(); }};
+    const CallResult result = make_call(meter_, std::move(call));
     if (client.is_streaming()) {
         client.end_stream(!result.broken);
     } else {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "gateway/connection.h"
-#include "gateway/meter.h"
+#include "gateway/routes.h"
 #include "llm/route.h"
 #include "net/quota.h"
 #include "net/server.h"

@@ -53,11 +53,8 @@ void Gateway::close(const AttemptId& attempt) {
 
 Result<HttpReply> Gateway::call(const Payer& payer, const std::string& model, const std::string& body,
                                 const std::stop_token& stop) {
-    return guarded([&] {
-        return reply_of(
-                   make_own_call(parts_->meter, {.payer = payer, .model = model, .body = body, .stop = stop}))
-            .value();
-    });
+    const CallRequest call{.payer = payer, .model = model, .body = body, .stop = stop};
+    return guarded([&] { return reply_of(make_own_call(parts_->meter, call)).value(); });
 }
 
 } // namespace loops::gateway

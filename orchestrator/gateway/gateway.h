@@ -40,7 +40,7 @@ public:
     void close(const AttemptId& attempt);
 
     /// One call by the daemon itself, metered and capped like any other. `body` is in the provider's own
-    /// `format`, and the reply is given whole. Provider trouble, which also pauses the provider, is an
+    /// `format`, and the reply is given whole. A provider's failure, which also pauses it, is an
     /// `unavailable` error, the job's cap is a `capped` one, and a request that cannot be answered is
     /// `refused`.
     Result<HttpReply> call(const Payer& payer, const std::string& model, const std::string& body,

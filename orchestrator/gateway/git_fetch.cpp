@@ -1,4 +1,4 @@
-#include "gateway/git_fetch.h"
+#include "gateway/routes.h"
 
 #include "net/gzip.h"
 #include "policy/access/network.h"
@@ -79,9 +79,8 @@ void relay_fetch(Connection& client, const std::string& host, HttpRequest reques
     if (client.is_streaming()) {
         client.end_stream(bool(reply));
     } else {
-        client.reply(
-            reply ? head_for_client(*reply, host)
-                  : text_reply(502, fmt::format("cannot reach {}: {}", host, reply.error().message())));
+        client.reply(reply ? head_for_client(*reply, host)
+                           : text_reply(502, "cannot reach " + host + ": " + reply.error().message()));
     }
 }
 

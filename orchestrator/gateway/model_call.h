@@ -34,7 +34,7 @@ enum class CallEnd : std::uint8_t {
     refused,      // By the gateway.
     unanswerable, // The provider fails on this request, and on no other.
     capped,       // By the task's or the job's budget.
-    held,         // By provider trouble, or by the day's budget.
+    held,         // By a provider's failure, or by the day's budget.
     cut,          // By the caller.
 };
 
@@ -46,10 +46,10 @@ struct CallResult {
 };
 
 /// Vets, reserves, sends and settles one call. All is on the board by the time that it returns.
-CallResult make_call(Meter& meter, CallRequest order);
+CallResult make_call(Meter& meter, CallRequest call);
 
-/// A call whose body the daemon wrote, in the `format` of the model's provider. Sets the order's route.
-CallResult make_own_call(Meter& meter, CallRequest order, Caller caller = Caller::daemon);
+/// A call whose body the daemon wrote, in the `format` of the model's provider. Sets its route.
+CallResult make_own_call(Meter& meter, CallRequest call, Caller caller = Caller::daemon);
 
 /// The provider's answer, or the error that `Gateway::call` describes.
 Result<HttpReply> reply_of(CallResult result);

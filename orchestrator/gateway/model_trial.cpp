@@ -16,25 +16,22 @@ ModelTrial try_model(Meter& meter, const std::string& model) {
     using End = ModelTrial::End;
     const auto config = meter.config();
     const ModelName name(model);
-    llm::Chat chat{
-        .model = llm::chat_model(config->settings.providers.at(name.provider), name.model,
-                                 config->settings.effort),
-        .system = "This is a test of the connection.",
-        .tools = {
-            {"ping", "Shows that you can call a tool.",
-             R"({"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}})"}}};
+    const Provider& provider = config->settings.providers.at(name.provider);
+    const llm::ChatTool ping{
+        "ping", "Shows that you can call a tool.",
+        R"({"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}})"};
+    llm::Chat chat{.model = llm::chat_model(provider, name.model, config->settings.effort),
+                   .system = "This is a test of the connection.",
+                   .tools = {ping}};
     chat.model.max_output = std::min(chat.model.max_output, trial_tokens);
     chat.say("Call the tool `ping` with the text \"ok\".");
-    ModelTrial trial;
-    const auto response = llm::send_chat(
-        chat,
-        [&](const std::string& body) {
-            return reply_of(make_own_call(
-                meter,
-                {.payer = {.role = "doctor"}, .model = model, .patience = trial_patience, .body = body},
-                Caller::probe));
-        },
-        &trial.dropped);
+    CallRequest call{.payer = {.role = "doctor"}, .model = model, .patience = trial_patience};
+    const auto send = [&](const std::string& body) {
+        call.body = body;
+        return reply_of(make_own_call(meter, call, Caller::probe));
+    };
+    Strings dropped;
+    const auto response = llm::send_chat(chat, send, &dropped);
     if (!response) {
         return {response.error().kind() == ErrorKind::capped ? End::capped : End::failed,
                 response.error().message()};
@@ -47,10 +44,11 @@ ModelTrial try_model(Meter& meter, const std::string& model) {
     if (!reply) {
         return {End::failed, reply.error().message()};
     }
-    trial.end = reply->calls.empty() ? End::called_no_tool : End::called_the_tool;
-    trial.words =
-        reply->calls.empty() ? "it called no tool, and said \"" + one_line(reply->text, 100) + '"' : "";
-    return trial;
+    if (reply->calls.empty()) {
+        return {End::called_no_tool, "it called no tool, and said \"" + one_line(reply->text, 100) + '"',
+                dropped};
+    }
+    return {End::called_the_tool, "", dropped};
 }
 
 } // namespace

@@ -22,10 +22,10 @@ void set_header(HttpReply& reply, const std::string& name, const std::string& va
 }
 
 /// Tells the agent not to retry if a fallback model is open, so that its task starts again with that model.
-void give_way_to_fallback(Meter& meter, const CallRequest& order, HttpReply& reply) {
+void give_way_to_fallback(Meter& meter, const CallRequest& call, HttpReply& reply) {
     const auto config = meter.config();
-    Strings others = order.role == nullptr ? Strings{} : policy::fallback_models(*config, order.role);
-    std::erase(others, order.model);
+    Strings others = call.role == nullptr ? Strings{} : policy::fallback_models(*config, call.role);
+    std::erase(others, call.model);
     if (policy::open_model(others, *config, meter.pauses(), wall_time())) {
         set_header(reply, "x-should-retry", "false");
     }
@@ -46,9 +46,9 @@ HttpReply pause_reply(llm::Route route, const Pause& pause, Duration left) {
 }
 
 /// Asks the model for one word, at the payer's cost. A good reply also ends the pause.
-bool answers_a_plain_request(Meter& meter, const CallRequest& order) {
+bool answers_a_plain_request(Meter& meter, const CallRequest& call) {
     const auto config = meter.config();
-    const ModelName name(order.model);
+    const ModelName name(call.model);
     const auto provider = config->settings.providers.find(name.provider);
     if (provider == config->settings.providers.end()) {
         return false;
@@ -57,71 +57,67 @@ bool answers_a_plain_request(Meter& meter, const CallRequest& order) {
                    .system = "Answer in one word."};
     chat.model.max_output = 64;
     chat.say("Say ok.");
-    const CallResult result = make_own_call(meter,
-                                            {.payer = order.payer,
-                                             .model = order.model,
-                                             .patience = order.patience,
-                                             .body = llm::chat_request(chat),
-                                             .stop = order.stop},
-                                            Caller::probe);
+    CallRequest probe{.payer = call.payer, .model = call.model, .patience = call.patience, .stop = call.stop};
+    probe.body = llm::chat_request(chat);
+    const CallResult result = make_own_call(meter, std::move(probe), Caller::probe);
     return result.end == CallEnd::answered && result.reply.ok();
 }
 
 } // namespace
 
-std::optional<CallResult> held_by_pause(Meter& meter, const CallRequest& order) {
-    while (order.caller != Caller::probe) {
+std::optional<CallResult> held_by_pause(Meter& meter, const CallRequest& call) {
+    while (call.caller != Caller::probe) {
         const std::vector<Pause> pauses = meter.pauses();
         const Time now = wall_time();
-        const Pause* pause = policy::pause_in_force(pauses, order.model, now);
+        const Pause* pause = policy::pause_in_force(pauses, call.model, now);
         if (pause == nullptr) {
             break;
         }
         const Duration left = pause->until - now;
         const bool is_short =
-            policy::is_passing(pause->cause) && left <= std::min(short_pause, order.patience);
+            policy::is_passing(pause->cause) && left <= std::min(short_pause, call.patience);
         // New settings may end it sooner.
-        if (is_short && sleep_unless_stopped(std::min<Duration>(left, 250ms), order.stop) &&
-            !(order.abandoned && order.abandoned())) {
+        if (is_short && sleep_unless_stopped(std::min<Duration>(left, 250ms), call.stop) &&
+            !(call.abandoned && call.abandoned())) {
             continue;
         }
-        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, {pause->reason});
-        CallResult result{CallEnd::held, pause_reply(order.route, *pause, left), {pause->reason}};
-        give_way_to_fallback(meter, order, result.reply);
+        meter.record_failed_call(call.payer, IncidentKind::provider, call.model, {pause->reason});
+        CallResult result{CallEnd::held, pause_reply(call.route, *pause, left), {pause->reason}};
+        give_way_to_fallback(meter, call, result.reply);
         return result;
     }
     return std::nullopt;
 }
 
-bool was_already_failing(Meter& meter, const CallRequest& order) {
-    return meter.streaks().has_streak(order.payer) ||
+bool was_already_failing(Meter& meter, const CallRequest& call) {
+    return meter.streaks().has_streak(call.payer) ||
            std::ranges::any_of(meter.pauses(), [&](const Pause& pause) {
-               return pause.cause != PauseCause::day_budget && pause.covers(order.model);
+               return pause.cause != PauseCause::day_budget && pause.covers(call.model);
            });
 }
 
-void answer_setback(Meter& meter, const CallRequest& order, const policy::Setback& setback,
+void answer_setback(Meter& meter, const CallRequest& call, const policy::Setback& setback,
                     bool may_be_the_request, CallResult& result) {
-    if (order.caller == Caller::probe) {
+    if (call.caller == Caller::probe) {
         return;
     }
-    const int failures = may_be_the_request ? meter.streaks().note_failure(order.payer).failures : 1;
-    if (failures == 1 || (failures > unexamined_failures && !answers_a_plain_request(meter, order))) {
-        const Pause pause = meter.record_setback(order.payer, order.model, setback);
+    const int failures = may_be_the_request ? meter.streaks().note_failure(call.payer).failures : 1;
+    if (failures == 1 || (failures > unexamined_failures && !answers_a_plain_request(meter, call))) {
+        const Pause pause = meter.record_setback(call.payer, call.model, setback);
         if (pause.failures > 1 || pause.until - wall_time() > short_pause) {
-            give_way_to_fallback(meter, order, result.reply);
+            give_way_to_fallback(meter, call, result.reply);
         }
     } else if (failures > unexamined_failures &&
-               meter.streaks().note_failure_alone(order.payer).alone >= most_failures_alone) {
-        meter.streaks().end_streak(order.payer);
+               meter.streaks().note_failure_alone(call.payer).alone >= most_failures_alone) {
+        meter.streaks().end_streak(call.payer);
         const Hold why{fmt::format("{} fails on this card's request every time, although it answers others{}",
-                                   order.model, setback.said)};
-        result = {CallEnd::unanswerable, llm::error_reply(order.route, 400, why.reason), why, result.broken};
-        if (order.caller == Caller::sandbox) {
-            meter.record_failed_call(order.payer, IncidentKind::unanswerable, order.model, why);
+                                   call.model, setback.said)};
+        result = {CallEnd::unanswerable, llm::error_reply(call.route, 400, why.reason), why, result.broken};
+        if (call.caller == Caller::sandbox) {
+            meter.record_failed_call(call.payer, IncidentKind::unanswerable, call.model, why);
         }
     } else {
-        meter.record_failed_call(order.payer, IncidentKind::provider, order.model, {setback.reason});
+        meter.record_failed_call(call.payer, IncidentKind::provider, call.model, {setback.reason});
     }
 }
 

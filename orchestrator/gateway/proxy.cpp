@@ -1,4 +1,4 @@
-#include "gateway/proxy.h"
+#include "gateway/routes.h"
 #include "policy/holds.h"
 
 #include <fmt/core.h>
@@ -15,8 +15,8 @@ constexpr std::size_t max_addresses_tried = 4;
 Result<Strings> look_up(const policy::Endpoint& endpoint) {
     const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     addrinfo* first = nullptr;
-    if (const int code =
-            getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &first)) {
+    const std::string port = std::to_string(endpoint.port);
+    if (const int code = getaddrinfo(endpoint.host.c_str(), port.c_str(), &hints, &first)) {
         return Error(gai_strerror(code));
     }
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
@@ -109,29 +109,26 @@ void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const Req
     }
     auto found = resolve(endpoint, client.stop_token());
     if (found && !found->empty()) {
-        const std::string first =
-            policy::Endpoint{policy::address_text(*policy::parse_address(found->front())), endpoint.port}
-                .text();
+        const std::string host = policy::address_text(*policy::parse_address(found->front()));
+        const std::string first = policy::Endpoint{host, endpoint.port}.text();
         std::erase_if(*found, [&](const std::string& address) {
             return !policy::allows_address(allow, *policy::parse_address(address), endpoint.port);
         });
         if (found->empty()) {
-            client.reply(
-                refuse_host(meter, payer, first,
-                            fmt::format("{} leads to {}, which is not a public address and may be a service "
-                                        "of this machine or its network",
-                                        endpoint.host, first)));
+            const std::string reason =
+                endpoint.host + " leads to " + first +
+                ", which is not a public address and may be a service of this machine or its network";
+            client.reply(refuse_host(meter, payer, first, reason));
             return;
         }
     }
     const bool is_connect = destination.path.empty();
-    const auto joined = found ? tunnel_to_any(*found, endpoint.port, client,
-                                              is_connect ? "HTTP/1.1 200 Connection established\r\n\r\n" : "",
-                                              is_connect ? "" : forwarded_head(head, destination))
-                              : found.error();
+    const std::string to_client = is_connect ? "HTTP/1.1 200 Connection established\r\n\r\n" : "";
+    const std::string to_server = is_connect ? "" : forwarded_head(head, destination);
+    const auto joined =
+        found ? tunnel_to_any(*found, endpoint.port, client, to_client, to_server) : found.error();
     if (!joined) {
-        client.reply(
-            text_reply(502, fmt::format("cannot reach {}: {}", endpoint.text(), joined.error().message())));
+        client.reply(text_reply(502, "cannot reach " + endpoint.text() + ": " + joined.error().message()));
     }
 }
 

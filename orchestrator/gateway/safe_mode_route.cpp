@@ -1,4 +1,4 @@
-#include "gateway/safe_mode_route.h"
+#include "gateway/routes.h"
 
 #include "base/json.h"
 #include "gateway/model_call.h"
@@ -13,7 +13,8 @@ HttpReply ruling(const std::string& denial) {
 
 } // namespace
 
-HttpReply screen_command(Meter& meter, const Payer& payer, Connection& client, const std::stop_token& stop) {
+HttpReply screen_command(Meter& meter, const Payer& payer, Connection& client) {
+    using safe_mode::Screened, safe_mode::Verdict;
     const auto config = meter.config();
     if (payer.role.empty()) {
         return refuse_call(meter, payer, llm::Route::messages, 403, "a check has no model");
@@ -33,17 +34,17 @@ HttpReply screen_command(Meter& meter, const Payer& payer, Connection& client, c
         setback = result.reply.ok() ? setback : result.reply;
         return reply_of(result);
     };
-    const Result<safe_mode::Verdict> verdict =
-        command ? safe_mode::Screener{*config, payer, ask, stop}.judge(safe_mode::Screened::command, *command)
-                : safe_mode::Verdict::too_long;
+    const std::stop_token stop = client.stop_token();
+    const Result<Verdict> verdict =
+        command ? safe_mode::Screener{*config, payer, ask, stop}.judge(Screened::command, *command)
+                : Verdict::too_long;
     if (!verdict) {
         return setback;
     }
-    if (*verdict == safe_mode::Verdict::allow) {
+    if (*verdict == Verdict::allow) {
         return ruling("");
     }
-    const std::string reason =
-        safe_mode::denial_reason(safe_mode::Screened::command, command ? *command : "", *verdict);
+    const std::string reason = safe_mode::denial_reason(Screened::command, command ? *command : "", *verdict);
     meter.record_refusal(payer, IncidentKind::denied, reason, {reason});
     return ruling(reason);
 }

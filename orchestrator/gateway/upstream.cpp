@@ -20,7 +20,7 @@ void Upstream::send(llm::ModelRequest request, std::int64_t output) {
 
 bool Upstream::is_no_models_reply() const {
     return reply_.ok() && !failure_ && !reader_.has_begun() && !reader_.fault() &&
-           order_.route != llm::Route::count_tokens;
+           call_.route != llm::Route::count_tokens;
 }
 
 bool Upstream::cost_nothing() const {
@@ -33,9 +33,8 @@ bool Upstream::cost_nothing() const {
 
 std::optional<Bill> Upstream::bill() const {
     const auto usage = reader_.usage();
-    return usage ? std::optional(
-                       Bill{*usage, Charge::metered, provider_.is_openrouter ? reader_.cost() : std::nullopt})
-                 : std::nullopt;
+    const auto cost = provider_.is_openrouter ? reader_.cost() : std::nullopt;
+    return usage ? std::optional(Bill{*usage, Charge::metered, cost}) : std::nullopt;
 }
 
 Bill Upstream::bill_so_far(const Usage& reserved) const {
@@ -57,9 +56,7 @@ std::optional<std::string> Upstream::refusal() const {
         return reader_.refusal();
     }
     llm::ProviderRefusal refusal;
-    if (const auto body = parse_json(reply_.body)) {
-        refusal.read(*body);
-    }
+    refusal.read(parse_json(reply_.body).value_or(Json()));
     return refusal.reason();
 }
 
@@ -73,13 +70,13 @@ std::optional<policy::Setback> Upstream::setback() const {
         return std::nullopt;
     }
     if (reported) {
-        auto setback = policy::provider_setback(*reported->cause, order_.model, provider_, reported->detail);
+        auto setback = policy::provider_setback(*reported->cause, call_.model, provider_, reported->detail);
         setback.retry_after = reported->retry_after;
         return setback;
     }
     const std::string ending =
         is_no_models_reply() ? "what it sent is not a model's reply" : "its reply stopped short";
-    return policy::provider_setback(PauseCause::unreachable, order_.model, provider_,
+    return policy::provider_setback(PauseCause::unreachable, call_.model, provider_,
                                     failure_ ? masked(failure_->message()) : ending);
 }
 
@@ -100,11 +97,11 @@ CallResult Upstream::result(const std::optional<policy::Setback>& setback) && {
     }
     const int status = result.reply.status;
     if (is_unusable) {
-        result.reply = llm::error_reply(order_.route, 502, setback ? setback->reason : "the call was cut");
+        result.reply = llm::error_reply(call_.route, 502, setback ? setback->reason : "the call was cut");
     } else if (setback && setback->cause == PauseCause::no_credit) {
-        result.reply = llm::out_of_budget_reply(order_.route, setback->reason);
+        result.reply = llm::out_of_budget_reply(call_.route, setback->reason);
     } else if (setback && !policy::is_passing(setback->cause)) {
-        result.reply = llm::error_reply(order_.route, status < 400 ? 400 : status, setback->reason);
+        result.reply = llm::error_reply(call_.route, status < 400 ? 400 : status, setback->reason);
     }
     return result;
 }
@@ -112,13 +109,13 @@ CallResult Upstream::result(const std::optional<policy::Setback>& setback) && {
 void Upstream::exchange(std::string body) {
     const auto sent = http_send(
         {.method = "POST",
-         .url = llm::route_url(provider_, order_.route) + order_.query,
-         .headers = llm::provider_headers(order_.route, order_.headers, credentials_),
+         .url = llm::route_url(provider_, call_.route) + call_.query,
+         .headers = llm::provider_headers(call_.route, call_.headers, credentials_),
          .body = std::move(body),
-         .timeout = order_.caller == Caller::probe ? std::min(longest_call, order_.patience) : longest_call,
-         .stall_timeout = asked_for_stream_ ? std::min(provider_.stall_timeout, order_.patience) : 0s,
+         .timeout = call_.caller == Caller::probe ? std::min(longest_call, call_.patience) : longest_call,
+         .stall_timeout = asked_for_stream_ ? std::min(provider_.stall_timeout, call_.patience) : 0s,
          .on_body = [this](const auto& head, auto chunk) { return take(head, chunk); },
-         .stop = order_.stop});
+         .stop = call_.stop});
     if (sent) {
         take_head(*sent);
     } else {
@@ -128,9 +125,9 @@ void Upstream::exchange(std::string body) {
     if (is_stream_) {
         reader_.finish();
     }
-    if (sent && is_stream_ && order_.on_stream) {
+    if (sent && is_stream_ && call_.on_stream) {
         if (!rest.empty()) {
-            order_.on_stream(reply_, rest);
+            call_.on_stream(reply_, rest);
         }
     } else if (sent) {
         reply_.body += rest;
@@ -158,8 +155,8 @@ bool Upstream::take(const HttpReply& head, std::string_view chunk) {
     if (is_stream_) {
         reader_.feed(chunk);
     }
-    if (is_stream_ && order_.on_stream) {
-        reader_left_ = !order_.on_stream(reply_, masker_.feed(chunk));
+    if (is_stream_ && call_.on_stream) {
+        reader_left_ = !call_.on_stream(reply_, masker_.feed(chunk));
         return !reader_left_;
     }
     if (reply_.body.append(masker_.feed(chunk)).size() > max_whole_reply) {

@@ -10,9 +10,9 @@ namespace loops::gateway {
 /// One exchange with a provider, and what is to be made of it.
 class Upstream {
 public:
-    Upstream(const CallRequest& order, const Provider& provider, llm::Credentials credentials)
-        : order_(order), provider_(provider), credentials_(std::move(credentials)), masker_(credentials_.key),
-          reader_(order.route) {}
+    Upstream(const CallRequest& call, const Provider& provider, llm::Credentials credentials)
+        : call_(call), provider_(provider), credentials_(std::move(credentials)), masker_(credentials_.key),
+          reader_(call.route) {}
 
     /// Never throws, so that the reservation is always settled.
     void send(llm::ModelRequest request, std::int64_t output);
@@ -37,14 +37,14 @@ public:
     CallResult result(const std::optional<policy::Setback>& setback) &&;
 
 private:
-    [[nodiscard]] bool was_cut() const { return reader_left_ || order_.stop.stop_requested(); }
+    [[nodiscard]] bool was_cut() const { return reader_left_ || call_.stop.stop_requested(); }
     [[nodiscard]] bool is_no_models_reply() const;
     [[nodiscard]] std::optional<llm::Fault> fault() const;
     void exchange(std::string body);
     void take_head(const HttpReply& head);
     bool take(const HttpReply& head, std::string_view chunk);
 
-    const CallRequest& order_;
+    const CallRequest& call_;
     const Provider& provider_;
     llm::Credentials credentials_;
     StreamMasker masker_;

@@ -7,8 +7,7 @@ namespace {
 
 DiffPtr diff_commits(const Repository& repository, const CommitId& from, const CommitId& to,
                      std::uint32_t flags) {
-    git_diff_options options;
-    git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags = flags;
     options.id_abbrev = 40; // `git apply` takes a binary patch only with whole names.
     return acquire<DiffPtr>("compare commits", git_diff_tree_to_tree, raw(repository),
@@ -26,9 +25,8 @@ ChangeKind kind_of(git_delta_t status) {
 }
 
 void find_renames(const DiffPtr& diff) {
-    git_diff_find_options options{};
-    git_diff_find_options_init(&options, GIT_DIFF_FIND_OPTIONS_VERSION);
-    options.flags = GIT_DIFF_FIND_RENAMES;
+    const git_diff_find_options options{.version = GIT_DIFF_FIND_OPTIONS_VERSION,
+                                        .flags = GIT_DIFF_FIND_RENAMES};
     check(git_diff_find_similar(diff.get(), &options), "find renames");
 }
 
@@ -54,9 +52,9 @@ std::string patch_of_file(const DiffPtr& diff, std::size_t i) {
     std::string text = buffer.text();
     // libgit2 says that a binary file differs when only its name or mode does, and `git apply` then fails.
     const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
-    const auto claim = text.find("\nBinary files ");
-    if (claim != std::string::npos && git_oid_equal(&delta.old_file.id, &delta.new_file.id) != 0) {
-        text.resize(claim + 1);
+    const auto notice = text.find("\nBinary files ");
+    if (notice != std::string::npos && git_oid_equal(&delta.old_file.id, &delta.new_file.id) != 0) {
+        text.resize(notice + 1);
     }
     return text;
 }

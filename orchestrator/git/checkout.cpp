@@ -7,7 +7,7 @@
 namespace loops::git {
 namespace {
 
-constexpr std::size_t least_share = 1000; // Of entries, for a thread to be worth its start.
+constexpr std::size_t least_share = 1000; // A thread is not worth starting for fewer entries.
 constexpr unsigned most_writers = 4;
 
 // Scripts written for CI often begin with `git fetch origin`, which then finds the branches that are here.
@@ -88,7 +88,7 @@ void write_files(const fs::path& mirror, Index& index, const Destination& destin
     std::vector<struct stat> on_disk(entries.size());
     const std::size_t writers = std::clamp<std::size_t>(
         entries.size() / least_share, 1, std::clamp(std::thread::hardware_concurrency(), 1U, most_writers));
-    // Each takes a run of paths, so that they seldom wait for the same folder.
+    // Each thread takes a run of paths, so that threads seldom wait for the same folder.
     const auto write_share = [&](std::size_t share) {
         const EntryWriter writer(mirror, attributes, destination);
         for (auto i = entries.size() * share / writers; i < entries.size() * (share + 1) / writers; ++i) {

@@ -5,7 +5,7 @@
 namespace loops::git {
 
 struct Destination {
-    fs::path folder;            // Empty.
+    fs::path folder;            // It must be empty.
     std::optional<uid_t> owner; // The user and group of the files, if not this process's.
 };
 
@@ -18,8 +18,8 @@ struct PrivateGit {
     std::string branch;                         // The one that is checked out.
     std::string base_branch;                    // What origin/HEAD names; "" for none.
     std::map<std::string, ObjectId> references; // By full name.
-    fs::path objects;                           // As its user sees them.
-    fs::path index;                             // Copied in.
+    fs::path objects;                           // The mirror's objects, at the path that the sandbox sees.
+    fs::path index;                             // The index file to copy into the .git.
     Author author;
 };
 

@@ -75,7 +75,7 @@ void rescue_objects(const fs::path& mirror, const fs::path& index) {
 }
 
 void set_aside_loose_objects(const fs::path& mirror) {
-    // The loose objects alone, since a good copy in a pack would hide a bad one.
+    // Only the loose objects are opened, because a good copy in a pack would hide a bad one.
     const StorePtr store = loose_objects(mirror);
     const auto is_sound = [&](const ObjectId& id) {
         const git_oid named = oid_of(id);
@@ -152,7 +152,7 @@ std::optional<std::string> any_damage(const fs::path& mirror, const std::stop_to
     }
     const Fd pin = pin_objects(mirror);
     const Finished checked = run_in_mirror(mirror, {"fsck", "--no-dangling", "--no-progress"}, stop);
-    // Its first bit also stands for a malformed commit, which many a sound repository has in its history.
+    // The exit code's lowest bit is also set for a malformed commit, which many sound repositories have.
     const bool is_unreadable = contains(checked.err, "corrupt") || contains(checked.err, "mismatch");
     if (checked.timed_out || checked.exit_code == 0 ||
         (one_of(checked.exit_code, 1, 4, 5) && !is_unreadable)) {

@@ -15,7 +15,7 @@ std::optional<std::string> visible_damage(const fs::path& mirror);
 std::optional<std::string> any_damage(const fs::path& mirror, const std::stop_token& stop = {});
 
 /// Moves each loose object and pack that cannot be read into the mirror's damaged/. What can still be
-/// read of such a pack stays. The caller has claimed the mirror.
+/// read of such a pack stays. The caller holds the mirror's lock.
 void set_aside_damaged_objects(const fs::path& mirror, const std::stop_token& stop);
 
 /// Moves each branch whose history cannot be read into damaged/, because one of them fails every fetch.

@@ -23,6 +23,13 @@ std::string filtered(const Repository& repository, const std::string& path, std:
     return result.text();
 }
 
+const char* attribute_value(const Repository& repository, const std::string& path, const char* name) {
+    constexpr auto sources = GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM;
+    const char* value = nullptr;
+    check(git_attr_get(&value, raw(repository), sources, path.c_str(), name), "read .gitattributes");
+    return value;
+}
+
 /// git has names of its own for an encoding of one byte order that still begins with a mark.
 constexpr std::string_view marked_suffix = "-bom";
 
@@ -70,14 +77,8 @@ void Index::read_attributes() {
 }
 
 bool Index::has_idents(const std::string& path, std::string_view content) const {
-    if (!contains(content, "$Id")) {
-        return false;
-    }
-    const char* value = nullptr;
-    check(git_attr_get(&value, raw(repository_), GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM,
-                       path.c_str(), "ident"),
-          "read .gitattributes");
-    return git_attr_value(value) == GIT_ATTR_VALUE_TRUE;
+    return contains(content, "$Id") &&
+           git_attr_value(attribute_value(repository_, path, "ident")) == GIT_ATTR_VALUE_TRUE;
 }
 
 Index::~Index() = default;
@@ -139,19 +140,17 @@ std::string Index::for_workspace(const std::string& path, std::string content) c
     if (!needs_conversion(encoding) || content.empty()) {
         return content;
     }
-    const auto converted = encoding.ends_with(marked_suffix)
-                               ? reencoded("\uFEFF" + content, "UTF-8",
-                                           encoding.substr(0, encoding.size() - marked_suffix.size()))
-                               : reencoded(content, "UTF-8", encoding);
-    return converted ? *converted : content; // Like git, which checks such a file out as it is stored.
+    const bool is_marked = encoding.ends_with(marked_suffix);
+    const std::string target = encoding.substr(0, encoding.size() - (is_marked ? marked_suffix.size() : 0));
+    // A file that cannot be converted is checked out as it is stored, as git does.
+    return reencoded(is_marked ? "\uFEFF" + content : content, "UTF-8", target).value_or(content);
 }
 
 Result<std::string> Index::for_mirror(const std::string& path, std::string content) const {
     const std::string encoding = lower(attribute(path, "working-tree-encoding"));
     if (needs_conversion(encoding) && !content.empty()) {
-        const std::string source = encoding.ends_with(marked_suffix)
-                                       ? encoding.substr(0, std::string_view("utf-16").size())
-                                       : encoding;
+        constexpr std::size_t stem = std::string_view("utf-16").size();
+        const std::string source = encoding.ends_with(marked_suffix) ? encoding.substr(0, stem) : encoding;
         // Without this rule of git's, any text of an even length would pass for UTF-16.
         const bool has_mark = content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF") ||
                               content.starts_with(std::string_view("\0\0\xFE\xFF", 4));
@@ -169,10 +168,7 @@ Result<std::string> Index::for_mirror(const std::string& path, std::string conte
 }
 
 std::string Index::attribute(const std::string& path, const char* name) const {
-    const char* value = nullptr;
-    check(git_attr_get(&value, raw(repository_), GIT_ATTR_CHECK_INDEX_ONLY | GIT_ATTR_CHECK_NO_SYSTEM,
-                       path.c_str(), name),
-          "read .gitattributes");
+    const char* value = attribute_value(repository_, path, name);
     return git_attr_value(value) == GIT_ATTR_VALUE_STRING ? value : "";
 }
 

@@ -40,8 +40,8 @@ private:
 
     const Repository& repository_;
     std::unique_ptr<Handle> handle_;
-    /// Only once a .gitattributes quotes a pattern, which libgit2 cannot read: those files, without the
-    /// quotes.
+    /// libgit2 cannot read a quoted pattern. Once a .gitattributes has one, this index holds copies of all
+    /// those files without the quotes.
     std::unique_ptr<Handle> unquoted_;
 };
 

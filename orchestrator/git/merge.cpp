@@ -36,8 +36,7 @@ git_merge_file_input merge_input(const std::string& text) {
 TreeMerge merge_commits(const Repository& repository, const CommitId& ours, const CommitId& theirs) {
     Index attributes(repository);
     attributes.read_tree(repository.commit(ours).tree);
-    git_merge_options options{};
-    git_merge_options_init(&options, GIT_MERGE_OPTIONS_VERSION);
+    git_merge_options options = GIT_MERGE_OPTIONS_INIT;
     options.flags = GIT_MERGE_FIND_RENAMES | GIT_MERGE_SKIP_REUC;
     const auto index =
         acquire<IndexPtr>("merge", git_merge_commits, raw(repository), load_commit(repository, ours).get(),
@@ -60,8 +59,7 @@ TreeMerge merge_commits(const Repository& repository, const CommitId& ours, cons
 TextMerge merge_text(const std::string& ancestor, const std::string& ours, const std::string& theirs,
                      const MarkerLabels& labels) {
     start_library();
-    git_merge_file_options options{};
-    git_merge_file_options_init(&options, GIT_MERGE_FILE_OPTIONS_VERSION);
+    git_merge_file_options options = GIT_MERGE_FILE_OPTIONS_INIT;
     options.ancestor_label = labels.ancestor;
     options.our_label = labels.ours;
     options.their_label = labels.theirs;

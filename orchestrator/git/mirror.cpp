@@ -1,7 +1,6 @@
 #include "git/mirror.h"
 
 #include "base/lock.h"
-#include "base/process.h"
 
 #include <sys/stat.h>
 #include <vector>
@@ -87,7 +86,7 @@ void make_mirror(const fs::path& mirror) {
     sync_folder(mirror / "refs");
     write_file(mirror / "HEAD", "ref: refs/heads/none\n", Durability::synced);
     sync_folder(mirror.parent_path());
-    // Last, since it stands for the whole.
+    // The config is written last, because its presence says that the mirror is complete.
     write_file(mirror / "config", mirror_config, Durability::synced);
 }
 

@@ -153,9 +153,8 @@ std::string Repository::blob(const ObjectId& id) const {
 
 ObjectId Repository::write_blob(std::string_view content) const {
     git_oid oid{};
-    check(
-        git_blob_create_from_buffer(&oid, raw(*this), content.empty() ? "" : content.data(), content.size()),
-        "store a file");
+    const char* bytes = content.empty() ? "" : content.data();
+    check(git_blob_create_from_buffer(&oid, raw(*this), bytes, content.size()), "store a file");
     return hex(oid);
 }
 

@@ -58,7 +58,7 @@ public:
     /// Whether `ancestor` is `commit` or in its history.
     [[nodiscard]] bool reaches(const CommitId& commit, const CommitId& ancestor) const;
 
-    /// Empty for a folder too.
+    /// Empty if the path is missing or is a folder.
     [[nodiscard]] std::optional<Entry> entry(const TreeId& tree, const std::string& path) const;
     /// The content of a regular file.
     [[nodiscard]] std::optional<std::string> file(const TreeId& tree, const std::string& path) const;

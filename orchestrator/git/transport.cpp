@@ -39,7 +39,7 @@ Command git_command(const Remote& remote, const Strings& arguments) {
     return command;
 }
 
-/// Without git's hints, which speak of commands that make no sense here.
+/// The end of git's output without its hints, which speak of commands that make no sense here.
 std::string server_words(const std::string& output) {
     Strings lines;
     for (const std::string& line : last_lines(printable(masked(output)), 30)) {
@@ -74,10 +74,8 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
     }
     const std::string lead = masked("cannot " + doing + ' ' + one_line(remote.url) + ": ");
     if (finished->timed_out) {
-        return Error(lead + (remote.stop.stop_requested()
-                                 ? "stopped"
-                                 : "not finished after " + duration_text(remote.timeout) + " (git.timeout)"),
-                     ErrorKind::unavailable);
+        const std::string late = "not finished after " + duration_text(remote.timeout) + " (git.timeout)";
+        return Error(lead + (remote.stop.stop_requested() ? "stopped" : late), ErrorKind::unavailable);
     }
     const FailureKind kind = failure_kind_in(finished->err);
     if (const auto damage = kind == FailureKind::login ? std::nullopt : local_damage(remote, kind)) {
@@ -103,44 +101,38 @@ Result<void> run_push(const Remote& remote, const CommitId& commit, const std::s
 
 FailureKind failure_kind_in(std::string_view output) {
     const std::string text = lower(output);
-    const auto says = [&](std::initializer_list<std::string_view> phrases) {
-        return std::ranges::any_of(phrases, [&](std::string_view phrase) { return contains(text, phrase); });
-    };
     // A hook's own words could be anything, so its refusal is recognised first.
-    if (says({"[rejected]", "[remote rejected]", "returned error: 413", "http 413"})) {
+    if (contains_any(text, {"[rejected]", "[remote rejected]", "returned error: 413", "http 413"})) {
         return FailureKind::refusal;
     }
-    if (says({"authentication failed", "could not read username", "could not read password",
-              "permission denied (", "returned error: 401", "returned error: 403", "repository not found",
-              "/' not found", "host key verification failed"})) {
+    if (contains_any(text, {"authentication failed", "could not read username", "could not read password",
+                            "permission denied (", "returned error: 401", "returned error: 403",
+                            "repository not found", "/' not found", "host key verification failed"})) {
         return FailureKind::login;
     }
-    if (says({"could not resolve", "failed to connect", "couldn't connect", "connection refused", "timed out",
-              "connection reset", "connection closed", "network is unreachable", "no route to host",
-              "returned error: 5", "returned error: 429", "early eof", "hung up unexpectedly", "rpc failed",
-              "empty reply from server", "unexpected disconnect", "recv failure",
-              "non-properly terminated"})) {
+    if (contains_any(text,
+                     {"could not resolve", "failed to connect", "couldn't connect", "connection refused",
+                      "timed out", "connection reset", "connection closed", "network is unreachable",
+                      "no route to host", "returned error: 5", "returned error: 429", "early eof",
+                      "hung up unexpectedly", "rpc failed", "empty reply from server",
+                      "unexpected disconnect", "recv failure", "non-properly terminated"})) {
         return FailureKind::network;
     }
     return FailureKind::refusal;
 }
 
-Result<void> fetch(const Remote& remote) {
+void fetch(const Remote& remote) {
     const auto finished =
         run_git(remote, "fetch",
                 {"fetch", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
                  "--no-auto-gc", "--", remote.url, std::string("+refs/heads/*:") + fetched_branches + '*',
                  std::string("+refs/tags/*:") + fetched_tags + '*'});
-    if (!finished) {
-        return finished.error();
-    }
-    // git passes over such branches with only a warning.
-    if (contains(finished->err, "shallow roots")) {
-        return Error(one_line(remote.url) + " is a shallow clone: run `git fetch --unshallow` in it");
+    // git passes over a shallow clone's branches with only a warning.
+    if (contains(finished.value().err, "shallow roots")) {
+        throw Error(one_line(remote.url) + " is a shallow clone: run `git fetch --unshallow` in it");
     }
     sync_folder(remote.mirror / "objects/pack");
     sync_folder(remote.mirror / "objects");
-    return {};
 }
 
 Result<std::string> default_branch(const Remote& remote) {
@@ -157,11 +149,9 @@ Result<std::string> default_branch(const Remote& remote) {
     return std::string();
 }
 
-Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch) {
-    return guarded([&] {
-        run_push(remote, commit, branch, "--no-dry-run").value();
-        sync_local_remote(remote.url);
-    });
+void push(const Remote& remote, const CommitId& commit, const std::string& branch) {
+    run_push(remote, commit, branch, "--no-dry-run").value();
+    sync_local_remote(remote.url);
 }
 
 Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch) {

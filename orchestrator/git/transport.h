@@ -28,14 +28,14 @@ struct Remote {
     std::stop_token stop;
 };
 
-/// Brings all branches and tags under refs/remotes/. The caller has claimed the mirror.
-Result<void> fetch(const Remote& remote);
+/// Brings all branches and tags under refs/remotes/. The caller holds the mirror's lock.
+void fetch(const Remote& remote);
 
 /// The branch that the server's HEAD names, or "".
 Result<std::string> default_branch(const Remote& remote);
 
-/// Never by force.
-Result<void> push(const Remote& remote, const CommitId& commit, const std::string& branch);
+/// Never pushes by force. Throws on failure, as `fetch` does.
+void push(const Remote& remote, const CommitId& commit, const std::string& branch);
 
 /// Logs in as a push does, and sends nothing. So the server's hooks and branch rules are not asked.
 Result<void> rehearse_push(const Remote& remote, const CommitId& commit, const std::string& branch);

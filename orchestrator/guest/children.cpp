@@ -51,21 +51,21 @@ Children::Children() {
     }
 }
 
-Result<void> Children::start(Strings argv, const Environment& env, const fs::path& folder,
-                             const std::array<int, 3>& streams) {
+void Children::start(Strings argv, const Environment& env, const fs::path& folder,
+                     const std::array<int, 3>& streams) {
     if (argv.empty()) {
-        return Error("there is no command to run");
+        throw Error("there is no command to run");
     }
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-        return system_failure("cannot make a pipe");
+        throw system_failure("cannot make a pipe");
     }
     const Fd complaints(ends[0]);
     Fd complain(ends[1]);
     exit_code_.reset();
     child_ = fork();
     if (child_ < 0) {
-        return system_failure("cannot run " + argv[0]);
+        throw system_failure("cannot run " + argv[0]);
     }
     if (child_ == 0) {
         become(argv, assignments(env), folder, streams);
@@ -73,8 +73,9 @@ Result<void> Children::start(Strings argv, const Environment& env, const fs::pat
         _exit(127);
     }
     complain = Fd();
-    const std::string complaint = read_up_to(complaints.get(), 4 * kib);
-    return complaint.empty() ? Result<void>() : Error(complaint);
+    if (const std::string complaint = read_up_to(complaints.get(), 4 * kib); !complaint.empty()) {
+        throw Error(complaint);
+    }
 }
 
 void Children::start_aside(Strings argv, const Environment& env, const fs::path& folder, int stream) {

@@ -15,8 +15,8 @@ public:
     Children();
 
     /// Starts the child whose exit counts, in a session of its own. The program is looked up in `env`'s PATH.
-    Result<void> start(Strings argv, const Environment& env, const fs::path& folder,
-                       const std::array<int, 3>& streams);
+    void start(Strings argv, const Environment& env, const fs::path& folder,
+               const std::array<int, 3>& streams);
 
     /// Starts a child whose exit does not count, with `stream` for its input and output.
     static void start_aside(Strings argv, const Environment& env, const fs::path& folder, int stream);

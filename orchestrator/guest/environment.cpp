@@ -74,12 +74,12 @@ Strings check_command(const std::string& script) {
 Strings setup_command(const sandbox::Launch& launch) {
     const std::string save = fmt::format("{} save-env {}", shell_word(launch.places.guest.string()),
                                          shell_word(saved_environment_file(launch).string()));
-    // The trap covers `exit` and `set -e`; the second call covers a script with a trap of its own.
     const std::string shell = project_shell();
-    return {shell, "-c",
-            fmt::format("trap {} EXIT; eval {}; set -- $?; {}; exit $1", shell_word(save),
-                        shell_word(strict_script(launch.setup, shell).value()), save),
-            "setup"};
+    const std::string script = shell_word(strict_script(launch.setup, shell).value());
+    // The trap covers `exit` and `set -e`; the second call covers a script with a trap of its own.
+    const auto line =
+        fmt::format("trap {} EXIT; eval {}; set -- $?; {}; exit $1", shell_word(save), script, save);
+    return {shell, "-c", line, "setup"};
 }
 
 void save_environment(const fs::path& file) {

@@ -1,4 +1,4 @@
-#include "guest/keeper.h"
+#include "guest/verbs.h"
 
 #include "base/enums.h"
 #include "guest/children.h"
@@ -34,7 +34,7 @@ Environment clean_environment() {
 }
 
 int keep_to_the_end(Children& children, const Strings& program) {
-    children.start(program, clean_environment(), "/", {0, 1, 2}).value();
+    children.start(program, clean_environment(), "/", {0, 1, 2});
     const auto pause = [&](int milliseconds) {
         pollfd wait{children.signals(), POLLIN, 0};
         poll(&wait, 1, milliseconds);
@@ -50,8 +50,8 @@ int keep_to_the_end(Children& children, const Strings& program) {
 } // namespace
 
 void keep(const fs::path& record, const fs::path& log, const Strings& program) {
-    Fd claim = open_to_append(record);
-    if (!is_blank_once_locked(claim)) {
+    Fd file = open_to_append(record);
+    if (!is_blank_once_locked(file)) {
         return;
     }
     const Fd output = open_to_append(log);
@@ -60,7 +60,7 @@ void keep(const fs::path& record, const fs::path& log, const Strings& program) {
         throw system_failure("cannot start a process");
     }
     if (keeper > 0) {
-        write_all(claim.get(), sandbox::process_identity(keeper) + '\n').value();
+        write_all(file.get(), sandbox::process_identity(keeper) + '\n').value();
         return;
     }
     setsid();
@@ -69,10 +69,10 @@ void keep(const fs::path& record, const fs::path& log, const Strings& program) {
     dup2(output.get(), STDOUT_FILENO);
     dup2(output.get(), STDERR_FILENO);
     // Nothing runs until the record names the keeper, or nobody could find it again.
-    claim = open_to_append(record);
-    if (!is_blank_once_locked(claim)) {
-        flock(claim.get(), LOCK_UN);
-        write_all(claim.get(), std::to_string(keep_to_the_end(children, program)) + '\n').value();
+    file = open_to_append(record);
+    if (!is_blank_once_locked(file)) {
+        flock(file.get(), LOCK_UN);
+        write_all(file.get(), std::to_string(keep_to_the_end(children, program)) + '\n').value();
     }
 }
 

@@ -1,9 +1,5 @@
-#include "guest/agent/agent.h"
-#include "guest/agent/hook.h"
 #include "guest/environment.h"
-#include "guest/keeper.h"
-#include "guest/supervisor.h"
-#include "guest/terminal.h"
+#include "guest/verbs.h"
 #include "sandbox/guest_side.h"
 
 #include <grp.h>

@@ -16,9 +16,9 @@ void MemoryGauge::sample() {
     next_ = now + 1s;
     Bytes pages = 0;
     for (const pid_t pid : sandbox::descendants_of(getpid())) {
-        const auto text = read_file("/proc/" + std::to_string(pid) + "/statm");
+        const std::string text = read_file("/proc/" + std::to_string(pid) + "/statm").value_or("");
         // Shared pages are left out of the resident ones, because each process would count them again.
-        if (const Strings counts = split(text ? *text : "", ' '); counts.size() > 2) {
+        if (const Strings counts = split(text, ' '); counts.size() > 2) {
             pages += std::stoull(counts[1]) - std::stoull(counts[2]);
         }
     }

@@ -1,4 +1,4 @@
-#include "guest/supervisor.h"
+#include "guest/verbs.h"
 
 #include "guest/capped_log.h"
 #include "guest/children.h"
@@ -13,7 +13,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -21,17 +20,10 @@
 namespace loops::guest {
 namespace {
 
-using sandbox::Ending;
+using sandbox::Ending, sandbox::ExitRecord;
 
 constexpr int exit_not_started = 127;
 constexpr int exit_killed = 137;
-
-Fd memory_file(std::string_view content) {
-    Fd file(memfd_create("stdin", MFD_CLOEXEC));
-    write_all(file.get(), content).value();
-    lseek(file.get(), 0, SEEK_SET);
-    return file;
-}
 
 bool is_agent(const sandbox::Launch& launch) { return !launch.command.empty(); }
 
@@ -54,7 +46,7 @@ public:
           out_(places_.run / sandbox::stdout_file, launch.limits.log),
           err_(places_.run / sandbox::stderr_file, launch.limits.log) {}
 
-    sandbox::ExitRecord run() {
+    ExitRecord run() {
         const auto ending = guarded([&] {
             route_git_fetches(launch_, forwarder_.port());
             const Ending setup = trim(launch_.setup).empty() ? Ending::exited : run_setup();
@@ -82,8 +74,7 @@ private:
         }
         CappedLog& output = setup_log_.emplace(places_.run / sandbox::setup_file, launch_.limits.log);
         const int log = output.writer();
-        children_.start(setup_command(launch_), env_, places_.workspace, {memory_file("").get(), log, log})
-            .value();
+        children_.start(setup_command(launch_), env_, places_.workspace, {memory_file("").get(), log, log});
         const Ending ending = wait_for_child();
         record_.setup_took = watchdog_.elapsed();
         if (ending != Ending::exited) {
@@ -122,10 +113,8 @@ private:
             memory_file(launch_.stdin_file.empty() ? "" : note_ + read_file(launch_.stdin_file).value());
         watchdog_.begin_command();
         env_["LOOPS_DEADLINE"] = iso_time(watchdog_.deadline());
-        children_
-            .start(is_agent(launch_) ? launch_.command : check_command(launch_.check), env_,
-                   places_.workspace, {input.get(), out_.writer(), err_.writer()})
-            .value();
+        const Strings argv = is_agent(launch_) ? launch_.command : check_command(launch_.check);
+        children_.start(argv, env_, places_.workspace, {input.get(), out_.writer(), err_.writer()});
         return wait_for_child();
     }
 
@@ -191,7 +180,7 @@ private:
 
     std::string note_; // Goes ahead of the command's stdin.
     Watchdog watchdog_{launch_};
-    sandbox::ExitRecord record_;
+    ExitRecord record_;
 };
 
 /// Links to the guest where no runtime has mounted it. The link outlasts an upgrade of the program.
@@ -220,9 +209,8 @@ int supervise(const fs::path& control) {
         offer_self_at(places.guest);
         return Supervisor(launch).run();
     });
-    sandbox::ExitRecord record =
-        outcome ? *outcome
-                : sandbox::ExitRecord{Ending::not_started, exit_not_started, outcome.error().message()};
+    ExitRecord record =
+        outcome ? *outcome : ExitRecord{Ending::not_started, exit_not_started, outcome.error().message()};
     for (const fs::path& tree : {places.workspace, places.out, places.run}) {
         sandbox::open_up(tree);
     }

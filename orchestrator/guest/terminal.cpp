@@ -1,4 +1,4 @@
-#include "guest/terminal.h"
+#include "guest/verbs.h"
 
 #include "base/process.h"
 

@@ -50,9 +50,8 @@ Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate) 
 }
 
 std::string unlanded_patch(const fs::path& mirror, const Task& task) {
-    return task.work.head.empty()
-               ? ""
-               : git::patch(mirror, git::first_parent(mirror, task.work.head), task.work.head);
+    const CommitId& work = task.work.head;
+    return work.empty() ? "" : git::patch(mirror, git::first_parent(mirror, work), work);
 }
 
 } // namespace loops::landing

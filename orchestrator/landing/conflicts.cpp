@@ -32,7 +32,7 @@ std::size_t count_markers(std::string_view text, bool any_label) {
             count +=
                 any_label || one_of(label, marker_labels.ancestor, marker_labels.ours, marker_labels.theirs);
         } else if (line == "=======") {
-            // Under seven letters it is the line of a heading.
+            // Below a line of seven characters, this is the underline of a heading.
             count += any_label && previous.size() != line.size();
         }
         previous = line;
@@ -92,12 +92,11 @@ private:
     void settle_both(const Clash& clash) {
         const Entry& ours = *clash.ours;
         const Entry& theirs = *clash.theirs;
+        const bool are_regular = ours.is_regular() && theirs.is_regular();
         Entry result = ours;
         std::string what = "The job's branch and this task both added this file.";
         if (const auto& ancestor = clash.ancestor) {
-            result.mode = ours.mode == ancestor->mode && ours.is_regular() && theirs.is_regular()
-                              ? theirs.mode
-                              : ours.mode;
+            result.mode = ours.mode == ancestor->mode && are_regular ? theirs.mode : ours.mode;
             result.path = ours.path == ancestor->path ? theirs.path : ours.path;
             what = both_changed(ancestor->path, ours.path, theirs.path);
         }
@@ -107,7 +106,7 @@ private:
         const std::array texts{text(clash.ancestor), text(ours), text(theirs)};
         if (ours.id == theirs.id) {
             what += " The content is the same on both sides.";
-        } else if (!ours.is_regular() || !theirs.is_regular() || std::ranges::any_of(texts, is_binary)) {
+        } else if (!are_regular || std::ranges::any_of(texts, is_binary)) {
             what += fmt::format(" It is not text on both sides, so the workspace holds the job's version. "
                                 "`git checkout {} -- {}` brings this task's.",
                                 work_, shell_word(theirs.path));
@@ -129,26 +128,22 @@ private:
                                   : "The job's branch and this task both renamed " + before + " to this.";
         }
         if (ours != before && theirs != before) {
-            return fmt::format(
-                "The job's branch renamed {} to this, and this task renamed it to {}, which is "
-                "not in the workspace.",
-                before, theirs);
+            return "The job's branch renamed " + before + " to this, and this task renamed it to " + theirs +
+                   ", which is not in the workspace.";
         }
         return ours == before ? "This task renamed " + before + " to this, and the job's branch changed it."
                               : "The job's branch renamed " + before + " to this, and this task changed it.";
     }
 
-    void place(Entry entry, const std::string& detail, const char* side) {
+    void place(Entry entry, const std::string& detail, const std::string& side) {
         if (!detail.empty()) {
             details_[entry.path].push_back(detail);
         }
         if (files_.contains(entry.path)) {
-            const std::string path = entry.path;
-            const std::string aside = put_aside(std::move(entry));
-            details_[path].push_back(
-                fmt::format("Each side put a different file at this path. The one from {} is "
-                            "at {}: join or rename it, so that this name is gone.",
-                            side, aside));
+            const std::string aside = put_aside(entry);
+            details_[entry.path].push_back("Each side put a different file at this path. The one from " +
+                                           side + " is at " + aside +
+                                           ": join or rename it, so that this name is gone.");
         } else {
             files_.emplace(entry.path, std::move(entry));
         }
@@ -166,7 +161,7 @@ private:
         return files_.emplace(entry.path, std::move(entry)).first->first;
     }
 
-    /// Over all files, because libgit2 misses this clash when a third name sorts between the two.
+    /// Looks at every file, because libgit2 misses this clash when a third name sorts between the two.
     void move_files_off_folders() {
         Strings blocked;
         for (const auto& [path, entry] : files_) {
@@ -176,10 +171,9 @@ private:
         }
         for (const std::string& path : blocked) {
             const std::string aside = put_aside(std::move(files_.extract(path).mapped()));
-            details_[path].push_back(
-                fmt::format("One side has a file here, and the other a folder. The workspace "
-                            "holds the folder, and the file at {}: rename or delete that.",
-                            aside));
+            details_[path].push_back("One side has a file here, and the other a folder. The workspace holds "
+                                     "the folder, and the file at " +
+                                     aside + ": rename or delete that.");
         }
     }
 
@@ -209,10 +203,11 @@ MergedTree merge_work(const git::Repository& repository, const CommitId& tip, co
 
 bool is_unresolved(const std::string& path, std::string_view content, std::string_view before,
                    bool conflicted) {
+    const auto has_more = [&](bool any_label) {
+        return count_markers(content, any_label) > count_markers(before, any_label);
+    };
     return path.ends_with(aside_suffix) ||
-           (!is_binary(content) &&
-            (count_markers(content, false) > count_markers(before, false) ||
-             (conflicted && count_markers(content, true) > count_markers(before, true))));
+           (!is_binary(content) && (has_more(false) || (conflicted && has_more(true))));
 }
 
 } // namespace loops::landing

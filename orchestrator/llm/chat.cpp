@@ -1,7 +1,6 @@
 #include "llm/chat.h"
 
 #include "llm/chat_errors.h"
-#include "llm/chat_events.h"
 #include "llm/chat_wire.h"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
@@ -30,13 +29,13 @@ std::string image_type_of(std::string_view bytes) {
     return bytes.starts_with("RIFF") && bytes.size() > 12 && bytes.substr(8, 4) == "WEBP" ? "image/webp" : "";
 }
 
-Result<ChatReply> reply_in(Format format, const Events& events) {
+std::optional<ChatReply> reply_in(Format format, const Stream& stream) {
     switch (format) {
-    case Format::messages: return from_messages_events(events);
-    case Format::responses: return from_responses_events(events);
+    case Format::messages: return from_messages_events(stream);
+    case Format::responses: return from_responses_events(stream);
     case Format::chat_completions: break;
     }
-    return from_completions_events(events);
+    return from_completions_events(stream);
 }
 
 } // namespace
@@ -95,12 +94,12 @@ Result<ChatReply> parse_chat_reply(Format format, std::string_view body) {
     if (const auto reason = refusal.reason()) {
         return ChatReply{.text = *reason, .stop = ChatStop::refused};
     }
-    auto reply = reply_in(format, {stream.events, stream.is_closed});
+    auto reply = reply_in(format, stream);
     if (!reply) {
         return Error("the provider's answer is not a model's whole reply: " + chat_error_text(body));
     }
     reply->text = without_reasoning(reply->text);
-    return reply;
+    return std::move(*reply);
 }
 
 std::string without_reasoning(std::string_view text) {
@@ -142,8 +141,17 @@ std::string arguments_text(const Json& arguments) {
 }
 
 Json sendable_arguments(const std::string& arguments) {
-    const auto parsed = parse_json(arguments);
-    return parsed && parsed->is_object() ? *parsed : Json::object();
+    const Json parsed = parse_json(arguments).value_or(Json());
+    return parsed.is_object() ? parsed : Json::object();
+}
+
+Json text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
+
+void mark_for_cache(Json& content) {
+    if (content.is_string()) {
+        content = Json::array({text_part(content.get<std::string>())});
+    }
+    content.back()["cache_control"] = {{"type", "ephemeral"}};
 }
 
 void append_text(Json& object, const std::string& key, const std::string& more) {

@@ -15,7 +15,7 @@ struct ChatModel {
     int context_window = Provider{}.context_window;
     int max_output = Provider{}.max_output;
     Effort effort = Effort::unset;
-    bool needs_cache_marks = false; // Over Chat Completions too, as Claude does behind OpenRouter.
+    bool needs_cache_marks = false; // Claude behind OpenRouter needs them in Chat Completions too.
 };
 
 /// Leaves at least half of a small window to the request.
@@ -53,6 +53,7 @@ struct ToolResult {
 };
 
 enum class Speaker : std::uint8_t { user, assistant };
+constexpr auto enum_names(Speaker) { return names("user", "assistant"); }
 
 struct ChatTurn {
     Speaker speaker = Speaker::user;
@@ -69,7 +70,7 @@ struct Chat {
     std::vector<ChatTurn> turns;
     std::string reply_schema;      // A JSON Schema that the reply must fit, or "".
     bool forbid_calls = false;     // The tools stay declared, as earlier turns refer to them.
-    bool cache = false;            // Worth its surcharge only if the conversation goes on.
+    bool cache = false;            // Caching costs extra, and pays only if the conversation goes on.
     bool needs_tools = true;       // If not, a server that refuses them is asked without.
     bool repeats_reasoning = true; // Most Chat Completions servers want it back, and a few refuse it.
 

@@ -32,8 +32,7 @@ Error wrong_argument(const std::string& key, const std::string& expected) {
 
 /// The value that a text spells in JSON, or else the value itself.
 Json unwrapped(const Json& value) {
-    const auto inner = parse_json(value.is_string() ? value.get<std::string>() : "");
-    return inner ? *inner : value;
+    return value.is_string() ? parse_json(value.get<std::string>()).value_or(value) : value;
 }
 
 /// Models break the lines of a long text where JSON wants \n.

@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::array reasoning_keys{"reasoning_content", "reasoning", "reasoning_details"};
 
-Json completions_text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
-
 /// DeepSeek wants `reasoning_content` in every turn of the model's, once one has it.
 void add_assistant_words(Json& messages, const std::string& text) {
     const bool reasons =
@@ -28,15 +26,14 @@ void add_user_words(Json& messages, const ChatTurn& turn) {
     for (const ChatImage& image : turn.images) {
         parts.push_back({{"type", "image_url"}, {"image_url", {{"url", image.data_url()}}}});
     }
-    parts.push_back(completions_text_part(turn.text.empty() ? "Here is the image." : turn.text));
+    parts.push_back(text_part(turn.text.empty() ? "Here is the image." : turn.text));
     messages.push_back({{"role", "user"}, {"content", turn.images.empty() ? Json(turn.text) : parts}});
 }
 
 void add_completions_turn(Json& messages, const ChatTurn& turn, const Chat& chat) {
     for (const ToolResult& result : turn.results) {
-        messages.push_back({{"role", "tool"},
-                            {"tool_call_id", result.call_id},
-                            {"content", (result.failed ? "Error: " : "") + result.text}});
+        const std::string text = (result.failed ? "Error: " : "") + result.text;
+        messages.push_back({{"role", "tool"}, {"tool_call_id", result.call_id}, {"content", text}});
     }
     if (!turn.verbatim.empty()) {
         Json& message = messages.emplace_back(Json::parse(turn.verbatim));
@@ -52,20 +49,11 @@ void add_completions_turn(Json& messages, const ChatTurn& turn, const Chat& chat
     }
 }
 
-void mark_for_cache(Json& message) {
-    Json& content = message["content"];
-    if (content.is_string()) {
-        content = Json::array({completions_text_part(content.get<std::string>())});
-    }
-    content.back()["cache_control"] = {{"type", "ephemeral"}};
-}
-
 } // namespace
 
 Json to_completions_request(const Chat& chat) {
-    Json body{{"model", chat.model.name},
-              {completions_limit_key(chat.model.name), chat.model.max_output},
-              {"stream", true}};
+    const ChatModel& model = chat.model;
+    Json body{{"model", model.name}, {completions_limit_key(model.name), model.max_output}, {"stream", true}};
     for (const ChatTool& tool : chat.tools) {
         const Json function{
             {"name", tool.name}, {"description", tool.description}, {"parameters", Json::parse(tool.schema)}};
@@ -75,15 +63,15 @@ Json to_completions_request(const Chat& chat) {
     for (const ChatTurn& turn : chat.turns) {
         add_completions_turn(body["messages"], turn, chat);
     }
-    if (chat.cache && chat.model.needs_cache_marks) {
-        mark_for_cache(body["messages"].front());
-        mark_for_cache(body["messages"].back());
+    if (chat.cache && model.needs_cache_marks) {
+        mark_for_cache(body["messages"].front()["content"]);
+        mark_for_cache(body["messages"].back()["content"]);
     }
     if (chat.forbid_calls) {
         body["tool_choice"] = "none";
     }
-    if (chat.model.effort != Effort::unset) {
-        body["reasoning_effort"] = name_of(chat.model.effort);
+    if (model.effort != Effort::unset) {
+        body["reasoning_effort"] = name_of(model.effort);
     }
     // With a schema, vLLM and Ollama never call a tool, and say nothing of it.
     if (!chat.reply_schema.empty() && (chat.tools.empty() || chat.forbid_calls)) {

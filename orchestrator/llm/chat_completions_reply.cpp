@@ -16,10 +16,9 @@ ChatStop completions_stop(const std::string& reason) {
     if (one_of(reason, "length", "model_length", "max_tokens")) {
         return ChatStop::cut_off;
     }
-    return one_of(reason, "", "stop", "tool_calls", "tool_call", "function_call", "eos", "eos_token",
-                  "end_turn", "tool_use", "stop_sequence")
-               ? ChatStop::finished
-               : ChatStop::garbled;
+    const bool is_known = one_of(reason, "", "stop", "tool_calls", "tool_call", "function_call", "eos",
+                                 "eos_token", "end_turn", "tool_use", "stop_sequence");
+    return is_known ? ChatStop::finished : ChatStop::garbled;
 }
 
 /// Mistral gives a list of parts, with its thinking among them.
@@ -66,12 +65,12 @@ public:
         for (auto& [index, call, extra_content] : calls_) {
             const bool is_taken = std::ranges::find(reply.calls, call.id, &ToolCall::id) != reply.calls.end();
             call.id = call.id.empty() || is_taken ? random_id(9) : call.id; // Mistral takes no other length.
-            message["tool_calls"].push_back(without_nulls(
-                {{"id", call.id},
-                 {"type", "function"},
-                 {"function",
-                  {{"name", call.name}, {"arguments", json_text(sendable_arguments(call.arguments))}}},
-                 {"extra_content", extra_content}}));
+            const Json function{{"name", call.name},
+                                {"arguments", json_text(sendable_arguments(call.arguments))}};
+            message["tool_calls"].push_back(without_nulls({{"id", call.id},
+                                                           {"type", "function"},
+                                                           {"function", function},
+                                                           {"extra_content", extra_content}}));
             reply.calls.push_back(call);
         }
         reply.verbatim = json_text(message);
@@ -104,19 +103,16 @@ private:
         const Json& index = member(part, "index");
         const std::string id = text_member(part, "id");
         const std::string name = text_member(member(part, "function"), "name");
-        const auto continues = [&](const StreamedCall& known) {
-            const bool is_another =
-                !name.empty() && !known.call.name.empty() &&
-                ((!id.empty() && id != known.call.id) || (index.is_null() && is_one_of_several) ||
-                 bool(parse_json(known.call.arguments)));
-            return (index.is_null() || index == known.index) && !is_another;
+        const auto is_other_than = [&](const ToolCall& known) {
+            return !name.empty() && !known.name.empty() &&
+                   ((!id.empty() && id != known.id) || (index.is_null() && is_one_of_several) ||
+                    bool(parse_json(known.arguments)));
         };
         const auto latest = std::find_if(calls_.rbegin(), calls_.rend(), [&](const StreamedCall& known) {
             return index.is_null() || index == known.index;
         });
-        StreamedCall& target = latest != calls_.rend() && continues(*latest)
-                                   ? *latest
-                                   : calls_.emplace_back(StreamedCall{index});
+        const bool continues = latest != calls_.rend() && !is_other_than(latest->call);
+        StreamedCall& target = continues ? *latest : calls_.emplace_back(StreamedCall{index});
         target.call.id = target.call.id.empty() ? id : target.call.id;
         target.call.name = name.empty() ? target.call.name : name;
         target.call.arguments += arguments_text(member(member(part, "function"), "arguments"));
@@ -132,12 +128,12 @@ private:
 
 } // namespace
 
-Result<ChatReply> from_completions_events(const Events& events) {
+std::optional<ChatReply> from_completions_events(const Stream& stream) {
     StreamedChoice choice;
     ChatReply reply;
     std::string reason;
     bool has_message = false;
-    for (const Json& event : events.all) {
+    for (const Json& event : stream.events) {
         reply.tokens = std::max(
             reply.tokens, reported_tokens(member(event, "usage"), {"prompt_tokens", "completion_tokens"}));
         const Json& choices = member(event, "choices");
@@ -151,8 +147,8 @@ Result<ChatReply> from_completions_events(const Events& events) {
             reason = given;
         }
     }
-    if (!has_message || (reason.empty() && !events.is_closed)) {
-        return Error("it has no end");
+    if (!has_message || (reason.empty() && !stream.is_closed)) {
+        return std::nullopt;
     }
     reply.stop = completions_stop(lower(reason));
     if (reply.stop == ChatStop::garbled) {

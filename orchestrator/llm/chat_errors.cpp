@@ -15,7 +15,7 @@ bool is_policy_error(const Json& error) {
                         {"content exists risk", "was flagged", "content filtering policy"});
 }
 
-/// The latest are taken first: the earlier ones were accepted, and Claude's thinking is bound to them.
+/// Drops the latest images, because the earlier ones were accepted and Claude's thinking is bound to them.
 bool drop_images(Chat& chat) {
     for (auto turn = chat.turns.rbegin(); turn != chat.turns.rend(); ++turn) {
         if (!turn->images.empty()) {
@@ -39,10 +39,8 @@ const Json& error_in(const Json& event) {
     if (error.is_null() && choices.is_array() && !choices.empty()) {
         return member(choices.front(), "error");
     }
-    return error.is_null() &&
-                   (text_member(event, "type") == "error" || text_member(event, "object") == "error")
-               ? event
-               : error;
+    const bool is_error = one_of("error", text_member(event, "type"), text_member(event, "object"));
+    return error.is_null() && is_error ? event : error;
 }
 
 std::string error_words(const Json& error) {
@@ -132,32 +130,29 @@ std::optional<std::string> drop_refused_part(Chat& chat, int status, std::string
           (status == 500 && contains_any(words, {"not supported", "requires --jinja"})))) {
         return std::nullopt;
     }
-    const auto speaks_of = [&](std::initializer_list<std::string_view> parts) {
-        return contains_any(words, parts);
-    };
-    if (speaks_of({"response_format", "schema", "output_config.format", "text.format", "structured output",
-                   "output format", "mime type", "grammar"}) &&
+    if (contains_any(words, {"response_format", "schema", "output_config.format", "text.format",
+                             "structured output", "output format", "mime type", "grammar"}) &&
         !std::exchange(chat.reply_schema, "").empty()) {
         return "a schema for the reply";
     }
-    if (speaks_of({"image", "vision", "multimodal"}) && drop_images(chat)) {
+    if (contains_any(words, {"image", "vision", "multimodal"}) && drop_images(chat)) {
         return "an image";
     }
-    if (speaks_of({"tool_choice"}) && std::exchange(chat.forbid_calls, false)) {
+    if (contains(words, "tool_choice") && std::exchange(chat.forbid_calls, false)) {
         return "tool_choice";
     }
-    if (speaks_of({"cache_control", "prompt_cache"}) && std::exchange(chat.cache, false)) {
+    if (contains_any(words, {"cache_control", "prompt_cache"}) && std::exchange(chat.cache, false)) {
         return "caching";
     }
-    if (speaks_of({"effort", "thinking", "reasoning", "encrypted content", "output_config"}) &&
+    if (contains_any(words, {"effort", "thinking", "reasoning", "encrypted content", "output_config"}) &&
         std::exchange(chat.model.effort, Effort::unset) != Effort::unset) {
         return "an effort";
     }
-    if (speaks_of({"reasoning"}) && chat.model.format == Format::chat_completions &&
+    if (contains(words, "reasoning") && chat.model.format == Format::chat_completions &&
         std::exchange(chat.repeats_reasoning, false)) {
         return "its earlier reasoning";
     }
-    if (speaks_of({"tool", "function call"}) && !chat.needs_tools && chat.turns.size() == 1 &&
+    if (contains_any(words, {"tool", "function call"}) && !chat.needs_tools && chat.turns.size() == 1 &&
         !std::exchange(chat.tools, {}).empty()) {
         return "tools";
     }

@@ -5,8 +5,6 @@
 namespace loops::llm {
 namespace {
 
-Json messages_text_block(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
-
 Json messages_content(const ChatTurn& turn) {
     if (!turn.verbatim.empty()) {
         return Json::parse(turn.verbatim);
@@ -19,17 +17,14 @@ Json messages_content(const ChatTurn& turn) {
                           {"is_error", result.failed}});
     }
     for (const ChatImage& image : turn.images) {
-        blocks.push_back(
-            {{"type", "image"},
-             {"source", {{"type", "base64"}, {"media_type", image.media_type}, {"data", image.base64}}}});
+        const Json source{{"type", "base64"}, {"media_type", image.media_type}, {"data", image.base64}};
+        blocks.push_back({{"type", "image"}, {"source", source}});
     }
     if (!turn.text.empty()) {
-        blocks.push_back(messages_text_block(turn.text));
+        blocks.push_back(text_part(turn.text));
     }
     return blocks;
 }
-
-void cache_up_to_last(Json& blocks) { blocks.back()["cache_control"] = {{"type", "ephemeral"}}; }
 
 ChatStop messages_stop(const std::string& reason) {
     if (reason == "max_tokens") {
@@ -45,7 +40,7 @@ ChatStop messages_stop(const std::string& reason) {
 /// A message as its events build it up.
 struct StreamedMessage {
     std::map<Json, Json> blocks;           // By index.
-    std::map<Json, std::string> arguments; // Of the calls among them.
+    std::map<Json, std::string> arguments; // The tool calls' arguments, by the index of their block.
     Json usage = Json::object();
     std::string stop_reason;
     bool has_ended = false;
@@ -92,19 +87,18 @@ struct StreamedMessage {
 
 Json to_messages_request(const Chat& chat) {
     Json body{{"model", chat.model.name}, {"max_tokens", chat.model.max_output}, {"stream", true}};
-    body["system"].push_back(messages_text_block(chat.system));
+    body["system"].push_back(text_part(chat.system));
     for (const ChatTool& tool : chat.tools) {
-        body["tools"].push_back({{"name", tool.name},
-                                 {"description", tool.description},
-                                 {"input_schema", Json::parse(tool.schema)}});
+        const Json schema = Json::parse(tool.schema);
+        body["tools"].push_back(
+            {{"name", tool.name}, {"description", tool.description}, {"input_schema", schema}});
     }
     for (const ChatTurn& turn : chat.turns) {
-        body["messages"].push_back({{"role", turn.speaker == Speaker::user ? "user" : "assistant"},
-                                    {"content", messages_content(turn)}});
+        body["messages"].push_back({{"role", name_of(turn.speaker)}, {"content", messages_content(turn)}});
     }
     if (chat.cache) {
-        cache_up_to_last(body["system"]);
-        cache_up_to_last(body["messages"].back()["content"]);
+        mark_for_cache(body["system"]);
+        mark_for_cache(body["messages"].back()["content"]);
     }
     if (chat.forbid_calls) {
         body["tool_choice"] = {{"type", "none"}};
@@ -120,13 +114,13 @@ Json to_messages_request(const Chat& chat) {
     return body;
 }
 
-Result<ChatReply> from_messages_events(const Events& events) {
+std::optional<ChatReply> from_messages_events(const Stream& stream) {
     StreamedMessage message;
-    for (const Json& event : events.all) {
+    for (const Json& event : stream.events) {
         message.take(event);
     }
     if (!message.has_ended) {
-        return Error("it has no end");
+        return std::nullopt;
     }
     ChatReply reply{.stop = messages_stop(message.stop_reason)};
     reply.tokens = reported_tokens(message.usage, {"input_tokens", "cache_creation_input_tokens",

@@ -8,9 +8,8 @@ namespace {
 
 void add_responses_turn(Json& input, const ChatTurn& turn) {
     for (const ToolResult& result : turn.results) {
-        input.push_back({{"type", "function_call_output"},
-                         {"call_id", result.call_id},
-                         {"output", (result.failed ? "Error: " : "") + result.text}});
+        const std::string text = (result.failed ? "Error: " : "") + result.text;
+        input.push_back({{"type", "function_call_output"}, {"call_id", result.call_id}, {"output", text}});
     }
     if (!turn.verbatim.empty()) {
         for (const Json& item : Json::parse(turn.verbatim)) {
@@ -29,9 +28,7 @@ void add_responses_turn(Json& input, const ChatTurn& turn) {
         }
     }
     if (!turn.text.empty() || !turn.images.empty()) {
-        input.push_back({{"type", "message"},
-                         {"role", turn.speaker == Speaker::user ? "user" : "assistant"},
-                         {"content", content}});
+        input.push_back({{"type", "message"}, {"role", name_of(turn.speaker)}, {"content", content}});
     }
 }
 
@@ -101,22 +98,21 @@ Json to_responses_request(const Chat& chat) {
     }
     if (chat.model.effort != Effort::unset) {
         body["reasoning"]["effort"] = name_of(chat.model.effort);
-        body["include"].push_back(
-            "reasoning.encrypted_content"); // OpenAI sends it unasked, but Azure may not.
+        // OpenAI sends its reasoning unasked, but Azure may not.
+        body["include"].push_back("reasoning.encrypted_content");
     }
     if (!chat.reply_schema.empty()) {
-        body["text"]["format"] = {{"type", "json_schema"},
-                                  {"name", "reply"},
-                                  {"strict", true},
-                                  {"schema", Json::parse(chat.reply_schema)}};
+        const Json schema = Json::parse(chat.reply_schema);
+        body["text"]["format"] = {
+            {"type", "json_schema"}, {"name", "reply"}, {"strict", true}, {"schema", schema}};
     }
     return body;
 }
 
-Result<ChatReply> from_responses_events(const Events& events) {
+std::optional<ChatReply> from_responses_events(const Stream& stream) {
     const Json* response = nullptr;
     Json finished_items = Json::array();
-    for (const Json& event : events.all) {
+    for (const Json& event : stream.events) {
         const std::string type = text_member(event, "type");
         if (type == "response.output_item.done") {
             finished_items.push_back(member(event, "item"));
@@ -127,7 +123,7 @@ Result<ChatReply> from_responses_events(const Events& events) {
         }
     }
     if (response == nullptr) {
-        return Error("it has no end");
+        return std::nullopt;
     }
     const std::string status = text_member(*response, "status");
     const std::string reason = text_member(member(*response, "incomplete_details"), "reason");

@@ -4,25 +4,19 @@
 
 #include "base/json.h"
 #include "llm/chat.h"
-
-#include <span>
+#include "llm/chat_events.h"
 
 namespace loops::llm {
 
-/// The events of one reply, with no error among them. An unstreamed reply is a single event.
-struct Events {
-    std::span<const Json> all;
-    bool is_closed = false; // By [DONE], or because it was not streamed.
-};
-
+// A reader is given no error event, and gives nothing if the reply has no end.
 Json to_messages_request(const Chat& chat);
-Result<ChatReply> from_messages_events(const Events& events);
+std::optional<ChatReply> from_messages_events(const Stream& stream);
 
 Json to_responses_request(const Chat& chat);
-Result<ChatReply> from_responses_events(const Events& events);
+std::optional<ChatReply> from_responses_events(const Stream& stream);
 
 Json to_completions_request(const Chat& chat);
-Result<ChatReply> from_completions_events(const Events& events);
+std::optional<ChatReply> from_completions_events(const Stream& stream);
 
 /// OpenAI's reasoning models refuse the old name, while Ollama silently ignores the new one.
 inline const char* completions_limit_key(std::string_view model) {
@@ -40,6 +34,9 @@ std::string arguments_text(const Json& arguments);
 /// Servers refuse a conversation in which an earlier call's arguments are not an object.
 Json sendable_arguments(const std::string& arguments);
 
+Json text_part(const std::string& text);
+/// Asks Claude to cache the request up to the end of `content`, which is a text or a list of parts.
+void mark_for_cache(Json& content);
 void append_text(Json& object, const std::string& key, const std::string& more);
 
 /// A reply may hold a null where a request may not.

@@ -8,14 +8,14 @@ namespace loops::llm {
 namespace {
 
 /// An error as it is classified.
-struct Complaint {
+struct ReportedError {
     int status = 0;
     std::string kind;    // Its type and codes. They come before the status, which providers use loosely.
     std::string message; // In lower case.
 };
 
-std::optional<PauseCause> account_trouble(const Complaint& complaint) {
-    const auto& [status, kind, message] = complaint;
+std::optional<PauseCause> account_cause(const ReportedError& error) {
+    const auto& [status, kind, message] = error;
     if (status == 402 ||
         contains_any(kind,
                      {"insufficient_quota", "billing", "spend_limit", "usage_limit", "credit_balance"}) ||
@@ -39,9 +39,9 @@ std::optional<PauseCause> account_trouble(const Complaint& complaint) {
     return std::nullopt;
 }
 
-/// Waiting helps none of these, and other requests are not affected.
-bool is_about_the_request(const Complaint& complaint) {
-    const auto& [status, kind, message] = complaint;
+/// Whether the error is one that waiting would not help, and that does not affect other requests.
+bool is_about_the_request(const ReportedError& error) {
+    const auto& [status, kind, message] = error;
     return (status == 429 && contains(message, "request too large")) ||
            (status == 403 && contains_any(message, {"flagged", "moderation"})) ||
            (status == 404 && (message.starts_with("file") || contains(message, "no endpoints found that"))) ||
@@ -49,9 +49,9 @@ bool is_about_the_request(const Complaint& complaint) {
            (one_of(status, 0, 500) && is_too_long(kind + ' ' + message));
 }
 
-std::optional<PauseCause> trouble_of(const Complaint& complaint) {
-    const auto& [status, kind, message] = complaint;
-    if (const auto cause = account_trouble(complaint); cause || is_about_the_request(complaint)) {
+std::optional<PauseCause> pause_cause_of(const ReportedError& error) {
+    const auto& [status, kind, message] = error;
+    if (const auto cause = account_cause(error); cause || is_about_the_request(error)) {
         return cause;
     }
     // Any other 404 is about the model, or the whole URL is wrong.
@@ -90,15 +90,14 @@ Fault fault_of(int status, const Json& error) {
     }
     const std::string message = error.is_string() || error.contains("message") ? error_words(error) : "";
     const Json& details = member(error, "details");
-    const std::string kind = lower(join({text_member(error, "type"), text_member(error, "code"),
-                                         text_member(error, "status"), text_member(details, "error_code")},
-                                        " "));
-    Fault fault{trouble_of({status, kind, lower(message)})};
+    const std::string kind = lower(text_member(error, "type") + ' ' + text_member(error, "code") + ' ' +
+                                   text_member(error, "status") + ' ' + text_member(details, "error_code"));
+    Fault fault{pause_cause_of({status, kind, lower(message)})};
     fault.may_be_the_request = fault.cause == PauseCause::overloaded && one_of(status, 0, 500, 502, 504) &&
                                !contains_any(kind, {"overloaded", "slow_down"});
     for (const Json& detail : details) {
-        fault.retry_after =
-            std::max(fault.retry_after, wait_asked(text_member(detail, "retryDelay"), 1000)); // Gemini's way.
+        // Gemini gives the wait here, and not in a header.
+        fault.retry_after = std::max(fault.retry_after, wait_asked(text_member(detail, "retryDelay"), 1000));
     }
     Strings parts;
     if (status != 0) {
@@ -113,8 +112,7 @@ Fault fault_of(int status, const Json& error) {
 }
 
 Fault fault_of(const HttpReply& reply) {
-    auto parsed = parse_json(reply.body);
-    const Json body = parsed ? std::move(*parsed) : Json();
+    const Json body = parse_json(reply.body).value_or(Json());
     Fault fault = fault_of(reply.status, error_in(body).is_null() ? body : error_in(body));
     const std::string exact = reply.header("retry-after-ms");
     const Duration asked =

@@ -14,10 +14,10 @@ struct Fault {
     bool may_be_the_request = false; // An error of the server's own, which one request alone can draw.
 };
 
-/// Of a reply whose status is not 2xx.
+/// Classifies a reply whose status is not 2xx.
 Fault fault_of(const HttpReply& reply);
 
-/// Of an `error` object. One that came inside a 200 reply has the status 0.
+/// Classifies an `error` object. The status is 0 for an error that came inside a 200 reply.
 Fault fault_of(int status, const Json& error);
 
 } // namespace loops::llm

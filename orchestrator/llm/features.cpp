@@ -29,11 +29,11 @@ bool is_defined_client_tool(const Json& tool, const std::string& type) {
            type.starts_with("memory_");
 }
 
-void screen_tools(const Json& tools, RequestFeatures& found) {
+void inspect_tools(const Json& tools, RequestFeatures& found) {
     for (const Json& tool : tools) {
         const std::string type = text_member(tool, "type");
         if (type == "namespace") {
-            screen_tools(member(tool, "tools"), found);
+            inspect_tools(member(tool, "tools"), found);
         } else if (is_defined_client_tool(tool, type)) {
             found.extra_tokens += tokens_per_defined_tool;
         } else if (!one_of(type, "", "function", "custom")) {
@@ -49,7 +49,7 @@ void count_image(const Json& data, RequestFeatures& found) {
     }
 }
 
-void screen_source(const Json& source, const std::string& block_type, RequestFeatures& found) {
+void inspect_source(const Json& source, const std::string& block_type, RequestFeatures& found) {
     const std::string type = text_member(source, "type");
     if (type == "base64" && block_type == "image") {
         count_image(member(source, "data"), found);
@@ -60,7 +60,7 @@ void screen_source(const Json& source, const std::string& block_type, RequestFea
     }
 }
 
-void screen_links(const Json& block, const std::string& type, RequestFeatures& found) {
+void inspect_links(const Json& block, const std::string& type, RequestFeatures& found) {
     for (const char* key : {"image_url", "file_url", "video_url", "audio_url"}) {
         const Json& link = member(block, key);
         const Json& url = link.is_object() ? member(link, "url") : link;
@@ -84,10 +84,10 @@ void screen_links(const Json& block, const std::string& type, RequestFeatures& f
 }
 
 /// Follows only the members that hold content, so a tool's arguments may have any shape.
-void content_exclusion(const Json& content, RequestFeatures& found) {
+void inspect_content(const Json& content, RequestFeatures& found) {
     if (content.is_array()) {
         for (const Json& block : content) {
-            content_exclusion(block, found);
+            inspect_content(block, found);
         }
     }
     if (!content.is_object()) {
@@ -104,16 +104,16 @@ void content_exclusion(const Json& content, RequestFeatures& found) {
         note_first(found.hosted, "an input by stored id");
     }
     if (const Json& source = member(content, "source"); source.is_object()) {
-        screen_source(source, type, found);
+        inspect_source(source, type, found);
     }
-    screen_links(content, type, found);
-    screen_tools(member(content, "tools"), found);
+    inspect_links(content, type, found);
+    inspect_tools(member(content, "tools"), found);
     for (const char* key : {"content", "output", "source", "file"}) {
-        content_exclusion(member(content, key), found);
+        inspect_content(member(content, key), found);
     }
 }
 
-void screen_options(const Json& body, RequestFeatures& found) {
+void inspect_options(const Json& body, RequestFeatures& found) {
     for (const char* key :
          {"mcp_servers", "container", "web_search_options", "search_parameters", "plugins"}) {
         if (const Json& value = member(body, key); value.is_object() || is_asked_for(value)) {
@@ -153,13 +153,13 @@ void screen_options(const Json& body, RequestFeatures& found) {
 
 RequestFeatures features_of(const Json& body) {
     RequestFeatures found;
-    screen_options(body, found);
+    inspect_options(body, found);
     if (const Json& tools = member(body, "tools"); !tools.empty()) {
         found.extra_tokens += tokens_for_tool_use;
-        screen_tools(tools, found);
+        inspect_tools(tools, found);
     }
     for (const char* key : {"system", "instructions", "messages", "input"}) {
-        content_exclusion(member(body, key), found);
+        inspect_content(member(body, key), found);
     }
     return found;
 }

@@ -12,7 +12,7 @@ struct RequestFeatures {
     std::string hosted;      // The first thing that has the provider reach out or read what it stores.
     std::string unmeterable; // The first thing whose cost cannot be bounded or measured.
     bool has_document = false;
-    std::int64_t extra_tokens = 0; // To add to its size in bytes. Images can make it negative.
+    std::int64_t extra_tokens = 0; // Is added to the request's size in bytes. Images can make it negative.
 };
 
 /// Knows all three wire formats at once, since local servers take a mixture.

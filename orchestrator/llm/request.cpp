@@ -38,9 +38,8 @@ const char* own_limit_key(const Terms& terms) {
         return "max_output_tokens";
     }
     // OpenAI's newer models refuse the old name, and many servers like it know no other.
-    return terms.route == Route::completions && contains(terms.provider.base_url, ".openai.")
-               ? "max_completion_tokens"
-               : "max_tokens";
+    const bool is_openai = contains(terms.provider.base_url, ".openai.");
+    return terms.route == Route::completions && is_openai ? "max_completion_tokens" : "max_tokens";
 }
 
 bool is_limit_key_of(Route route, std::string_view key) {
@@ -115,9 +114,9 @@ void ModelRequest::bound_input(const Terms& terms) {
     }
     // No token is shorter than a byte. What the provider unpacks or fetches is bounded only by its window.
     const std::int64_t window = std::max<std::int64_t>(largest_window, terms.provider.context_window);
-    demand_.input = found.has_document || !found.hosted.empty()
-                        ? window
-                        : std::min(window, std::ssize(text_) + found.extra_tokens + framing_tokens);
+    const bool may_grow = found.has_document || !found.hosted.empty();
+    demand_.input =
+        may_grow ? window : std::min(window, std::ssize(text_) + found.extra_tokens + framing_tokens);
 }
 
 void ModelRequest::bound_output(const Terms& terms) {

@@ -17,7 +17,7 @@ struct Terms {
     Provider provider;
     bool hosted_tools = false;
     Strings stands_in_for;      // A request for one of these models goes to `model`.
-    bool asks_for_usage = true; // In a stream of Chat Completions.
+    bool asks_for_usage = true; // Whether to ask a stream of Chat Completions to report its usage.
 };
 
 /// The body of a model request that may be sent, and whose cost has a bound.
@@ -26,7 +26,7 @@ public:
     /// The error says what is not allowed, in words for the agent and for the card.
     static Result<ModelRequest> vet(std::string text, const Terms& terms);
 
-    /// Without a price.
+    /// What the request may use at most. The price is left for the caller to fill in.
     [[nodiscard]] const policy::Demand& demand() const { return demand_; }
     [[nodiscard]] bool is_streamed() const { return streamed_; }
 

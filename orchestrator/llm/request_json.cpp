@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
-#define BOOST_DISABLE_ASSERTS // Its checks of itself, at each byte, take a third of the time.
+#define BOOST_DISABLE_ASSERTS // Boost asserts at each byte, which takes a third of the parsing time.
 #include <boost/json/src.hpp>
 #include <fmt/core.h>
 #include <span>

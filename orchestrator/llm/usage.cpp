@@ -24,16 +24,14 @@ std::optional<Usd> reported_cost(const Json& figures) {
     if (!own.is_number()) {
         return std::nullopt;
     }
-    return std::max(0.0,
-                    own.get<Usd>() +
-                        (member(figures, "is_byok") == true && makers.is_number() ? makers.get<Usd>() : 0));
+    const bool has_own_key = member(figures, "is_byok") == true && makers.is_number();
+    return std::max(0.0, own.get<Usd>() + (has_own_key ? makers.get<Usd>() : 0));
 }
 
 std::int64_t token_count(const Json& figures, std::string_view key) {
     const Json& count = member(figures, key);
-    return count.is_number()
-               ? static_cast<std::int64_t>(std::clamp(count.get<double>(), 0.0, double{max_token_count}))
-               : 0;
+    const double number = count.is_number() ? count.get<double>() : 0;
+    return static_cast<std::int64_t>(std::clamp(number, 0.0, double{max_token_count}));
 }
 
 /// Input leaves out the cache. Figures are cumulative, and a later event may omit some.
@@ -100,10 +98,8 @@ void UsageReader::read_event(const Json& event) {
     } else if (is_from_the_model(event)) {
         ++events_;
     }
-    const Json& holder = type == "message_start" ? member(event, "message")
-                         : response.is_object()  ? response
-                                                 : event;
-    const Json& figures = member(holder, "usage");
+    const Json& holder = response.is_object() ? response : event;
+    const Json& figures = member(type == "message_start" ? member(event, "message") : holder, "usage");
     const Json& choices = member(event, "choices");
     ended_ = ended_ ||
              one_of(type, "message_stop", "response.completed", "response.incomplete", "response.failed") ||

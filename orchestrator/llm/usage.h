@@ -23,9 +23,9 @@ public:
 
     /// Empty until the provider has given its final figures.
     [[nodiscard]] std::optional<Usage> usage() const;
-    /// What it has reported so far, with at least a token of output for each event.
+    /// What the provider has reported so far, with at least a token of output for each event.
     [[nodiscard]] Usage usage_so_far() const;
-    /// In dollars, if it gave a figure as OpenRouter does.
+    /// The cost in dollars, if the provider gave one, as OpenRouter does.
     [[nodiscard]] std::optional<Usd> cost() const { return cost_; }
     [[nodiscard]] std::optional<std::string> refusal() const { return refusal_.reason(); }
     [[nodiscard]] const std::optional<Fault>& fault() const { return fault_; }
@@ -44,7 +44,7 @@ private:
     std::optional<Usd> cost_;
     std::optional<Fault> fault_;
     ProviderRefusal refusal_;
-    std::int64_t events_ = 0; // Of the model's own.
+    std::int64_t events_ = 0; // Counts only the events that come from the model.
     bool ended_ = false;
     bool final_figures_ = false;
 };

@@ -23,7 +23,7 @@ struct Noted {
     std::string digest; // Of a by-product's content; "" if none was taken.
 };
 
-/// In place of the digest of a file that a server goes on writing, such as its log.
+/// Stands for the digest of a file that a server goes on writing, such as its log.
 constexpr std::string_view any_content = "*";
 constexpr Bytes largest_digested = 4 * mib;
 constexpr Bytes most_digested = 64 * mib;

@@ -14,7 +14,7 @@ namespace loops::sandbox {
 /// By path, text that changes whenever that file does: its kind, size and time.
 using Stamps = std::map<std::string, std::string>;
 
-/// Of all but the folders and the top .git. Returns once any further write would change a stamp.
+/// Stamps every file outside the top .git. Returns once any further write would change a stamp.
 Stamps stamps_of(const fs::path& workspace);
 
 /// What a path held before a by-product replaced it.

@@ -62,9 +62,9 @@ void write_launch(const Folder& folder, const Launch& launch) {
     for (const auto& [key, place] : place_keys) {
         json["places"][key] = (launch.places.*place).string();
     }
-    write_file(folder.control() / launch_file, json_text(json),
-               // After a power cut it may be the only record of what has to be masked.
-               launch.secrets.empty() ? Durability::cached : Durability::synced);
+    // After a power cut, this file may be the only record of which secrets have to be masked.
+    const Durability durability = launch.secrets.empty() ? Durability::cached : Durability::synced;
+    write_file(folder.control() / launch_file, json_text(json), durability);
 }
 
 bool has_launch(const Folder& folder) { return fs::exists(folder.control() / launch_file); }
@@ -112,12 +112,11 @@ void write_exit_record(const fs::path& run, const ExitRecord& record) {
 }
 
 std::optional<ExitRecord> read_exit_record(const Folder& folder) {
-    const auto text = read_file(folder.run() / exit_file, 64 * kib, Links::refuse);
-    const auto json = parse_json(text ? *text : "");
+    const auto json = parse_json(read_file(folder.run() / exit_file, 64 * kib, Links::refuse).value_or(""));
     if (!json) {
         return std::nullopt;
     }
-    constexpr std::uint64_t most = 1ULL << 43; // As milliseconds, it still fits the clock's nanoseconds.
+    constexpr std::uint64_t most = 1ULL << 43; // So many milliseconds still fit the clock's nanoseconds.
     const auto ending = enum_named<Ending>(text_member(*json, "ending"));
     const auto exit_code = count_member(*json, "exit_code", 255);
     const auto finished_at = count_member(*json, "finished_at_ms", most);
@@ -149,15 +148,11 @@ std::set<std::string> read_empty_files(const Folder& folder) {
 }
 
 Strings launched_secrets(const Folder& folder) {
-    const auto launch = guarded([&] { return read_launch(folder.control()); });
-    return launch ? launch->secrets : Strings{};
+    return guarded([&] { return read_launch(folder.control()).secrets; }).value_or({});
 }
 
 void write_result(const fs::path& path, std::string_view status, std::string_view summary) {
-    Json json;
-    json["status"] = status;
-    json["summary"] = summary;
-    write_file(path, json_text(json) + '\n');
+    write_file(path, json_text({{"status", status}, {"summary", summary}}) + '\n');
 }
 
 } // namespace loops::sandbox

@@ -9,7 +9,7 @@
 
 namespace loops::sandbox {
 
-// In run/.
+// These logs are in run/.
 constexpr const char* stdout_file = "stdout.log";
 constexpr const char* stderr_file = "stderr.log";
 constexpr const char* setup_file = "setup.log";
@@ -66,7 +66,7 @@ struct Launch {
     Strings secrets;        // Values that the guest masks in the logs.
     Limits limits;          // The guest enforces timeout, idle, grace and log.
     Places places;
-    /// After its result it still asks its model for a last word, which the grace should not cut.
+    /// The agent asks its model for a last word after writing its result, and the grace should not cut that.
     bool winds_down = false;
     /// JSON events on stdout that count as a result, as patterns for `event_matches`.
     std::vector<std::map<std::string, std::string>> final_events;

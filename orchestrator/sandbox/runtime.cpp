@@ -1,4 +1,4 @@
-#include "sandbox/runtimes.h"
+#include "sandbox/runtime.h"
 
 namespace loops::sandbox {
 

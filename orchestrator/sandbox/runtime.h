@@ -13,7 +13,7 @@ namespace loops::sandbox {
 /// One sandbox. It is named after its attempt, so any daemon can find it again.
 struct Sandbox {
     AttemptId attempt;
-    std::string task; // Its id, or the job's for a check of the job itself.
+    std::string task; // The task's id, or the job's for a check of the job itself.
     Folder folder;
     Limits limits;
     std::string layer;  // images/NAME, built onto `limits.image` once; "" for none.
@@ -73,5 +73,8 @@ public:
 
 /// Makes no connection until it is used.
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings);
+std::unique_ptr<Runtime> make_docker_runtime(const Home& home, const Settings& settings);
+/// For the kinds `local` and `host`.
+std::unique_ptr<Runtime> make_process_runtime(RuntimeKind kind, const Home& home);
 
 } // namespace loops::sandbox

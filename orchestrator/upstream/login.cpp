@@ -9,7 +9,7 @@
 namespace loops::upstream {
 namespace {
 
-/// In a folder of its own, which is closed before the file is written.
+/// The file has a folder of its own, so that other users can be shut out before it is written.
 fs::path login_file(const fs::path& mirror) { return mirror / "private/login"; }
 
 std::string percent_decoded(std::string_view text) {
@@ -53,7 +53,7 @@ void keep_url_credentials(const fs::path& mirror, const std::string& url) {
     }
     const fs::path file = login_file(mirror);
     fs::create_directories(file.parent_path());
-    // Only its owner may change its mode, and that may be another user of the group.
+    // The mode is changed only if it must be, because the folder may belong to another user of the group.
     if ((fs::status(file.parent_path()).permissions() & fs::perms::others_all) != fs::perms::none) {
         fs::permissions(file.parent_path(), fs::perms::others_all, fs::perm_options::remove);
     }

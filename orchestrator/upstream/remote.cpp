@@ -10,7 +10,7 @@
 namespace loops::upstream {
 namespace {
 
-// A push of these runs them, with the repository's secrets.
+// A forge runs these files when they are pushed, with the repository's secrets.
 constexpr auto ci_files =
     names("/.github/workflows", "/.github/actions", "/.gitlab-ci.yml", "/.gitlab/ci", "/.gitea/workflows",
           "/.forgejo/workflows", "/.woodpecker", "/.woodpecker.y*ml", "/.drone.yml", "/.circleci",
@@ -53,7 +53,7 @@ Result<void> push_branch(const landing::JobMirror& mirror, const std::string& br
             throw Error("the mirror has no branch " + branch);
         }
         if (!mirror.job.repo.empty()) {
-            git::push(remote_of(mirror, stop), *commit, branch).value();
+            git::push(remote_of(mirror, stop), *commit, branch);
         }
     });
 }

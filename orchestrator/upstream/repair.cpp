@@ -14,7 +14,7 @@ void refill_from_server(const landing::JobMirror& mirror, const std::stop_token&
     remote.mirror = mirror.path / "refill.git";
     remove_tree(remote.mirror);
     git::make_mirror(remote.mirror);
-    git::fetch(remote).value();
+    git::fetch(remote);
     // git finds a pack by its index, so the index goes last.
     std::vector<fs::path> files(fs::recursive_directory_iterator(remote.mirror / "objects"), {});
     std::ranges::stable_partition(files, [](const fs::path& file) { return file.extension() != ".idx"; });
@@ -37,10 +37,9 @@ void refill_from_server(const landing::JobMirror& mirror, const std::stop_token&
 }
 
 bool has_tip(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    return mirror.job.branch.tip.empty() ||
-           git::run_in_mirror(mirror.path, {"rev-list", "--quiet", "--objects", mirror.job.branch.tip, "--"},
-                              stop)
-               .succeeded();
+    const CommitId& tip = mirror.job.branch.tip;
+    const Strings arguments{"rev-list", "--quiet", "--objects", tip, "--"};
+    return tip.empty() || git::run_in_mirror(mirror.path, arguments, stop).succeeded();
 }
 
 } // namespace
@@ -48,7 +47,7 @@ bool has_tip(const landing::JobMirror& mirror, const std::stop_token& stop) {
 Result<void> repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop) {
     return guarded([&] {
         fs::create_directories(mirror.path);
-        const Fd claim = lock_folder(mirror.path, stop);
+        const Fd lock = lock_folder(mirror.path, stop);
         git::make_mirror(mirror.path);
         git::set_aside_damaged_objects(mirror.path, stop);
         // Several effects may meet the same damage, and only the first has to fetch.

@@ -9,19 +9,16 @@
 namespace loops::upstream {
 namespace {
 
-Fd claimed_and_fetched(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    Fd claim = git::lock_mirror(mirror.path, stop);
+Fd lock_and_fetch(const landing::JobMirror& mirror, const std::stop_token& stop) {
+    Fd lock = git::lock_mirror(mirror.path, stop);
     if (!mirror.job.repo.empty()) {
-        git::fetch(remote_of(mirror, stop)).value();
+        git::fetch(remote_of(mirror, stop));
     }
-    return claim;
+    return lock;
 }
 
 std::string branch_hint(const std::string& wanted, const Server::Branches& branches) {
-    Strings known;
-    for (const auto& [name, commit] : branches) {
-        known.push_back(name);
-    }
+    const Strings known = keys_of(branches);
     const std::string near = nearest(wanted, known);
     return near.empty() ? "It has: " + one_line(join(known, ", ")) : "Did you mean '" + near + "'?";
 }
@@ -34,8 +31,8 @@ bool is_work_branch(const std::string& name, const Job& job) {
 } // namespace
 
 Server::Server(const landing::JobMirror& mirror, const std::stop_token& stop)
-    : site_(mirror), stop_(stop), claim_(claimed_and_fetched(mirror, stop)), mirror_(mirror.path),
-      branches_(mirror_.references(git::fetched_branches)) {}
+    : mirror_(mirror), stop_(stop), lock_(lock_and_fetch(mirror, stop)), repository_(mirror.path),
+      branches_(repository_.references(git::fetched_branches)) {}
 
 CommitId Server::head(const std::string& branch) const {
     return branches_.contains(branch) ? branches_.at(branch) : "";
@@ -45,7 +42,7 @@ std::string Server::trunk(const Job& job) const {
     // What jobs have pushed to a repository that began empty is no base.
     const bool has_no_trunk =
         std::ranges::all_of(branches_, [&](const auto& branch) { return is_work_branch(branch.first, job); });
-    if (std::string wanted = site_.config.options_for(job).base_branch.value_or(""); !wanted.empty()) {
+    if (std::string wanted = mirror_.config.options_for(job).base_branch.value_or(""); !wanted.empty()) {
         if (branches_.empty() || branches_.contains(wanted) ||
             (has_no_trunk && !is_work_branch(wanted, job))) {
             return wanted;
@@ -58,7 +55,7 @@ std::string Server::trunk(const Job& job) const {
     }
     // A bare repository's HEAD often names a branch that was never pushed.
     for (const std::string& name :
-         Strings{git::default_branch(remote_of(site_, stop_)).value(), "main", "master"}) {
+         Strings{git::default_branch(remote_of(mirror_, stop_)).value(), "main", "master"}) {
         if (branches_.contains(name)) {
             return name;
         }
@@ -68,11 +65,11 @@ std::string Server::trunk(const Job& job) const {
 }
 
 bool Server::has_merged(const CommitId& target, const CommitId& work) const {
-    if (target.empty() || mirror_.reaches(target, work)) {
+    if (target.empty() || repository_.reaches(target, work)) {
         return !target.empty();
     }
-    const landing::MergedTree merged = landing::merge_work(mirror_, target, work);
-    return merged.conflicts.empty() && merged.tree == mirror_.commit(target).tree;
+    const landing::MergedTree merged = landing::merge_work(repository_, target, work);
+    return merged.conflicts.empty() && merged.tree == repository_.commit(target).tree;
 }
 
 bool Server::is_ahead(const std::string& branch, const CommitId& target) const {

@@ -15,7 +15,7 @@ public:
 
     Server(const landing::JobMirror& mirror, const std::stop_token& stop);
 
-    [[nodiscard]] const git::Repository& mirror() const { return mirror_; }
+    [[nodiscard]] const git::Repository& repository() const { return repository_; }
     [[nodiscard]] const Branches& branches() const { return branches_; }
     /// "" if there is no such branch.
     [[nodiscard]] CommitId head(const std::string& branch) const;
@@ -31,10 +31,10 @@ public:
     [[nodiscard]] bool is_ahead(const std::string& branch, const CommitId& target) const;
 
 private:
-    const landing::JobMirror& site_;
+    const landing::JobMirror& mirror_;
     std::stop_token stop_;
-    Fd claim_;
-    git::Repository mirror_;
+    Fd lock_;
+    git::Repository repository_;
     Branches branches_;
 };
 

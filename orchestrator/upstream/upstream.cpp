@@ -25,7 +25,7 @@ void check_branch(const Server& server, const std::string& branch, const Fetched
                                     branch));
     }
     for (const auto& [name, commit] : server.branches()) {
-        if (name == branch && !server.mirror().reaches(opened.base, commit)) {
+        if (name == branch && !server.repository().reaches(opened.base, commit)) {
             throw Error(
                 fmt::format("the repository already has a branch '{0}', with commits that are not in '{1}'. "
                             "Merge or delete it, or give the job another `branch`; to build on it, make "
@@ -33,10 +33,8 @@ void check_branch(const Server& server, const std::string& branch, const Fetched
                             branch, opened.base_branch));
         }
         if (name.starts_with(branch + '/') || branch.starts_with(name + '/')) {
-            throw Error(
-                fmt::format("git cannot have a branch '{}' beside the repository's '{}': give the job "
-                            "another `branch`",
-                            branch, name));
+            throw Error("git cannot have a branch '" + branch + "' beside the repository's '" + name +
+                        "': give the job another `branch`");
         }
     }
 }
@@ -46,10 +44,9 @@ void check_branch(const Server& server, const std::string& branch, const Fetched
 void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetched& opened) {
     const CommitId trunk = opened.base;
     for (const Job& earlier : earlier_jobs) {
-        // One that changed nothing passes on what it stood on.
-        const std::string& branch = earlier.branch.pushed.empty() && earlier.branch.stacked
-                                        ? earlier.branch.base_name
-                                        : earlier.branch.name;
+        // A job that changed nothing passes on the branch that it was stacked on.
+        const bool is_unchanged = earlier.branch.pushed.empty() && earlier.branch.stacked;
+        const std::string& branch = is_unchanged ? earlier.branch.base_name : earlier.branch.name;
         const CommitId head = server.head(branch);
         if (!earlier.review.merged && !earlier.branch.pushed.empty() && head.empty() &&
             !server.has_merged(trunk, earlier.branch.tip)) {
@@ -57,10 +54,10 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
                 "the branch of job {} is gone, and its work may not be in this job's base", earlier.id));
         }
         if (earlier.review.merged || !server.is_ahead(branch, trunk) ||
-            server.mirror().reaches(opened.base, head)) {
+            server.repository().reaches(opened.base, head)) {
             continue;
         }
-        if (!opened.stacked || server.mirror().reaches(head, opened.base)) {
+        if (!opened.stacked || server.repository().reaches(head, opened.base)) {
             opened.base_branch = branch;
             opened.base = head;
             opened.stacked = true;
@@ -74,7 +71,7 @@ Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& ear
                    const std::stop_token& stop) {
     const Job& job = mirror.job;
     const Server server(mirror, stop);
-    const git::Repository& repository = server.mirror();
+    const git::Repository& repository = server.repository();
     git::Index index(repository);
     Fetched opened{.base_branch = job.branch.base_name, .base = job.branch.base};
     // Once work has landed, the branch stays where it is.
@@ -110,7 +107,7 @@ Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_to
         }
     }
     found.rewritten = !job.branch.pushed.empty() && !found.pushed.empty() &&
-                      !server.mirror().reaches(found.pushed, job.branch.pushed);
+                      !server.repository().reaches(found.pushed, job.branch.pushed);
     if (found.rewritten && job.branch.tip != job.branch.pushed) {
         throw Error(
             fmt::format("{0} was rewritten on the server, and this job has work that was never pushed. "
@@ -120,13 +117,13 @@ Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_to
     const CommitId& tip = found.rewritten ? job.branch.base : job.branch.tip;
     if (found.rewritten) {
         // Merging would bring back whatever the reviewer took out.
-        server.mirror().set_branch(landing::mirror_branch(job), tip);
+        server.repository().set_branch(landing::mirror_branch(job), tip);
     }
-    if (!found.pushed.empty() && !server.mirror().reaches(tip, found.pushed)) {
+    if (!found.pushed.empty() && !server.repository().reaches(tip, found.pushed)) {
         found.merges.push_back({{found.pushed}, "Merge the commits pushed to " + job.branch.name});
     }
     const CommitId base = server.head(found.base_branch);
-    if (!base.empty() && server.mirror().reaches(tip, base)) {
+    if (!base.empty() && server.repository().reaches(tip, base)) {
         found.base = base;
     } else if (!base.empty()) {
         found.merges.push_back({{base, true}, "Merge " + found.base_branch});
@@ -154,10 +151,10 @@ Result<std::set<JobId>> jobs_on_server(const landing::JobMirror& mirror, const s
             const auto is_in = [&](const std::string& branch) {
                 return server.has_merged(server.head(branch), job.branch.pushed);
             };
-            const auto is_there = guarded([&] {
+            const auto is_there = [&] {
                 return is_in(job.branch.name) || is_in(job.branch.base_name) || is_in(server.trunk(job));
-            });
-            if (is_there && *is_there) {
+            };
+            if (guarded(is_there).value_or(false)) {
                 found.insert(job.id);
             }
         }

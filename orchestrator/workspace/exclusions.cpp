@@ -11,9 +11,9 @@ namespace {
 // Only names that nobody gives to source code: `vendor`, `build` and `env` are not among them.
 constexpr auto dependency_folders =
     names("node_modules", "bower_components", "jspm_packages", ".pnpm-store", ".npm", ".next", ".nuxt",
-          ".svelte-kit", ".parcel-cache", ".turbo", "__pycache__", "__pypackages__", "mirror-packages",
-          ".venv", ".tox", ".nox", ".eggs", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".gradle",
-          ".terraform", ".dart_tool", ".stack-work", ".zig-cache");
+          ".svelte-kit", ".parcel-cache", ".turbo", "__pycache__", "__pypackages__", "site-packages", ".venv",
+          ".tox", ".nox", ".eggs", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".gradle", ".terraform",
+          ".dart_tool", ".stack-work", ".zig-cache");
 // What a virtualenv, a conda environment, a cache or a build tree holds, whatever it is called.
 constexpr auto telltale_files = names("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt");
 

@@ -14,7 +14,7 @@ bool is_untouched(const git::Entry& entry, const struct stat& status, const time
     return entry.inode == static_cast<std::uint32_t>(status.st_ino) &&
            std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) <
                std::pair(until.tv_sec, until.tv_nsec) &&
-           // An empty one was checked out whole, and then lost its content in a power cut.
+           // A file that is now empty was checked out whole, and lost its content in a power cut.
            (entry.size == static_cast<std::uint32_t>(status.st_size) || status.st_size == 0);
 }
 
@@ -89,7 +89,7 @@ private:
         } else if (before == nullptr || before->id != *id || before->mode != mode_of(file)) {
             put({file.path, mode_of(file), *id});
         } else if (staged_.lacks(file.path) && !staged_.was_reset()) {
-            index_.remove(file.path); // By `git rm --cached`.
+            index_.remove(file.path); // The agent ran `git rm --cached` on it.
         }
     }
 
@@ -168,7 +168,7 @@ private:
         return filter.empty() ? tip_filters_.filter_of(path) : filter;
     }
 
-    /// Of a regular file, as git would store it.
+    /// The content of a regular file, as git would store it.
     Result<std::string> content_of(const FoundFile& file, const std::string& filter) {
         std::string raw = read_file(file.source, rules_.max_file_size, Links::refuse).value();
         if (raw.empty() && !rules_.empty_files.contains(file.path)) {

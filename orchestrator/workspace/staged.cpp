@@ -33,8 +33,7 @@ bool has_moved_by_reset(const fs::path& git) {
 Staged::Staged(const fs::path& workspace) {
     const fs::path git = workspace / ".git";
     if (has_own_path(git, "info/exclude")) {
-        const auto text = read_file(git / "info/exclude", 1 * mib, Links::refuse);
-        excludes_ = text ? *text : "";
+        excludes_ = read_file(git / "info/exclude", 1 * mib, Links::refuse).value_or("");
     }
     // A repository that the agent made anew has an index that says nothing about the checked-out files.
     if (!has_own_path(git, "objects/info/alternates") || !has_own_path(git, "index")) {

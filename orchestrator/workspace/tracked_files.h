@@ -18,7 +18,7 @@ public:
     [[nodiscard]] const git::Entry* at(const std::string& path) const;
     [[nodiscard]] std::span<const git::Entry> inside(const std::string& folder) const;
 
-    /// One of them that has the content of this regular file, or null.
+    /// A checked-out file that has the same content as this regular file, or null.
     [[nodiscard]] const git::Entry* entry_like(const fs::path& file, const struct stat& status) const;
 
     /// Takes only an entry that this object gave.

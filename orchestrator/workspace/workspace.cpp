@@ -57,7 +57,7 @@ Strings lay_out(const landing::JobMirror& mirror, const git::Repository& reposit
     for (const fs::path& stale : {seal_file(paths), index_file(paths), paths.index_folder / "index.lock"}) {
         remove_tree(stale);
     }
-    // An empty one stays, since a container may be in the making that names it.
+    // An empty folder stays, because a container that mounts it may be in the making.
     if (fs::exists(paths.tree) && !fs::is_empty(paths.tree)) {
         remove_tree(paths.tree);
     }
@@ -114,7 +114,7 @@ Strings unresolved_paths(const git::Repository& repository, const Task& task, co
     return paths;
 }
 
-/// Whether the tree's .gitignore files name `path`, or a folder above it. A folder's ends in a slash.
+/// Whether the tree's .gitignore files name `path`, or a folder above it. A folder's path ends in a slash.
 bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const std::string& path) {
     IgnoreRules rules;
     for (std::size_t start = 0; start < path.size();) {
@@ -129,7 +129,7 @@ bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const 
     return false;
 }
 
-/// Those that are now committed, or that the agent has since named in a .gitignore.
+/// The paths that were left out earlier, and are now committed or named in a .gitignore.
 Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::Repository& repository,
                         const TreeId& tree) {
     const bool has_new_rules = std::ranges::any_of(
@@ -190,9 +190,9 @@ Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, c
         throw system_failure("cannot sync the index");
     }
     // After a landing the old head stays a parent too, so that the branch can be pushed without force.
-    write_file(seal_file(paths),
-               task.work.head.empty() ? repository.branch(task.branch()).value_or("") : task.work.head,
-               Durability::synced);
+    const CommitId previous =
+        task.work.head.empty() ? repository.branch(task.branch()).value_or("") : task.work.head;
+    write_file(seal_file(paths), previous, Durability::synced);
     return prepared;
 }
 

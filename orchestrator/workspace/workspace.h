@@ -34,7 +34,7 @@ void check_out(const landing::JobMirror& mirror, const CommitId& commit, const W
 
 struct Stored {
     CommitId commit;      // The new head of the task's branch. Its first parent is the tip it began from.
-    bool changed = false; // Against that tip.
+    bool changed = false; // Whether the commit differs from that tip.
     std::vector<LeftOut> left_out;
     Strings recovered; // The paths in the task's `left_out` that this commit has after all.
     Strings missing_artifacts;
@@ -43,7 +43,7 @@ struct Stored {
 
 /// What the guest recorded about a workspace's files.
 struct GuestRecords {
-    std::map<std::string, sandbox::Original> by_products; // Passed over without a word.
+    std::map<std::string, sandbox::Original> by_products; // These are left out without a note.
     std::set<std::string> empty_files;
 };
 

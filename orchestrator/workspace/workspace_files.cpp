@@ -41,9 +41,7 @@ public:
         if (lstat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || !make_readable(root_, status)) {
             throw Error("cannot read the workspace " + root_.string());
         }
-        if (const auto text = read_file(root_ / ".gitmodules", 1 * mib, Links::refuse)) {
-            declared_ = submodule_paths(*text);
-        }
+        declared_ = submodule_paths(read_file(root_ / ".gitmodules", 1 * mib, Links::refuse).value_or(""));
         walk("", names_in(root_), {IgnoreRules().with("", staged_.excludes())});
         take_originals();
         for (const git::Entry& entry : tracked_.all()) {
@@ -91,7 +89,7 @@ private:
         }
     }
 
-    /// One that a power cut has emptied would let in all that it kept out.
+    /// Gives the checked-out text of a .gitignore that a power cut has emptied, so that it still applies.
     [[nodiscard]] std::string ignore_file(const std::string& path) const {
         const auto text = read_file(root_ / path, 1 * mib, Links::refuse);
         const git::Entry* before = tracked_.at(path);
@@ -145,7 +143,7 @@ private:
         } else if (is_ignored) {
             is_taken = is_taken || indexed != nullptr; // Only `git add --force` can have put it there.
         } else if (here.excluded && !is_taken) {
-            // Named only now, so that a folder whose files are all ignored or by-products gets no note.
+            // The folder is noted only here, so that one with only ignored files or by-products gets no note.
             if (!has(found_.left_out, *here.excluded)) {
                 found_.left_out.push_back(*here.excluded);
             }
@@ -198,7 +196,7 @@ private:
         }
     }
 
-    /// For a copy, whose own folder may be gone. Names the folder if it is one.
+    /// Goes by names alone, because a copied file's folder may be gone. An excluded folder gets a note.
     bool is_in_excluded_folder(const std::string& path) {
         for (auto end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
             const std::string folder = path.substr(0, end);

@@ -16,7 +16,7 @@ struct FoundFile {
 
 struct WorkspaceFiles {
     std::vector<FoundFile> files;
-    std::vector<git::Entry> submodules; // That the agent added, or moved to another commit.
+    std::vector<git::Entry> submodules; // Those that the agent added, or moved to another commit.
     std::vector<LeftOut> left_out;      // Folders.
 };
 

@@ -1,4 +1,4 @@
-#include "guest/agent/agent.h"
+#include "guest/verbs.h"
 
 #include "guest/agent/loop.h"
 
@@ -8,13 +8,12 @@ namespace loops::guest {
 
 int run_agent() {
     const auto ran = guarded([] {
-        const agent::Assignment assignment =
-            agent::read_assignment(own_environment(), fs::current_path(), read_up_to(STDIN_FILENO, 64 * mib))
-                .value();
+        const std::string prompt = read_up_to(STDIN_FILENO, 64 * mib);
         const auto print = [](std::string_view text) {
             (void)write_all(STDOUT_FILENO, printable(text) + '\n');
         };
-        agent::work_on(assignment, agent::real_effects(print)).value();
+        const auto assignment = agent::read_assignment(own_environment(), fs::current_path(), prompt);
+        agent::work_on(assignment, agent::real_effects(print));
     });
     if (!ran) {
         (void)write_all(STDERR_FILENO, "agent: " + printable(ran.error().message()) + '\n');

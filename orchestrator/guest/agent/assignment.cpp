@@ -1,7 +1,6 @@
 #include "guest/agent/assignment.h"
 
 #include "base/json.h"
-#include "llm/chat.h"
 
 #include <charconv>
 #include <ctime>
@@ -55,48 +54,45 @@ std::optional<Time> time_in(const std::string& stamp) {
 
 std::string screening_url_in(const Environment& env) {
     const EnvironmentReader variables{env};
-    return variables.text("LOOPS_SAFE_MODE").empty()
-               ? ""
-               : variables.required("ANTHROPIC_BASE_URL") + "/safe-mode/command";
+    const bool is_on = !variables.text("LOOPS_SAFE_MODE").empty();
+    return is_on ? variables.required("ANTHROPIC_BASE_URL") + "/safe-mode/command" : "";
 }
 
-Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt) {
+Assignment read_assignment(const Environment& env, const fs::path& workspace, std::string prompt) {
     if (trim(prompt).empty()) {
-        return bad_input("there is no prompt on stdin");
+        throw bad_input("there is no prompt on stdin");
     }
-    return guarded([&] {
-        const EnvironmentReader variables{env};
-        Assignment given{.prompt = std::move(prompt), .workspace = workspace};
-        given.task_folder = variables.required("LOOPS_TASK_DIR");
-        given.result_file = variables.required("LOOPS_RESULT");
-        given.run_folder = variables.text("LOOPS_RUN_DIR");
+    const EnvironmentReader variables{env};
+    Assignment given{.prompt = std::move(prompt), .workspace = workspace};
+    given.task_folder = variables.required("LOOPS_TASK_DIR");
+    given.result_file = variables.required("LOOPS_RESULT");
+    given.run_folder = variables.text("LOOPS_RUN_DIR");
 
-        given.verify = trim(variables.text("LOOPS_VERIFY"));
-        variables.read("LOOPS_ROLE_KIND", given.kind);
-        variables.read("LOOPS_QUESTIONS", given.questions);
-        Provider settings;
-        variables.read("LOOPS_FORMAT", settings.format);
-        variables.read("LOOPS_EFFORT", settings.effort);
-        variables.read("LOOPS_CONTEXT_WINDOW", settings.context_window);
-        variables.read("LOOPS_MAX_OUTPUT", settings.max_output);
-        given.model = llm::chat_model(settings, variables.required("LOOPS_MODEL"));
-        given.model.needs_cache_marks = !variables.text("LOOPS_CACHE_MARKS").empty();
-        const std::string provider = settings.format == Format::messages ? "ANTHROPIC" : "OPENAI";
-        given.base_url = variables.required(provider + "_BASE_URL");
-        given.token = variables.text(provider + "_API_KEY");
-        given.screening_url = screening_url_in(env);
-        given.deadline = time_in(variables.text("LOOPS_DEADLINE"));
+    given.verify = trim(variables.text("LOOPS_VERIFY"));
+    variables.read("LOOPS_ROLE_KIND", given.kind);
+    variables.read("LOOPS_QUESTIONS", given.questions);
+    Provider settings;
+    variables.read("LOOPS_FORMAT", settings.format);
+    variables.read("LOOPS_EFFORT", settings.effort);
+    variables.read("LOOPS_CONTEXT_WINDOW", settings.context_window);
+    variables.read("LOOPS_MAX_OUTPUT", settings.max_output);
+    given.model = llm::chat_model(settings, variables.required("LOOPS_MODEL"));
+    given.model.needs_cache_marks = !variables.text("LOOPS_CACHE_MARKS").empty();
+    const std::string provider = settings.format == Format::messages ? "ANTHROPIC" : "OPENAI";
+    given.base_url = variables.required(provider + "_BASE_URL");
+    given.token = variables.text(provider + "_API_KEY");
+    given.screening_url = screening_url_in(env);
+    given.deadline = time_in(variables.text("LOOPS_DEADLINE"));
 
-        const auto text = read_file(given.task_folder / "context.json");
-        const Json context = text ? parse_json(*text).value() : Json();
-        for (const Json& role : member(context, "roles")) {
-            given.roles.push_back(text_member(role, "name"));
-        }
-        for (const Json& file : member(member(context, "task"), "files")) {
-            given.files.push_back(file.get<std::string>());
-        }
-        return given;
-    });
+    const auto text = read_file(given.task_folder / "context.json");
+    const Json context = text ? parse_json(*text).value() : Json();
+    for (const Json& role : member(context, "roles")) {
+        given.roles.push_back(text_member(role, "name"));
+    }
+    for (const Json& file : member(member(context, "task"), "files")) {
+        given.files.push_back(file.get<std::string>());
+    }
+    return given;
 }
 
 } // namespace loops::guest::agent

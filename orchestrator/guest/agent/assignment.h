@@ -35,7 +35,7 @@ struct Assignment {
 /// Where the gateway screens commands, or "" unless in safe mode.
 std::string screening_url_in(const Environment& env);
 
-/// Reads the sandbox's environment and its context.json. An error names the variable.
-Result<Assignment> read_assignment(const Environment& env, const fs::path& workspace, std::string prompt);
+/// Reads the sandbox's environment and its context.json. Throws an error that names the variable.
+Assignment read_assignment(const Environment& env, const fs::path& workspace, std::string prompt);
 
 } // namespace loops::guest::agent

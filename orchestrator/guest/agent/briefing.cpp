@@ -135,9 +135,7 @@ llm::Chat briefed_chat(const Assignment& assignment, const std::string& instruct
     if (may_ask) {
         chat.tools.push_back(ask_tool());
     }
-    chat.tools.push_back(note_tool());
-    chat.tools.push_back(delegate_tool(assignment));
-    chat.tools.push_back(finish_tool(assignment));
+    chat.tools.insert(chat.tools.end(), {note_tool(), delegate_tool(assignment), finish_tool(assignment)});
     return chat;
 }
 

@@ -8,15 +8,7 @@ namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 
-std::string with_lf(std::string_view text) {
-    std::string plain;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (!text.substr(i).starts_with("\r\n")) {
-            plain += text[i];
-        }
-    }
-    return plain;
-}
+std::string with_lf(std::string_view text) { return replace_all(std::string(text), "\r\n", "\n"); }
 
 /// Takes from the front of `text` what makes `size` bytes of `with_lf(text)`.
 std::string_view take_as_lf(std::string_view& text, std::size_t size) {
@@ -70,10 +62,9 @@ Error no_match(const std::string& text, const std::string& wanted) {
         return bad_input(
             "old_text is not in the file. Read the file, and copy the text without line numbers.");
     }
-    return bad_input(std::string("old_text is not in the file. ") +
-                     (best_run == sought.size() ? "These lines differ from it only in white space:\n"
-                                                : "The closest place is:\n") +
-                     *shown);
+    const std::string lead = best_run == sought.size() ? "These lines differ from it only in white space:\n"
+                                                       : "The closest place is:\n";
+    return bad_input("old_text is not in the file. " + lead + *shown);
 }
 
 /// The text without the numbers that `read` puts before its lines, if every line has one.

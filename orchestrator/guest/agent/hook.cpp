@@ -1,4 +1,4 @@
-#include "guest/agent/hook.h"
+#include "guest/verbs.h"
 
 #include "base/json.h"
 #include "guest/agent/model_call.h"

@@ -6,10 +6,7 @@ namespace loops::guest::agent {
 namespace {
 
 /// Null if the file is missing or broken.
-Json json_in(const fs::path& file) {
-    const auto json = guarded([&] { return parse_json(read_file(file).value()).value(); });
-    return json ? *json : Json();
-}
+Json json_in(const fs::path& file) { return parse_json(read_file(file).value_or("")).value_or(Json()); }
 
 } // namespace
 

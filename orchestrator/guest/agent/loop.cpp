@@ -37,7 +37,7 @@ public:
             }
             pass_on_messages();
             warn_of_deadline();
-            take(call_model(chat_, given_, effects_).value());
+            take(call_model(chat_, given_, effects_));
         }
     }
 
@@ -206,7 +206,7 @@ private:
     }
 
     void start_afresh(bool overflowed) {
-        const std::string notes = take_notes(chat_, overflowed, transcript_, given_, effects_).value();
+        const std::string notes = take_notes(chat_, overflowed, transcript_, given_, effects_);
         transcript_.add("\n[fresh context, with these notes]\n" + notes);
         begin_context(notes);
     }
@@ -257,8 +257,6 @@ private:
 
 } // namespace
 
-Result<void> work_on(const Assignment& assignment, const Effects& effects) {
-    return guarded([&] { Session(assignment, effects).run(); });
-}
+void work_on(const Assignment& assignment, const Effects& effects) { Session(assignment, effects).run(); }
 
 } // namespace loops::guest::agent

@@ -5,8 +5,7 @@
 
 namespace loops::guest::agent {
 
-/// Lets the model work until it has a result, or is a checker that will give no verdict. After an
-/// error there is no result.
-Result<void> work_on(const Assignment& assignment, const Effects& effects);
+/// Lets the model work until it has a result, or is a checker that will give no verdict. Throws otherwise.
+void work_on(const Assignment& assignment, const Effects& effects);
 
 } // namespace loops::guest::agent

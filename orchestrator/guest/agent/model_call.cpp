@@ -35,49 +35,45 @@ Setback setback_of(Response response) {
     const std::string& wait = response.headers["retry-after"];
     int seconds = 0;
     std::from_chars(wait.data(), wait.data() + wait.size(), seconds);
-    return {Error("the model call failed with HTTP " + std::to_string(response.status) + ": " +
-                  llm::chat_error_text(response.body)),
-            passing && !final, std::chrono::seconds(seconds)};
+    const std::string words = std::to_string(response.status) + ": " + llm::chat_error_text(response.body);
+    return {Error("the model call failed with HTTP " + words), passing && !final, seconds * 1s};
 }
 
-std::variant<llm::ChatReply, Setback> judge_response(Format format, const Result<Response>& response) {
-    if (!response) {
-        return Setback{response.error(), response.error().kind() != ErrorKind::bad_input};
-    }
-    if (llm::is_chat_too_long(response->status, response->body)) {
-        return llm::ChatReply{.text = llm::chat_error_text(response->body),
+std::variant<llm::ChatReply, Setback> judge_response(Format format, const Response& response) {
+    if (llm::is_chat_too_long(response.status, response.body)) {
+        return llm::ChatReply{.text = llm::chat_error_text(response.body),
                               .stop = llm::ChatStop::window_full};
     }
-    if (response->status / 100 != 2) {
-        return setback_of(*response);
+    if (response.status / 100 != 2) {
+        return setback_of(response);
     }
-    const auto reply = llm::parse_chat_reply(format, response->body);
+    const auto reply = llm::parse_chat_reply(format, response.body);
     if (!reply) {
         return Setback{reply.error(), true};
     }
     return *reply;
 }
 
-std::variant<std::string, Setback> denial_in(const Result<Response>& response) {
-    if (!response) {
-        return Setback{response.error(), response.error().kind() != ErrorKind::bad_input};
+std::variant<std::string, Setback> denial_in(const Response& response) {
+    if (response.status != 200) {
+        return setback_of(response);
     }
-    if (response->status != 200) {
-        return setback_of(*response);
-    }
-    const auto ruling = parse_json(response->body);
+    const auto ruling = parse_json(response.body);
     if (!ruling || !member(*ruling, "denial").is_string()) {
         return Setback{Error("the gateway's ruling on a command is broken"), true};
     }
     return text_member(*ruling, "denial");
 }
 
-/// Repeats `attempt`, which gives a T or a Setback, through passing trouble.
+/// Repeats `send` through failures that may pass. `judge` makes a T or a Setback of each response.
 template <typename T>
-Result<T> patiently(const Assignment& assignment, const Effects& effects, const auto& attempt) {
+Result<T> patiently(const Assignment& assignment, const Effects& effects, const auto& send,
+                    const auto& judge) {
     Duration waited{};
     for (Duration backoff = 500ms;; backoff = std::min<Duration>(backoff * 2, 30s)) {
-        auto outcome = attempt();
+        const Result<Response> sent = send();
+        auto outcome =
+            sent ? judge(*sent) : Setback{sent.error(), sent.error().kind() != ErrorKind::bad_input};
         if (auto* answer = std::get_if<T>(&outcome)) {
             return std::move(*answer);
         }
@@ -95,24 +91,25 @@ Result<T> patiently(const Assignment& assignment, const Effects& effects, const 
 
 } // namespace
 
-Result<llm::ChatReply> call_model(llm::Chat& chat, const Assignment& assignment, const Effects& effects) {
-    return patiently<llm::ChatReply>(assignment, effects, [&] {
+llm::ChatReply call_model(llm::Chat& chat, const Assignment& assignment, const Effects& effects) {
+    const auto post = [&](const std::string& body) { return effects.post(post_for(body, assignment)); };
+    const auto send = [&] {
         Strings dropped;
-        const auto response = llm::send_chat(
-            chat, [&](const std::string& body) { return effects.post(post_for(body, assignment)); },
-            &dropped);
+        auto response = llm::send_chat(chat, post, &dropped);
         if (!dropped.empty()) {
             effects.print("[the provider refused " + join(dropped, " and ") +
                           ", so the run goes on without]");
         }
-        return judge_response(chat.model.format, response);
-    });
+        return response;
+    };
+    const auto judge = std::bind_front(judge_response, chat.model.format);
+    return patiently<llm::ChatReply>(assignment, effects, send, judge).value();
 }
 
 Result<std::string> objection_to(const std::string& command, const Assignment& assignment,
                                  const Effects& effects) {
     const Post post{assignment.screening_url, {{"x-api-key", assignment.token}}, command};
-    auto denial = patiently<std::string>(assignment, effects, [&] { return denial_in(effects.post(post)); });
+    auto denial = patiently<std::string>(assignment, effects, [&] { return effects.post(post); }, denial_in);
     if (!denial || denial->empty()) {
         return denial;
     }

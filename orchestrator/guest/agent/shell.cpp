@@ -4,8 +4,6 @@
 #include "base/process.h"
 #include "base/script.h"
 
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 
 namespace loops::guest::agent {
@@ -25,11 +23,7 @@ Bytes size_so_far(const fs::path& log) {
 void watch_output(const std::stop_token& ended, const ShellCommand& command, const fs::path& log,
                   const std::stop_source& flooded) {
     constexpr Duration step = 50ms;
-    std::mutex mutex;
-    std::condition_variable_any wake;
-    std::unique_lock lock(mutex);
-    for (Duration ran = step; !wake.wait_for(lock, ended, step, [&] { return ended.stop_requested(); });
-         ran += step) {
+    for (Duration ran = step; sleep_unless_stopped(step, ended); ran += step) {
         if (size_so_far(log) > command.flood) {
             std::stop_source(flooded).request_stop();
         }
@@ -64,7 +58,7 @@ std::string collect_output(const fs::path& log, const ShellCommand& command) {
 } // namespace
 
 ShellOutcome run_shell(const ShellCommand& command) {
-    if (contains(command.script, std::string_view("\0", 1))) {
+    if (has(command.script, '\0')) {
         return {false, "A command cannot hold a NUL byte."};
     }
     const fs::path log = fs::temp_directory_path() / ("loops-output-" + random_id(10));

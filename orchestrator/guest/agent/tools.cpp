@@ -119,11 +119,10 @@ std::string Tools::edit(const llm::Arguments& arguments) {
 }
 
 std::string Tools::write(const llm::Arguments& arguments) {
-    const auto earlier = read_file(path_in(arguments));
-    FileText file = decode_file(earlier ? *earlier : "");
-    if (contains(file.text, std::string_view("\0", 1))) {
-        file = {};
-    } // A binary file has no form to keep.
+    FileText file = decode_file(read_file(path_in(arguments)).value_or(""));
+    if (has(file.text, '\0')) {
+        file = {}; // A binary file has no form to keep.
+    }
     std::string given = arguments.text("content");
     if (file.encoding != Encoding::utf8 && given.starts_with(utf8_mark)) {
         given.erase(0, utf8_mark.size()); // The encoding puts its own there.

@@ -83,10 +83,9 @@ Strings finish_statuses(RoleKind kind) {
 }
 
 AgentResult read_verdict(const llm::Arguments& arguments, const Assignment& assignment) {
-    const RoleKind kind = assignment.kind;
     const std::string status = status_meant(arguments.text("status"));
-    if (!has(finish_statuses(kind), status)) {
-        throw bad_input("`status` must be one of: " + join(finish_statuses(kind), ", ") + ".");
+    if (const Strings allowed = finish_statuses(assignment.kind); !has(allowed, status)) {
+        throw bad_input("`status` must be one of: " + join(allowed, ", ") + ".");
     }
     return {enum_named<ResultStatus>(status).value(), summary_in(arguments),
             read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};

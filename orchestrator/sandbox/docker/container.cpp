@@ -10,8 +10,8 @@ namespace {
 Json host_config(const Limits& limits, const std::vector<Mount>& mounts) {
     Json host;
     host["Memory"] = limits.memory;
-    host["MemorySwap"] = limits.memory;  // The sum of both, so no swap.
-    host["ShmSize"] = limits.memory / 2; // It counts as memory. Browsers crash in the usual 64 MB.
+    host["MemorySwap"] = limits.memory;  // This caps memory and swap together, so there is no swap.
+    host["ShmSize"] = limits.memory / 2; // This counts as memory. Browsers crash in the usual 64 MB.
     host["NanoCpus"] = std::llround(limits.cpus * 1e9);
     host["PidsLimit"] = limits.pids;
     host["Init"] = true;
@@ -19,13 +19,12 @@ Json host_config(const Limits& limits, const std::vector<Mount>& mounts) {
     host["CapDrop"] = Strings{"ALL"};
     host["SecurityOpt"] = Strings{"no-new-privileges"};
     host["LogConfig"]["Type"] = "none";
-    // Unlike Binds, these take any character in a path.
+    // Mounts is used because, unlike Binds, it takes any character in a path.
     for (const Mount& mount : mounts) {
-        Json& entry = host["Mounts"].emplace_back();
-        entry["Type"] = "bind";
-        entry["Source"] = mount.source.string();
-        entry["Target"] = mount.target.string();
-        entry["ReadOnly"] = !mount.writable;
+        host["Mounts"].push_back({{"Type", "bind"},
+                                  {"Source", mount.source.string()},
+                                  {"Target", mount.target.string()},
+                                  {"ReadOnly", !mount.writable}});
     }
     return host;
 }
@@ -47,9 +46,8 @@ std::string container_document(const Sandbox& sandbox, const std::string& home_i
     container["Healthcheck"]["Test"] = Strings{"NONE"};
     // With the mode `none` alone, the engine spends half of the start on a network that is not there.
     container["NetworkDisabled"] = true;
-    container["Labels"][home_label] = home_id;
-    container["Labels"][task_label] = sandbox.task;
-    container["Labels"][attempt_label] = sandbox.attempt;
+    container["Labels"] = {
+        {home_label, home_id}, {task_label, sandbox.task}, {attempt_label, sandbox.attempt}};
     container["HostConfig"] = host_config(sandbox.limits, mounts);
     return json_text(container);
 }

@@ -1,7 +1,7 @@
 #include "base/json.h"
 #include "sandbox/docker/container.h"
 #include "sandbox/images/images.h"
-#include "sandbox/runtimes.h"
+#include "sandbox/runtime.h"
 #include "sandbox/watchers.h"
 
 #include <fmt/core.h>
@@ -34,13 +34,13 @@ public:
 
     Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
                                 const std::stop_token& stop) override {
-        const Leftover leftover = has_launch(sandbox.folder) ? Leftover::adopt : Leftover::replace;
+        const bool was_filled = has_launch(sandbox.folder);
         Result<bool> is_unstarted = false;
         // The engine reads nothing in the folder until the start.
         // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
         std::jthread creating([&](const std::stop_token& own) {
             is_unstarted =
-                guarded([&] { return !has_started(sandbox.folder) && create(sandbox, leftover, own); });
+                guarded([&] { return !has_started(sandbox.folder) && create(sandbox, was_filled, own); });
         });
         const std::stop_callback passed_on(stop, [&] { creating.request_stop(); });
         if (Result<void> filled = fill(); !filled) {
@@ -124,10 +124,6 @@ public:
     }
 
 private:
-    /// What to do with a container that an earlier try made. One that was made for a fill that was cut
-    /// short may have the image, caps and mounts of other settings.
-    enum class Leftover : std::uint8_t { adopt, replace };
-
     using Steady = std::chrono::steady_clock;
     struct Layer {
         Bytes size = 0;
@@ -168,7 +164,7 @@ private:
     }
 
     /// Whether the container, new or adopted, has yet to be started.
-    bool create(const Sandbox& sandbox, Leftover leftover, const std::stop_token& stop) {
+    bool create(const Sandbox& sandbox, bool was_filled, const std::stop_token& stop) {
         const Image image = Images(engine_, home_, {}, stop).ready(sandbox.limits.image, sandbox.layer);
         const HttpRequest request{
             .method = "POST",
@@ -176,8 +172,9 @@ private:
             .body = container_document(sandbox, home_.id(), image.name, lay_out(sandbox, image.volumes)),
         };
         HttpReply reply = engine_.send(request);
-        if (reply.status == conflict && leftover == Leftover::replace &&
-            status_of(sandbox.attempt) == "created") {
+        // A container that was made for an unfinished fill may have the image, caps and mounts of other
+        // settings.
+        if (reply.status == conflict && !was_filled && status_of(sandbox.attempt) == "created") {
             remove(sandbox.attempt).value();
             reply = engine_.send(request);
         }

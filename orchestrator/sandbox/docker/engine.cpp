@@ -27,9 +27,8 @@ fs::path socket_of(const std::string& host) {
         return host;
     }
     throw bad_input(
-        fmt::format("the Docker host {} is not a unix socket; sandboxes mount this machine's folders, "
-                    "so set docker_host to unix:///PATH",
-                    one_line(host)));
+        "the Docker host " + one_line(host) +
+        " is not a unix socket; sandboxes mount this machine's folders, so set docker_host to unix:///PATH");
 }
 
 Error silence_of(const fs::path& socket, const Error& cause) {
@@ -83,7 +82,7 @@ HttpReply Engine::exchange(HttpRequest request) {
     request.url = "http://docker" + request.url;
     auto reply = http_send(request);
     if (!reply) {
-        // It may come back as another version.
+        // The engine may come back with another API version, so the version is forgotten.
         const std::scoped_lock lock(mutex_);
         version_.clear();
         throw silence_of(request.unix_socket, reply.error());

@@ -100,8 +100,8 @@ void Images::make_base(const ImageContext& context) {
     // Bootstrapping stands in for the shipped Dockerfile alone: it would drop a user's own steps.
     if (context.dockerfile() == shipped_file("images/base/Dockerfile")) {
         const auto parent = guarded([&] { ready(instructions(context.dockerfile(), "from").at(0).at(0)); });
-        if (!parent && parent.error().kind() == ErrorKind::unavailable) {
-            parent.value();
+        if (!parent && parent.error().can_pass()) {
+            throw Error(parent.error());
         }
         if (!parent) {
             announce(parent.error().message());
@@ -114,13 +114,10 @@ void Images::make_base(const ImageContext& context) {
 
 void Images::pull(const std::string& name) {
     announce("Pulling " + name);
-    // With no tag the engine would pull them all.
+    // Given no tag, the engine would pull every tag of the image.
     const bool tagged = contains(name.substr(name.rfind('/') + 1), ":");
-    as_step("pull the image " + name, {}, [&] {
-        engine_.follow({.url = "/images/create?fromImage=" + url_encode(tagged ? name : name + ":latest"),
-                        .stop = stop_},
-                       say_);
-    });
+    const std::string url = "/images/create?fromImage=" + url_encode(tagged ? name : name + ":latest");
+    as_step("pull the image " + name, {}, [&] { follow(url); });
 }
 
 void Images::build(const ImageContext& context, const std::string& name, const std::string& base) {
@@ -134,11 +131,7 @@ void Images::build(const ImageContext& context, const std::string& name, const s
     const fs::path tar = work_file(name, ".tar");
     as_step("build the image " + name, tar, [&] {
         context.write_tar(tar);
-        engine_.follow({.url = fmt::format("/build?forcerm=1&t={}&buildargs={}", url_encode(name),
-                                           url_encode(arguments)),
-                        .body_file = tar,
-                        .stop = stop_},
-                       say_);
+        follow("/build?forcerm=1&t=" + url_encode(name) + "&buildargs=" + url_encode(arguments), tar);
     });
 }
 
@@ -152,14 +145,15 @@ void Images::import_base() {
             throw bad_input("images/base/Dockerfile has no ARG PACKAGES to say what it holds");
         }
         bootstrap_root(*packages, tar, stop_);
-        engine_.follow(
-            {.url = fmt::format("/images/create?fromSrc=-&repo={}&tag=latest&changes={}&changes={}",
-                                url_encode(base_image), url_encode("ENV LANG=C.UTF-8"),
-                                url_encode(R"(CMD ["bash"])")),
-             .body_file = tar,
-             .stop = stop_},
-            say_);
+        const auto url = fmt::format("/images/create?fromSrc=-&repo={}&tag=latest&changes={}&changes={}",
+                                     url_encode(base_image), url_encode("ENV LANG=C.UTF-8"),
+                                     url_encode(R"(CMD ["bash"])"));
+        follow(url, tar);
     });
+}
+
+void Images::follow(const std::string& url, const fs::path& tar) {
+    engine_.follow({.url = url, .body_file = tar, .stop = stop_}, say_);
 }
 
 Fd Images::lock(const std::string& name) {

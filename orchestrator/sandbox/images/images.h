@@ -21,7 +21,7 @@ public:
     /// `name`, with images/`layer` built onto it if that is not "". Only what is missing is made.
     Image ready(const std::string& name, const std::string& layer = "");
 
-    /// Builds one of ours, even if it is there.
+    /// Builds an agent-loops/ image, even if the engine has it already.
     void renew(const std::string& name);
 
     /// Makes the base from this machine's package sources.
@@ -35,6 +35,8 @@ private:
     void make_base(const ImageContext& context);
     void build(const ImageContext& context, const std::string& name, const std::string& base);
     void import_base();
+    /// Sends the engine a request that it answers with a stream of progress.
+    void follow(const std::string& url, const fs::path& tar = {});
     Fd lock(const std::string& name);
     [[nodiscard]] fs::path work_file(const std::string& name, const char* extension) const;
     void announce(const std::string& step) const;

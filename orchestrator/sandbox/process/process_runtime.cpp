@@ -1,7 +1,7 @@
 #include "base/process.h"
 #include "sandbox/process/bubblewrap.h"
 #include "sandbox/processes.h"
-#include "sandbox/runtimes.h"
+#include "sandbox/runtime.h"
 #include "sandbox/watchers.h"
 
 #include <csignal>
@@ -12,7 +12,7 @@
 namespace loops::sandbox {
 namespace {
 
-/// What `loops-guest keep` has recorded of one sandbox (see guest/keeper.h).
+/// What `loops-guest keep` has recorded of one sandbox (see guest/verbs.h).
 struct Kept {
     std::string identity; // "" if it was never started.
     pid_t pid = 0;
@@ -175,7 +175,7 @@ private:
     }
 
     static Strings plain_program(const Folder& folder) {
-        // So that $LOOPS_TASK_DIR/out is the same place as in a container.
+        // The link makes $LOOPS_TASK_DIR/out the same place as it is in a container.
         fs::remove(folder.task() / "out");
         fs::create_directory_symlink(folder.out(), folder.task() / "out");
         return {guest_program(), "supervise", folder.control()};

@@ -9,7 +9,7 @@ using namespace loops;
 TEST_CASE_FIXTURE(Rig, "three greedy agents stay within one cap together (invariant 6)") {
     config.settings.budget.job.usd = 10.5;
     reconfigure();
-    server.script([](const SeenRequest& seen, gateway::Connection& client) {
+    server.script([](const SeenRequest& seen, net::Connection& client) {
         std::this_thread::sleep_for(5ms); // So that calls overlap.
         client.reply(reply_using(Json::parse(seen.body)["max_tokens"].get<std::int64_t>()));
     });
@@ -45,7 +45,7 @@ TEST_CASE_FIXTURE(Rig, "three greedy agents stay within one cap together (invari
 TEST_CASE_FIXTURE(Rig, "a reservation that is in the way delays a call, and neither lowers nor stops it") {
     config.settings.budget.job.usd = 1.5;
     reconfigure();
-    server.script([](const SeenRequest&, gateway::Connection& client) {
+    server.script([](const SeenRequest&, net::Connection& client) {
         std::this_thread::sleep_for(20ms);
         client.reply(reply_using(50));
     });
@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Rig, "a model with no price is paused under a dollar cap, and 
 }
 
 TEST_CASE_FIXTURE(Rig, "a stream that the provider cuts is charged at its reservation") {
-    server.script([](const SeenRequest&, gateway::Connection& client) {
+    server.script([](const SeenRequest&, net::Connection& client) {
         client.stream(stream_head, stream_start);
         client.end_stream(false);
     });
@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Rig, "a stream that the provider cuts is charged at its reserv
 
 TEST_CASE_FIXTURE(Rig, "closing an attempt cuts its stream and settles it, and blames no provider") {
     server.script(
-        [](const SeenRequest&, gateway::Connection& client) { client.stream(stream_head, stream_start); });
+        [](const SeenRequest&, net::Connection& client) { client.stream(stream_head, stream_start); });
     HttpRequest call = request(ask);
     call.on_body = [&](const HttpReply&, std::string_view) {
         CHECK(ledger.reserved({}).calls == 1);

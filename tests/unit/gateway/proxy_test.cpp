@@ -23,7 +23,7 @@ TEST_CASE_FIXTURE(Rig, "a tunnel carries large bodies both ways, and bytes sent 
     reconfigure();
     const std::string large(3 * mib, 'x');
     server.script(
-        [](const SeenRequest& seen, gateway::Connection& client) { client.reply({200, {}, seen.body}); });
+        [](const SeenRequest& seen, net::Connection& client) { client.reply({200, {}, seen.body}); });
     const std::string reply =
         exchange("CONNECT " + server.authority() + " HTTP/1.0\r\n\r\nPUT / HTTP/1.1\r\nContent-Length: " +
                  std::to_string(large.size()) + "\r\n\r\n" + large);

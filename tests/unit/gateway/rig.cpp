@@ -24,7 +24,7 @@ TestServer::TestServer()
     answer(reply_using(50));
 }
 
-void TestServer::serve(gateway::Connection& client, const Result<gateway::RequestHead>& head) {
+void TestServer::serve(net::Connection& client, const Result<net::RequestHead>& head) {
     const SeenRequest request{*head, client.read_body(64 * mib).value()};
     std::unique_lock lock(mutex_);
     seen_.push_back(request);
@@ -39,7 +39,7 @@ void TestServer::script(Script script) {
 }
 
 void TestServer::answer(const HttpReply& reply) {
-    script([reply](const SeenRequest&, gateway::Connection& client) { client.reply(reply); });
+    script([reply](const SeenRequest&, net::Connection& client) { client.reply(reply); });
 }
 
 void TestServer::go_down() {

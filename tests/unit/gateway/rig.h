@@ -1,7 +1,6 @@
 #pragma once
 
 #include "board/ledger.h"
-#include "gateway/connection.h"
 #include "gateway/gateway.h"
 #include "net/server.h"
 #include "scratch.h"
@@ -12,14 +11,14 @@
 namespace loops {
 
 struct SeenRequest {
-    gateway::RequestHead head;
+    net::RequestHead head;
     std::string body;
 };
 
 /// A provider, or any other HTTP server, on a loopback port of its own.
 class TestServer {
 public:
-    using Script = std::function<void(const SeenRequest&, gateway::Connection&)>;
+    using Script = std::function<void(const SeenRequest&, net::Connection&)>;
 
     TestServer();
 
@@ -32,7 +31,7 @@ public:
     std::vector<SeenRequest> seen();
 
 private:
-    void serve(gateway::Connection& client, const Result<gateway::RequestHead>& head);
+    void serve(net::Connection& client, const Result<net::RequestHead>& head);
 
     Fd reserved_port_;
     std::string authority_;

@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(Rig, "a local server takes every format, with no key, and coun
     for (const char* path :
          {"/v1/messages", "/v1/messages/count_tokens", "/v1/chat/completions", "/v1/responses"}) {
         CHECK(post(R"({"model": "local/m"})", path).status == 200);
-        const gateway::RequestHead head = server.seen().back().head;
+        const net::RequestHead head = server.seen().back().head;
         CHECK(head.target == path);
         CHECK((head.header("x-api-key") + head.header("authorization")).empty());
     }
@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Rig, "a local server takes every format, with no key, and coun
 
 TEST_CASE_FIXTURE(Rig, "a stream reaches the agent before it has ended, with the key masked") {
     std::promise<void> arrived;
-    server.script([&](const SeenRequest&, gateway::Connection& client) {
+    server.script([&](const SeenRequest&, net::Connection& client) {
         client.stream(stream_head, stream_start + ": sk-the-");
         CHECK(arrived.get_future().wait_for(30s) == std::future_status::ready);
         client.stream(stream_head, "real-key\n\n" + stream_end);

@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(Rig, "a request that always draws a 500 is given up only if th
     bool is_down = false;
     SUBCASE("alone") {}
     SUBCASE("in an outage") { is_down = true; }
-    server.script([&](const SeenRequest& seen, gateway::Connection& client) {
+    server.script([&](const SeenRequest& seen, net::Connection& client) {
         client.reply(is_down || seen.body == ask ? HttpReply{500} : reply_using(1));
     });
     HttpReply last;
@@ -79,7 +79,7 @@ TEST_CASE_FIXTURE(Rig, "a stream that stalls is charged in full only once") {
     config.settings.providers["p"].stall_timeout = 100ms;
     reconfigure();
     server.script(
-        [](const SeenRequest&, gateway::Connection& client) { client.stream(stream_head, stream_start); });
+        [](const SeenRequest&, net::Connection& client) { client.stream(stream_head, stream_start); });
     for (int call = 0; call < 3; ++call) {
         expire_pauses();
         CHECK_FALSE(http_send(request(R"({"model": "m", "max_tokens": 1000, "stream": true})")));

@@ -46,8 +46,9 @@ struct AgentRun {
             on_request();
             return script[std::min(requests.size(), script.size()) - 1];
         };
-        return work_on(given, {post, [&] { return now; }, [&](Duration pause) { now += pause; },
-                               [&](std::string_view text) { transcript.append(text).append("\n"); }});
+        const Effects effects{post, [&] { return now; }, [&](Duration pause) { now += pause; },
+                              [&](std::string_view text) { transcript.append(text).append("\n"); }};
+        return guarded([&] { work_on(given, effects); });
     }
 
     [[nodiscard]] std::string result() const {
@@ -234,11 +235,12 @@ TEST_CASE_FIXTURE(AgentRun, "the assignment comes from the environment and the c
         {"LOOPS_TASK_DIR", scratch.path}, {"LOOPS_RESULT", "r"},    {"LOOPS_MODEL", "m"},
         {"LOOPS_FORMAT", "responses"},    {"OPENAI_BASE_URL", "u"}, {"LOOPS_CONTEXT_WINDOW", "8192"}};
     env["LOOPS_DEADLINE"] = "1970-01-01T01:00:00Z";
-    const Assignment read = read_assignment(env, scratch.path, "task").value();
+    const Assignment read = read_assignment(env, scratch.path, "task");
     CHECK(read.roles == Strings{"qa"});
     CHECK((read.deadline == Time(1h) && read.base_url == "u" && read.model.max_output == 4096));
     env["LOOPS_MAX_OUTPUT"] = "4k";
-    CHECK(contains(read_assignment(env, scratch.path, "task").error().message(), "LOOPS_MAX_OUTPUT"));
+    const auto refused = guarded([&] { return read_assignment(env, scratch.path, "task"); });
+    CHECK(contains(refused.error().message(), "LOOPS_MAX_OUTPUT"));
 }
 
 } // namespace

@@ -151,14 +151,15 @@ TEST_CASE("huge files, dependency folders and secrets stay out, and are listed")
     Task task = Bench::task("t1");
     task.report.summary = "Used hunter2-is-the-secret.";
     const Stored stored = bench.work(task, R"(mv big moved; seq 3000 > huge; echo more >> old; cat old > conf
-        mkdir node_modules py; echo 1 | tee node_modules/x py/pyvenv.cfg v/node_modules/b)");
+        mkdir node_modules py site-packages; echo 1 | tee node_modules/x py/pyvenv.cfg v/node_modules/b
+        echo 1 > site-packages/x)");
     CHECK(bench.files(stored.commit) == "conf moved old v/node_modules/a v/node_modules/b");
     CHECK(bench.file(stored.commit, "conf") == "1\n");
     CHECK(contains(bench.file(stored.commit, "old"), "more"));
     Strings named;
     std::ranges::transform(stored.left_out, std::back_inserter(named), &LeftOut::path);
     std::ranges::sort(named);
-    CHECK(named == Strings{"conf", "huge", "node_modules/", "py/"});
+    CHECK(named == Strings{"conf", "huge", "node_modules/", "py/", "site-packages/"});
     bench.land(task);
     CHECK(sh(bench.mirror, "git log -1 --format=%B job/j1") ==
           "Do t1\n\nUsed [secret].\n\nLoops-Job: j1\nLoops-Task: t1\nLoops-Role: backend");
