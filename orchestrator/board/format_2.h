@@ -57,7 +57,9 @@ UPDATE jobs SET detail = json_set(detail,
     '$.branch', json_object('name', detail -> 'branch', 'base_name', detail -> 'base_branch',
         'stacked', detail -> 'stacked', 'base', detail -> 'base', 'tip', detail -> 'tip',
         'verified', detail -> 'verified', 'pushed', detail -> 'pushed',
-        'obstacle', iif(detail ->> 'hold' = 'tasks' AND instr(detail ->> '$.why.reason', '; also, '),
+        'obstacle', iif(detail ->> 'hold' = 'tasks' AND instr(detail ->> '$.why.reason', '; also, ')
+            AND NOT EXISTS (SELECT 1 FROM tasks t WHERE t.job = jobs.id
+                            AND instr(t.detail ->> '$.why.reason', '; also, ')),
             substr(detail ->> '$.why.reason', instr(detail ->> '$.why.reason', '; also, ') + 8), '')),
     '$.goal', json_object('checked', detail -> 'goal_checked', 'met', detail -> 'goal_met',
         'repairs', detail -> 'repairs'),

@@ -37,7 +37,7 @@ JobView view_of(Store& store, const JobId& id) {
         const bool has_started = started.contains(task.id);
         view.tasks.push_back({task, spends[task.id],
                               has_started ? report::refusals(board, id, task.id) : std::vector<Hold>{},
-                              policy::actions_of(task, has_started, view.actions)});
+                              policy::actions_of(task, has_started, view.actions, store.lenient_config())});
     }
     return view;
 }

@@ -31,8 +31,9 @@ bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& 
 
 /// Saves the card if its reason is to change.
 template <typename Card> void explain(const Card& card, const Hold& why, Decision& decision) {
-    // The board stores the reason masked.
-    if (card.why != why && card.why != Hold{masked(why.reason), why.remedy, why.kind, why.is_fault}) {
+    // The board stores every text masked, so that is the form to compare with.
+    const Action remedy{why.remedy.kind, masked(why.remedy.card), masked(why.remedy.value)};
+    if (card.why != why && card.why != Hold{masked(why.reason), remedy, why.kind, why.is_fault}) {
         Card explained = card;
         explained.why = why;
         decision.changes.save(std::move(explained));

@@ -39,25 +39,26 @@ std::vector<Action> actions_of(const JobWork& work, const Config& config) {
                                 {remove, !is_open}});
 }
 
-std::vector<Action> actions_of(const Task& task, bool has_started, const std::vector<Action>& job_actions) {
+std::vector<Action> actions_of(const Task& task, bool has_started, const std::vector<Action>& job_actions,
+                               const Config& config) {
     using enum ActionKind;
     const TaskState state = task.state();
     const bool is_open = !is_finished(task);
     const bool is_idle = is_open && state != TaskState::running;
     // A child that waits for its siblings has no copy, because a copy has no siblings.
-    const bool has_copy =
-        task.origin != Origin::merge && (task.parent.empty() || task.depends_on.empty() || has_started);
+    const bool has_copy = task.origin != Origin::merge && config.role(task.role) != nullptr &&
+                          (task.parent.empty() || task.depends_on.empty() || has_started);
     const bool may_end = is_open && task.step() != Step::advancing;
-    return listed_actions(
-        task, {{run_next, one_of(state, TaskState::ready, TaskState::crashed)},
-               {retry, state == TaskState::crashed || (needs_person(task) && state != TaskState::triage)},
-               {comment, is_open},
-               {edit, is_idle && !has_started},
-               {assign, is_idle},
-               {duplicate, offers(job_actions, add_task) && has_copy},
-               {budget, is_open},
-               {skip, may_end},
-               {cancel, may_end}});
+    const bool may_retry = state == TaskState::crashed || (needs_person(task) && state != TaskState::triage);
+    return listed_actions(task, {{run_next, one_of(state, TaskState::ready, TaskState::crashed)},
+                                 {retry, may_retry},
+                                 {comment, is_open},
+                                 {edit, is_idle && !has_started},
+                                 {assign, is_idle},
+                                 {duplicate, offers(job_actions, add_task) && has_copy},
+                                 {budget, is_open},
+                                 {skip, may_end},
+                                 {cancel, may_end}});
 }
 
 } // namespace loops::policy

@@ -9,7 +9,8 @@ namespace loops::policy {
 std::vector<Action> actions_of(const JobWork& work, const Config& config);
 
 /// `job_actions` are those of its job.
-std::vector<Action> actions_of(const Task& task, bool has_started, const std::vector<Action>& job_actions);
+std::vector<Action> actions_of(const Task& task, bool has_started, const std::vector<Action>& job_actions,
+                               const Config& config);
 
 inline bool offers(const std::vector<Action>& actions, ActionKind kind) {
     return std::ranges::find(actions, kind, &Action::kind) != actions.end();

@@ -16,6 +16,7 @@ Task freed_task(const JobWork& work, Task task) {
     if (task.lead) {
         task.lead->iterations = task.lead->idle_iterations = 0;
     }
+    // A task that has to wait for a child again will run again, because it must see that child's result.
     const auto* held = std::get_if<phase::Blocked>(&task.phase);
     const phase::Ready ready{held == nullptr ? std::nullopt : held->finished_run};
     return moved(std::move(task), waits ? Phase(phase::Todo{}) : ready);

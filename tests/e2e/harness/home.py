@@ -83,8 +83,9 @@ class Home:
         page = self.root / "BOARD.md"
         page.unlink(missing_ok=True)
         with open(self.daemon_log, "a") as log:
-            self.daemon = subprocess.Popen([self.program, "serve"], env=self.environment, cwd=self.root.parent,
-                                           stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            self.daemon = subprocess.Popen([self.program, "serve"], env=self.environment,
+                                           cwd=self.root.parent, stdin=subprocess.DEVNULL, stdout=log,
+                                           stderr=log)
         self.wait_until(page.exists, "the daemon is ready")
 
     def kill(self):

@@ -73,18 +73,21 @@ TEST_CASE("the fields of format 1 that had two meanings go to the right one") {
         released.exec(R"(
             INSERT INTO jobs VALUES (1, 'j', '', '', 'blocked', 0, 0, '{"stage": "working", "hold": "tasks", "tip": "c1",
                 "why": {"reason": "task a gave up; also, the push failed"}}', 1),
-                (2, 'k', '', '', 'triage', 0, 0, '{"stage": "planning", "strikes": 2}', 1);
+                (2, 'k', '', '', 'triage', 0, 0, '{"stage": "planning", "strikes": 2}', 1),
+                (3, 'l', '', '', 'blocked', 0, 0, '{"hold": "tasks", "why": {"reason": "Port; also, host?"}}', 1);
             INSERT INTO tasks VALUES
                 (1, 'lead', 'j', '', '', '', 'todo', 'none', '{"origin": "lead", "runs": 4, "rounds": 2}', 1),
                 (2, 'qa', 'j', '', '', '', 'running', 'waiting_to_land', '{"runs": 1, "rounds": 1, "changed_at": 1,
                     "returned": [{"title": "Fix"}], "assumptions": ["x", "Decided without a person: Which?"]}', 1),
                 (3, 'merge', 'j', '', '', '', 'running', 'advancing', '{"origin": "merge", "changed_at": 2,
-                    "incoming": "c2", "moves_base": true, "candidate": "c3"}', 1);
+                    "incoming": "c2", "moves_base": true, "candidate": "c3"}', 1),
+                (4, 'asks', 'l', '', '', '', 'blocked', 'none', '{"why": {"reason": "Port; also, host?"}}', 1);
             INSERT INTO attempts VALUES (1, 'a', 'j', 'qa', 'agent', '', 'running', 0, '{}');
             INSERT INTO incidents VALUES ('a', 'budget', 'j', 'spent', 'loops budget j 40', 0))");
     });
     CHECK(board->job("j")->why.kind == HoldKind::tasks);
     CHECK(board->job("j")->branch.obstacle == "the push failed");
+    CHECK(board->job("l")->branch.obstacle.empty());
     CHECK(board->job("k")->tries.plans == 2);
     const std::vector<Task> tasks = board->tasks("j");
     CHECK((tasks[0].lead->iterations == 4 && tasks[0].lead->idle_iterations == 2 &&

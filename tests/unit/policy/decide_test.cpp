@@ -1,5 +1,6 @@
 #include "policy/attempt/outcome.h"
 #include "policy/gate/landing_outcome.h"
+#include "policy/schedule/slots.h"
 #include "situation.h"
 
 namespace loops::policy {
@@ -107,6 +108,17 @@ TEST_CASE_FIXTURE(Situation, "what an agent's own words say does not change how 
     apply(judge(facts(), work.attempts[0].id, {.result = AgentResult{ResultStatus::blocked, "Which port?"}}));
 
     CHECK(task("t").state() == TaskState::ready);
+}
+
+TEST_CASE_FIXTURE(Situation, "a hold that names a secret is not saved again and again") {
+    remember_secret("private.host.example");
+    add("t").why = {"[secret] was refused", {ActionKind::allow, "j", "[secret]"}};
+    Decision decision;
+
+    explain(task("t"), {"private.host.example was refused", {ActionKind::allow, "j", "private.host.example"}},
+            decision);
+
+    CHECK(decision.changes.empty());
 }
 
 } // namespace loops::policy

@@ -71,12 +71,14 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
         job.stage = draw(Stage{});
         job.review.plan_approved = round % 4 > 0;
         for (Task& task : work.tasks) {
+            task.role = random() % 2 == 0 ? "qa" : "removed";
             const TaskState state = is_finished(job.state) ? TaskState::done : draw(TaskState{});
             task.phase = phase_at(state, state == TaskState::running ? Step::agent : Step::none);
         }
         std::vector<Action> actions = policy::actions_of(work, config);
-        std::ranges::copy(policy::actions_of(work.tasks[random() % work.tasks.size()], false, actions),
-                          std::back_inserter(actions));
+        std::ranges::copy(
+            policy::actions_of(work.tasks[random() % work.tasks.size()], false, actions, config),
+            std::back_inserter(actions));
         for (const Action& action : actions) {
             const auto outcome = carried_out(action);
             REQUIRE_MESSAGE(bool(outcome), name_of(action.kind), ": ",
