@@ -11,10 +11,7 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
                        Time now)
     : board(board), home(home), config(config), now(now), attempt(board.attempt(id).value()),
       job(board.job(attempt.job).value()), task(board.task(attempt.task).value_or(Task{})),
-      options(config.options_for(job)),
-      check(is_agent() ? ""
-                       : policy::command_in(attempt.kind == AttemptKind::goal_check ? options.until
-                                                                                    : options.verify)),
+      options(config.options_for(job)), check(policy::check_command(attempt.kind, options)),
       role(config.role(attempt.role)), preset(config.preset_of(role)),
       sandbox{.attempt = id,
               .task = attempt.card(),

@@ -54,18 +54,15 @@ Variables agent_variables(const Assignment& assignment) {
     return env;
 }
 
-Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::Places& places) {
+sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& places) {
     const Attempt& attempt = assignment.attempt;
     const Variables named = users_variables(assignment);
-    auto env = assignment.config.expand(named);
-    if (!env) {
-        return env.error();
-    }
+
     sandbox::Launch launch{.setup = policy::command_in(assignment.options.setup),
                            .setup_timeout = assignment.setup_timeout(),
                            .check = assignment.check,
                            .fetch_hosts = assignment.fetch_only_hosts(),
-                           .env = *env,
+                           .env = assignment.config.expand(named).value(),
                            .limits = assignment.sandbox.limits,
                            .places = places};
     launch.env.merge(cache_variables(places));
@@ -80,10 +77,10 @@ Result<sandbox::Launch> launch_for(const Assignment& assignment, const sandbox::
         return launch;
     }
     if (assignment.role == nullptr) {
-        return Error("the role " + attempt.role + " no longer exists");
+        throw Error("the role " + attempt.role + " no longer exists");
     }
     if (assignment.provider() == nullptr) {
-        return Error("the provider of " + attempt.model + " no longer exists");
+        throw Error("the provider of " + attempt.model + " no longer exists");
     }
     launch.env.merge(agent_variables(assignment));
     agent_of(assignment).launch(assignment, named, launch);
@@ -154,15 +151,12 @@ policy::Preparation read_preparation(const Assignment& assignment) {
     return found;
 }
 
-Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
+void prepare(Assignment& assignment, const sandbox::Places& places) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
     if (sandbox::has_launch(folder)) {
-        return {};
+        return;
     }
-    const auto launch = launch_for(assignment, places);
-    if (!launch) {
-        return launch.error();
-    }
+    const sandbox::Launch launch = launch_for(assignment, places);
     fs::create_directories(folder.task() / "in");
     if (assignment.is_agent()) {
         check_out_task(assignment, places);
@@ -175,8 +169,7 @@ Result<void> prepare(Assignment& assignment, const sandbox::Places& places) {
         workspace::check_out(assignment.mirror(), assignment.attempt.commit, assignment.workspace(places));
     }
     lend_cache(assignment); // This comes last, so that nothing writes through a link in the cache.
-    sandbox::write_launch(folder, *launch);
-    return {};
+    sandbox::write_launch(folder, launch);
 }
 
 } // namespace loops::attempts

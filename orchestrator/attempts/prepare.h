@@ -9,8 +9,8 @@ namespace loops::attempts {
 void clear_folder(const Assignment& assignment);
 
 /// Fills the folder, which is clear or missing: the workspace, what the agent is told, and last the launch
-/// file. Does nothing if that was done before. Fails on a fault of the settings; throws on one of the disk.
-Result<void> prepare(Assignment& assignment, const sandbox::Places& places);
+/// file. Does nothing if that was done before.  Throws on failure.
+void prepare(Assignment& assignment, const sandbox::Places& places);
 
 /// What `prepare` found. It is kept in the folder, so it outlasts a daemon that dies before the board has it.
 policy::Preparation read_preparation(const Assignment& assignment);

@@ -21,11 +21,11 @@ struct Run : Assignment {
     /// Whether a start that reported a failure has had the sandbox run all the same.
     [[nodiscard]] bool has_begun() const;
 
-    [[nodiscard]] sandbox::Observation observe() const { return runtime->observe(sandbox).value(); }
+    [[nodiscard]] sandbox::Observation observe() const { return runtime->observe(sandbox); }
     [[nodiscard]] Result<Bytes> disk_used() const { return runtime->disk_used(sandbox); }
     /// Most of `disk_used`, without asking the runtime.
     [[nodiscard]] Bytes folder_size() const;
-    void stop() const { runtime->stop(sandbox).value(); }
+    void stop() const { runtime->stop(sandbox); }
 
     /// For a sandbox that has ended: stores its work, and gives all that is known of it.
     [[nodiscard]] policy::Evidence collect(const sandbox::Observation& observed) const;

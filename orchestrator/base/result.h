@@ -112,8 +112,9 @@ template <typename Work> auto guarded(const Work& work) -> Result<decltype(work(
     }
 }
 
-/// Passes on the outcome of a step, but throws if the step found its mirror damaged, so that it is repaired.
-template <typename T> Result<T> unless_damaged(Result<T> result) {
+/// As `guarded`, but a damaged mirror is still thrown, so that the dispatcher repairs it.
+auto unless_damaged(const auto& work) {
+    auto result = guarded(work);
     if (!result && result.error().kind() == ErrorKind::damaged) {
         throw Error(result.error());
     }

@@ -55,8 +55,6 @@ std::map<std::string, Spend> sums(Database& database, std::string_view key, Sele
     return groups;
 }
 
-Spend joined(Spend sum, const Spend& more) { return sum += more; }
-
 } // namespace
 
 Scope budget_day(Time now, const Budget& budget) {
@@ -133,15 +131,15 @@ Spend RunningTotals::settled(Ledger& ledger, const Scope& scope) {
     // A settlement that was rolled back is made again, so what has been counted stays counted.
     const std::int64_t frontier =
         std::max(ledger.frontier(), known == totals_.end() ? 0 : known->second.frontier);
-    const Spend below =
-        known == totals_.end()
-            ? ledger.settled_below(frontier, scope)
-            : joined(known->second.below, ledger.settled_between(known->second.frontier, frontier, scope));
+    Spend below = known == totals_.end() ? ledger.settled_below(frontier, scope) : known->second.below;
+    if (known != totals_.end()) {
+        below += ledger.settled_between(known->second.frontier, frontier, scope);
+    }
     if (totals_.size() >= most_running_totals) {
         totals_.clear();
     }
     totals_[scope] = {frontier, below};
-    return joined(below, ledger.settled_between(frontier, no_end, scope));
+    return below += ledger.settled_between(frontier, no_end, scope);
 }
 
 } // namespace loops::board

@@ -14,15 +14,14 @@ void Outbox::post(const std::string& receiver, const Notice& notice) {
 }
 
 std::optional<Delivery> Outbox::next(const std::string& receiver) {
-    return first_of(load_all<Delivery>(
-        board_.database().run("SELECT serial, kind, job, task, title, reason, command, at, failure"
-                              " FROM outbox WHERE receiver = ? ORDER BY serial LIMIT 1",
-                              {receiver}),
-        [](const Row& row, Delivery& delivery) {
-            Notice& notice = delivery.notice;
-            load_row(row, delivery.serial, notice.kind, notice.job, notice.task, notice.title,
-                     notice.why.reason, notice.why.command, notice.at, delivery.failure);
-        }));
+    const auto rows = board_.database().run("SELECT serial, kind, job, task, title, reason, command, at, "
+                                            "failure FROM outbox WHERE receiver = ? ORDER BY serial LIMIT 1",
+                                            {receiver});
+    return first_of(load_all<Delivery>(rows, [](const Row& row, Delivery& delivery) {
+        Notice& notice = delivery.notice;
+        load_row(row, delivery.serial, notice.kind, notice.job, notice.task, notice.title, notice.why.reason,
+                 notice.why.command, notice.at, delivery.failure);
+    }));
 }
 
 void Outbox::remove(std::int64_t serial) {

@@ -53,13 +53,12 @@ void Board::add(const Comment& comment) {
 }
 
 std::vector<Comment> Board::comments(const JobId& job, const TaskId& task) {
-    return load_all<Comment>(database_.run("SELECT serial, job, task, author, body, at FROM comments"
-                                           " WHERE job = ? AND task IN ('', ?) ORDER BY serial",
-                                           {job, task}),
-                             [](const Row& row, Comment& comment) {
-                                 load_row(row, comment.serial, comment.job, comment.task, comment.author,
-                                          comment.body, comment.at);
-                             });
+    const auto rows = database_.run("SELECT serial, job, task, author, body, at FROM comments WHERE job = ? "
+                                    "AND task IN ('', ?) ORDER BY serial",
+                                    {job, task});
+    return load_all<Comment>(rows, [](const Row& row, Comment& comment) {
+        load_row(row, comment.serial, comment.job, comment.task, comment.author, comment.body, comment.at);
+    });
 }
 
 std::int64_t Board::latest_comment_serial() { return database_.integer("SELECT max(serial) FROM comments"); }
@@ -85,14 +84,12 @@ void Board::clear_incidents(const AttemptId& attempt, IncidentKind kind) {
 }
 
 std::vector<Incident> Board::incidents(const AttemptId& attempt) {
-    return load_all<Incident>(database_.run("SELECT attempt, kind, subject, at, why FROM incidents"
-                                            " WHERE attempt = ? ORDER BY at",
-                                            {attempt}),
-                              [](const Row& row, Incident& incident) {
-                                  load_row(row, incident.attempt, incident.kind, incident.subject,
-                                           incident.at);
-                                  load_detail(std::get<std::string>(row.back()), incident.why);
-                              });
+    const auto rows = database_.run(
+        "SELECT attempt, kind, subject, at, why FROM incidents WHERE attempt = ? ORDER BY at", {attempt});
+    return load_all<Incident>(rows, [](const Row& row, Incident& incident) {
+        load_row(row, incident.attempt, incident.kind, incident.subject, incident.at);
+        load_detail(std::get<std::string>(row.back()), incident.why);
+    });
 }
 
 void Board::save(const Pause& pause) {
@@ -105,11 +102,10 @@ void Board::end_pause(const std::string& subject) {
 }
 
 std::vector<Pause> Board::pauses() {
-    return load_all<Pause>(database_.run("SELECT subject, cause, reason, failures, since, until FROM pauses"),
-                           [](const Row& row, Pause& pause) {
-                               load_row(row, pause.subject, pause.cause, pause.reason, pause.failures,
-                                        pause.since, pause.until);
-                           });
+    const auto rows = database_.run("SELECT subject, cause, reason, failures, since, until FROM pauses");
+    return load_all<Pause>(rows, [](const Row& row, Pause& pause) {
+        load_row(row, pause.subject, pause.cause, pause.reason, pause.failures, pause.since, pause.until);
+    });
 }
 
 void Board::allow_host(const JobId& job, const std::string& host) {

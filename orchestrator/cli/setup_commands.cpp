@@ -26,7 +26,7 @@ void print_new_home(const upkeep::Initialised& made) {
 Exit init_command(const Arguments& arguments) {
     const std::string folder =
         arguments.has("DIR") ? optional_value(arguments, "DIR") : named_home(arguments);
-    present(arguments, upkeep::init_home(folder.empty() ? "." : folder).value(), print_new_home);
+    present(arguments, upkeep::init_home(folder.empty() ? "." : folder), print_new_home);
     return Exit::success;
 }
 

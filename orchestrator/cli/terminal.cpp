@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/secrets.h"
-#include "commands/operations.h"
 #include "report/markdown.h"
 #include "views/documents.h"
 

@@ -38,7 +38,7 @@ CardId given_card(Store& store, const Json& given, const char* key = "id");
 
 std::optional<std::string> given_text(const Json& given, const char* key);
 
-using Decision = std::function<Result<policy::Steered>(const JobWork&, const CardId&, Reply&)>;
+using Decision = std::function<policy::Steered(const JobWork&, const CardId&, Reply&)>;
 /// Saves what `decide` makes of the given card, in one transaction. `note` is for the cards' history.
 Json steer(Store& store, const Json& given, const std::string& note, const Decision& decide);
 

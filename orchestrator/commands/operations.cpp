@@ -113,7 +113,7 @@ CardId given_card(Store& store, const Json& given, const char* key) {
 Json steer(Store& store, const Json& given, const std::string& note, const Decision& decide) {
     return views::document(transact(store, [&](Reply& reply) {
         const CardId card = given_card(store, given);
-        save_steered(store, decide(store.work(card.job), card, reply).value(), note, reply);
+        save_steered(store, decide(store.work(card.job), card, reply), note, reply);
     }));
 }
 

@@ -111,8 +111,8 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
     }
     const formats::Draft draft{stored.path, hidden.restored(edit.text)};
     const Strings locked =
-        policy::locked_changes(formats::config_as_written(home).value(),
-                               formats::config_as_written(home, &draft).value(), in_force.settings.runtime);
+        policy::locked_changes(formats::config_as_written(home), formats::config_as_written(home, &draft),
+                               in_force.settings.runtime);
     if (!locked.empty()) {
         throw Error(fmt::format("only an editor on the server can change {}", join(locked, ", ")),
                     ErrorKind::forbidden);

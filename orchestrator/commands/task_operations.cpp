@@ -26,7 +26,7 @@ Json assign_operation(Store& store, const Json& given) {
                  [&](const JobWork& work, const CardId& card, Reply& reply) {
                      const std::string role = lower(trim(text_member(given, "role")));
                      policy::require_role(role, store.config().value()).value();
-                     auto steered = policy::assign(work, card.id(), role).value();
+                     auto steered = policy::assign(work, card.id(), role);
                      reply.message = fmt::format("Its role is now {}.", role);
                      if (needs_person(steered.tasks.at(0))) {
                          reply.message += fmt::format(" `loops retry {}` runs it.", card.task);
@@ -37,7 +37,7 @@ Json assign_operation(Store& store, const Json& given) {
 
 Json run_next_operation(Store& store, const Json& given) {
     return steer(store, given, changed_note, [&](const JobWork& work, const CardId& card, Reply& reply) {
-        const Task task = policy::next_to_run(work, card.id()).value();
+        const Task task = policy::next_to_run(work, card.id());
         store.board().put_first_in_line(task);
         reply.message = "It is first in line for a slot.";
         return policy::Steered{std::nullopt, {task}};
@@ -62,7 +62,7 @@ Json add_to_job(Store& store, const Json& given, const std::optional<TaskSpec>& 
                      const Config& config = store.config().value();
                      auto steered = spec ? policy::add_task(work, *spec, id, config)
                                          : policy::duplicate_task(work, card.id(), id, config);
-                     reply.message = fmt::format("Added {}, for {}.", id, steered->tasks.front().role);
+                     reply.message = fmt::format("Added {}, for {}.", id, steered.tasks.front().role);
                      return steered;
                  });
 }

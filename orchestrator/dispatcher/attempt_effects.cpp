@@ -107,9 +107,9 @@ Conclusion stop_attempt(const Worker& worker) {
 Conclusion abandon_attempt(const Worker& worker) {
     const attempts::Run run = run_of(worker);
     worker.world.close_gateway(run.attempt.id);
-    if (!run.runtime->stop(run.sandbox)) {
+    if (!guarded([&] { run.stop(); })) {
         // Its task may be started again as soon as this is judged. The folder outlasts the sandbox.
-        (void)run.runtime->remove(run.attempt.id);
+        (void)guarded([&] { run.runtime->remove(run.attempt.id); });
     }
     return judging(run.attempt.id, attempts::salvage(run, run.runtime->places(run.sandbox)));
 }
@@ -118,7 +118,7 @@ Conclusion release_attempt(const Worker& worker) {
     const Attempt attempt = worker.board.attempt(AttemptId(worker.subject)).value();
 
     worker.world.close_gateway(attempt.id);
-    worker.world.runtime(attempt.runtime)->remove(attempt.id).value();
+    worker.world.runtime(attempt.runtime)->remove(attempt.id);
     attempts::keep_unstored_files(worker.home, attempt);
     // The folder is removed while the slot is held, so that the slots bound the disk's use. If it will not
     // go, the slot is freed anyway: tidying tries again, and reports it.
@@ -136,7 +136,7 @@ Conclusion tidy_home(const Worker& worker) {
     // An attempt is stored before its sandbox is made. So what is listed first, and not open later, is a
     // stray.
     const auto runtime = worker.world.runtime(worker.config.settings.runtime);
-    const auto sandboxes = runtime->list();
+    const auto sandboxes = guarded([&] { return runtime->list(); });
     const std::vector<AttemptId> folders = attempts::attempts_on_disk(worker.home);
     const std::vector<Attempt> open = worker.board.open_attempts();
     const auto is_stray = [&](const AttemptId& id) {
@@ -154,7 +154,7 @@ Conclusion tidy_home(const Worker& worker) {
         const auto removed = guarded([&] {
             const auto attempt = worker.board.attempt(id);
             if (attempt || has(*sandboxes, id)) {
-                (attempt ? worker.world.runtime(attempt->runtime) : runtime)->remove(id).value();
+                (attempt ? worker.world.runtime(attempt->runtime) : runtime)->remove(id);
             }
             attempts::keep_unstored_files(worker.home, attempt.value_or(Attempt{}));
             attempts::remove_folder(worker.home, id);

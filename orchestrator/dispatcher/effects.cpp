@@ -25,8 +25,7 @@ Conclusion perform_once(policy::EffectKind kind, const Worker& worker) {
     case EffectKind::abandon: return abandon_attempt(worker);
     case EffectKind::release: return release_attempt(worker);
     case EffectKind::tidy: return tidy_home(worker);
-    case EffectKind::probe:
-        worker.world.runtime(enum_named<RuntimeKind>(worker.subject).value())->probe().value();
+    case EffectKind::probe: worker.world.runtime(enum_named<RuntimeKind>(worker.subject).value())->probe();
     }
     return {};
 }
@@ -50,7 +49,8 @@ Conclusion perform(policy::EffectKind kind, const Worker& worker) {
     }
     const std::string mirror = worker.home.mirror(*job).lexically_relative(worker.home.root);
     log_warning(fmt::format("repairing {}: {}", mirror, first.error().message()));
-    if (const auto repaired = upstream::repair_mirror(worker.mirror(*job), worker.stop); !repaired) {
+    const auto repaired = guarded([&] { upstream::repair_mirror(worker.mirror(*job), worker.stop); });
+    if (!repaired) {
         throw Error(fmt::format("{} is damaged ({}), and its repair failed: {}", mirror,
                                 first.error().message(), repaired.error().message()));
     }

@@ -4,8 +4,8 @@
 
 #include "board/board.h"
 #include "dispatcher/world.h"
+#include "landing/job_mirror.h"
 #include "policy/schedule/decide.h"
-#include "workspace/workspace.h"
 
 namespace loops::dispatcher {
 

@@ -11,12 +11,12 @@ namespace {
 
 constexpr Duration planners_patience = 3min;
 
-Result<policy::Fetched> fetch_base(const Worker& worker, const Job& job) {
+policy::Fetched fetch_base(const Worker& worker, const Job& job) {
     std::vector<Job> earlier_jobs;
     for (const JobId& id : job.after) {
         const auto earlier = worker.board.job(id);
         if (earlier && earlier->state == JobState::cancelled) {
-            return bad_input("it was to follow job " + id + ", which was cancelled");
+            throw bad_input("it was to follow job " + id + ", which was cancelled");
         }
         if (earlier && worker.home.mirror(*earlier) == worker.home.mirror(job)) {
             earlier_jobs.push_back(*earlier);
@@ -45,15 +45,17 @@ std::vector<TaskSpec> standing_plan(const std::vector<Task>& tasks) {
 
 Conclusion open_job(const Worker& worker) {
     const Job job = worker.board.job(JobId(worker.subject)).value();
-    return [id = job.id, fetched = unless_damaged(fetch_base(worker, job))](const policy::Facts& facts) {
+    const auto fetched = unless_damaged([&] { return fetch_base(worker, job); });
+    return [id = job.id, fetched](const policy::Facts& facts) {
         return policy::after_fetch(facts, id, fetched);
     };
 }
 
 Conclusion sync_job(const Worker& worker) {
     const Job job = worker.board.job(JobId(worker.subject)).value();
-    return [id = job.id, fetched = unless_damaged(upstream::sync_job(worker.mirror(job), worker.stop))](
-               const policy::Facts& facts) { return policy::after_sync(facts, id, fetched); };
+    const auto fetched = unless_damaged([&] { return upstream::sync_job(worker.mirror(job), worker.stop); });
+    return
+        [id = job.id, fetched](const policy::Facts& facts) { return policy::after_sync(facts, id, fetched); };
 }
 
 Conclusion archive_merged_jobs(const Worker& worker) {
@@ -65,7 +67,8 @@ Conclusion archive_merged_jobs(const Worker& worker) {
         return {};
     }
     // A server that is away now is asked again next time.
-    const auto reviewed = upstream::reviewed_jobs(worker.mirror(jobs.front()), jobs, worker.stop);
+    const auto reviewed =
+        guarded([&] { return upstream::reviewed_jobs(worker.mirror(jobs.front()), jobs, worker.stop); });
     policy::Changes changes;
     for (const Job& job : jobs) {
         if (reviewed && reviewed->contains(job.id)) {
@@ -113,7 +116,7 @@ Conclusion plan_job(const Worker& worker) {
         return reply;
     };
     // Whatever goes wrong is counted on the board, because each try is paid for.
-    const auto plan = unless_damaged(guarded([&] { return decomposer::decompose(request, send).value(); }));
+    const auto plan = unless_damaged([&] { return decomposer::decompose(request, send).value(); });
     return
         [id = job.id, plan](const policy::Facts& facts) { return policy::after_planning(facts, id, plan); };
 }

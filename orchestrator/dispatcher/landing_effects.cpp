@@ -22,7 +22,7 @@ Conclusion advance_branch(const Worker& worker) {
     if (task.step() != Step::advancing) {
         return {};
     }
-    landing::advance_branch(worker.mirror(job), task.landing()->candidate.value().commit).value();
+    landing::advance_branch(worker.mirror(job), task.landing()->candidate.value().commit);
     return [job = job.id, id = task.id](const policy::Facts& facts) {
         return policy::after_advance(facts, job, id);
     };

@@ -4,12 +4,13 @@
 #include "report/loop_log.h"
 #include "report/pages.h"
 #include "upstream/remote.h"
+#include "workspace/workspace.h"
 
 namespace loops::dispatcher {
 namespace {
 
 /// A pushed CI file runs on any branch, so one that changes a protected path stays here.
-Result<void> push_task_branches(const Worker& worker, const landing::JobMirror& mirror, const JobWork& work) {
+void push_task_branches(const Worker& worker, const landing::JobMirror& mirror, const JobWork& work) {
     std::map<TaskId, CommitId> heads;
     for (const Attempt& attempt : worker.board.all_attempts(work.job.id)) {
         if (!attempt.stored.empty() &&
@@ -18,14 +19,10 @@ Result<void> push_task_branches(const Worker& worker, const landing::JobMirror& 
         }
     }
     for (const auto& [task, head] : heads) {
-        if (!upstream::protected_changes(mirror, head).empty()) {
-            continue;
-        }
-        if (auto pushed = upstream::push_branch(mirror, work.task(task)->branch(), worker.stop); !pushed) {
-            return pushed;
+        if (upstream::protected_changes(mirror, head).empty()) {
+            upstream::push_branch(mirror, work.task(task)->branch(), worker.stop);
         }
     }
-    return {};
 }
 
 policy::Publication push_job(const Worker& worker, const landing::JobMirror& mirror, const JobWork& work) {
@@ -42,10 +39,10 @@ policy::Publication push_job(const Worker& worker, const landing::JobMirror& mir
     }
     auto pushed = job.branch.pushed == job.branch.tip
                       ? Result<void>()
-                      : unless_damaged(upstream::push_branch(mirror, job.branch.name, worker.stop));
+                      : unless_damaged([&] { upstream::push_branch(mirror, job.branch.name, worker.stop); });
     publication.pushed = bool(pushed);
     if (pushed && worker.config.settings.push_task_branches) {
-        pushed = push_task_branches(worker, mirror, work);
+        pushed = guarded([&] { push_task_branches(worker, mirror, work); });
     }
     if (!pushed) {
         publication.failure = pushed.error();

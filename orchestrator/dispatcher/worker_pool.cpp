@@ -23,9 +23,8 @@ std::string remote_of(const policy::Effect& effect, const OpenWork& work, const 
     if (!one_of(effect.kind, EffectKind::open_job, EffectKind::sync_job, EffectKind::publish)) {
         return effect.kind == EffectKind::check_merged ? effect.subject : "";
     }
-    const auto found =
-        std::ranges::find_if(work.jobs, [&](const JobWork& open) { return open.job.id == effect.subject; });
-    return found->job.repo.empty() ? "" : home.mirror(found->job).filename();
+    const Job& job = work.job(JobId(effect.subject))->job;
+    return job.repo.empty() ? "" : home.mirror(job).filename();
 }
 
 } // namespace

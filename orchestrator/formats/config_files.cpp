@@ -216,20 +216,18 @@ fs::path own_file(const fs::path& folder, const std::string& name) {
     return files.contains(name) ? files.at(name).path : folder / (name + ".yaml");
 }
 
-Result<Config> config_as_written(const Home& home, const Draft* draft) {
-    return guarded([&] {
-        Strings warnings;
-        const auto dotenv = guarded([&] { return load_dotenv(home, warnings); });
-        const Variables variables = under_own_environment(dotenv ? *dotenv : Variables{});
-        Config config = load_yaml(home, draft, variables);
-        for (const auto& [name, fault] : config.broken_roles) {
-            if (draft != nullptr && (draft->path == own_file(home.roles(), name) ||
-                                     !load_yaml(home, nullptr, variables).broken_roles.contains(name))) {
-                throw bad_input(fault);
-            }
+Config config_as_written(const Home& home, const Draft* draft) {
+    Strings warnings;
+    const auto dotenv = guarded([&] { return load_dotenv(home, warnings); });
+    const Variables variables = under_own_environment(dotenv ? *dotenv : Variables{});
+    Config config = load_yaml(home, draft, variables);
+    for (const auto& [name, fault] : config.broken_roles) {
+        if (draft != nullptr && (draft->path == own_file(home.roles(), name) ||
+                                 !load_yaml(home, nullptr, variables).broken_roles.contains(name))) {
+            throw bad_input(fault);
         }
-        return config;
-    });
+    }
+    return config;
 }
 
 Result<Config> load_config(const Home& home) {

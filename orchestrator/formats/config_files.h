@@ -21,6 +21,6 @@ fs::path own_file(const fs::path& folder, const std::string& name);
 
 /// What the YAML files alone say, with `draft` in place of its file. It holds no secrets or variables.
 /// Fails if the draft breaks a role.
-Result<Config> config_as_written(const Home& home, const Draft* draft = nullptr);
+Config config_as_written(const Home& home, const Draft* draft = nullptr);
 
 } // namespace loops::formats

@@ -3,7 +3,6 @@
 #include "model/repo_url.h"
 
 #include <ctime>
-#include <fmt/core.h>
 
 namespace loops::formats {
 namespace {

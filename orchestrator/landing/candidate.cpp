@@ -33,20 +33,18 @@ policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task) {
     return {tip, repository.write_commit(commit, mirror.config.settings.author, mirror.now)};
 }
 
-Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate) {
-    return guarded([&] {
-        const git::Repository repository(mirror.path);
-        const CommitId& tip = mirror.job.branch.tip;
-        if (!repository.reaches(candidate, tip)) {
-            throw Error("commit " + candidate + " does not build on the tip of " + mirror.job.branch.name);
-        }
-        if (!repository.branch(mirror_branch(mirror.job))) {
-            repository.set_branch(mirror_branch(mirror.job), tip); // A repaired mirror may have lost it.
-        }
-        if (!repository.swap_branch(mirror_branch(mirror.job), tip, candidate)) {
-            throw Error(mirror.job.branch.name + " is no longer at " + tip + " in the mirror");
-        }
-    });
+void advance_branch(const JobMirror& mirror, const CommitId& candidate) {
+    const git::Repository repository(mirror.path);
+    const CommitId& tip = mirror.job.branch.tip;
+    if (!repository.reaches(candidate, tip)) {
+        throw Error("commit " + candidate + " does not build on the tip of " + mirror.job.branch.name);
+    }
+    if (!repository.branch(mirror_branch(mirror.job))) {
+        repository.set_branch(mirror_branch(mirror.job), tip); // A repaired mirror may have lost it.
+    }
+    if (!repository.swap_branch(mirror_branch(mirror.job), tip, candidate)) {
+        throw Error(mirror.job.branch.name + " is no longer at " + tip + " in the mirror");
+    }
 }
 
 std::string unlanded_patch(const fs::path& mirror, const Task& task) {

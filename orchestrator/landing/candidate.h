@@ -9,9 +9,9 @@ namespace loops::landing {
 
 policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task);
 
-/// Moves the job's branch from the job's tip to `candidate` by compare-and-swap, durably. Success
-/// if it is there already.
-Result<void> advance_branch(const JobMirror& mirror, const CommitId& candidate);
+/// Moves the job's branch from the job's tip to `candidate` by compare-and-swap, durably. It may be
+/// there already. Throws on failure.
+void advance_branch(const JobMirror& mirror, const CommitId& candidate);
 
 /// The patch of the task's work that has not landed, against the tip that it began from.
 std::string unlanded_patch(const fs::path& mirror, const Task& task);

@@ -26,6 +26,12 @@ struct OpenWork {
     std::vector<Incident> incidents; // Of those attempts.
     std::vector<Pause> pauses;
     bool paused = false; // By `loops pause`.
+
+    /// Null once the job has finished.
+    [[nodiscard]] const JobWork* job(const JobId& id) const {
+        const auto found = std::ranges::find_if(jobs, [&](const JobWork& open) { return open.job.id == id; });
+        return found == jobs.end() ? nullptr : &*found;
+    }
 };
 
 } // namespace loops::inline model

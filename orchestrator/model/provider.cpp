@@ -50,11 +50,9 @@ Format usual_format(const std::string& name, const Provider& provider) {
         return Format::messages;
     }
     const auto is_at = [&](std::string_view host) { return contains(provider.base_url, host); };
-    const bool is_openais =
-        one_of(name, "openai", "azure") ||
-        std::ranges::any_of(names("api.openai.com", ".openai.azure.com", ".services.ai.azure.com",
-                                  ".cognitiveservices.azure.com"),
-                            is_at);
+    constexpr auto hosts = names("api.openai.com", ".openai.azure.com", ".services.ai.azure.com",
+                                 ".cognitiveservices.azure.com");
+    const bool is_openais = one_of(name, "openai", "azure") || std::ranges::any_of(hosts, is_at);
     return is_openais ? Format::responses : Format::chat_completions;
 }
 

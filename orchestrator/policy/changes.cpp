@@ -2,12 +2,6 @@
 
 namespace loops::policy {
 
-const JobWork* Facts::job(const JobId& id) const {
-    const auto found =
-        std::ranges::find_if(work.jobs, [&](const JobWork& open) { return open.job.id == id; });
-    return found == work.jobs.end() ? nullptr : &*found;
-}
-
 const Attempt* Facts::attempt(const AttemptId& id) const {
     const auto found = std::ranges::find(work.attempts, id, &Attempt::id);
     return found == work.attempts.end() ? nullptr : &*found;

@@ -16,8 +16,7 @@ struct Facts {
     Time now;
     std::function<std::string()> new_id;
 
-    /// Null once the job has finished.
-    [[nodiscard]] const JobWork* job(const JobId& id) const;
+    [[nodiscard]] const JobWork* job(const JobId& id) const { return work.job(id); }
     [[nodiscard]] const Attempt* attempt(const AttemptId& id) const;
 };
 
@@ -46,6 +45,10 @@ struct Changes {
     std::vector<Pause> pauses;
     Strings ended_pauses;
 
+    /// Adds a comment of the daemon's own, for the task's next run.
+    void tell(const JobId& job, const TaskId& task, std::string text, Time now) {
+        comments.push_back({.job = job, .task = task, .author = "loops", .body = std::move(text), .at = now});
+    }
     void save(Job job, std::string note = "") { jobs.push_back({std::move(job), std::move(note)}); }
     void save(Task task, std::string note = "") { tasks.push_back({std::move(task), std::move(note)}); }
 
@@ -75,6 +78,13 @@ inline Time retry_time(int failures, const Settings& settings, Time now) {
 /// An optional shell command, or "".
 inline std::string command_in(const std::optional<std::string>& option) {
     return std::string(trim(option.value_or("")));
+}
+
+/// What an attempt of that kind runs, or "" for an agent.
+inline std::string check_command(AttemptKind kind, const JobOptions& options) {
+    return kind == AttemptKind::agent
+               ? ""
+               : command_in(kind == AttemptKind::goal_check ? options.until : options.verify);
 }
 
 } // namespace loops::policy

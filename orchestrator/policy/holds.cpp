@@ -93,10 +93,9 @@ Hold conflicts(const Task& task, const std::string& cause) {
 }
 
 Hold rounds(const Task& task, int max_rounds, const std::string& verdict) {
+    const std::string count = count_of(static_cast<std::size_t>(max_rounds), "round");
     return needs_answer(HoldKind::rounds, task,
-                        fmt::format("it still asks for changes after {}: {}",
-                                    count_of(static_cast<std::size_t>(max_rounds), "round"),
-                                    one_line(verdict, 400)));
+                        "it still asks for changes after " + count + ": " + one_line(verdict, 400));
 }
 
 std::optional<Hold> delegation_limit(const Task& task, int depth, std::size_t tasks,

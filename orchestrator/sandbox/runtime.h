@@ -38,7 +38,7 @@ public:
     [[nodiscard]] virtual Places places(const Sandbox& sandbox) const = 0;
 
     /// Whether it can start sandboxes at all. The error says how to mend that.
-    virtual Result<void> probe() = 0;
+    virtual void probe() = 0;
 
     /// Gets the image ready and starts the guest on a folder that has its launch file. Success if
     /// it was started before, even if it has ended since: it never runs twice (invariant 2).
@@ -49,7 +49,7 @@ public:
     virtual Result<void> fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
                                         const std::stop_token& stop);
 
-    virtual Result<Observation> observe(const Sandbox& sandbox) = 0;
+    virtual Observation observe(const Sandbox& sandbox) = 0;
 
     /// The space that the sandbox has written, wherever it can write.
     virtual Result<Bytes> disk_used(const Sandbox& sandbox) = 0;
@@ -59,13 +59,13 @@ public:
     virtual void watch(const Sandbox& sandbox, std::function<void()> on_end) = 0;
 
     /// Returns once nothing runs in it.
-    virtual Result<void> stop(const Sandbox& sandbox) = 0;
+    virtual void stop(const Sandbox& sandbox) = 0;
 
     /// Stops and forgets it. The folder is the caller's to remove.
-    virtual Result<void> remove(const AttemptId& attempt) = 0;
+    virtual void remove(const AttemptId& attempt) = 0;
 
     /// This home's sandboxes, live or ended.
-    virtual Result<std::vector<AttemptId>> list() = 0;
+    virtual std::vector<AttemptId> list() = 0;
 
     /// Sentences for the user on the caps that it cannot enforce.
     [[nodiscard]] virtual Strings shortcomings() const = 0;

@@ -58,7 +58,7 @@ TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
 }
 
 void fetch_base(Trial& trial) {
-    const policy::Fetched fetched = upstream::open_job(mirror_of(trial), {}, trial.request.stop).value();
+    const policy::Fetched fetched = upstream::open_job(mirror_of(trial), {}, trial.request.stop);
     trial.report.base = trial.job.branch.tip = trial.job.branch.base = fetched.base;
     trial.report.base_branch = trial.job.branch.base_name = fetched.base_branch;
     std::ranges::copy(fetched.notes, std::back_inserter(trial.report.notes));
@@ -95,7 +95,7 @@ TrialReport try_repository(Store& store, const TrialRequest& request, const std:
     report.notes = trial.runtime->shortcomings();
     make_trial_job(trial, url);
     config.expand(config.options_for(trial.job).env).value();
-    trial.runtime->probe().value();
+    trial.runtime->probe();
     request.say("Fetching " + trial.job.repo);
     report.fetch = timed_step(trial, fetch_base);
     if (report.fetch.failure.empty()) {

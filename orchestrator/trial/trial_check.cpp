@@ -18,20 +18,17 @@ constexpr Duration longest_shell = 12h;
 
 class BaseCheck {
 public:
-    explicit BaseCheck(Trial& trial)
-        : request_(trial.request), config_(trial.config), allowed_(trial.allowed), place_(trial.place),
-          home_(place_.home()), board_(home_.database()), runtime_(trial.runtime), job_(trial.job),
-          report_(trial.report) {}
+    explicit BaseCheck(Trial& trial) : trial_(trial) {}
 
     void run() {
-        attempts::Run run({board_, home_, config_, put_on_board(), wall_time()}, runtime_);
+        attempts::Run run({board_, home_, trial_.config, put_on_board(), wall_time()}, trial_.runtime);
         report_.limits = run.sandbox.limits;
         report_.opened_shell = request_.shell.has_value();
         attempts::mark_end_of_setup(run);
         // Without the trial's "*", git fetches go the way that a job's would, and ask for no tunnel.
         std::erase(run.options.allow, "*");
         request_.say(fmt::format("Running `setup` and {} on {}", request_.shell ? "a shell" : "`verify`",
-                                 job_.branch.base_name));
+                                 trial_.job.branch.base_name));
         const auto took = guarded([&] { return run_sandbox(run); });
         request_.heed_stop();
         if (!took) {
@@ -44,9 +41,9 @@ public:
 
 private:
     AttemptId put_on_board() {
-        Job job = job_;
+        Job job = trial_.job;
         job.options.allow.emplace_back("*");
-        std::ranges::copy(allowed_, std::back_inserter(job.options.allow));
+        std::ranges::copy(trial_.allowed, std::back_inserter(job.options.allow));
         if (request_.shell) {
             job.options.sandbox.timeout = longest_shell;
             job.options.sandbox.idle = 0s;
@@ -55,7 +52,7 @@ private:
                               .job = job.id,
                               // What a person does in a shell is not to reach the cache.
                               .kind = request_.shell ? AttemptKind::goal_check : AttemptKind::base_check,
-                              .runtime = config_.settings.runtime,
+                              .runtime = trial_.config.settings.runtime,
                               .token = random_token(),
 
                               .commit = job.branch.base};
@@ -68,7 +65,7 @@ private:
 
     /// Gives the time that it ran for.
     Duration run_sandbox(attempts::Run& run) {
-        gateway::Gateway gateway(home_, std::make_shared<const Config>(config_), nullptr);
+        gateway::Gateway gateway(home_, std::make_shared<const Config>(trial_.config), nullptr);
         gateway::Grant grant = run.grant();
         grant.on_host = [this](const std::string& host) {
             const std::scoped_lock lock(mutex_);
@@ -80,11 +77,12 @@ private:
             if (request_.shell) {
                 shell.emplace(run, *request_.shell);
             } else {
-                place_.share("caches"); // Starting with a warm cache would hide the hosts that it needs.
+                trial_.place.share(
+                    "caches"); // Starting with a warm cache would hide the hosts that it needs.
             }
         };
         if (request_.shell) {
-            place_.share("caches");
+            trial_.place.share("caches");
         }
         run.start(when_filled, request_.stop).value();
         const SteadyTime began = steady_time();
@@ -157,26 +155,22 @@ private:
     void note_hosts(const std::vector<Incident>& incidents) {
         std::ranges::copy_if(incidents, std::back_inserter(report_.refused),
                              [](const Incident& each) { return each.kind == IncidentKind::refused_host; });
-        Strings allowed = config_.options_for(job_).allow;
-        std::ranges::copy(allowed_, std::back_inserter(allowed));
-        std::ranges::copy(config_.settings.allow, std::back_inserter(allowed));
+        Strings allowed = trial_.config.options_for(trial_.job).allow;
+        std::ranges::copy(trial_.allowed, std::back_inserter(allowed));
+        std::ranges::copy(trial_.config.settings.allow, std::back_inserter(allowed));
         report_.allow = hosts_to_allow({hosts_.begin(), hosts_.end()}, report_.refused, allowed);
-        if (!report_.allow.empty() || !job_.options.allow.empty()) {
+        if (!report_.allow.empty() || !trial_.job.options.allow.empty()) {
             // The whole list, because it takes the place of the entry's.
-            report_.entry.allow = config_.options_for(job_).allow;
+            report_.entry.allow = trial_.config.options_for(trial_.job).allow;
             std::ranges::copy(report_.allow, std::back_inserter(report_.entry.allow));
         }
     }
 
-    const TrialRequest& request_;
-    const Config& config_;
-    const Strings& allowed_;
-    const TrialHome& place_;
-    const Home& home_;
-    board::Board board_;
-    std::shared_ptr<sandbox::Runtime> runtime_;
-    const Job& job_;
-    TrialReport& report_;
+    Trial& trial_;
+    const TrialRequest& request_ = trial_.request;
+    TrialReport& report_ = trial_.report;
+    const Home& home_ = trial_.place.home();
+    board::Board board_{home_.database()};
     std::mutex mutex_; // For `hosts_`, while the gateway is open.
     std::set<std::string> hosts_;
 };

@@ -35,7 +35,7 @@ std::vector<fs::path> abandoned_trials(const Home& real) {
 void remove_trial(const Home& trial, const Settings& settings) {
     const auto runtime = sandbox::make_runtime(settings.runtime, trial, settings);
     for (const AttemptId& id : attempts::attempts_on_disk(trial)) {
-        runtime->remove(id).value();
+        runtime->remove(id);
     }
     std::error_code never_made;
     for (const fs::path& mirror : fs::directory_iterator(trial.state() / "mirrors", never_made)) {

@@ -109,7 +109,8 @@ Strings add_work(const Home& home, const Config& config, const fs::path& file) {
             continue;
         }
         log_warning(fmt::format("repairing {}: {}", mirror.string(), first.error().message()));
-        const auto repaired = upstream::repair_mirror({mirror, config, entry.second.job, wall_time()}, {});
+        const auto repaired =
+            guarded([&] { upstream::repair_mirror({mirror, config, entry.second.job, wall_time()}, {}); });
         if (const auto second = repaired ? guarded(add) : repaired; !second) {
             faults.push_back(fmt::format("{} ({})", mirror.filename().string(), second.error().message()));
         }

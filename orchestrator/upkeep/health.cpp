@@ -107,7 +107,7 @@ std::set<RuntimeKind> runtimes_in_use(const Config& config) {
 
 Finding runtime_finding(RuntimeKind kind, const Home& home, const Settings& settings) {
     // The probe's own words say how to mend it.
-    const auto probed = guarded([&] { sandbox::make_runtime(kind, home, settings)->probe().value(); });
+    const auto probed = guarded([&] { sandbox::make_runtime(kind, home, settings)->probe(); });
     return probed ? Finding{Severity::ok, "runtime", fmt::format("{} can start sandboxes", name_of(kind))}
                   : Finding{Severity::critical, "runtime", probed.error().message()};
 }

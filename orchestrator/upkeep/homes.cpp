@@ -26,24 +26,22 @@ Home find_home(const std::string& named) {
     return Home{fs::canonical(named)};
 }
 
-Result<Initialised> init_home(const fs::path& folder) {
-    return guarded([&] {
-        if (fs::exists(folder) && !fs::is_directory(folder)) {
-            throw bad_input(folder.string() + " is a file, and a home is a folder");
+Initialised init_home(const fs::path& folder) {
+    if (fs::exists(folder) && !fs::is_directory(folder)) {
+        throw bad_input(folder.string() + " is a file, and a home is a folder");
+    }
+    fs::create_directories(folder);
+    Initialised made{.home = {fs::canonical(folder)}};
+    made.home.make_folders();
+    fs::create_directories(made.home.images());
+    for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
+        const bool present = fs::exists(fs::symlink_status(made.home.root / path));
+        if (!present) {
+            write_file(made.home.root / path, shipped_file(path).value());
         }
-        fs::create_directories(folder);
-        Initialised made{.home = {fs::canonical(folder)}};
-        made.home.make_folders();
-        fs::create_directories(made.home.images());
-        for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
-            const bool present = fs::exists(fs::symlink_status(made.home.root / path));
-            if (!present) {
-                write_file(made.home.root / path, shipped_file(path).value());
-            }
-            (present ? made.kept : made.written).push_back(path);
-        }
-        return made;
-    });
+        (present ? made.kept : made.written).push_back(path);
+    }
+    return made;
 }
 
 } // namespace loops::upkeep

@@ -15,6 +15,6 @@ struct Initialised {
 };
 
 /// Makes a home, or completes one. Overwrites nothing.
-Result<Initialised> init_home(const fs::path& folder);
+Initialised init_home(const fs::path& folder);
 
 } // namespace loops::upkeep

@@ -59,8 +59,7 @@ void build_images(const Home& home, const ImageRequest& request) {
         return;
     }
     sandbox::build_images(home, config.settings,
-                          {images, request.bootstrap, request.only_missing, request.say, layers})
-        .value();
+                          {images, request.bootstrap, request.only_missing, request.say, layers});
 }
 
 } // namespace loops::upkeep

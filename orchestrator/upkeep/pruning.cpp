@@ -50,9 +50,10 @@ std::map<JobId, std::string> doubts_about_server_copies(const Home& home, const 
     Config impatient = config;
     impatient.settings.git_timeout = std::min<Duration>(config.settings.git_timeout, 30s);
     std::map<JobId, std::string> doubts;
-    for (const auto& [mirror, pushed] : by_mirror) {
-        const auto kept =
-            upstream::jobs_on_server({mirror, impatient, pushed.front(), wall_time()}, pushed, stop);
+    for (const auto& entry : by_mirror) {
+        const std::vector<Job>& pushed = entry.second;
+        const landing::JobMirror mirror{entry.first, impatient, pushed.front(), wall_time()};
+        const auto kept = guarded([&] { return upstream::jobs_on_server(mirror, pushed, stop); });
         for (const Job& job : pushed) {
             if (!kept) {
                 doubts[job.id] = "its server could not be asked whether it still has the work: " +

@@ -40,22 +40,19 @@ Strings protected_changes(const landing::JobMirror& mirror, const CommitId& comm
     return paths;
 }
 
-Result<void> push_branch(const landing::JobMirror& mirror, const std::string& branch,
-                         const std::stop_token& stop) {
-    return guarded([&] {
-        if (branch == mirror.job.branch.base_name) {
-            throw Error("the base branch, '" + branch + "', is never written");
-        }
-        // The board says where the job's own branch is, even if a repaired mirror has lost the reference.
-        const auto commit = branch == mirror.job.branch.name ? mirror.job.branch.tip
-                                                             : git::Repository(mirror.path).branch(branch);
-        if (!commit) {
-            throw Error("the mirror has no branch " + branch);
-        }
-        if (!mirror.job.repo.empty()) {
-            git::push(remote_of(mirror, stop), *commit, branch);
-        }
-    });
+void push_branch(const landing::JobMirror& mirror, const std::string& branch, const std::stop_token& stop) {
+    if (branch == mirror.job.branch.base_name) {
+        throw Error("the base branch, '" + branch + "', is never written");
+    }
+    // The board says where the job's own branch is, even if a repaired mirror has lost the reference.
+    const auto commit = branch == mirror.job.branch.name ? mirror.job.branch.tip
+                                                         : git::Repository(mirror.path).branch(branch);
+    if (!commit) {
+        throw Error("the mirror has no branch " + branch);
+    }
+    if (!mirror.job.repo.empty()) {
+        git::push(remote_of(mirror, stop), *commit, branch);
+    }
 }
 
 Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const std::string& body,

@@ -14,8 +14,7 @@ Strings protected_changes(const landing::JobMirror& mirror, const CommitId& comm
 
 /// Pushes the job's branch or a task's, never by force. With no repository there is nothing to do. A
 /// fault of the network is `unavailable`.
-Result<void> push_branch(const landing::JobMirror& mirror, const std::string& branch,
-                         const std::stop_token& stop);
+void push_branch(const landing::JobMirror& mirror, const std::string& branch, const std::stop_token& stop);
 
 /// Opens the job's pull request or updates the open one, and gives its URL.
 Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const std::string& body,

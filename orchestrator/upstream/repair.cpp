@@ -44,19 +44,17 @@ bool has_tip(const landing::JobMirror& mirror, const std::stop_token& stop) {
 
 } // namespace
 
-Result<void> repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    return guarded([&] {
-        fs::create_directories(mirror.path);
-        const Fd lock = lock_folder(mirror.path, stop);
-        git::make_mirror(mirror.path);
-        git::set_aside_damaged_objects(mirror.path, stop);
-        // Several effects may meet the same damage, and only the first has to fetch.
-        if (!mirror.job.repo.empty() && (git::any_damage(mirror.path, stop) || !has_tip(mirror, stop))) {
-            refill_from_server(mirror, stop);
-        }
-        git::set_aside_damaged_branches(mirror.path, stop);
-        git::share_objects(mirror.path);
-    });
+void repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop) {
+    fs::create_directories(mirror.path);
+    const Fd lock = lock_folder(mirror.path, stop);
+    git::make_mirror(mirror.path);
+    git::set_aside_damaged_objects(mirror.path, stop);
+    // Several effects may meet the same damage, and only the first has to fetch.
+    if (!mirror.job.repo.empty() && (git::any_damage(mirror.path, stop) || !has_tip(mirror, stop))) {
+        refill_from_server(mirror, stop);
+    }
+    git::set_aside_damaged_branches(mirror.path, stop);
+    git::share_objects(mirror.path);
 }
 
 } // namespace loops::upstream

@@ -67,8 +67,10 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
     }
 }
 
-Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
-                   const std::stop_token& stop) {
+} // namespace
+
+Fetched open_job(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
+                 const std::stop_token& stop) {
     const Job& job = mirror.job;
     const Server server(mirror, stop);
     const git::Repository& repository = server.repository();
@@ -93,7 +95,7 @@ Fetched branch_off(const landing::JobMirror& mirror, const std::vector<Job>& ear
     return opened;
 }
 
-Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_token& stop) {
+Fetched sync_job(const landing::JobMirror& mirror, const std::stop_token& stop) {
     const Job& job = mirror.job;
     const Server server(mirror, stop);
     Fetched found{job.branch.base_name, job.branch.stacked, job.branch.base, server.head(job.branch.name)};
@@ -131,57 +133,42 @@ Fetched compare_with_server(const landing::JobMirror& mirror, const std::stop_to
     return found;
 }
 
-} // namespace
-
-Result<Fetched> open_job(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
-                         const std::stop_token& stop) {
-    return guarded([&] { return branch_off(mirror, earlier_jobs, stop); });
-}
-
-Result<Fetched> sync_job(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    return guarded([&] { return compare_with_server(mirror, stop); });
-}
-
-Result<std::set<JobId>> jobs_on_server(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
-                                       const std::stop_token& stop) {
-    return guarded([&] {
-        const Server server(mirror, stop);
-        std::set<JobId> found;
-        for (const Job& job : jobs) {
-            const auto is_in = [&](const std::string& branch) {
-                return server.has_merged(server.head(branch), job.branch.pushed);
-            };
-            const auto is_there = [&] {
-                return is_in(job.branch.name) || is_in(job.branch.base_name) || is_in(server.trunk(job));
-            };
-            if (guarded(is_there).value_or(false)) {
-                found.insert(job.id);
-            }
+std::set<JobId> jobs_on_server(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                               const std::stop_token& stop) {
+    const Server server(mirror, stop);
+    std::set<JobId> found;
+    for (const Job& job : jobs) {
+        const auto is_in = [&](const std::string& branch) {
+            return server.has_merged(server.head(branch), job.branch.pushed);
+        };
+        const auto is_there = [&] {
+            return is_in(job.branch.name) || is_in(job.branch.base_name) || is_in(server.trunk(job));
+        };
+        if (guarded(is_there).value_or(false)) {
+            found.insert(job.id);
         }
-        return found;
-    });
+    }
+    return found;
 }
 
-Result<std::map<JobId, Review>> reviewed_jobs(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
-                                              const std::stop_token& stop) {
-    return guarded([&] {
-        const Server server(mirror, stop);
-        std::map<JobId, Review> reviewed;
-        for (const Job& job : jobs) {
-            const CommitId head = server.head(job.branch.name);
-            // A branch that was reset to its base counts as merged to git, and yet the work is gone.
-            const bool holds_work = !head.empty() && server.has_merged(head, job.branch.tip);
-            const auto is_in = [&](const std::string& base) {
-                return server.has_merged(server.head(base), holds_work ? head : job.branch.tip);
-            };
-            if (is_in(job.branch.base_name) || (job.branch.stacked && is_in(server.trunk(job)))) {
-                reviewed[job.id] = Review::merged;
-            } else if (head.empty() || server.has_merged(server.head(job.branch.base_name), head)) {
-                reviewed[job.id] = Review::deleted;
-            }
+std::map<JobId, Review> reviewed_jobs(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                                      const std::stop_token& stop) {
+    const Server server(mirror, stop);
+    std::map<JobId, Review> reviewed;
+    for (const Job& job : jobs) {
+        const CommitId head = server.head(job.branch.name);
+        // A branch that was reset to its base counts as merged to git, and yet the work is gone.
+        const bool holds_work = !head.empty() && server.has_merged(head, job.branch.tip);
+        const auto is_in = [&](const std::string& base) {
+            return server.has_merged(server.head(base), holds_work ? head : job.branch.tip);
+        };
+        if (is_in(job.branch.base_name) || (job.branch.stacked && is_in(server.trunk(job)))) {
+            reviewed[job.id] = Review::merged;
+        } else if (head.empty() || server.has_merged(server.head(job.branch.base_name), head)) {
+            reviewed[job.id] = Review::deleted;
         }
-        return reviewed;
-    });
+    }
+    return reviewed;
 }
 
 } // namespace loops::upstream

@@ -14,20 +14,20 @@ namespace loops::upstream {
 /// Puts the job's branch at its base. That is the work of `earlier_jobs`, which are of the same
 /// repository, for as long as it is not merged. A job with no repository, or with an empty one, gets
 /// an empty first commit.
-Result<policy::Fetched> open_job(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
-                                 const std::stop_token& stop);
+policy::Fetched open_job(const landing::JobMirror& mirror, const std::vector<Job>& earlier_jobs,
+                         const std::stop_token& stop);
 
 /// Finds the commits on the job's branch and on its base that the job lacks.
-Result<policy::Fetched> sync_job(const landing::JobMirror& mirror, const std::stop_token& stop);
+policy::Fetched sync_job(const landing::JobMirror& mirror, const std::stop_token& stop);
 
 /// Those of one repository's pushed `jobs` whose work the server still has, on their branch or in their base.
-Result<std::set<JobId>> jobs_on_server(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
-                                       const std::stop_token& stop);
+std::set<JobId> jobs_on_server(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                               const std::stop_token& stop);
 
 enum class Review : std::uint8_t { merged, deleted };
 
 /// Those of one repository's pushed `jobs` whose branch has been merged or deleted.
-Result<std::map<JobId, Review>> reviewed_jobs(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
-                                              const std::stop_token& stop);
+std::map<JobId, Review> reviewed_jobs(const landing::JobMirror& mirror, const std::vector<Job>& jobs,
+                                      const std::stop_token& stop);
 
 } // namespace loops::upstream

@@ -251,15 +251,13 @@ Json document(const Reply& reply) {
 
 Json document(const intake::CheckedSpec& checked) {
     const Spec& spec = checked.spec;
+    const auto entry = [](const TaskSpec& task) -> Json {
+        return {{"title", task.title}, {"assignee", task.assignee}, {"depends_on", task.depends_on}};
+    };
     return {{"mode", name_of(spec.mode)},
             {"title", spec.title},
             {"repo", without_credentials(spec.repo)},
-            {"tasks", array_of(spec.tasks,
-                               [](const TaskSpec& task) -> Json {
-                                   return {{"title", task.title},
-                                           {"assignee", task.assignee},
-                                           {"depends_on", task.depends_on}};
-                               })},
+            {"tasks", array_of(spec.tasks, entry)},
             {"warnings", checked.warnings}};
 }
 

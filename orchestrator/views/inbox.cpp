@@ -11,12 +11,8 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
     const Job& job = view.job;
     if (needs_person(job)) {
         const bool approval = one_of(job.why.kind, HoldKind::plan_approval, HoldKind::protected_paths);
-        items.push_back({job.id,
-                         approval ? InboxKind::approval : InboxKind::blocked,
-                         {job.id, ""},
-                         job.title,
-                         job.why,
-                         job.changed_at});
+        const InboxKind kind = approval ? InboxKind::approval : InboxKind::blocked;
+        items.push_back({job.id, kind, {job.id, ""}, job.title, job.why, job.changed_at});
     } else if (job.state == JobState::done && !job.review.archived) {
         const std::string outcome = job.review.unchanged
                                         ? "It changed nothing. " + job.why.reason
@@ -35,12 +31,9 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
         }
         for (const Attempt& attempt : messages) {
             if (attempt.task == task.id && !job.review.archived) {
-                items.push_back({attempt.id,
-                                 InboxKind::message,
-                                 card,
-                                 task.title,
-                                 {attempt.message},
-                                 attempt.finished_at});
+                const Explanation message{attempt.message};
+                items.push_back(
+                    {attempt.id, InboxKind::message, card, task.title, message, attempt.finished_at});
             }
         }
     }

@@ -5,12 +5,6 @@
 namespace loops::views {
 namespace {
 
-const JobWork* open_job(const OpenWork& open, const JobId& id) {
-    const auto found =
-        std::ranges::find_if(open.jobs, [&](const JobWork& work) { return work.job.id == id; });
-    return found == open.jobs.end() ? nullptr : &*found;
-}
-
 bool comes_after_blocked(const OpenWork& open, const Job& job) {
     // A job comes only after older ones, so one pass from the oldest finds every chain.
     Strings stuck;
@@ -44,7 +38,7 @@ std::vector<Development> Progress::poll() {
 }
 
 bool Progress::has_stopped() const {
-    const JobWork* work = open_job(work_, job_);
+    const JobWork* work = work_.job(job_);
     return work == nullptr || work->job.state == JobState::blocked ||
            (!work->job.why.reason.empty() && comes_after_blocked(work_, work->job));
 }
@@ -71,7 +65,7 @@ void Progress::add_moves(std::vector<Development>& news) {
 }
 
 void Progress::add_standings(std::vector<Development>& news) {
-    const JobWork* work = open_job(work_, job_);
+    const JobWork* work = work_.job(job_);
     if (work == nullptr) {
         return;
     }

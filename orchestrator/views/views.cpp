@@ -132,7 +132,7 @@ std::string diff(Store& store, std::string_view card) {
         return std::move(patch).value();
     }
     // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
-    upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {}).value();
+    upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {});
     return read();
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "board/board.h"
-#include "commands/operations.h"
 #include "views/documents.h"
 
 #include <fmt/core.h>

@@ -51,14 +51,8 @@ void LittleClipAgent::read_result(const Assignment& assignment, policy::Evidence
     const Usd rest =
         cost - board::Ledger(assignment.board).settled({.job = attempt.job, .attempt = attempt.id}).usd;
     if (rest > policy::usd_rounding_error) {
-        evidence.calls.push_back({.job = attempt.job,
-                                  .task = attempt.task,
-                                  .attempt = attempt.id,
-                                  .role = attempt.role,
-                                  .model = "self-reported",
-                                  .charge = Charge::self_reported,
-                                  .usd = rest,
-                                  .at = assignment.now});
+        evidence.calls.push_back({0, attempt.job, attempt.task, attempt.id, attempt.role, "self-reported",
+                                  Charge::self_reported, Usage{}, rest, assignment.now});
     }
     result.summary = std::string(head(masked(result.summary), agent_output_size));
     result.message = std::string(head(masked(result.message), agent_message_size));

@@ -25,11 +25,10 @@ std::string history_text(const Briefing& briefing, const sandbox::Places& places
     std::string text =
         runs.empty() ? "" : "The workspace holds what was committed of their changes. Build on it.\n";
     if (!briefing.set_aside_patch.empty()) {
-        text = fmt::format("This is the last try, and it began without the changes of the failed ones. Learn "
-                           "from how they failed, and "
-                           "choose your own way. Those changes are in {}; apply it only if they were sound "
-                           "and merely unfinished.\n",
-                           (places.task / set_aside_file).string());
+        text = "This is the last try, and it began without the changes of the failed ones. Learn from how "
+               "they failed, and choose your own way. Those changes are in " +
+               (places.task / set_aside_file).string() +
+               "; apply it only if they were sound and merely unfinished.\n";
     }
     for (std::size_t i = runs.size() - std::min(runs.size(), attempts_shown); i < runs.size(); ++i) {
         const PriorAttempt& run = runs[i];
@@ -51,10 +50,8 @@ std::string left_out_text(const Task& task) {
     return bullets("These changes of yours were left out of the commit, and are no longer in the workspace",
                    entries) +
            "\nMake the work whole without them, or write them again in a form that can be committed. Name "
-           "build "
-           "output in .gitignore; a file that is named there is committed only after `git add -f`. If the "
-           "work "
-           "cannot do without one of them, say so.\n";
+           "build output in .gitignore; a file that is named there is committed only after `git add -f`. If "
+           "the work cannot do without one of them, say so.\n";
 }
 
 /// What each judged task was asked to do. The bodies share a fixed room, however many there are.

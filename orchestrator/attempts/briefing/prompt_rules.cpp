@@ -27,12 +27,11 @@ std::string network_text(const Assignment& assignment) {
 
 std::string setup_text(const Assignment& assignment, const sandbox::Places& places) {
     const std::string setup = policy::command_in(assignment.options.setup);
-    return setup.empty() ? ""
-                         : fmt::format("\nThis set-up has run before you, so do not repeat it. You have the "
-                                       "variables that it exported and the servers "
-                                       "that it started. Its output is in {}. The files that it wrote are "
-                                       "not committed, unless you change them.\n{}",
-                                       (places.run / sandbox::setup_file).string(), fenced(setup));
+    const std::string text = "\nThis set-up has run before you, so do not repeat it. You have the variables "
+                             "that it exported and the servers that it started. Its output is in " +
+                             (places.run / sandbox::setup_file).string() +
+                             ". The files that it wrote are not committed, unless you change them.\n";
+    return setup.empty() ? "" : text + fenced(setup);
 }
 
 std::string reporting_text(const Assignment& assignment) {

@@ -42,14 +42,9 @@ void send_back_to_decide(Judgement& judgement, Task task, const std::string& que
     judgement.attempt.reason = question;
     task.report.assumptions.push_back(own_decision(question));
     task.report.decided_alone.push_back(one_line(question, 400));
-    judgement.changes.comments.push_back(
-        {.job = task.job,
-         .task = task.id,
-         .author = "loops",
-         .body =
-             "Nobody can answer that now. Make the most reasonable choice and go on. In your summary, give "
-             "each such choice on a line that begins with \"Assumption:\".",
-         .at = judgement.facts.now});
+    const char* advice = "Nobody can answer that now. Make the most reasonable choice and go on. In your "
+                         "summary, give each such choice on a line that begins with \"Assumption:\".";
+    judgement.changes.tell(task.job, task.id, advice, judgement.facts.now);
     judgement.changes.save(moved(std::move(task), phase::Ready{}),
                            "it asked, and was told to choose for itself");
 }

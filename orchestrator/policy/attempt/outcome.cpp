@@ -79,11 +79,7 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
     std::ranges::copy_if(evidence.incidents, std::back_inserter(changes.incidents),
                          [](const Incident& incident) { return incident.kind == IncidentKind::denied; });
     if (!evidence.denials.empty()) {
-        changes.comments.push_back({.job = attempt.job,
-                                    .task = attempt.task,
-                                    .author = "loops",
-                                    .body = evidence.denials,
-                                    .at = facts.now});
+        changes.tell(attempt.job, attempt.task, evidence.denials, facts.now);
     }
     changes.attempts.push_back(std::move(attempt));
     return changes;

@@ -43,15 +43,13 @@ Changes after_notes(const Facts& facts, const AttemptId& id, const Strings& note
         return changes;
     }
     const Task& task = *work->task(attempt->task);
+    const std::string author = fmt::format("task {} ({})", task.id, task.role);
     for (const std::string& note :
          std::span(notes).subspan(static_cast<std::size_t>(attempt->notes_passed))) {
         for (const Task& sibling : work->tasks) {
             if (sibling.parent == task.parent && sibling.id != task.id && !is_finished(sibling)) {
-                changes.comments.push_back({.job = task.job,
-                                            .task = sibling.id,
-                                            .author = fmt::format("task {} ({})", task.id, task.role),
-                                            .body = note,
-                                            .at = facts.now});
+                changes.comments.push_back(
+                    {.job = task.job, .task = sibling.id, .author = author, .body = note, .at = facts.now});
             }
         }
     }

@@ -26,12 +26,12 @@ void want_effect(JobTurn& turn, EffectKind kind) {
             turn.decision);
 }
 
-void want_check(JobTurn& turn, AttemptKind kind, std::string command) {
+void want_check(JobTurn& turn, AttemptKind kind) {
     const Job& job = turn.work.job;
     if (const Attempt* live = live_attempt(turn.facts.work, job.id, "")) {
         explain(job, fault_of(turn.seen, live->id), turn.decision);
     } else {
-        turn.requests.push_back({.work = &turn.work, .kind = kind, .command = std::move(command)});
+        turn.requests.push_back({.work = &turn.work, .kind = kind});
     }
 }
 
@@ -74,7 +74,7 @@ Task repair_task(const JobTurn& turn) {
 void close_out(JobTurn& turn) {
     Job job = turn.work.job;
     if (job.goal.checked != job.branch.tip) {
-        want_check(turn, AttemptKind::goal_check, command_in(turn.options.until));
+        want_check(turn, AttemptKind::goal_check);
     } else {
         turn.decision.changes.save(repair_task(turn), "`until` fails");
         ++job.goal.repairs;
@@ -138,15 +138,15 @@ void hold_tasks_with_job(JobTurn& turn) {
 /// The steps before any task may start. False once the job is past them.
 bool prepare_job(JobTurn& turn) {
     const Job& job = turn.work.job;
-    const std::string until = command_in(turn.options.until);
+
     if (job.stage == Stage::fetching) {
         open_when_free(turn);
     } else if (job.stage == Stage::syncing) {
         want_effect(turn, EffectKind::sync_job);
     } else if (job.stage == Stage::checking_base) {
-        want_check(turn, AttemptKind::base_check, command_in(turn.options.verify));
-    } else if (!until.empty() && job.goal.checked.empty()) {
-        want_check(turn, AttemptKind::goal_check, until);
+        want_check(turn, AttemptKind::base_check);
+    } else if (!command_in(turn.options.until).empty() && job.goal.checked.empty()) {
+        want_check(turn, AttemptKind::goal_check);
     } else if (job.stage == Stage::planning && job.mode == Mode::loop) {
         begin_loop(turn.facts, turn.work, turn.decision.changes);
     } else if (job.stage == Stage::planning) {

@@ -30,15 +30,15 @@ Error unknown_dependency(const std::vector<TaskSpec>& specs, const TaskSpec& spe
                                                 : "did you mean \"" + one_line(meant) + "\"?"));
 }
 
-Result<GraphEdges> graph_edges(const std::vector<TaskSpec>& specs) {
+GraphEdges graph_edges(const std::vector<TaskSpec>& specs) {
     std::map<std::string, std::size_t> places;
     for (const TaskSpec& spec : specs) {
         if (trim(spec.title).empty()) {
-            return bad_input(fmt::format("task {} has no title", places.size() + 1));
+            throw bad_input(fmt::format("task {} has no title", places.size() + 1));
         }
         const std::string key = spec.loose ? std::to_string(places.size()) : title_key(spec.title);
         if (!places.emplace(key, places.size()).second) {
-            return task_fault(spec, "two tasks have this title; titles must be unique");
+            throw task_fault(spec, "two tasks have this title; titles must be unique");
         }
     }
     GraphEdges edges;
@@ -48,7 +48,7 @@ Result<GraphEdges> graph_edges(const std::vector<TaskSpec>& specs) {
         for (const std::string& title : spec.depends_on) {
             const auto found = places.find(title_key(title));
             if (found == places.end()) {
-                return unknown_dependency(specs, spec, title);
+                throw unknown_dependency(specs, spec, title);
             }
             if (!listed[found->second]) {
                 listed[found->second] = true;
@@ -81,7 +81,7 @@ bool reaches_cycle(const GraphEdges& edges, std::size_t task, std::vector<GraphV
     return false;
 }
 
-Result<void> require_no_cycle(const std::vector<TaskSpec>& specs, const GraphEdges& edges) {
+void require_no_cycle(const std::vector<TaskSpec>& specs, const GraphEdges& edges) {
     std::vector<GraphVisit> visits(specs.size());
     std::vector<std::size_t> path;
     for (std::size_t task = 0; task < specs.size(); ++task) {
@@ -89,11 +89,10 @@ Result<void> require_no_cycle(const std::vector<TaskSpec>& specs, const GraphEdg
             Strings titles;
             std::transform(std::ranges::find(path, path.back()), path.end(), std::back_inserter(titles),
                            [&](std::size_t place) { return '"' + one_line(specs[place].title) + '"'; });
-            return bad_input("depends_on forms a cycle: " + one_line(join(titles, " -> "), 2000) +
-                             "; remove one of these dependencies");
+            throw bad_input("depends_on forms a cycle: " + one_line(join(titles, " -> "), 2000) +
+                            "; remove one of these dependencies");
         }
     }
-    return {};
 }
 
 Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Config& config) {
@@ -113,16 +112,14 @@ Result<void> require_assignable(const TaskSpec& spec, Origin origin, const Confi
 }
 
 /// Such a path would be stored masked, and its file kept out of the commit (invariant 7).
-Result<void> require_no_secret_artifact(const TaskSpec& spec) {
+void require_no_secret_artifact(const TaskSpec& spec) {
     for (const std::string& path : spec.artifacts) {
         if (const auto secret = secret_in(path)) {
-            return task_fault(spec,
-                              fmt::format("artifacts: \"{}\" holds {}, and such a file is never committed; "
-                                          "choose another path, or change the secret",
-                                          one_line(masked(path)), *secret));
+            throw task_fault(
+                spec, "artifacts: \"" + one_line(masked(path)) + "\" holds " + *secret +
+                          ", and such a file is never committed; choose another path, or change the secret");
         }
     }
-    return {};
 }
 
 /// A loose task is never given a role that its agent did not name.
@@ -158,19 +155,16 @@ Result<void> validate_graph(const std::vector<TaskSpec>& specs, Origin origin, c
     if (const auto most = origin == Origin::agent ? max_spec_tasks : limit; specs.size() > most) {
         return bad_input(fmt::format("{} tasks are more than the limit of {}", specs.size(), most));
     }
-    const auto edges = graph_edges(specs);
-    if (!edges) {
-        return edges.error();
-    }
-    for (const TaskSpec& spec : specs) {
-        if (auto assignable = require_assignable(spec, origin, config); !assignable && !spec.loose) {
-            return assignable;
+    return guarded([&] {
+        const GraphEdges edges = graph_edges(specs);
+        for (const TaskSpec& spec : specs) {
+            if (!spec.loose) {
+                require_assignable(spec, origin, config).value();
+            }
+            require_no_secret_artifact(spec);
         }
-        if (auto storable = require_no_secret_artifact(spec); !storable) {
-            return storable;
-        }
-    }
-    return require_no_cycle(specs, *edges);
+        require_no_cycle(specs, edges);
+    });
 }
 
 std::string choose_role(const TaskSpec& spec, const Job& job, const Config& config) {
@@ -206,7 +200,7 @@ std::vector<Task> make_tasks(const std::vector<TaskSpec>& specs, const Job& job,
             park_if_roleless(tasks.back(), spec, config);
         }
     }
-    const GraphEdges edges = graph_edges(specs).value();
+    const GraphEdges edges = graph_edges(specs);
     for (std::size_t place = 0; place < tasks.size(); ++place) {
         for (const std::size_t need : edges[place]) {
             tasks[place].depends_on.push_back(tasks[need].id);

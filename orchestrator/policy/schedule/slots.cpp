@@ -89,15 +89,14 @@ std::optional<Hold> hold_of(const Facts& facts, const Observations& seen, const 
 
 void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
     const Job& job = request.work->job;
+    const Landing* landing = request.task != nullptr ? request.task->landing() : nullptr;
     Attempt attempt{.id = AttemptId(facts.new_id()),
                     .job = job.id,
                     .task = request.task != nullptr ? request.task->id : "",
                     .kind = request.kind,
                     .runtime = runtime_for(request, facts.config),
-                    .command = request.command,
-                    .commit = request.kind == AttemptKind::verify
-                                  ? request.task->landing()->candidate.value().commit
-                                  : job.branch.tip,
+                    .command = check_command(request.kind, facts.config.options_for(job)),
+                    .commit = landing != nullptr ? landing->candidate.value().commit : job.branch.tip,
                     .started_at = facts.now};
     if (request.kind == AttemptKind::agent) {
         attempt.role = request.task->role;

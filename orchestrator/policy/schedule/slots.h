@@ -10,8 +10,8 @@ struct SlotRequest {
     const JobWork* work = nullptr;
     const Task* task = nullptr; // Null for a check of the job itself.
     AttemptKind kind = AttemptKind::agent;
-    std::string command; // Of a check.
-    int chain = 0;       // The longest chain of tasks that wait for it.
+
+    int chain = 0; // The longest chain of tasks that wait for it.
 };
 
 /// Gives the free slots to the best requests (invariant 1), and tells the others why they wait.

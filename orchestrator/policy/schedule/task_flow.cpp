@@ -82,10 +82,7 @@ void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
     } else if (&task != lander) {
         explain(task, holds::turn_to_land(), decision);
     } else if (task.step() == Step::verifying) {
-        turn.requests.push_back({.work = &turn.work,
-                                 .task = &task,
-                                 .kind = AttemptKind::verify,
-                                 .command = command_in(turn.options.verify)});
+        turn.requests.push_back({.work = &turn.work, .task = &task, .kind = AttemptKind::verify});
     } else if (const auto cause = lasting_fault_of(turn.seen, task.id)) {
         if (task.step() == Step::advancing) {
             // The branch may have moved already, so no other task can land before this one.

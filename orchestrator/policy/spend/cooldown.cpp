@@ -12,18 +12,15 @@ std::string pause_reason(PauseCause cause, const ModelName& name, const Provider
     const std::string& who = name.provider;
     switch (cause) {
     case PauseCause::rate_limit:
-        return fmt::format("{}'s rate limit is reached{}. Work resumes by itself; if this recurs, lower "
-                           "max_parallel in config/loops.yaml",
-                           who, said);
+        return who + "'s rate limit is reached" + said +
+               ". Work resumes by itself; if this recurs, lower max_parallel in config/loops.yaml";
     case PauseCause::overloaded:
-        return fmt::format("{} is overloaded or failing{}. Work resumes by itself; to use another provider, "
-                           "change {}",
-                           who, said, model_settings);
+        return who + " is overloaded or failing" + said +
+               ". Work resumes by itself; to use another provider, change " + std::string(model_settings);
     case PauseCause::bad_key:
         return provider.key_env.empty()
-                   ? fmt::format("{0} wants a key{1}: set providers.{0}.key_env in config/loops.yaml", who,
-                                 said)
-                   : fmt::format("{} refused the key{}: mend {} in config/.env", who, said, provider.key_env);
+                   ? who + " wants a key" + said + ": set providers." + who + ".key_env in config/loops.yaml"
+                   : who + " refused the key" + said + ": mend " + provider.key_env + " in config/.env";
     case PauseCause::no_credit:
         return fmt::format("{} has no credit left{}: add some, or put another account's key in {} in "
                            "config/.env",
@@ -37,9 +34,8 @@ std::string pause_reason(PauseCause cause, const ModelName& name, const Provider
         return fmt::format("{0} does not know the model {1}{2}: mend {3}, or providers.{0}.base_url", who,
                            name.model, said, model_settings);
     default:
-        return fmt::format("{0} is unreachable{1}. Work resumes once it answers; check "
-                           "providers.{0}.base_url in config/loops.yaml",
-                           who, said);
+        return who + " is unreachable" + said + ". Work resumes once it answers; check providers." + who +
+               ".base_url in config/loops.yaml";
     }
 }
 

@@ -29,53 +29,46 @@ Result<void> require_room_for_task(const JobWork& work, const Settings& settings
     return {};
 }
 
-Result<Steered> add_task(const JobWork& work, const TaskSpec& spec, const TaskId& id, const Config& config) {
+Steered add_task(const JobWork& work, const TaskSpec& spec, const TaskId& id, const Config& config) {
     if (trim(spec.title).empty()) {
-        return bad_input("the title is empty");
+        throw bad_input("the title is empty");
     }
-    return guarded([&] {
-        require_room_for_task(work, config.settings).value();
-        validate_graph({spec}, Origin::spec, config).value();
-        const auto tasks = make_tasks({spec}, work.job, nullptr, Origin::spec, config, [&] { return id; });
-        // Its text is held to the rules of an edit.
-        Steered steered =
-            edit_task({work.job, tasks}, id, {.title = spec.title, .body = spec.body}, false, config).value();
-        if (work.job.why.kind == HoldKind::tasks) {
-            steered.job = moved(work.job, JobState::running);
-        }
-        return steered;
-    });
+
+    require_room_for_task(work, config.settings).value();
+    validate_graph({spec}, Origin::spec, config).value();
+    const auto tasks = make_tasks({spec}, work.job, nullptr, Origin::spec, config, [&] { return id; });
+    // Its text is held to the rules of an edit.
+    Steered steered =
+        edit_task({work.job, tasks}, id, {.title = spec.title, .body = spec.body}, false, config);
+    if (work.job.why.kind == HoldKind::tasks) {
+        steered.job = moved(work.job, JobState::running);
+    }
+    return steered;
 }
 
-Result<Steered> duplicate_task(const JobWork& work, const std::string& original, const TaskId& id,
-                               const Config& config) {
+Steered duplicate_task(const JobWork& work, const std::string& original, const TaskId& id,
+                       const Config& config) {
     const Task* task = work.task(TaskId(original));
     if (task == nullptr || task->origin == Origin::merge) {
-        return bad_input(fmt::format("{} is a job or a merge, and has no copy", original));
+        throw bad_input(fmt::format("{} is a job or a merge, and has no copy", original));
     }
     std::vector<TaskId> needs;
     for (const TaskId& need : task->depends_on) {
         // The copy has no parent, so it cannot depend on its original's siblings.
         if (!task->parent.empty() && !is_finished(*work.task(need))) {
-            return bad_input(fmt::format("{} waits for {}: copy it once that is done", task->id, need));
+            throw bad_input(fmt::format("{} waits for {}: copy it once that is done", task->id, need));
         }
         if (task->parent.empty() && work.task(need)->state() != TaskState::cancelled) {
             needs.push_back(need);
         }
     }
     const std::string mark = " (copy)";
-    auto steered = add_task(work,
-                            {.title = std::string(head(task->title, max_title_size - mark.size())) + mark,
-                             .body = task->body,
-                             .assignee = task->role,
-                             .priority = task->priority,
-                             .acceptance_criteria = task->acceptance_criteria,
-                             .files = task->files,
-                             .artifacts = task->artifacts},
-                            id, config);
-    if (steered) {
-        steered->tasks.front().depends_on = needs;
-    }
+    const std::string title = std::string(head(task->title, max_title_size - mark.size())) + mark;
+    const TaskSpec copy{
+        title,       task->body,     task->role, task->priority, {}, task->acceptance_criteria,
+        task->files, task->artifacts};
+    Steered steered = add_task(work, copy, id, config);
+    steered.tasks.front().depends_on = needs;
     return steered;
 }
 

@@ -12,19 +12,15 @@ Error is_landing(const Task& task) {
 }
 
 /// Ends `root` in `state`, and cancels what cannot go on without it.
-Result<Steered> end_with_followers(const JobWork& work, const std::string& root, const Phase& ending) {
+Steered end_with_followers(const JobWork& work, const std::string& root, const Phase& ending) {
     const TaskState state = state_of(ending);
-    const auto first = steerable_task(work, root);
-    if (!first) {
-        return first.error();
-    }
     std::vector<Task> ended;
-    std::vector<const Task*> reached{&*first};
-    std::set<TaskId> seen{first->id};
+    std::vector<const Task*> reached{&steerable_task(work, root)};
+    std::set<TaskId> seen{reached.front()->id};
     for (std::size_t i = 0; i < reached.size(); ++i) {
         const Task& task = *reached[i];
         if (task.step() == Step::advancing) {
-            return is_landing(task);
+            throw is_landing(task);
         }
         ended.push_back(
             i == 0 ? moved(task, ending, {fmt::format("{} by a person", name_of(state))})
@@ -57,9 +53,9 @@ Job done_as_before(Job job) {
     return job;
 }
 
-Result<Steered> cancel_job(const JobWork& work) {
+Steered cancel_job(const JobWork& work) {
     if (is_finished(work.job.state)) {
-        return misfit(work.job, "there is nothing left to cancel");
+        throw misfit(work.job, "there is nothing left to cancel");
     }
     const bool was_done = !work.job.review.reopened.empty();
     Steered steered;
@@ -67,7 +63,7 @@ Result<Steered> cancel_job(const JobWork& work) {
         // Its branch may have moved already, and must match its tip if it is reopened again. A reason
         // on the card means that the move fails, and that waiting would not help.
         if (was_done && task.step() == Step::advancing && task.why.reason.empty()) {
-            return is_landing(task);
+            throw is_landing(task);
         }
         if (!is_finished(task)) {
             steered.tasks.push_back(moved(task, phase::Cancelled{}, {"its job was cancelled"}));
@@ -80,18 +76,18 @@ Result<Steered> cancel_job(const JobWork& work) {
 
 } // namespace
 
-Result<Steered> cancel(const JobWork& work, const std::string& id) {
+Steered cancel(const JobWork& work, const std::string& id) {
     return id == work.job.id ? cancel_job(work) : end_with_followers(work, id, phase::Cancelled{});
 }
 
-Result<Steered> skip(const JobWork& work, const std::string& id) {
+Steered skip(const JobWork& work, const std::string& id) {
     return end_with_followers(work, id, phase::Skipped{});
 }
 
-Result<Steered> archive(const JobWork& work, const std::string& id) {
+Steered archive(const JobWork& work, const std::string& id) {
     Job job = work.job;
     if (id != job.id || !is_finished(job.state)) {
-        return bad_input(fmt::format("{} is not a finished job; `loops cancel {}` ends one", id, job.id));
+        throw bad_input(fmt::format("{} is not a finished job; `loops cancel {}` ends one", id, job.id));
     }
     job.review.archived = true;
     return Steered{job, {}};

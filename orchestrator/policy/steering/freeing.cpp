@@ -32,34 +32,34 @@ std::vector<Task> freed_tasks(const JobWork& work, const auto& is_to_be_freed) {
     return freed;
 }
 
-Result<Steered> retry_task(const JobWork& work, Task task) {
+Steered retry_task(const JobWork& work, Task task) {
     if (task.state() == TaskState::crashed || (task.not_before != Time{} && !needs_person(task))) {
         task.not_before = {};
         return with_their_job(work, {task});
     }
     if (task.state() == TaskState::triage) {
-        return misfit(task, fmt::format("give it a role with `loops assign {} ROLE`", task.id));
+        throw misfit(task, fmt::format("give it a role with `loops assign {} ROLE`", task.id));
     }
     if (!one_of(task.state(), TaskState::blocked, TaskState::gave_up)) {
-        return misfit(task,
-                      fmt::format("it has not stopped; `loops comment {} TEXT` leaves it guidance", task.id));
+        throw misfit(task,
+                     fmt::format("it has not stopped; `loops comment {} TEXT` leaves it guidance", task.id));
     }
     if (const Task* parent = work.task(task.parent); is_finished(task) && parent != nullptr &&
                                                      parent->state() != TaskState::todo &&
                                                      !needs_person(*parent)) {
-        return bad_input(fmt::format(
+        throw bad_input(fmt::format(
             "{0} gave up, and its parent has gone on without it: see `loops show {1}`", task.id, parent->id));
     }
     return with_their_job(work, {freed_task(work, std::move(task))});
 }
 
-Result<Steered> retry_job(const JobWork& work) {
+Steered retry_job(const JobWork& work) {
     const Job& job = work.job;
     if (is_finished(job.state)) {
-        return finished_job(job);
+        throw finished_job(job);
     }
     if (awaits_approval(job)) {
-        return misfit(job, fmt::format("it waits for `loops approve {}`", job.id));
+        throw misfit(job, fmt::format("it waits for `loops approve {}`", job.id));
     }
     if (needs_person(job)) {
         // One fault may have blocked both the job and its tasks.
@@ -80,23 +80,19 @@ Result<Steered> retry_job(const JobWork& work) {
     if (job.state == JobState::blocked || job.not_before != Time{}) {
         return Steered{freed_job(job), {}};
     }
-    return misfit(job,
-                  fmt::format("nothing in it has stopped; `loops show {}` says what it is doing", job.id));
+    throw misfit(job,
+                 fmt::format("nothing in it has stopped; `loops show {}` says what it is doing", job.id));
 }
 
 } // namespace
 
-Result<Steered> retry(const JobWork& work, const std::string& id) {
-    if (id == work.job.id) {
-        return retry_job(work);
-    }
-    const auto task = steerable_task(work, id);
-    return task ? retry_task(work, *task) : task.error();
+Steered retry(const JobWork& work, const std::string& id) {
+    return id == work.job.id ? retry_job(work) : retry_task(work, steerable_task(work, id));
 }
 
-Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Config& config) {
+Steered fix_verify(const JobWork& work, const std::string& id, const Config& config) {
     if (id != work.job.id || !may_fix_verify(work.job, config)) {
-        return bad_input(
+        throw bad_input(
             fmt::format("--fix-verify is for a job whose `verify` fails on its base, and {} is not one", id));
     }
     Job job = freed_job(work.job);
@@ -104,28 +100,23 @@ Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Con
     return Steered{job, {}};
 }
 
-Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role) {
-    auto task = steerable_task(work, id);
-    if (!task) {
-        return task.error();
+Steered assign(const JobWork& work, const std::string& id, const std::string& role) {
+    Task task = steerable_task(work, id);
+    if (task.state() == TaskState::running) {
+        throw misfit(task, "wait until it stops, or cancel it");
     }
-    if (task->state() == TaskState::running) {
-        return misfit(*task, "wait until it stops, or cancel it");
-    }
-    task->role = role;
-    if (task->state() != TaskState::triage) {
-        return Steered{std::nullopt, {*task}};
-    }
-    return with_their_job(work, {moved(*task, phase::Todo{})});
+    task.role = role;
+    return task.state() == TaskState::triage ? with_their_job(work, {moved(task, phase::Todo{})})
+                                             : Steered{std::nullopt, {task}};
 }
 
-Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
-                        std::int64_t spent_tokens) {
+Steered set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
+                std::int64_t spent_tokens) {
     if (is_finished(work.job.state)) {
-        return finished_job(work.job);
+        throw finished_job(work.job);
     }
     if ((cap.usd && *cap.usd <= spent_usd) || (cap.tokens && *cap.tokens <= spent_tokens)) {
-        return bad_input(
+        throw bad_input(
             fmt::format("{} has used {} already: the figure is the new total, so give a higher one", id,
                         cap.usd ? usd_text(spent_usd) : fmt::format("{} tokens", spent_tokens)));
     }
@@ -135,12 +126,9 @@ Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& c
         return card;
     };
     if (id != work.job.id) {
-        const auto task = steerable_task(work, id);
-        if (!task) {
-            return task.error();
-        }
-        return is_held_for(*task, HoldKind::budget) ? with_their_job(work, {capped(freed_task(work, *task))})
-                                                    : Steered{std::nullopt, {capped(*task)}};
+        const Task& task = steerable_task(work, id);
+        return is_held_for(task, HoldKind::budget) ? with_their_job(work, {capped(freed_task(work, task))})
+                                                   : Steered{std::nullopt, {capped(task)}};
     }
     Steered steered = with_their_job(
         work, freed_tasks(work, [](const Task& task) { return is_held_for(task, HoldKind::budget); }));

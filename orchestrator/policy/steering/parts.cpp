@@ -6,15 +6,15 @@ Error finished_job(const Job& job) {
     return bad_input(fmt::format("job {} is {}: submit a new one for more work", job.id, name_of(job.state)));
 }
 
-Result<Task> steerable_task(const JobWork& work, const std::string& id) {
+const Task& steerable_task(const JobWork& work, const std::string& id) {
     const Task* task = work.task(TaskId(id));
     if (task == nullptr) {
-        return bad_input(fmt::format("{0} is a job, and this takes a task: `loops show {0}` lists them", id));
+        throw bad_input(fmt::format("{0} is a job, and this takes a task: `loops show {0}` lists them", id));
     }
     if (is_finished(task->state())) {
-        return misfit(*task, "it can no longer be changed; `loops add` makes new work");
+        throw misfit(*task, "it can no longer be changed; `loops add` makes new work");
     }
-    return is_finished(work.job.state) ? Result<Task>(finished_job(work.job)) : *task;
+    return is_finished(work.job.state) ? throw finished_job(work.job) : *task;
 }
 
 Job freed_job(Job job) {

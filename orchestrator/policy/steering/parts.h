@@ -17,7 +17,7 @@ Error misfit(const auto& card, std::string_view advice) {
 Error finished_job(const Job& job);
 
 /// The task that `id` names, if a command can still change it.
-Result<Task> steerable_task(const JobWork& work, const std::string& id);
+const Task& steerable_task(const JobWork& work, const std::string& id);
 
 bool is_held_for(const auto& card, HoldKind kind) {
     return state_of(card) == decltype(state_of(card))::blocked && card.why.kind == kind;

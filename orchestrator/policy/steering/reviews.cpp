@@ -5,18 +5,17 @@
 
 namespace loops::policy {
 
-Result<Steered> approve(const JobWork& work, const std::string& id) {
+Steered approve(const JobWork& work, const std::string& id) {
     Job job = work.job;
     if (id != job.id) {
-        return bad_input(
-            fmt::format("{} is a task: approval is for its job, `loops approve {}`", id, job.id));
+        throw bad_input(fmt::format("{} is a task: approval is for its job, `loops approve {}`", id, job.id));
     }
     if (is_held_for(job, HoldKind::plan_approval)) {
         job.review.plan_approved = true;
     } else if (is_held_for(job, HoldKind::protected_paths)) {
         job.review.approved = job.branch.tip;
     } else {
-        return misfit(job, fmt::format("it waits for no approval; see `loops show {}`", job.id));
+        throw misfit(job, fmt::format("it waits for no approval; see `loops show {}`", job.id));
     }
     return Steered{moved(job, JobState::running), {}};
 }
@@ -30,24 +29,23 @@ Steered after_comment(const JobWork& work, const std::string& id) {
     return {freed_job(job), {}};
 }
 
-Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<Task> feedback,
-                     const Config& config) {
+Steered sync(const JobWork& work, const std::string& id, std::optional<Task> feedback, const Config& config) {
     Job job = work.job;
     if (id != job.id) {
-        return bad_input(fmt::format("{} is a task: this takes its job, {}", id, job.id));
+        throw bad_input(fmt::format("{} is a task: this takes its job, {}", id, job.id));
     }
     if (job.state == JobState::cancelled) {
-        return finished_job(job);
+        throw finished_job(job);
     }
     if (!may_sync(job)) {
-        return misfit(
+        throw misfit(
             job,
             fmt::format(
                 "only a job that has done its work, or stopped in it, can be synced; see `loops show {}`",
                 job.id));
     }
     if (job.repo.empty() && !feedback) {
-        return bad_input(fmt::format("{} has no `repo` to sync with", job.id));
+        throw bad_input(fmt::format("{} has no `repo` to sync with", job.id));
     }
     job.review.reopened = job.state == JobState::done ? job.branch.tip : job.review.reopened;
     job = freed_job(job);

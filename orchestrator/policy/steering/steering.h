@@ -15,38 +15,37 @@ struct Steered {
 };
 
 // `id` names the job or one of its tasks. A command that does not fit the card's state is
-// `bad_input`, and says what to do instead.
+// thrown as `bad_input`, which says what to do instead.
 
 /// A task with its unfinished children and all that depends on it, or a job with all of its tasks.
 /// A job that was done and then reopened is done again.
-Result<Steered> cancel(const JobWork& work, const std::string& id);
+Steered cancel(const JobWork& work, const std::string& id);
 
 /// Cancels the task's unfinished children. What depends on it goes ahead.
-Result<Steered> skip(const JobWork& work, const std::string& id);
+Steered skip(const JobWork& work, const std::string& id);
 
 /// `retry` and `unblock`.
-Result<Steered> retry(const JobWork& work, const std::string& id);
+Steered retry(const JobWork& work, const std::string& id);
 
 /// Makes the `verify` that fails on a job's base its goal.
-Result<Steered> fix_verify(const JobWork& work, const std::string& id, const Config& config);
+Steered fix_verify(const JobWork& work, const std::string& id, const Config& config);
 
-Result<Steered> assign(const JobWork& work, const std::string& id, const std::string& role);
+Steered assign(const JobWork& work, const std::string& id, const std::string& role);
 
-Result<Steered> approve(const JobWork& work, const std::string& id);
+Steered approve(const JobWork& work, const std::string& id);
 
 /// A comment on an `auto` job whose plan waits for approval has it planned again.
 Steered after_comment(const JobWork& work, const std::string& id);
 
 /// Has a job that has stopped merge in what has moved on the server. With `feedback`, a task follows.
-Result<Steered> sync(const JobWork& work, const std::string& id, std::optional<Task> feedback,
-                     const Config& config);
+Steered sync(const JobWork& work, const std::string& id, std::optional<Task> feedback, const Config& config);
 
 /// Takes a finished job off the list of those to review.
-Result<Steered> archive(const JobWork& work, const std::string& id);
+Steered archive(const JobWork& work, const std::string& id);
 
 /// Lays `cap` over the card's own, and frees what a budget stopped.
-Result<Steered> set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
-                        std::int64_t spent_tokens);
+Steered set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
+                std::int64_t spent_tokens);
 
 /// Frees those of `ids` that a refused host may have stopped.
 Steered after_allow(const JobWork& work, const Strings& ids);
@@ -54,11 +53,11 @@ Steered after_allow(const JobWork& work, const Strings& ids);
 Result<void> require_room_for_task(const JobWork& work, const Settings& settings);
 
 /// With no assignee, the role is chosen as for a spec's task.
-Result<Steered> add_task(const JobWork& work, const TaskSpec& spec, const TaskId& id, const Config& config);
+Steered add_task(const JobWork& work, const TaskSpec& spec, const TaskId& id, const Config& config);
 
 /// Adds a top-level task with the same request, role, priority and dependencies as `original`.
-Result<Steered> duplicate_task(const JobWork& work, const std::string& original, const TaskId& id,
-                               const Config& config);
+Steered duplicate_task(const JobWork& work, const std::string& original, const TaskId& id,
+                       const Config& config);
 
 /// An empty part keeps its value.
 struct TaskEdit {
@@ -68,10 +67,10 @@ struct TaskEdit {
     std::optional<Priority> priority;
 };
 
-Result<Steered> edit_task(const JobWork& work, const std::string& id, const TaskEdit& edit, bool has_started,
-                          const Config& config);
+Steered edit_task(const JobWork& work, const std::string& id, const TaskEdit& edit, bool has_started,
+                  const Config& config);
 
 /// The task with any back-off ended, if it waits for nothing but that and a slot.
-Result<Task> next_to_run(const JobWork& work, const std::string& id);
+Task next_to_run(const JobWork& work, const std::string& id);
 
 } // namespace loops::policy

@@ -21,11 +21,9 @@ public:
     [[nodiscard]] Places places(const Sandbox& /*sandbox*/) const override { return {}; }
     [[nodiscard]] Strings shortcomings() const override { return {}; }
 
-    Result<void> probe() override {
-        return guarded([&] {
-            engine_.negotiate();
-            guest_program();
-        });
+    void probe() override {
+        engine_.negotiate();
+        guest_program();
     }
 
     Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
@@ -59,20 +57,18 @@ public:
         });
     }
 
-    Result<Observation> observe(const Sandbox& sandbox) override {
-        return guarded([&] {
-            const Json state = member(inspect(sandbox.attempt), "State");
-            const std::string status = text_member(state, "Status");
-            if (one_of(status, "", "created")) {
-                return Observation{};
-            }
-            const bool out_of_memory = member(state, "OOMKilled") == true;
-            if (member(state, "Running") == true) {
-                return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
-            }
-            mend_modes(sandbox.folder);
-            return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory};
-        });
+    Observation observe(const Sandbox& sandbox) override {
+        const Json state = member(inspect(sandbox.attempt), "State");
+        const std::string status = text_member(state, "Status");
+        if (one_of(status, "", "created")) {
+            return Observation{};
+        }
+        const bool out_of_memory = member(state, "OOMKilled") == true;
+        if (member(state, "Running") == true) {
+            return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
+        }
+        mend_modes(sandbox.folder);
+        return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory};
     }
 
     Result<Bytes> disk_used(const Sandbox& sandbox) override {
@@ -86,41 +82,34 @@ public:
         watchers_.add(sandbox.attempt, wait, std::move(on_end));
     }
 
-    Result<void> stop(const Sandbox& sandbox) override {
-        return guarded([&] {
-            const HttpReply reply =
-                engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/stop?t=6"});
-            if (!reply.ok() && !one_of(reply.status, not_modified, not_found)) {
-                throw Error("Docker cannot stop the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
-            }
-            mend_modes(sandbox.folder);
-        });
+    void stop(const Sandbox& sandbox) override {
+        const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/stop?t=6"});
+        if (!reply.ok() && !one_of(reply.status, not_modified, not_found)) {
+            throw Error("Docker cannot stop the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+        }
+        mend_modes(sandbox.folder);
     }
 
-    Result<void> remove(const AttemptId& attempt) override {
-        return guarded([&] {
-            HttpReply reply = engine_.send({.method = "DELETE", .url = path(attempt) + "?force=1&v=1"});
-            if (reply.status == conflict) { // An earlier call is still removing it.
-                reply = engine_.send({.method = "POST", .url = path(attempt) + "/wait?condition=removed"});
-            }
-            if (!reply.ok() && reply.status != not_found) {
-                throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
-            }
-            const std::scoped_lock lock(mutex_);
-            layers_.erase(attempt);
-        });
+    void remove(const AttemptId& attempt) override {
+        HttpReply reply = engine_.send({.method = "DELETE", .url = path(attempt) + "?force=1&v=1"});
+        if (reply.status == conflict) { // An earlier call is still removing it.
+            reply = engine_.send({.method = "POST", .url = path(attempt) + "/wait?condition=removed"});
+        }
+        if (!reply.ok() && reply.status != not_found) {
+            throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
+        }
+        const std::scoped_lock lock(mutex_);
+        layers_.erase(attempt);
     }
 
-    Result<std::vector<AttemptId>> list() override {
-        return guarded([&] {
-            const std::string filter = fmt::format(R"({{"label":["{}={}"]}})", home_label, home_.id());
-            std::vector<AttemptId> attempts;
-            for (const Json& container :
-                 document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
-                attempts.emplace_back(text_member(member(container, "Labels"), attempt_label));
-            }
-            return attempts;
-        });
+    std::vector<AttemptId> list() override {
+        const std::string filter = fmt::format(R"({{"label":["{}={}"]}})", home_label, home_.id());
+        std::vector<AttemptId> attempts;
+        for (const Json& container :
+             document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
+            attempts.emplace_back(text_member(member(container, "Labels"), attempt_label));
+        }
+        return attempts;
     }
 
 private:
@@ -175,7 +164,7 @@ private:
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
         // settings.
         if (reply.status == conflict && !was_filled && status_of(sandbox.attempt) == "created") {
-            remove(sandbox.attempt).value();
+            remove(sandbox.attempt);
             reply = engine_.send(request);
         }
         if (reply.status == conflict) {

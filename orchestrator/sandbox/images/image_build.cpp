@@ -6,33 +6,31 @@
 
 namespace loops::sandbox {
 
-Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build) {
-    return guarded([&] {
-        Engine engine(settings.docker_host);
-        engine.negotiate();
-        Images images(engine, home, build.say);
-        Strings names = build.images.empty() ? Strings{settings.sandbox.image} : build.images;
-        // The others are built from the base, so it is renewed first.
-        std::ranges::stable_partition(names, [](const std::string& name) { return name == base_image; });
-        if (build.bootstrap) {
-            images.bootstrap(build.only_missing || !has(names, base_image));
-            std::erase(names, base_image);
+void build_images(const Home& home, const Settings& settings, const ImageBuild& build) {
+    Engine engine(settings.docker_host);
+    engine.negotiate();
+    Images images(engine, home, build.say);
+    Strings names = build.images.empty() ? Strings{settings.sandbox.image} : build.images;
+    // The others are built from the base, so it is renewed first.
+    std::ranges::stable_partition(names, [](const std::string& name) { return name == base_image; });
+    if (build.bootstrap) {
+        images.bootstrap(build.only_missing || !has(names, base_image));
+        std::erase(names, base_image);
+    }
+    for (const std::string& name : names) {
+        check_image_name(name);
+        if (is_own(name) && name != settings.sandbox.image &&
+            build_argument(ImageContext(home, context_name(name)).dockerfile(), "BASE")) {
+            images.ready(settings.sandbox.image, context_name(name));
+        } else if (build.only_missing || !is_own(name)) {
+            images.ready(name);
+        } else {
+            images.renew(name);
         }
-        for (const std::string& name : names) {
-            check_image_name(name);
-            if (is_own(name) && name != settings.sandbox.image &&
-                build_argument(ImageContext(home, context_name(name)).dockerfile(), "BASE")) {
-                images.ready(settings.sandbox.image, context_name(name));
-            } else if (build.only_missing || !is_own(name)) {
-                images.ready(name);
-            } else {
-                images.renew(name);
-            }
-        }
-        for (const auto& [image, layer] : build.layers) {
-            images.ready(image, layer);
-        }
-    });
+    }
+    for (const auto& [image, layer] : build.layers) {
+        images.ready(image, layer);
+    }
 }
 
 } // namespace loops::sandbox

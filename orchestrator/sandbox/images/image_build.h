@@ -16,6 +16,6 @@ struct ImageBuild {
     std::vector<std::pair<std::string, std::string>> layers; // Each an image, and a layer to build onto it.
 };
 
-Result<void> build_images(const Home& home, const Settings& settings, const ImageBuild& build);
+void build_images(const Home& home, const Settings& settings, const ImageBuild& build);
 
 } // namespace loops::sandbox

@@ -82,23 +82,21 @@ public:
             "the attempt's own folder."};
     }
 
-    Result<void> probe() override {
-        return guarded([&] {
-            const fs::path guest = guest_program();
-            if (!isolated_) {
-                return;
-            }
-            Strings command = bubblewrap_command(home_, {{guest, Places().guest}});
-            command.insert(command.end(), {Places().guest, "--version"});
-            const auto trial = run_command({.argv = command});
-            if (!trial) {
-                throw Error(trial.error().message() + "; install the bubblewrap package");
-            }
-            if (!trial->succeeded()) {
-                throw Error("bubblewrap cannot make a sandbox here (" + one_line(trial->err) +
-                            "); allow it user namespaces, or use Docker");
-            }
-        });
+    void probe() override {
+        const fs::path guest = guest_program();
+        if (!isolated_) {
+            return;
+        }
+        Strings command = bubblewrap_command(home_, {{guest, Places().guest}});
+        command.insert(command.end(), {Places().guest, "--version"});
+        const auto trial = run_command({.argv = command});
+        if (!trial) {
+            throw Error(trial.error().message() + "; install the bubblewrap package");
+        }
+        if (!trial->succeeded()) {
+            throw Error("bubblewrap cannot make a sandbox here (" + one_line(trial->err) +
+                        "); allow it user namespaces, or use Docker");
+        }
     }
 
     Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
@@ -113,16 +111,14 @@ public:
         });
     }
 
-    Result<Observation> observe(const Sandbox& sandbox) override {
-        return guarded([&] {
-            const Kept kept(records_ / sandbox.attempt);
-            if (kept.identity.empty() || kept.is_live()) {
-                return Observation{kept.identity.empty() ? Presence::absent : Presence::live};
-            }
-            mend_modes(sandbox.folder);
-            // The keeper may have written the code since the first reading.
-            return Observation{Presence::ended, Kept(records_ / sandbox.attempt).exit_code};
-        });
+    Observation observe(const Sandbox& sandbox) override {
+        const Kept kept(records_ / sandbox.attempt);
+        if (kept.identity.empty() || kept.is_live()) {
+            return Observation{kept.identity.empty() ? Presence::absent : Presence::live};
+        }
+        mend_modes(sandbox.folder);
+        // The keeper may have written the code since the first reading.
+        return Observation{Presence::ended, Kept(records_ / sandbox.attempt).exit_code};
     }
 
     Result<Bytes> disk_used(const Sandbox& sandbox) override { return disk_usage(sandbox.folder.root); }
@@ -136,29 +132,23 @@ public:
         watchers_.add(sandbox.attempt, wait, std::move(on_end));
     }
 
-    Result<void> stop(const Sandbox& sandbox) override {
-        return guarded([&] {
-            Kept(records_ / sandbox.attempt).end();
-            mend_modes(sandbox.folder);
-        });
+    void stop(const Sandbox& sandbox) override {
+        Kept(records_ / sandbox.attempt).end();
+        mend_modes(sandbox.folder);
     }
 
-    Result<void> remove(const AttemptId& attempt) override {
-        return guarded([&] {
-            Kept(records_ / attempt).end();
-            fs::remove(records_ / attempt);
-        });
+    void remove(const AttemptId& attempt) override {
+        Kept(records_ / attempt).end();
+        fs::remove(records_ / attempt);
     }
 
-    Result<std::vector<AttemptId>> list() override {
-        return guarded([&] {
-            std::vector<AttemptId> attempts;
-            std::error_code none_yet;
-            for (const fs::directory_entry& record : fs::directory_iterator(records_, none_yet)) {
-                attempts.emplace_back(record.path().filename());
-            }
-            return attempts;
-        });
+    std::vector<AttemptId> list() override {
+        std::vector<AttemptId> attempts;
+        std::error_code none_yet;
+        for (const fs::directory_entry& record : fs::directory_iterator(records_, none_yet)) {
+            attempts.emplace_back(record.path().filename());
+        }
+        return attempts;
     }
 
 private:

@@ -20,7 +20,7 @@ using namespace views;
 /// A home with one job, which its one task holds.
 struct HeldHome {
     Scratch scratch;
-    Home home = init_home(scratch.path)->home;
+    Home home = init_home(scratch.path).home;
     Store store{home};
     Job job{.id = "abc234",
             .name = "night",
@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(HeldHome, "a card is found by any unique prefix, or by its job
 
 TEST_CASE_FIXTURE(HeldHome, "init overwrites nothing, and broken settings stop only what needs them") {
     write_file(home.config() / "loops.yaml", "max_paralel: [");
-    CHECK(init_home(home.root)->written.empty());
+    CHECK(init_home(home.root).written.empty());
     Store broken(home);
     CHECK_FALSE(status(broken, false).settings_error.empty());
     CHECK_THROWS(add(broken, {{"title", "Anything"}}, home.root));

@@ -73,8 +73,8 @@ void SimulatedWorld::end(FakeSandbox& box, std::optional<sandbox::ExitRecord> re
     }
 }
 
-Result<void> SimulatedWorld::probe() {
-    return engine_call([] { return Result<void>(); });
+void SimulatedWorld::probe() {
+    engine_call([] { return Result<void>(); }).value();
 }
 
 Result<void> SimulatedWorld::start(const sandbox::Sandbox& box, const std::stop_token& /*stop*/) {
@@ -91,14 +91,15 @@ Result<void> SimulatedWorld::start(const sandbox::Sandbox& box, const std::stop_
     });
 }
 
-Result<sandbox::Observation> SimulatedWorld::observe(const sandbox::Sandbox& box) {
-    return sandbox_call(box, [&]() -> Result<sandbox::Observation> {
+sandbox::Observation SimulatedWorld::observe(const sandbox::Sandbox& box) {
+    auto outcome = sandbox_call(box, [&]() -> Result<sandbox::Observation> {
         const FakeSandbox* found = find(box.attempt);
         if (found == nullptr) {
             return sandbox::Observation{};
         }
         return sandbox::Observation{found->live ? sandbox::Presence::live : sandbox::Presence::ended};
     });
+    return outcome.value();
 }
 
 Result<Bytes> SimulatedWorld::disk_used(const sandbox::Sandbox& /*box*/) {
@@ -109,32 +110,35 @@ void SimulatedWorld::watch(const sandbox::Sandbox& box, std::function<void()> on
     find(box.attempt)->on_end = std::move(on_end);
 }
 
-Result<void> SimulatedWorld::stop(const sandbox::Sandbox& box) {
-    return sandbox_call(box, [&] {
+void SimulatedWorld::stop(const sandbox::Sandbox& box) {
+    auto outcome = sandbox_call(box, [&] {
         if (FakeSandbox* found = find(box.attempt); found != nullptr && found->live) {
             end(*found, sandbox::ExitRecord{sandbox::Ending::signalled, 143});
         }
         return Result<void>();
     });
+    outcome.value();
 }
 
-Result<void> SimulatedWorld::remove(const AttemptId& attempt) {
-    return engine_call([&] {
+void SimulatedWorld::remove(const AttemptId& attempt) {
+    auto outcome = engine_call([&] {
         if (const FakeSandbox* found = find(attempt)) {
             on_remove(*found);
             sandboxes.erase(sandboxes.begin() + (found - sandboxes.data()));
         }
         return Result<void>();
     });
+    outcome.value();
 }
 
-Result<std::vector<AttemptId>> SimulatedWorld::list() {
-    return engine_call([&]() -> Result<std::vector<AttemptId>> {
+std::vector<AttemptId> SimulatedWorld::list() {
+    auto outcome = engine_call([&]() -> Result<std::vector<AttemptId>> {
         std::vector<AttemptId> ids(sandboxes.size());
         std::ranges::transform(sandboxes, ids.begin(),
                                [](const FakeSandbox& box) { return box.sandbox.attempt; });
         return ids;
     });
+    return outcome.value();
 }
 
 } // namespace loops::simulation

@@ -71,14 +71,14 @@ public:
                                  const std::stop_token& stop) override;
 
     [[nodiscard]] sandbox::Places places(const sandbox::Sandbox& /*box*/) const override { return {}; }
-    Result<void> probe() override;
+    void probe() override;
     Result<void> start(const sandbox::Sandbox& box, const std::stop_token& stop) override;
-    Result<sandbox::Observation> observe(const sandbox::Sandbox& box) override;
+    sandbox::Observation observe(const sandbox::Sandbox& box) override;
     Result<Bytes> disk_used(const sandbox::Sandbox& box) override;
     void watch(const sandbox::Sandbox& box, std::function<void()> on_end) override;
-    Result<void> stop(const sandbox::Sandbox& box) override;
-    Result<void> remove(const AttemptId& attempt) override;
-    Result<std::vector<AttemptId>> list() override;
+    void stop(const sandbox::Sandbox& box) override;
+    void remove(const AttemptId& attempt) override;
+    std::vector<AttemptId> list() override;
     [[nodiscard]] Strings shortcomings() const override { return {}; }
 
 private:

@@ -41,7 +41,7 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
     Config config;
     config.roles["qa"] = {.name = "qa"};
     work.job = {.id = "j", .repo = "/repo", .options = {.verify = "make"}};
-    const auto carried_out = [&](const Action& action) -> Result<policy::Steered> {
+    const auto carried_out = [&](const Action& action) -> policy::Steered {
         switch (action.kind) {
         case ActionKind::retry: return policy::retry(work, action.card);
         case ActionKind::fix_verify: return policy::fix_verify(work, action.card, config);
@@ -55,9 +55,7 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
         case ActionKind::skip: return policy::skip(work, action.card);
         case ActionKind::cancel: return policy::cancel(work, action.card);
         case ActionKind::archive: return policy::archive(work, action.card);
-        case ActionKind::run_next:
-            return guarded(
-                [&] { return policy::Steered{{}, {policy::next_to_run(work, action.card).value()}}; });
+        case ActionKind::run_next: return {{}, {policy::next_to_run(work, action.card)}};
         default: return policy::Steered{};
         }
     };
@@ -80,7 +78,7 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
             policy::actions_of(work.tasks[random() % work.tasks.size()], false, actions, config),
             std::back_inserter(actions));
         for (const Action& action : actions) {
-            const auto outcome = carried_out(action);
+            const auto outcome = guarded([&] { return carried_out(action); });
             REQUIRE_MESSAGE(bool(outcome), name_of(action.kind), ": ",
                             outcome ? "" : outcome.error().message());
             tried.insert(action.kind);
@@ -94,12 +92,12 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
 TEST_CASE_FIXTURE(SteeredJob, "cancel takes children and dependents, and skip only the children") {
     CHECK(moves(policy::cancel(work, "a")) == "a:cancelled kid:cancelled b:cancelled c:cancelled j:running");
     CHECK(moves(policy::skip(work, "a")) == "a:skipped kid:cancelled j:running");
-    CHECK(policy::cancel(work, "j")->tasks.size() == 5);
-    CHECK(refused(policy::skip(work, "j"), "is a job"));
+    CHECK(policy::cancel(work, "j").tasks.size() == 5);
+    CHECK(refused(guarded([&] { return policy::skip(work, "j"); }), "is a job"));
     work.tasks[2].phase = phase::Skipped{};
     CHECK(moves(policy::cancel(work, "a")) == "a:cancelled kid:cancelled j:running");
     work.tasks[1].phase = Landing{.candidate = Candidate{.passed = true}};
-    CHECK(refused(policy::cancel(work, "a"), "landing"));
+    CHECK(refused(guarded([&] { return policy::cancel(work, "a"); }), "landing"));
 }
 
 TEST_CASE_FIXTURE(SteeredJob, "cancelling a reopened job leaves it done, and says what is not pushed") {
@@ -110,25 +108,25 @@ TEST_CASE_FIXTURE(SteeredJob, "cancelling a reopened job leaves it done, and say
                 .branch = {.base = "base", .tip = "done", .pushed = "done"},
                 .review = {.plan_approved = true}};
     work.tasks = {{.id = "a", .phase = phase::Done{}}};
-    const policy::Steered reopened = policy::sync(work, "j", Task{.id = "more"}, {}).value();
+    const policy::Steered reopened = policy::sync(work, "j", Task{.id = "more"}, {});
     work.job = reopened.job.value();
     work.tasks.push_back(reopened.tasks.at(0));
     CHECK(moves(policy::cancel(work, "j")) == "more:cancelled j:done");
-    CHECK(policy::cancel(work, "j")->job->why.command().empty());
+    CHECK(policy::cancel(work, "j").job->why.command().empty());
     work.job.branch.tip = "merged";
-    CHECK(policy::cancel(work, "j")->job->why.command() == "loops sync j");
+    CHECK(policy::cancel(work, "j").job->why.command() == "loops sync j");
     work.tasks[1].phase = Landing{.candidate = Candidate{.passed = true}};
-    CHECK(refused(policy::cancel(work, "j"), "landing"));
+    CHECK(refused(guarded([&] { return policy::cancel(work, "j"); }), "landing"));
     work.job.review.reopened.clear();
     CHECK(moves(policy::cancel(work, "j")) == "more:cancelled j:cancelled");
 }
 
 TEST_CASE_FIXTURE(SteeredJob, "retry frees what has stopped, and resets its counters") {
     CHECK(moves(policy::retry(work, "j")) == "a:todo d:ready j:running");
-    CHECK(policy::retry(work, "d")->tasks[0].tries.strikes == 0);
-    CHECK(refused(policy::retry(work, "b"), "loops comment b"));
+    CHECK(policy::retry(work, "d").tasks[0].tries.strikes == 0);
+    CHECK(refused(guarded([&] { return policy::retry(work, "b"); }), "loops comment b"));
     work.tasks[4] = {.id = "d", .phase = phase::Crashed{}, .not_before = Time(1h), .tries = {.strikes = 1}};
-    const Task hurried = policy::retry(work, "d")->tasks[0];
+    const Task hurried = policy::retry(work, "d").tasks[0];
     CHECK(hurried.not_before == Time{});
     CHECK(hurried.tries.strikes == 1);
 }
@@ -140,31 +138,31 @@ TEST_CASE_FIXTURE(SteeredJob, "a held job goes on from its stage") {
     CHECK(moves(policy::after_allow(work, {"j", "a"})) == "j:triage");
     work.job.mode = Mode::pre;
     CHECK(moves(policy::retry(work, "j")) == "j:running");
-    CHECK(policy::retry(work, "j")->job->stage == Stage::checking_base);
+    CHECK(policy::retry(work, "j").job->stage == Stage::checking_base);
 }
 
 TEST_CASE_FIXTURE(SteeredJob, "only approve lifts an approval, and a comment has the plan made again") {
-    CHECK(refused(policy::approve(work, "j"), "no approval"));
+    CHECK(refused(guarded([&] { return policy::approve(work, "j"); }), "no approval"));
     work.job.why.kind = HoldKind::plan_approval;
-    CHECK(refused(policy::retry(work, "j"), "loops approve j"));
-    CHECK(policy::approve(work, "j")->job->review.plan_approved);
+    CHECK(refused(guarded([&] { return policy::retry(work, "j"); }), "loops approve j"));
+    CHECK(policy::approve(work, "j").job->review.plan_approved);
     CHECK(moves(policy::after_comment(work, "j")) == "j:triage");
     CHECK(policy::after_comment(work, "j").job->stage == Stage::planning);
     CHECK(moves(policy::after_comment(work, "a")).empty());
     work.job.why.kind = HoldKind::protected_paths;
     work.job.branch.tip = "c0ffee";
-    CHECK(policy::approve(work, "j")->job->review.approved == "c0ffee");
+    CHECK(policy::approve(work, "j").job->review.approved == "c0ffee");
 }
 
 TEST_CASE_FIXTURE(SteeredJob, "a budget must be above the spend, and frees only what it stopped") {
-    CHECK(refused(policy::set_cap(work, "j", {.usd = 5}, 5, 0), "$5.00"));
+    CHECK(refused(guarded([&] { return policy::set_cap(work, "j", {.usd = 5}, 5, 0); }), "$5.00"));
     CHECK(moves(policy::set_cap(work, "j", {.usd = 6}, 5, 0)) == "j:blocked");
     work.tasks[0].why.kind = HoldKind::budget;
     work.job.cap.tokens = 100;
     const auto raised = policy::set_cap(work, "j", {.usd = 6}, 5, 0);
     CHECK(moves(raised) == "a:todo j:running");
-    CHECK(raised->job->cap.usd == 6);
-    CHECK(raised->job->cap.tokens == 100);
+    CHECK(raised.job->cap.usd == 6);
+    CHECK(raised.job->cap.tokens == 100);
 }
 
 TEST_CASE_FIXTURE(SteeredJob, "whatever the states, steering makes only legal moves") {
@@ -188,11 +186,14 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, steering makes only legal mo
             draw(task.why.kind);
         }
         const std::string id = round % 3 == 0 ? "j" : work.tasks[random() % work.tasks.size()].id;
-        for (const Result<policy::Steered>& steered : std::vector<Result<policy::Steered>>{
-                 policy::cancel(work, id), policy::skip(work, id), policy::retry(work, id),
-                 policy::approve(work, id), policy::assign(work, id, "qa"),
-                 policy::set_cap(work, id, {.usd = 1}, 0, 0), policy::after_comment(work, id),
-                 policy::after_allow(work, {id})}) {
+        for (const auto& command : std::vector<std::function<policy::Steered()>>{
+                 [&] { return policy::cancel(work, id); }, [&] { return policy::skip(work, id); },
+                 [&] { return policy::retry(work, id); }, [&] { return policy::approve(work, id); },
+                 [&] { return policy::assign(work, id, "qa"); },
+                 [&] { return policy::set_cap(work, id, {.usd = 1}, 0, 0); },
+                 [&] { return policy::after_comment(work, id); },
+                 [&] { return policy::after_allow(work, {id}); }}) {
+            const auto steered = guarded(command);
             if (!steered) {
                 continue;
             }

@@ -21,7 +21,7 @@ struct TestImage {
         const Home home{scratch.path};
         const auto linking = run_command({.argv = {"ldd", "/bin/busybox"}});
         if (!fs::exists("/bin/busybox") || !linking || linking->succeeded() ||
-            !make_runtime(RuntimeKind::docker, home, {})->probe()) {
+            !guarded([&] { make_runtime(RuntimeKind::docker, home, {})->probe(); })) {
             return;
         }
         const std::string id = "test-" + random_id();
@@ -39,7 +39,7 @@ struct TestImage {
             fmt::format("FROM scratch\nLABEL test={}\nCOPY root /\nRUN mkdir -m 777 /open\nVOLUME /data\n"
                         "ENV PATH=/image/bin:/bin FROM_IMAGE=kept\nUSER nobody\nENTRYPOINT [\"false\"]\n",
                         id));
-        build_images(home, {}, {.images = {"agent-loops/" + id}, .say = [](std::string_view) {}}).value();
+        build_images(home, {}, {.images = {"agent-loops/" + id}, .say = [](std::string_view) {}});
         name = "agent-loops/" + id;
     }
 
@@ -81,7 +81,9 @@ Bench::Bench(RuntimeKind kind)
     }
 }
 
-Bench::~Bench() { (void)runtime->remove(sandbox.attempt); }
+Bench::~Bench() {
+    (void)guarded([&] { runtime->remove(sandbox.attempt); });
+}
 
 void Bench::prepare(const std::string& script) {
     if (launch.command.empty()) {
@@ -98,8 +100,8 @@ void Bench::start(const std::string& script) {
 }
 
 Observation Bench::wait() {
-    REQUIRE(eventually([&] { return runtime->observe(sandbox)->presence == Presence::ended; }));
-    return runtime->observe(sandbox).value();
+    REQUIRE(eventually([&] { return runtime->observe(sandbox).presence == Presence::ended; }));
+    return runtime->observe(sandbox);
 }
 
 ExitRecord Bench::finish() {
@@ -124,7 +126,8 @@ void on_runtimes(const std::vector<RuntimeKind>& kinds, const std::function<void
         const std::string name(name_of(kind));
         CAPTURE(name);
         Bench bench(kind);
-        if (kind == RuntimeKind::host || (bench.runtime->probe() && !bench.sandbox.limits.image.empty())) {
+        if (kind == RuntimeKind::host ||
+            (guarded([&] { bench.runtime->probe(); }) && !bench.sandbox.limits.image.empty())) {
             test(bench);
         } else if (left_out.insert(kind).second) {
             MESSAGE("Left out, because it cannot run here: the runtime ", name);

@@ -24,8 +24,9 @@ struct BareEngine {
 
     std::string failure_of(const std::string& image) {
         const Settings settings{.docker_host = "unix://" + (scratch.path / "engine").string()};
-        const auto built =
+        const auto built = guarded([&] {
             build_images({scratch.path}, settings, {.images = {image}, .say = [](std::string_view) {}});
+        });
         const std::scoped_lock lock(mutex);
         return built ? "" : built.error().message();
     }
@@ -77,7 +78,7 @@ TEST_CASE("a layer is built once for each content") {
         bench.sandbox.layer = "test-layer";
         bench.run("cat /tool");
         CHECK(bench.out() == "second");
-        CHECK(bench.runtime->remove("try1"));
+        CHECK_NOTHROW(bench.runtime->remove("try1"));
         remove_image(first);
         remove_image(images.ready(test_image(), "test-layer").name);
     });

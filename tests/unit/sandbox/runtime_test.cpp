@@ -9,7 +9,7 @@ namespace loops::sandbox {
 
 TEST_CASE("a sandbox runs its command, and is listed until it is removed") {
     on_every_runtime([](Bench& bench) {
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::absent);
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::absent);
         write_file(bench.folder.task() / "prompt.md", "the prompt\n");
         bench.launch.stdin_file = bench.runtime->places(bench.sandbox).task / "prompt.md";
         bench.launch.env = {{"TASK_ID", "two\nlines"}};
@@ -25,11 +25,11 @@ TEST_CASE("a sandbox runs its command, and is listed until it is removed") {
         CHECK(fs::exists(bench.folder.home() / "h"));
         CHECK(trim(*read_file(bench.folder.result())) ==
               R"({"status":"no_change","summary":"it is \"fine\""})");
-        CHECK(*bench.runtime->list() == std::vector<AttemptId>{"try1"});
-        CHECK(bench.runtime->remove("try1"));
-        CHECK(bench.runtime->remove("try1"));
-        CHECK(bench.runtime->stop(bench.sandbox));
-        CHECK(bench.runtime->list()->empty());
+        CHECK(bench.runtime->list() == std::vector<AttemptId>{"try1"});
+        CHECK_NOTHROW(bench.runtime->remove("try1"));
+        CHECK_NOTHROW(bench.runtime->remove("try1"));
+        CHECK_NOTHROW(bench.runtime->stop(bench.sandbox));
+        CHECK(bench.runtime->list().empty());
     });
 }
 
@@ -44,16 +44,16 @@ TEST_CASE("another daemon adopts a sandbox, and it never runs twice (invariant 2
         bench.await("runs");
         bench.runtime = make_runtime(bench.kind, bench.home, {});
         CHECK(bench.runtime->start(bench.sandbox, {}));
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::live);
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::live);
 
         const auto told = std::make_shared<std::atomic<int>>();
         bench.runtime->watch(bench.sandbox, [told] { *told += 1; });
         bench.runtime->watch(bench.sandbox, [told] { *told += 10; });
         write_file(bench.folder.workspace() / "go", "");
         CHECK(eventually([&] { return *told > 0; }));
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::ended);
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::ended);
         CHECK(bench.runtime->start(bench.sandbox, {}));
-        CHECK(bench.runtime->remove("try1"));
+        CHECK_NOTHROW(bench.runtime->remove("try1"));
         CHECK(bench.runtime->start(bench.sandbox, {}));
         CHECK(*read_file(bench.folder.workspace() / "runs") == "ran\n");
         CHECK(*told == 1);
@@ -65,8 +65,8 @@ TEST_CASE("stop ends even a command that ignores signals") {
     on_every_runtime([](Bench& bench) {
         bench.start("trap '' TERM; touch up; sleep 600");
         bench.await("up");
-        CHECK(bench.runtime->stop(bench.sandbox));
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::ended);
+        CHECK_NOTHROW(bench.runtime->stop(bench.sandbox));
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::ended);
         CHECK(bench.finish().ending == Ending::signalled);
     });
 }
@@ -104,7 +104,7 @@ TEST_CASE("a sandbox that cannot be made is an error, and can be tried again") {
         const auto started = bench.runtime->start(bench.sandbox, {});
         REQUIRE_FALSE(started);
         CHECK(contains(started.error().message(), "absent"));
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::absent);
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::absent);
         fs::create_directories(bench.sandbox.agent_dir);
         CHECK(bench.runtime->start(bench.sandbox, {}));
         CHECK(bench.finish().exit_code == 0);
@@ -119,7 +119,7 @@ TEST_CASE("nothing runs in a folder that could not be filled, and it can be fill
             return bench.runtime->fill_and_start(bench.sandbox, fill, {});
         };
         CHECK(fill_and_start([] { return Result<void>(Error("no room")); }).error().message() == "no room");
-        CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::absent);
+        CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::absent);
 
         REQUIRE(fill_and_start([&] { return guarded([&] { bench.prepare("echo filled"); }); }));
         CHECK(bench.finish().exit_code == 0);
@@ -131,7 +131,7 @@ TEST_CASE("a container that was made for a failed fill is not used with the next
     on_runtimes({RuntimeKind::docker}, [](Bench& bench) {
         make_parts(bench.folder);
         const auto fail_once_created = [&] {
-            CHECK(eventually([&] { return !bench.runtime->list()->empty(); }));
+            CHECK(eventually([&] { return !bench.runtime->list().empty(); }));
             return Result<void>(Error("no room"));
         };
         CHECK_FALSE(bench.runtime->fill_and_start(bench.sandbox, fail_once_created, {}));
@@ -158,8 +158,8 @@ TEST_CASE("what a killed guest leaves behind is ended too") {
 TEST_CASE("a process that has inherited a sandbox's number is left alone") {
     Bench bench(RuntimeKind::host);
     write_file(bench.home.state() / "sandboxes/host/try1", std::to_string(getpid()) + " 1 earlier-boot\n");
-    CHECK(bench.runtime->observe(bench.sandbox)->presence == Presence::ended);
-    CHECK(bench.runtime->remove("try1"));
+    CHECK(bench.runtime->observe(bench.sandbox).presence == Presence::ended);
+    CHECK_NOTHROW(bench.runtime->remove("try1"));
 }
 
 TEST_CASE("a container has its caps and labels, and the image's environment") {
@@ -209,9 +209,11 @@ TEST_CASE("an engine that does not answer leaves everything unknown") {
     const Bench bench(RuntimeKind::host);
     const auto docker =
         make_runtime(RuntimeKind::docker, bench.home, {.docker_host = bench.scratch.path / "none"});
-    for (const Error& error : {docker->probe().error(), docker->start(bench.sandbox, {}).error(),
-                               docker->observe(bench.sandbox).error(), docker->stop(bench.sandbox).error(),
-                               docker->remove("try1").error(), docker->list().error()}) {
+    for (const Error& error :
+         {guarded([&] { docker->probe(); }).error(), docker->start(bench.sandbox, {}).error(),
+          guarded([&] { docker->observe(bench.sandbox); }).error(),
+          guarded([&] { docker->stop(bench.sandbox); }).error(),
+          guarded([&] { docker->remove("try1"); }).error(), guarded([&] { docker->list(); }).error()}) {
         CHECK(error.kind() == ErrorKind::unavailable);
     }
 }

@@ -32,7 +32,7 @@ struct Bench {
     JobMirror job_mirror() { return {mirror, config, job, now += 1s}; }
 
     Result<policy::Fetched> open() {
-        auto opened = open_job(job_mirror(), {}, {});
+        auto opened = guarded([&] { return open_job(job_mirror(), {}, {}); });
         if (opened) {
             job.branch.base_name = opened->base_branch;
             job.branch.tip = job.branch.base = opened->base;
@@ -70,7 +70,7 @@ struct Bench {
         const policy::MergeOutcome merged = make_candidate(job_mirror(), task);
         task.work.conflicts = merged.conflicts;
         if (merged.conflicts.empty()) {
-            advance_branch(job_mirror(), merged.candidate).value();
+            advance_branch(job_mirror(), merged.candidate);
             job.branch.tip = merged.candidate;
             task.work.head.clear();
         }

@@ -19,9 +19,9 @@ TEST_CASE("work lands as one commit on the tip, at most once") {
     CHECK(bench.file(candidate, "renamed").starts_with("one\n"));
     const CommitId rival = make_candidate(bench.job_mirror(), task).candidate;
     write_file(bench.mirror / "refs/heads/job/j1.lock", "");
-    CHECK(advance_branch(bench.job_mirror(), candidate));
-    CHECK(advance_branch(bench.job_mirror(), candidate));
-    CHECK_FALSE(advance_branch(bench.job_mirror(), rival));
+    CHECK_NOTHROW(advance_branch(bench.job_mirror(), candidate));
+    CHECK_NOTHROW(advance_branch(bench.job_mirror(), candidate));
+    CHECK_THROWS(advance_branch(bench.job_mirror(), rival));
     bench.job.branch.tip = candidate;
     CHECK(make_candidate(bench.job_mirror(), task).candidate == candidate);
 

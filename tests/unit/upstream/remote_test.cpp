@@ -43,7 +43,7 @@ TEST_CASE("a job with no repository or an empty one gets an empty first commit")
         CHECK_FALSE(bench.job.branch.base_name.empty());
     }
     bench.land_script("echo 1 > a");
-    CHECK(push_branch(bench.job_mirror(), bench.job.branch.name, {}));
+    CHECK_NOTHROW(push_branch(bench.job_mirror(), bench.job.branch.name, {}));
 }
 
 TEST_CASE("in a repository that began empty, no job takes another's branch for its base") {
@@ -59,11 +59,11 @@ TEST_CASE("in a repository that began empty, no job takes another's branch for i
     }
     bench.open().value();
     bench.land_script("echo 1 > a");
-    push_branch(bench.job_mirror(), job.branch.name, {}).value();
+    push_branch(bench.job_mirror(), job.branch.name, {});
     job.branch.pushed = job.branch.tip;
     sh(job.repo, "git branch job/other " + job.branch.base + "; git symbolic-ref HEAD refs/heads/job/other");
 
-    const policy::Fetched found = sync_job(bench.job_mirror(), {}).value();
+    const policy::Fetched found = sync_job(bench.job_mirror(), {});
     CHECK(found.base_branch == "main");
     CHECK(found.merges.empty());
 }
@@ -128,7 +128,8 @@ TEST_CASE("jobs share a mirror that a crash left half made or locked") {
         for (std::string& base : bases) {
             threads.emplace_back([&] {
                 const Job job{.id = JobId(random_id()), .repo = bench.job.repo, .branch = {"shared"}};
-                const auto opened = open_job({bench.mirror, bench.config, job, bench.now}, {}, {});
+                const auto opened =
+                    guarded([&] { return open_job({bench.mirror, bench.config, job, bench.now}, {}, {}); });
                 base = opened ? opened->base : CommitId(opened.error().message());
             });
         }
@@ -155,16 +156,18 @@ TEST_CASE("a push is never forced, and its refusal has the server's words") {
     sh(bench.origin,
        R"(mkdir -p .git/hooks; printf '#!/bin/sh\necho not on Fridays; exit 1\n' > .git/hooks/pre-receive
                         chmod +x .git/hooks/pre-receive)");
-    const auto refused = push_branch(bench.job_mirror(), "feature/x", {});
+    const auto refused = guarded([&] { push_branch(bench.job_mirror(), "feature/x", {}); });
     CHECK(contains(complaint(refused), "not on Fridays"));
     CHECK(refused.error().kind() == ErrorKind::failed);
     fs::remove(bench.origin / ".git/hooks/pre-receive");
-    CHECK(push_branch(bench.job_mirror(), "feature/x", {}));
+    CHECK_NOTHROW(push_branch(bench.job_mirror(), "feature/x", {}));
     CHECK(sh(bench.origin, "git rev-parse feature/x") == bench.job.branch.tip);
 
     sh(bench.origin, "git commit -qm theirs --allow-empty; git branch -f feature/x");
-    CHECK(contains(complaint(push_branch(bench.job_mirror(), "feature/x", {})), "[rejected]"));
-    CHECK(contains(complaint(push_branch(bench.job_mirror(), "main", {})), "never written"));
+    CHECK(contains(complaint(guarded([&] { push_branch(bench.job_mirror(), "feature/x", {}); })),
+                   "[rejected]"));
+    CHECK(
+        contains(complaint(guarded([&] { push_branch(bench.job_mirror(), "main", {}); })), "never written"));
 }
 
 TEST_CASE("a repository that cannot be fetched is named, and its URL is never an option") {
