@@ -61,7 +61,7 @@ FileText decode_file(std::string_view bytes) {
 
 Result<std::string> encode_file(const FileText& file) {
     const bool has_mark = !one_of(file.encoding, Encoding::utf8, Encoding::latin1);
-    const std::string text = std::string(has_mark ? utf8_mark : "") + file.text;
+    std::string text = std::string(has_mark ? utf8_mark : "") + file.text;
     if (one_of(file.encoding, Encoding::utf8, Encoding::utf8_with_mark)) {
         return text;
     }

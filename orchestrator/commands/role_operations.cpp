@@ -4,6 +4,7 @@
 #include "commands/operation_parts.h"
 #include "commands/settings_editor.h"
 #include "policy/access/remote_access.h"
+#include "views/documents.h"
 
 namespace loops::commands {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "commands/operation_parts.h"
+#include "commands/submit.h"
 #include "formats/names.h"
 #include "formats/spec_file.h"
 #include "policy/access/remote_access.h"

@@ -37,8 +37,8 @@ std::size_t end_of_block(const Strings& lines, std::size_t at) {
         const auto closes = [&](const std::string& line) {
             return is_run_of(line, opening[0]) && trim(line).size() >= length;
         };
-        while (at + 1 < lines.size() && !closes(lines[++at])) {
-        }
+        const auto end = std::find_if(lines.begin() + static_cast<long>(at) + 1, lines.end(), closes);
+        at = std::min(static_cast<std::size_t>(end - lines.begin()), lines.size() - 1);
     }
     return at;
 }

@@ -1,4 +1,3 @@
-
 #include "formats/config_parts.h"
 #include "formats/placeholders.h"
 

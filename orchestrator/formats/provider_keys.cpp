@@ -9,7 +9,7 @@ namespace loops::formats {
 namespace {
 
 Result<std::string> header_name(std::string_view text) {
-    const std::string name = lower(trim(text));
+    std::string name = lower(trim(text));
     if (name.empty() ||
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos) {
         return bad_input("a header's name has only letters, digits, - and _");

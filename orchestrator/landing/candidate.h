@@ -6,7 +6,6 @@
 namespace loops::landing {
 
 /// Merges the task's work onto the job's tip, in memory. The candidate is one well-described commit.
-
 policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task);
 
 /// Moves the job's branch from the job's tip to `candidate` by compare-and-swap, durably. It may be

@@ -84,7 +84,7 @@ Result<ChatReply> parse_chat_reply(Format format, std::string_view body) {
     ProviderRefusal refusal;
     for (const Json& event : stream.events) {
         refusal.read(event);
-        if (const Json& error = error_in(event); !error.is_null() && !refusal.reason()) {
+        if (const Json error = error_in(event); !error.is_null() && !refusal.reason()) {
             if (is_too_long(json_text(error))) {
                 return ChatReply{.text = error_words(error), .stop = ChatStop::window_full};
             }

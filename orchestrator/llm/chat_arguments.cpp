@@ -54,7 +54,7 @@ std::string with_escaped_lines(std::string_view json) {
 
 Json list_argument(const Json& given, const std::string& key, Json::value_t type, const char* kind) {
     Json list = given.is_string() && unwrapped(given).is_structured() ? unwrapped(given) : given;
-    if (list.is_null() || list == "") {
+    if (list.is_null() || list == Json("")) {
         return Json::array();
     }
     if (list.type() == type) {
@@ -138,7 +138,7 @@ std::string Arguments::command() const {
 
 std::optional<std::size_t> Arguments::count(const std::string& key) const {
     const Json value = unwrapped(at(key));
-    if (value.is_null() || value == "" || value == 0) {
+    if (value.is_null() || value == Json("") || value == 0) {
         return std::nullopt;
     }
     if (!value.is_number() || value.get<double>() < 0) {

@@ -92,7 +92,7 @@ private:
         for (const auto& [key, value] : detail.items()) {
             if (one_of(key, "text", "summary")) {
                 append_text(details.back(), key, text_member(detail, key));
-            } else if (!value.is_null() && value != "") {
+            } else if (!value.is_null() && value != Json("")) {
                 details.back()[key] = value;
             }
         }

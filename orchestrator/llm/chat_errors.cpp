@@ -17,19 +17,19 @@ bool is_policy_error(const Json& error) {
 
 /// Drops the latest images, because the earlier ones were accepted and Claude's thinking is bound to them.
 bool drop_images(Chat& chat) {
-    for (auto turn = chat.turns.rbegin(); turn != chat.turns.rend(); ++turn) {
-        if (!turn->images.empty()) {
-            turn->images.clear();
-            turn->text += "\n\n[The provider did not accept the image, so you cannot see it.]";
-            return true;
-        }
+    const auto turn = std::find_if(chat.turns.rbegin(), chat.turns.rend(),
+                                   [](const auto& each) { return !each.images.empty(); });
+    if (turn == chat.turns.rend()) {
+        return false;
     }
-    return false;
+    turn->images.clear();
+    turn->text += "\n\n[The provider did not accept the image, so you cannot see it.]";
+    return true;
 }
 
 } // namespace
 
-const Json& error_in(const Json& event) {
+Json error_in(const Json& event) {
     if (event.is_array() && !event.empty()) {
         return error_in(event.front()); // Gemini puts its error in a list.
     }
@@ -91,7 +91,7 @@ void ProviderRefusal::read_choice(const Json& choice) {
 }
 
 void ProviderRefusal::read(const Json& event) {
-    if (const Json& error = error_in(event); is_policy_error(error) && !words_) {
+    if (const Json error = error_in(event); is_policy_error(error) && !words_) {
         note(error_words(error));
     }
     const Json& ending = event.contains("delta") ? member(event, "delta") : event;
@@ -126,8 +126,8 @@ std::optional<std::string> ProviderRefusal::reason() const {
 std::optional<std::string> drop_refused_part(Chat& chat, int status, std::string_view body) {
     // OpenRouter answers 404 when none of its providers has a feature, and llama.cpp answers 500.
     const std::string words = lower(chat_error_text(body));
-    if (!(one_of(status, 400, 404, 422) ||
-          (status == 500 && contains_any(words, {"not supported", "requires --jinja"})))) {
+    const bool lacks_feature = status == 500 && contains_any(words, {"not supported", "requires --jinja"});
+    if (!one_of(status, 400, 404, 422) && !lacks_feature) {
         return std::nullopt;
     }
     if (contains_any(words, {"response_format", "schema", "output_config.format", "text.format",

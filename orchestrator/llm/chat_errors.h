@@ -9,7 +9,7 @@
 namespace loops::llm {
 
 /// The error that an event or a body reports, or null.
-const Json& error_in(const Json& event);
+Json error_in(const Json& event);
 
 /// The provider's own words in an error, on one line.
 std::string error_words(const Json& error);

@@ -93,7 +93,7 @@ void UsageReader::read_event(const Json& event) {
     const std::string type = text_member(event, "type");
     const Json& response = member(event, "response");
     refusal_.read(event);
-    if (const Json& error = error_in(event); !error.is_null()) {
+    if (const Json error = error_in(event); !error.is_null()) {
         fault_ = fault_of(0, error);
     } else if (is_from_the_model(event)) {
         ++events_;

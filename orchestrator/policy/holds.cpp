@@ -1,6 +1,7 @@
 #include "policy/holds.h"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace loops::policy::holds {
 namespace {

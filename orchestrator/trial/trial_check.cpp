@@ -54,7 +54,6 @@ private:
                               .kind = request_.shell ? AttemptKind::goal_check : AttemptKind::base_check,
                               .runtime = trial_.config.settings.runtime,
                               .token = random_token(),
-
                               .commit = job.branch.base};
         board_.write([&] {
             board_.save(job, wall_time());

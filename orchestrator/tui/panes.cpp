@@ -1,4 +1,3 @@
-
 #include "report/card_text.h"
 #include "tui/draw.h"
 #include "tui/pages.h"

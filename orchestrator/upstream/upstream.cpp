@@ -33,8 +33,9 @@ void check_branch(const Server& server, const std::string& branch, const Fetched
                             branch, opened.base_branch));
         }
         if (name.starts_with(branch + '/') || branch.starts_with(name + '/')) {
-            throw Error("git cannot have a branch '" + branch + "' beside the repository's '" + name +
-                        "': give the job another `branch`");
+            throw Error(fmt::format(
+                "git cannot have a branch '{}' beside the repository's '{}': give the job another `branch`",
+                branch, name));
         }
     }
 }

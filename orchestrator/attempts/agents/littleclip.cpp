@@ -1,4 +1,3 @@
-
 #include "formats/littleclip.h"
 #include "attempts/agents/kinds.h"
 #include "base/secrets.h"

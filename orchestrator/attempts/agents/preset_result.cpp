@@ -1,4 +1,3 @@
-
 #include "attempts/agents/kinds.h"
 #include "base/secrets.h"
 #include "formats/agent_output.h"

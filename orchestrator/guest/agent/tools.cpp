@@ -158,7 +158,6 @@ ShellOutcome Tools::shell(const std::string& script, Duration timeout) const {
     // A command's output is not shown until it ends, and a silent sandbox is stopped as idle.
     const auto show_life = [this] { effects_.print("  [still running]"); };
     return run_shell({.script = script,
-
                       .folder = given_.workspace,
                       .timeout = timeout,
                       .text_limit = given_.text_limit(),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "llm/chat_arguments.h"
 #include "guest/agent/assignment.h"
+#include "llm/chat_arguments.h"
 
 namespace loops::guest::agent {
 

@@ -59,7 +59,6 @@ Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, cons
             after_conflict(task, "its work conflicts with the job's branch in " + one_line(join(paths, ", ")),
                            facts.config.settings));
     } else if (merged.candidate == merged.onto) {
-
         finish_landed(facts, work->job, task, changes);
     } else {
         const bool gated = !command_in(facts.config.options_for(work->job).verify).empty();

@@ -77,11 +77,10 @@ Decision decide(const Facts& facts, const Observations& seen) {
     Decision decision;
     for (const Pause& pause : facts.work.pauses) {
         // A pause from the future began under a clock that has been put right since.
-        if (pause.since > facts.now + 1min) {
-            decision.changes.ended_pauses.push_back(pause.subject);
-        } else if (facts.now < pause.until) {
+        const bool is_from_future = pause.since > facts.now + 1min;
+        if (!is_from_future && facts.now < pause.until) {
             decision.wake_by(pause.until);
-        } else if (pause.cause == PauseCause::day_budget) {
+        } else if (is_from_future || pause.cause == PauseCause::day_budget) {
             decision.changes.ended_pauses.push_back(pause.subject);
         }
     }

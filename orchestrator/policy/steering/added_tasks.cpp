@@ -1,5 +1,6 @@
 #include "policy/steering/steering.h"
 
+#include "policy/changes.h"
 #include "policy/schedule/new_tasks.h"
 
 #include <fmt/core.h>
