@@ -39,15 +39,13 @@ std::set<RuntimeKind> runtimes_in_use(const Config& config);
 Finding runtime_finding(RuntimeKind kind, const Home& home, const Settings& settings);
 Finding disk_finding(const Home& home, const Settings& settings);
 
-constexpr const char* board_mend = "stop the daemon, and restore a backup as state/board.db";
+enum class Depth : std::uint8_t { glance, whole };
 
-/// Throws if SQLite finds a damaged page.
-void check_board_file(board::Database& database);
+/// Throws if SQLite finds a damaged page. A glance reads only the two ends of each table and index.
+void check_board_file(board::Database& database, Depth depth);
 
 /// One for each fault that an open card names. It is critical once it has blocked the card.
 Findings card_faults(board::Board& board);
-
-enum class Depth : std::uint8_t { glance, every_object };
 
 /// One for each mirror that is damaged, or that an open job needs and that is missing.
 Findings mirror_faults(const Home& home, board::Board& board, Depth depth);

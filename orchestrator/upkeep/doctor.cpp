@@ -20,7 +20,8 @@ public:
     Findings run() {
         examine("permissions", "the home is writable, and its secrets are closed to others", "",
                 [&] { permissions(); });
-        examine("board", "it is sound", board_mend, [&] { board(); });
+        examine("board", "it is sound", "stop the daemon, and restore a backup as state/board.db",
+                [&] { board(); });
         examine("guest", "loops-guest is installed", "", [] { sandbox::guest_program(); });
         examine("git", "it is installed", "install the package git", [] {
             if (!run_command({.argv = {"git", "--version"}}).value().succeeded()) {
@@ -50,9 +51,7 @@ private:
             return;
         }
         board::Board& board = *board_;
-
-        examine("mirrors", "they are sound", "",
-                [&] { add_all(mirror_faults(home_, board, Depth::every_object)); });
+        examine("mirrors", "they are sound", "", [&] { add_all(mirror_faults(home_, board, Depth::whole)); });
         examine("jobs", "no fault holds one, and their remotes answer", "", [&] {
             add_all(card_faults(board));
             add_all(results_faults(home_, board));
@@ -101,7 +100,7 @@ private:
             return; // There is none yet, or `permissions` has said why not.
         }
         auto opened = std::make_unique<board::Board>(home_.database());
-        check_board_file(opened->database());
+        check_board_file(opened->database(), Depth::whole);
         board_ = std::move(opened);
     }
 

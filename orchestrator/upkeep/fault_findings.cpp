@@ -12,9 +12,18 @@
 
 namespace loops::upkeep {
 
-void check_board_file(board::Database& database) {
-    const auto rows = database.run("PRAGMA quick_check(1)");
-    if (const auto& verdict = std::get<std::string>(rows.at(0).at(0)); verdict != "ok") {
+void check_board_file(board::Database& database, Depth depth) {
+    const auto text = [](const board::Row& row) { return std::get<std::string>(row.at(0)); };
+    if (depth == Depth::glance) {
+        for (const board::Row& query : database.run(R"(
+            SELECT printf('SELECT %s("%w") FROM "%w" %s', edge.column1, key, owner, path) FROM (
+                SELECT 'rowid' key, name owner, 'NOT INDEXED' path FROM pragma_table_list WHERE NOT wr UNION
+                SELECT c.name, t.name, printf('INDEXED BY "%w"', i.name)
+                FROM pragma_table_list t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
+                WHERE c.seqno = 0 AND NOT i.partial), (VALUES ('min'), ('max')) edge)")) {
+            database.run(text(query));
+        }
+    } else if (const auto verdict = text(database.run("PRAGMA quick_check(1)").at(0)); verdict != "ok") {
         throw Error("state/board.db is damaged: " + verdict);
     }
 }

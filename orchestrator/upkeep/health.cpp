@@ -80,7 +80,6 @@ void check_holds(Findings& found, board::Board& board, const Settings& settings)
                                      pause.subject.empty() ? "every model" : pause.subject, pause.reason)});
     }
     board::Outbox outbox(board);
-
     for (const std::string& key : outbox.receivers()) {
         if (const auto delivery = outbox.next(key); delivery && !delivery->failure.empty()) {
             found.push_back({Severity::warning, "notify",
@@ -142,7 +141,7 @@ Findings health(const Home& home, bool daemon_is_running, Time now) {
     const auto read = guarded([&] {
         Store store(home);
         store.board().read([&] {
-            check_board_file(store.board().database());
+            check_board_file(store.board().database(), Depth::glance);
             check_faults(found, home, store.board());
             check_cards(found, store.board(), settings, now);
             check_holds(found, store.board(), settings);

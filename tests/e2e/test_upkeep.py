@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 
 from harness.home import PATIENCE
 from harness.model_server import Reply
@@ -50,6 +51,24 @@ def test_a_damaged_board_and_a_missing_engine_are_critical(home):
     assert set(findings(home, "health", 2)) == {"daemon", "runtime", "board"}
     assert {"runtime", "board"} <= set(findings(home, "doctor", 1))
     assert "critical" in home.loops("--home", home.root / "nowhere", "health", code=2).stdout
+
+
+def test_health_and_doctor_find_a_damaged_first_page_in_any_table_or_index(home):
+    home.loops("status")
+    file = home.root / "state/board.db"
+    with contextlib.closing(sqlite3.connect(file)) as board:
+        [(size,)] = board.execute("PRAGMA page_size")
+        # A partial index holds only open work, which the daemon's own steps read.
+        pages = dict(board.execute("SELECT name, rootpage FROM sqlite_master WHERE rootpage > 0"
+                                   " AND coalesce(sql, '') NOT LIKE 'CREATE%INDEX%WHERE%'"))
+    sound = file.read_bytes()
+    assert {"tasks", "tasks_by_job", "counters"} <= set(pages)
+    assert "board" not in findings(home, "health", 2)
+
+    for name, page in pages.items():
+        file.write_bytes(sound[:(page - 1) * size] + b"\xff" * size + sound[page * size:])
+        assert findings(home, "health", 2)["board"]["severity"] == "critical", name
+    assert "board" in findings(home, "doctor", 1)
 
 
 def test_doctor_names_each_fault_with_its_mend_and_calls_no_model_without_a_key(home, model):
