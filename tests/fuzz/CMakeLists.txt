@@ -1,7 +1,8 @@
 # The parsers are compiled again here, with coverage and sanitizers, so that nothing else has to be.
 set(sources
     base/clock base/files base/http base/ids base/json base/secrets base/text base/units
-    model/config model/repo_url policy/access/network llm/fault llm/request llm/request_json llm/features llm/usage)
+    model/config model/repo_url policy/access/network
+    llm/chat_errors llm/chat_events llm/fault llm/features llm/request llm/request_json llm/usage)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/orchestrator/)
 list(TRANSFORM sources APPEND .cpp)
 
