@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/common.h"
+#include "model/gate.h"
 
 namespace loops::inline model {
 
@@ -9,8 +9,11 @@ enum class AttemptKind : std::uint8_t {
     verify,     // `verify` on a task's candidate commit.
     base_check, // `setup` and `verify` on the job's base.
     goal_check, // `until` on the job's tip.
+    probe,      // Either of them on a made-up commit. It is `done` unless it counts against the work.
 };
-constexpr auto enum_names(AttemptKind) { return names("agent", "verify", "base_check", "goal_check"); }
+constexpr auto enum_names(AttemptKind) {
+    return names("agent", "verify", "base_check", "goal_check", "probe");
+}
 
 /// An attempt only moves forward. It holds a slot until it is `closed`.
 enum class AttemptState : std::uint8_t { starting, running, collected, closed };
@@ -54,6 +57,7 @@ struct Attempt {
     std::string token;   // Stands in for provider keys. Never shown.
     std::string command; // What a check runs.
     CommitId commit;     // The job's tip that an agent starts from, or the commit that a check tests.
+    std::optional<Probe> probe;
 
     AttemptState state = AttemptState::starting;
     StopCause stop = StopCause::none;
@@ -66,6 +70,7 @@ struct Attempt {
     std::string reason;
     std::string summary;
     std::string output_tail;
+    TestCounts tests;       // Of a check.
     std::string message;    // The agent's aside to people.
     int spawned = 0;        // Tasks that it returned.
     std::int64_t heard = 0; // The serial of the latest comment on the board when it began.
@@ -79,6 +84,13 @@ struct Attempt {
     }
     /// False if its sandbox has yet to start, or never did.
     [[nodiscard]] bool has_run() const { return deadline != Time{}; }
+    /// The command that it runs, if it is not an agent.
+    [[nodiscard]] Check check() const {
+        if (probe) {
+            return probe->check;
+        }
+        return kind == AttemptKind::goal_check ? Check::until : Check::verify;
+    }
     /// The id of its task, or of its job for one of the job's own checks.
     [[nodiscard]] const std::string& card() const { return card_id(job, task); }
     /// "agent-2": its folder among the results.

@@ -69,6 +69,10 @@ JobOptions Config::options_for(const Job& job) const {
     lay_over(options.verify, own.verify);
     lay_over(options.until, own.until);
     lay_over(options.fix_verify, own.fix_verify);
+    lay_over(options.guard_checks, own.guard_checks);
+    lay_over(options.proof, own.proof);
+    options.checks.insert(options.checks.end(), own.checks.begin(), own.checks.end());
+    options.sealed.insert(options.sealed.end(), own.sealed.begin(), own.sealed.end());
     lay_over(options.budget_usd, own.budget_usd);
     lay_over(options.protected_paths, own.protected_paths);
     lay_over(options.approve_plan, own.approve_plan);

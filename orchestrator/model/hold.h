@@ -19,8 +19,9 @@ enum class HoldKind : std::uint8_t {
     base_check,
     planning,
     plan_approval,
-    tasks, // One of its tasks needs a person, and nothing else can move.
-    goal,  // `until` still fails after the last repair.
+    tasks,  // One of its tasks needs a person, and nothing else can move.
+    goal,   // `until` still fails after the last repair.
+    checks, // The gate still refuses its tip after the last repair.
     protected_paths,
     push,
     // For either.
@@ -29,7 +30,8 @@ enum class HoldKind : std::uint8_t {
 };
 constexpr auto enum_names(HoldKind) {
     return names("none", "question", "conflicts", "rounds", "limit", "host", "model", "fetch", "base_check",
-                 "planning", "plan_approval", "tasks", "goal", "protected_paths", "push", "budget", "fault");
+                 "planning", "plan_approval", "tasks", "goal", "checks", "protected_paths", "push", "budget",
+                 "fault");
 }
 
 /// A reason and a shell command, for people to read. No code looks inside either.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/gate.h"
 #include "model/hold.h"
 #include "model/spec.h"
 
@@ -82,6 +83,7 @@ struct Job {
     JobTries tries;
     JobBranch branch;
     Goal goal;
+    JobGate gate;
     JobReview review;
 
     Time created_at;
@@ -91,10 +93,23 @@ struct Job {
 inline JobState state_of(const Job& job) { return job.state; }
 
 /// Whether a check has passed on the tip as it is now.
-inline bool is_verified(const Job& job) {
+inline bool tip_passes(const Job& job) {
     return !job.branch.tip.empty() &&
            (job.branch.verified == job.branch.tip || (job.goal.met && job.goal.checked == job.branch.tip));
 }
+
+inline Grade grade_of(const Job& job) {
+    if (job.gate.awaits_approval()) {
+        return Grade::checks_changed;
+    }
+    if (!tip_passes(job) || job.gate.state != TipState::settled) {
+        return Grade::none;
+    }
+    return one_of(job.gate.proof, Proof::assertion, Proof::error, Proof::failure) ? Grade::proven
+                                                                                  : Grade::passes;
+}
+
+inline bool is_verified(const Job& job) { return one_of(grade_of(job), Grade::passes, Grade::proven); }
 
 /// Also true of a job whose tasks undid each other's work.
 inline bool has_no_changes(const Job& job) {

@@ -2,6 +2,7 @@
 
 // Where a task is on its way. Each phase holds the data that has a meaning only there.
 
+#include "model/gate.h"
 #include "model/spec.h"
 
 #include <variant>
@@ -45,7 +46,13 @@ struct Candidate {
     CommitId onto;
     CommitId commit;
     int failed_checks = 0;
-    bool passed = false; // Also true if the job has no `verify`.
+    bool passed = false; // It has passed the whole gate, or the job has no `verify`.
+    AttemptId green_run; // Set once `verify` has passed on it. Its probes come next.
+    TestCounts tests;    // Of that run.
+    Audit audit;
+    int tests_removed = 0;          // By the text of its test files, for a runner that does not count them.
+    bool owes_tip_audit = false;    // The repository has check files.
+    std::optional<Overlay> overlay; // Of a merge.
 };
 
 /// A task's place in its job's landing queue. Only the first in the queue gets a candidate.

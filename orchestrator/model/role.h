@@ -31,6 +31,7 @@ struct Role {
     std::optional<RuntimeKind> runtime;
     bool models_may_assign = false; // Opts a `host` role in to plans and returned tasks.
     bool hosted_tools = false;      // May use a provider's web tools, and inputs by URL.
+    bool may_change_checks = false; // For a script: what it does to the checks needs no approval.
     Variables env;
     std::string dir;             // Absolute.
     int max_runs_per_minute = 0; // Zero for no limit.

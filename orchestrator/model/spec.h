@@ -15,6 +15,9 @@ constexpr auto enum_names(Mode) { return names("auto", "pre", "loop"); }
 enum class Questions : std::uint8_t { ask, assume };
 constexpr auto enum_names(Questions) { return names("ask", "assume"); }
 
+enum class ProofRule : std::uint8_t { report, require, off };
+constexpr auto enum_names(ProofRule) { return names("report", "require", "off"); }
+
 /// A task as a spec, the decomposer or an agent describes it.
 struct TaskSpec {
     std::string title;
@@ -37,8 +40,12 @@ struct JobOptions {
     std::optional<std::string> setup;
     std::optional<std::string> verify;
     std::optional<std::string> until;
-    std::optional<bool> fix_verify; // `verify` fails on the base, so it is the goal and not the gate.
-    LimitOverrides sandbox;         // The `image` key is kept in here.
+    std::optional<bool> fix_verify;   // `verify` fails on the base, so it is the goal and not the gate.
+    std::optional<bool> guard_checks; // False for `checks: off`.
+    Strings checks;                   // Patterns of check files, beside those that are found.
+    Strings sealed;                   // Patterns of paths that no agent may change.
+    std::optional<ProofRule> proof;
+    LimitOverrides sandbox; // The `image` key is kept in here.
     Variables env;
     Strings allow;
     std::optional<Usd> budget_usd;
@@ -93,6 +100,7 @@ struct AgentResult {
     Strings assumptions; // Choices made in place of asking.
     std::string message; // For people, beside the summary.
     bool run_again = false;
+    std::string changed_checks; // Why old checks had to change, or "".
 };
 
 } // namespace loops::inline model

@@ -10,7 +10,7 @@ enum class Origin : std::uint8_t {
     spec,
     planner,
     agent,
-    repair, // Added because `until` fails.
+    repair, // Added because `until` fails, or the gate refused the tip.
     merge,  // Added to bring in commits from outside the job.
     review, // A person's feedback on a finished job.
     loop,   // Added to lead a goal loop.
@@ -37,6 +37,7 @@ struct TaskTries {
     int rounds = 0;        // Times that it asked for changes.
     int free_runs = 0;     // Runs that cost no strike: they returned tasks, or their sandbox was lost.
     int interruptions = 0; // In a row, through no fault of its own.
+    int findings = 0;      // By the gate. The first costs no strike.
 };
 
 /// What a task has changed in the repository.
@@ -49,6 +50,7 @@ struct TaskWork {
     std::vector<CommitId> landed;
     std::vector<LeftOut> left_out; // Each stays until a later run commits that path.
     bool sent_back = false;        // Its agent has been run again because something was left out.
+    std::string changed_checks;    // Why its agent says that old checks had to change, until that lands.
 };
 
 /// What a task's runs have said, for people and for other agents.

@@ -40,6 +40,11 @@ struct Evidence {
 
     Preparation preparation;
 
+    // Of a check.
+    TestCounts tests;
+    Strings tests_gone;    // Those that passed in the run before, and are not named now.
+    Strings tests_skipped; // Those that passed in the run before, and are skipped now.
+
     // Of an agent.
     Strings notes;           // For its siblings.
     std::vector<Call> calls; // What it says that it spent outside the gateway.
