@@ -2,7 +2,7 @@
 set(LOOPS_LAYERS
     "base"
     "model"
-    "policy"
+    "policy checks"
     "formats board git sandbox llm forge net"
     "landing report decomposer notify safe_mode store"
     "gateway workspace"

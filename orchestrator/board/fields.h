@@ -17,7 +17,7 @@ BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault))
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
 BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
-BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding))
+BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
 BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved))
 BOOST_DESCRIBE_STRUCT(Overlay, (), (from, to))
 BOOST_DESCRIBE_STRUCT(Reference, (), (commit, overlays))
@@ -48,7 +48,7 @@ BOOST_DESCRIBE_STRUCT(TaskSpec, (),
                        loose))
 BOOST_DESCRIBE_STRUCT(FollowUp, (), (children, run_again))
 BOOST_DESCRIBE_STRUCT(Candidate, (),
-                      (onto, commit, failed_checks, passed, green_run, tests, audit, tests_removed,
+                      (onto, commit, failed_checks, passed, green_run, tests, audit, gone, tests_removed,
                        owes_tip_audit, overlay))
 BOOST_DESCRIBE_STRUCT(Landing, (), (follow_up, candidate))
 BOOST_DESCRIBE_STRUCT(LeftOut, (), (path, reason))

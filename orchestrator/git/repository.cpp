@@ -114,6 +114,17 @@ bool Repository::reaches(const CommitId& commit, const CommitId& ancestor) const
            check(git_graph_descendant_of(raw(*this), &later, &earlier), "read history") == 1;
 }
 
+std::optional<CommitId> Repository::merge_base(const CommitId& one, const CommitId& other) const {
+    const std::array ids{oid_of(one), oid_of(other)};
+    git_oid base{};
+    const int code = git_merge_base(&base, raw(*this), &ids.front(), &ids.back());
+    if (code == GIT_ENOTFOUND) {
+        return std::nullopt;
+    }
+    check(code, "read history");
+    return CommitId(hex(base));
+}
+
 std::optional<Entry> Repository::entry(const TreeId& tree, const std::string& path) const {
     git_tree_entry* found = nullptr;
     const int code = git_tree_entry_bypath(&found, load_tree(*this, tree).get(), path.c_str());

@@ -58,6 +58,9 @@ public:
     /// Whether `ancestor` is `commit` or in its history.
     [[nodiscard]] bool reaches(const CommitId& commit, const CommitId& ancestor) const;
 
+    /// The latest commit that both have in their history, if there is one.
+    [[nodiscard]] std::optional<CommitId> merge_base(const CommitId& one, const CommitId& other) const;
+
     /// Empty if the path is missing or is a folder.
     [[nodiscard]] std::optional<Entry> entry(const TreeId& tree, const std::string& path) const;
     /// The content of a regular file.

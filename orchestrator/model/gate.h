@@ -79,6 +79,8 @@ struct Audit {
     int red_runs = 0;          // Of the next one.
     Strings files;             // The check files that differ from the old ones.
     std::optional<Finding> finding;
+    bool is_whole = false;     // It asks all that there is to ask of `verify`, but for the proof.
+    bool seen_to_fail = false; // Something was broken on purpose, and a check noticed.
 };
 
 /// An agent's word that old checks had to change.

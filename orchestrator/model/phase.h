@@ -50,6 +50,7 @@ struct Candidate {
     AttemptId green_run; // Set once `verify` has passed on it. Its probes come next.
     TestCounts tests;    // Of that run.
     Audit audit;
+    std::optional<Finding> gone; // What that run lacks, which a declaration covers.
     int tests_removed = 0;          // By the text of its test files, for a runner that does not count them.
     bool owes_tip_audit = false;    // The repository has check files.
     std::optional<Overlay> overlay; // Of a merge.

@@ -1,0 +1,27 @@
+#pragma once
+
+// Follows a command through the scripts, make targets and package scripts that it calls.
+
+#include "base/text.h"
+
+#include <functional>
+#include <optional>
+#include <set>
+
+namespace loops::checks {
+
+/// The content of a file in the tree that holds the old checks.
+using ReadFile = std::function<std::optional<std::string>(const std::string& path)>;
+
+struct Reach {
+    std::set<std::string> scripts;  // That are part of the check.
+    std::set<std::string> doubtful; // Those of `scripts` that may be the product itself.
+    std::set<std::string> compared; // Files that some output is compared with.
+    std::set<std::string> missing;  // Scripts and modules that it would run if the tree had them.
+    std::set<std::string> goals;    // Of make.
+    bool runs_code = false;         // False if it only looks at files, with the likes of `test` and `grep`.
+};
+
+Reach reach_of(const std::string& command, const ReadFile& read);
+
+} // namespace loops::checks
