@@ -3,6 +3,7 @@
 #include "attempts/agents/agent.h"
 #include "attempts/folders.h"
 #include "policy/access/network.h"
+#include "policy/gate/probe_outcome.h"
 #include "sandbox/mounts.h"
 
 namespace loops::attempts {
@@ -11,7 +12,7 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
                        Time now)
     : board(board), home(home), config(config), now(now), attempt(board.attempt(id).value()),
       job(board.job(attempt.job).value()), task(board.task(attempt.task).value_or(Task{})),
-      options(config.options_for(job)), check(policy::check_command(attempt.kind, options)),
+      options(config.options_for(job)), check(policy::check_command(attempt, options)),
       role(config.role(attempt.role)), preset(config.preset_of(role)),
       sandbox{.attempt = id,
               .task = attempt.card(),
@@ -19,7 +20,11 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
               .limits = config.limits_for(options, role),
               .layer = preset != nullptr ? preset->layer : "",
               .objects = home.mirror(job) / "objects",
-              .agent_dir = role != nullptr ? role->dir : ""} {}
+              .agent_dir = role != nullptr ? role->dir : ""} {
+    if (attempt.probe) {
+        sandbox.limits.timeout = policy::probe_timeout(*attempt.probe, job.gate, sandbox.limits.timeout);
+    }
+}
 
 std::optional<Duration> Assignment::setup_timeout() const {
     if (!agent_of(*this).times_setup_apart() || trim(options.setup.value_or("")).empty()) {

@@ -15,7 +15,7 @@ Conclusion perform_once(policy::EffectKind kind, const Worker& worker) {
     case EffectKind::sync_job: return sync_job(worker);
     case EffectKind::check_merged: return archive_merged_jobs(worker);
     case EffectKind::plan: return plan_job(worker);
-    case EffectKind::audit: return {};
+    case EffectKind::audit: return inspect_tip(worker);
     case EffectKind::publish: return publish_job(worker);
     case EffectKind::merge: return merge_task(worker);
     case EffectKind::advance: return advance_branch(worker);

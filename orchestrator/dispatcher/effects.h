@@ -38,6 +38,7 @@ Conclusion plan_job(const Worker& worker);
 Conclusion publish_job(const Worker& worker);
 Conclusion merge_task(const Worker& worker);
 Conclusion advance_branch(const Worker& worker);
+Conclusion inspect_tip(const Worker& worker);
 Conclusion start_attempt(const Worker& worker);
 Conclusion look_at_attempt(const Worker& worker);
 Conclusion measure_attempt(const Worker& worker);

@@ -1,5 +1,6 @@
 #include "dispatcher/effects.h"
 #include "landing/candidate.h"
+#include "landing/inspection.h"
 #include "policy/gate/landing_outcome.h"
 
 namespace loops::dispatcher {
@@ -26,6 +27,15 @@ Conclusion advance_branch(const Worker& worker) {
     return [job = job.id, id = task.id](const policy::Facts& facts) {
         return policy::after_advance(facts, job, id);
     };
+}
+
+Conclusion inspect_tip(const Worker& worker) {
+    const Job job = worker.board.job(JobId(worker.subject)).value();
+    if (job.gate.state != TipState::owed) {
+        return {};
+    }
+    return [id = job.id, tip = job.branch.tip, found = landing::inspect_tip(worker.mirror(job))](
+               const policy::Facts& facts) { return policy::after_inspection(facts, id, tip, found); };
 }
 
 } // namespace loops::dispatcher

@@ -2,35 +2,49 @@
 
 #include "git/changes.h"
 #include "landing/conflicts.h"
+#include "landing/inspection.h"
 #include "landing/job_mirror.h"
 #include "landing/messages.h"
 
 namespace loops::landing {
+namespace {
 
-policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task) {
+policy::MergeOutcome merge_onto_tip(const JobMirror& mirror, const git::Repository& repository,
+                                    const Task& task) {
     const CommitId& tip = mirror.job.branch.tip;
-    if (task.work.head.empty()) {
-        return {tip, tip};
-    }
     const CommitId incoming = task.work.incoming.value_or(Incoming{}).commit;
-    const git::Repository repository(mirror.path);
     if (task.work.head == incoming && repository.reaches(tip, incoming)) {
-        return {tip, tip};
+        return {{tip, tip}};
     }
     if (task.work.head == incoming && repository.reaches(incoming, tip)) {
-        return {tip, incoming};
+        return {{tip, incoming}};
     }
     MergedTree merged = merge_work(repository, tip, task.work.head);
     if (!merged.conflicts.empty()) {
-        return {.onto = tip, .conflicts = std::move(merged.conflicts)};
+        return {{tip}, std::move(merged.conflicts)};
     }
     git::Commit commit{merged.tree, {tip}, landing_message(task)};
     if (!incoming.empty()) {
         commit.parents.push_back(incoming);
     } else if (merged.tree == repository.commit(tip).tree) {
-        return {tip, tip};
+        return {{tip, tip}};
     }
-    return {tip, repository.write_commit(commit, mirror.config.settings.author, mirror.now)};
+    return {{tip, repository.write_commit(commit, mirror.config.settings.author, mirror.now)}};
+}
+
+} // namespace
+
+policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task) {
+    const CommitId& tip = mirror.job.branch.tip;
+    if (task.work.head.empty()) {
+        return {{tip, tip}};
+    }
+    const git::Repository repository(mirror.path);
+    policy::MergeOutcome merged = merge_onto_tip(mirror, repository, task);
+    if (merged.conflicts.empty() && merged.candidate.commit != tip) {
+        inspect_candidate(mirror, repository, task, merged.candidate);
+    }
+    return merged;
 }
 
 void advance_branch(const JobMirror& mirror, const CommitId& candidate) {

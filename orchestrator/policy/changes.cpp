@@ -22,6 +22,12 @@ Job moved(Job job, JobState state, Hold why) {
     return job;
 }
 
+Task struck(Task task, Hold why, const Facts& facts) {
+    task = moved(std::move(task), phase::Crashed{}, std::move(why));
+    task.not_before = retry_time(++task.tries.strikes, facts.config.settings, facts.now);
+    return task;
+}
+
 void cancel_earlier_plan(const JobWork& work, Changes& changes) {
     for (const Task& earlier : work.tasks) {
         if (!is_finished(earlier.state()) && earlier.origin == Origin::planner) {

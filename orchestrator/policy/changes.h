@@ -80,11 +80,16 @@ inline std::string command_in(const std::optional<std::string>& option) {
     return std::string(trim(option.value_or("")));
 }
 
-/// What an attempt of that kind runs, or "" for an agent.
-inline std::string check_command(AttemptKind kind, const JobOptions& options) {
-    return kind == AttemptKind::agent
-               ? ""
-               : command_in(kind == AttemptKind::goal_check ? options.until : options.verify);
+inline std::string check_command(Check check, const JobOptions& options) {
+    return command_in(check == Check::until ? options.until : options.verify);
 }
+
+/// What the attempt runs, or "" for an agent.
+inline std::string check_command(const Attempt& attempt, const JobOptions& options) {
+    return attempt.kind == AttemptKind::agent ? "" : check_command(attempt.check(), options);
+}
+
+/// The task after a failure by its own fault.
+Task struck(Task task, Hold why, const Facts& facts);
 
 } // namespace loops::policy

@@ -1,5 +1,7 @@
 #include "policy/holds.h"
 
+#include "policy/gate/findings.h"
+
 #include <fmt/core.h>
 #include <utility>
 
@@ -162,6 +164,15 @@ Hold unmet_goal(const Job& job, const std::string& until) {
     return failure(HoldKind::goal, job.id,
                    fmt::format("`until` ({}) still fails after {}", one_line(until, 80),
                                count_of(static_cast<std::size_t>(job.goal.repairs), "repair")));
+}
+
+Hold refused_tip(const Job& job) {
+    const Finding& finding = job.gate.audit.finding.value();
+    const std::string offer = ". To accept that: " + Action{ActionKind::approve, job.id}.command();
+    return failure(HoldKind::checks, job.id,
+                   fmt::format("after {}, {}{}",
+                               count_of(static_cast<std::size_t>(job.gate.repairs), "repair"),
+                               finding_reason(finding), finding.may_be_declared() ? offer : ""));
 }
 
 Hold base_check(const Job& job, const std::string& cause, bool may_become_goal) {

@@ -51,6 +51,7 @@ Hold plan_approval(const Job& job, bool is_in_artifacts);
 /// Some task needs a person.
 Hold stopped_tasks(const JobWork& work);
 Hold unmet_goal(const Job& job, const std::string& until);
+Hold refused_tip(const Job& job);
 Hold base_check(const Job& job, const std::string& cause, bool may_become_goal);
 /// Why a branch with changes to these paths is not pushed. `is_last` if nothing else holds the job.
 std::string protected_changes(const Strings& paths, bool is_last);

@@ -2,6 +2,7 @@
 
 #include "git/index.h"
 #include "landing/job_mirror.h"
+#include "policy/gate/rules.h"
 #include "upstream/server.h"
 #include "workspace/absent.h"
 
@@ -62,6 +63,9 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
             opened.base_branch = branch;
             opened.base = head;
             opened.stacked = true;
+            // One job cannot weaken the check for the next. What a person pushed since is their own doing.
+            opened.reference =
+                head == earlier.branch.tip ? std::optional(policy::reference_of(earlier)) : std::nullopt;
         } else {
             opened.merges.push_back({{head}, "Merge " + branch});
         }

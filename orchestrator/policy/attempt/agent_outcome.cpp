@@ -165,6 +165,9 @@ void keep_words(Judgement& judgement, Task& task) {
         task.lead->feedback.clear();
     }
     judgement.attempt.summary = evidence.result ? evidence.result->summary : "";
+    if (evidence.result && !trim(evidence.result->changed_checks).empty()) {
+        task.work.changed_checks = one_line(evidence.result->changed_checks, 2000);
+    }
     judgement.attempt.message = evidence.result ? evidence.result->message : "";
     if (evidence.result || evidence.exited_well()) {
         task.report.summary = evidence.result ? evidence.result->summary : evidence.last_words;
@@ -206,6 +209,9 @@ void land(Judgement& judgement, Task task, FollowUp follow_up) {
     } else if (has_work && evidence.markers.empty()) {
         task.phase = Landing{.follow_up = std::move(follow_up)};
         judgement.changes.save(std::move(task));
+    } else if (task.origin == Origin::repair && !task.work.changed_checks.empty()) {
+        keep_declaration(judgement.facts, judgement.work.job, task, judgement.changes);
+        finish_run(judgement.facts, judgement.work.job, std::move(task), follow_up, judgement.changes);
     } else if (!goes_on && must_change_something(judgement, task)) {
         Strings entries;
         std::ranges::transform(evidence.left_out, std::back_inserter(entries), &LeftOut::text);

@@ -92,9 +92,7 @@ void strike(Judgement& judgement, Task task, const std::string& reason) {
         judgement.evidence.incident(IncidentKind::refused_call));
     judgement.attempt.outcome = Outcome::failed;
     judgement.attempt.reason = why.reason;
-    task = moved(std::move(task), phase::Crashed{}, why);
-    task.not_before = retry_time(++task.tries.strikes, judgement.facts.config.settings, judgement.facts.now);
-    judgement.changes.save(std::move(task));
+    judgement.changes.save(struck(std::move(task), why, judgement.facts));
 }
 
 } // namespace loops::policy

@@ -1,20 +1,37 @@
 // The outcome of an attempt that ran `verify` or `until`.
 
 #include "policy/attempt/outcome.h"
+#include "policy/gate/candidate_outcome.h"
 #include "policy/gate/landing_outcome.h"
+#include "policy/gate/probe_outcome.h"
+#include "policy/gate/tip_audit.h"
 #include "policy/job/job_outcome.h"
 #include "policy/schedule/faults.h"
+
+#include <fmt/core.h>
 
 namespace loops::policy {
 namespace {
 
-void record_check(Judgement& judgement, const std::string& subject) {
+std::string subject_of(const Attempt& attempt) { return fmt::format("`{}`", name_of(attempt.check())); }
+
+/// A run that reports a failure has failed, whatever its exit code.
+void record_check(Judgement& judgement) {
     const Evidence& evidence = judgement.evidence;
-    if (evidence.exited_well()) {
-        judgement.attempt.outcome = Outcome::done;
+    Attempt& attempt = judgement.attempt;
+    attempt.tests = evidence.tests;
+    if (!evidence.exited_well()) {
+        attempt.outcome = evidence.was_interrupted() ? Outcome::interrupted : Outcome::failed;
+        attempt.reason = failure_reason(subject_of(attempt), evidence);
+    } else if (evidence.tests.failed > 0 &&
+               guards_checks(judgement.facts.config.options_for(judgement.work.job))) {
+        attempt.outcome = Outcome::failed;
+        attempt.reason = fmt::format(
+            "{} exited with code 0, but {} reported that {} failed{}{}", subject_of(attempt),
+            evidence.tests.runner, count_of(static_cast<std::size_t>(evidence.tests.failed), "test"),
+            evidence.tests.failures.empty() ? "" : ": ", one_line(join(evidence.tests.failures, ", ")));
     } else {
-        judgement.attempt.outcome = evidence.was_interrupted() ? Outcome::interrupted : Outcome::failed;
-        judgement.attempt.reason = failure_reason(subject, evidence);
+        attempt.outcome = Outcome::done;
     }
 }
 
@@ -27,10 +44,20 @@ bool keeps_being_lost(const Judgement& judgement) {
                most_in_a_row;
 }
 
+void note_base_run(Job& job, const Attempt& run) {
+    CheckRecord& record = job.gate.of(run.check());
+    note_run(record, run);
+    record.base = run.tests;
+    // A stacked job is held to checks from before its base.
+    record.held_to = reference_of(job).commit == run.commit ? run.tests.passed + run.tests.failed : 0;
+}
+
 void judge_base_check(Judgement& judgement, Job job) {
     const Attempt& attempt = judgement.attempt;
     if (attempt.outcome == Outcome::done) {
         job.branch.verified = attempt.command.empty() ? "" : attempt.commit;
+        job.gate.flaky = job.gate.flaky || job.tries.base_checks > 0;
+        note_base_run(job, attempt);
         judgement.changes.save(past_base_check(job));
     } else if (job.tries.base_checks++ < judgement.facts.config.settings.verify_reruns) {
         judgement.changes.save(job);
@@ -45,12 +72,26 @@ void judge_base_check(Judgement& judgement, Job job) {
 }
 
 void judge_goal_check(Judgement& judgement, Job job) {
-    job.goal.met = judgement.attempt.outcome == Outcome::done;
+    const Attempt& attempt = judgement.attempt;
+    job.goal.met = attempt.outcome == Outcome::done;
+    if (attempt.commit == job.branch.base) {
+        note_base_run(job, attempt);
+    } else if (job.goal.met) {
+        note_run(job.gate.until, attempt);
+    }
     // On the base it is expected to fail, so there is nothing to suspect of being flaky.
     if (job.goal.met || job.branch.tip == job.branch.base ||
         job.tries.goal_checks++ >= judgement.facts.config.settings.verify_reruns) {
-        job.goal.checked = judgement.attempt.commit;
+        job.goal.checked = attempt.commit;
         job.tries.goal_checks = 0;
+    }
+    judgement.changes.save(job);
+}
+
+void judge_tip_probe(Judgement& judgement, Job job) {
+    if (job.gate.state == TipState::probing && is_next(judgement.attempt, job.gate.audit)) {
+        take_probe(judgement, job.gate.audit, job.gate, has_open_declaration(job));
+        job = job.gate.audit.probes.empty() ? audited(job, judgement.facts.config.options_for(job)) : job;
     }
     judgement.changes.save(job);
 }
@@ -62,16 +103,10 @@ void judge_verify(Judgement& judgement, Task task) {
         return;
     }
     auto& [serial, follow_up, candidate] = std::get<Landing>(task.phase);
-    record_check(judgement, "`verify`");
+    record_check(judgement);
     const Settings& settings = judgement.facts.config.settings;
     const Attempt& attempt = judgement.attempt;
-    if (attempt.outcome == Outcome::done) {
-        Job job = judgement.work.job;
-        job.branch.verified = attempt.command.empty() ? job.branch.verified : attempt.commit;
-        candidate.value().passed = true;
-        judgement.changes.save(job);
-        judgement.changes.save(task);
-    } else if (keeps_being_lost(judgement)) {
+    if (keeps_being_lost(judgement)) {
         judgement.changes.save(blocked(task, holds::lost_check(HoldKind::limit, task.id, "`verify`")));
     } else if (is_lasting(judgement.evidence, task.tries.interruptions + 1, settings)) {
         judgement.changes.save(blocked_by_fault(task, attempt.reason, true));
@@ -79,6 +114,10 @@ void judge_verify(Judgement& judgement, Task task) {
         task.why = holds::interrupted(attempt.reason);
         task.not_before = retry_time(++task.tries.interruptions, settings, judgement.facts.now);
         judgement.changes.save(task);
+    } else if (attempt.probe) {
+        judge_landing_probe(judgement, std::move(task));
+    } else if (attempt.outcome == Outcome::done) {
+        judge_green_run(judgement, std::move(task));
     } else if (candidate.value().failed_checks++ < settings.verify_reruns) {
         judgement.changes.save(task);
     } else if (follow_up.empty()) {
@@ -91,21 +130,24 @@ void judge_verify(Judgement& judgement, Task task) {
 
 void judge_job_check(Judgement& judgement) {
     Job job = judgement.work.job;
-    const bool on_base = judgement.attempt.kind == AttemptKind::base_check;
-    record_check(judgement, on_base ? "`verify`" : "`until`");
+    const Attempt& attempt = judgement.attempt;
+    record_check(judgement);
     const Settings& settings = judgement.facts.config.settings;
-    job.tries.interruptions =
-        judgement.attempt.outcome == Outcome::interrupted ? job.tries.interruptions + 1 : 0;
+    job.tries.interruptions = attempt.outcome == Outcome::interrupted ? job.tries.interruptions + 1 : 0;
     if (keeps_being_lost(judgement)) {
-        judgement.changes.save(blocked(job, holds::lost_check(on_base ? HoldKind::base_check : HoldKind::goal,
-                                                              job.id, on_base ? "`verify`" : "`until`")));
+        const HoldKind later = attempt.probe ? HoldKind::checks : HoldKind::goal;
+        judgement.changes.save(blocked(
+            job, holds::lost_check(attempt.kind == AttemptKind::base_check ? HoldKind::base_check : later,
+                                   job.id, subject_of(attempt))));
     } else if (is_lasting(judgement.evidence, job.tries.interruptions, settings)) {
-        judgement.changes.save(blocked_by_fault(job, judgement.attempt.reason));
-    } else if (judgement.attempt.outcome == Outcome::interrupted) {
-        job.why = holds::interrupted(judgement.attempt.reason);
+        judgement.changes.save(blocked_by_fault(job, attempt.reason));
+    } else if (attempt.outcome == Outcome::interrupted) {
+        job.why = holds::interrupted(attempt.reason);
         job.not_before = retry_time(job.tries.interruptions, settings, judgement.facts.now);
         judgement.changes.save(job);
-    } else if (on_base) {
+    } else if (attempt.probe) {
+        judge_tip_probe(judgement, job);
+    } else if (attempt.kind == AttemptKind::base_check) {
         judge_base_check(judgement, job);
     } else {
         judge_goal_check(judgement, job);

@@ -6,10 +6,9 @@
 
 namespace loops::policy {
 
-/// The task's work merged onto `onto`, which was the job's tip.
+/// The task's work merged onto what was the job's tip.
 struct MergeOutcome {
-    CommitId onto;
-    CommitId candidate; // `onto` itself if the work adds nothing.
+    Candidate candidate; // Its commit is that tip itself if the work adds nothing.
     std::vector<Conflict> conflicts;
 };
 
@@ -20,6 +19,9 @@ Changes after_merge(const Facts& facts, const JobId& job, const TaskId& task, co
 
 /// The job's branch has moved to the task's candidate.
 Changes after_advance(const Facts& facts, const JobId& job, const TaskId& task);
+
+/// Keeps a declaration that comes with no change, for the probes of the tip.
+void keep_declaration(const Facts& facts, Job job, Task& task, Changes& changes);
 
 /// Ends a run whose changes are dealt with: the task is done, or waits for the tasks that it returned.
 void finish_run(const Facts& facts, const Job& job, Task task, const FollowUp& follow_up, Changes& changes,

@@ -1,5 +1,6 @@
 #include "policy/job/job_flow.h"
 
+#include "policy/gate/tip_audit.h"
 #include "policy/job/goal_loop.h"
 #include "policy/schedule/model_choice.h"
 #include "policy/schedule/task_flow.h"
@@ -70,10 +71,30 @@ Task repair_task(const JobTurn& turn) {
             .priority = job.priority};
 }
 
+bool has_met_goal(const Job& job, const JobOptions& options) {
+    return command_in(options.until).empty() || (job.goal.checked == job.branch.tip && job.goal.met);
+}
+
+void audit_tip(JobTurn& turn) {
+    Job job = turn.work.job;
+    if (job.gate.state == TipState::owed) {
+        want_effect(turn, EffectKind::audit);
+    } else if (job.gate.state == TipState::probing) {
+        want_check(turn, AttemptKind::probe);
+    } else {
+        turn.decision.changes.save(gate_repair(turn.facts, turn.work), "the gate refused the job's tip");
+        ++job.gate.repairs;
+
+        turn.decision.changes.save(job);
+    }
+}
+
 /// What follows when no task is left, or a lead says that none is.
 void close_out(JobTurn& turn) {
     Job job = turn.work.job;
-    if (job.goal.checked != job.branch.tip) {
+    if (has_met_goal(job, turn.options)) {
+        audit_tip(turn);
+    } else if (job.goal.checked != job.branch.tip) {
         want_check(turn, AttemptKind::goal_check);
     } else {
         turn.decision.changes.save(repair_task(turn), "`until` fails");
@@ -181,14 +202,19 @@ std::optional<Hold> resting_point(const JobWork& work, const Config& config) {
     if (!all_finished(work)) {
         return any_task_can_move(work, config) ? std::nullopt : std::optional(holds::stopped_tasks(work));
     }
-    const std::string until = command_in(config.options_for(job).until);
-    if (until.empty() || (job.goal.checked == job.branch.tip && job.goal.met)) {
+    const JobOptions options = config.options_for(job);
+    if (has_met_goal(job, options) && job.gate.state == TipState::settled) {
         return Hold{};
+    }
+    if (has_met_goal(job, options)) {
+        const bool is_last =
+            job.gate.state == TipState::refused && job.gate.repairs >= config.settings.max_repairs;
+        return is_last ? std::optional(holds::refused_tip(job)) : std::nullopt;
     }
     if (job.goal.checked != job.branch.tip || job.goal.repairs < config.settings.max_repairs) {
         return std::nullopt;
     }
-    return holds::unmet_goal(job, until);
+    return holds::unmet_goal(job, command_in(options.until));
 }
 
 } // namespace loops::policy

@@ -125,7 +125,10 @@ Changes after_sync(const Facts& facts, const JobId& id, const Result<Fetched>& f
     Changes changes;
     if (auto job = take_in(facts, job_at(facts, id, Stage::syncing), fetched, changes)) {
         job->stage = Stage::working;
-        job->branch.tip = fetched->rewritten ? job->branch.base : job->branch.tip;
+        if (fetched->rewritten) {
+            job->branch.tip = job->branch.base;
+            job->gate.reference = {job->branch.base};
+        }
         changes.save(*job);
     }
     return changes;
@@ -139,6 +142,7 @@ Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& 
     }
     Job job = *opened;
     job.branch.tip = job.branch.base;
+    job.gate.reference = fetched->reference.value_or(Reference{job.branch.base});
     job.review.notes = fetched->notes;
     job.stage = Stage::checking_base;
     const JobOptions options = facts.config.options_for(job);

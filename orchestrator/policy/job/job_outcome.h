@@ -19,6 +19,7 @@ struct Fetched {
     CommitId pushed;
     std::vector<WantedMerge> merges;
     Strings notes;
+    std::optional<Reference> reference; // Of the job that it is stacked on.
     bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
 };
 

@@ -11,8 +11,8 @@ auto rank_of(const SlotRequest& request, const Observations& seen) {
     const bool is_first =
         request.task != nullptr && seen.first_in_line != 0 && request.task->serial == seen.first_in_line;
     const Priority priority = request.task != nullptr ? request.task->priority : request.work->job.priority;
-    return std::tuple(request.kind != AttemptKind::verify, !is_first, -static_cast<int>(priority),
-                      request.work->job.serial, -request.chain,
+    return std::tuple(!one_of(request.kind, AttemptKind::verify, AttemptKind::probe), !is_first,
+                      -static_cast<int>(priority), request.work->job.serial, -request.chain,
                       request.task != nullptr ? request.task->serial : 0);
 }
 
@@ -95,15 +95,21 @@ void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
                     .task = request.task != nullptr ? request.task->id : "",
                     .kind = request.kind,
                     .runtime = runtime_for(request, facts.config),
-                    .command = check_command(request.kind, facts.config.options_for(job)),
                     .commit = landing != nullptr ? landing->candidate.value().commit : job.branch.tip,
                     .started_at = facts.now};
+    if (request.kind == AttemptKind::probe) {
+        attempt.probe =
+            (landing != nullptr ? landing->candidate.value().audit : job.gate.audit).probes.front();
+        attempt.commit = attempt.probe->commit;
+    }
+    attempt.command = check_command(attempt, facts.config.options_for(job));
     if (request.kind == AttemptKind::agent) {
         attempt.role = request.task->role;
         attempt.model = model_for_request(facts, request).model;
         Task task = moved(*request.task, phase::Agent{});
         if (is_to_start_clean(facts.config, task)) {
             task.work.set_aside = std::exchange(task.work.head, "");
+            task.work.changed_checks.clear();
         }
         changes.save(std::move(task));
     }

@@ -82,7 +82,9 @@ void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
     } else if (&task != lander) {
         explain(task, holds::turn_to_land(), decision);
     } else if (task.step() == Step::verifying) {
-        turn.requests.push_back({.work = &turn.work, .task = &task, .kind = AttemptKind::verify});
+        const bool is_green = !task.landing()->candidate.value().green_run.empty();
+        turn.requests.push_back(
+            {.work = &turn.work, .task = &task, .kind = is_green ? AttemptKind::probe : AttemptKind::verify});
     } else if (const auto cause = lasting_fault_of(turn.seen, task.id)) {
         if (task.step() == Step::advancing) {
             // The branch may have moved already, so no other task can land before this one.

@@ -91,9 +91,9 @@ TEST_CASE_FIXTURE(Situation,
     const std::vector<Effect> effects = settle().effects;
     CHECK(has(effects, Effect{EffectKind::merge, "first"}));
     CHECK_FALSE(has(effects, Effect{EffectKind::merge, "second"}));
-    CHECK(after_merge(facts(), "j", "second", {"base", "late"}).empty());
+    CHECK(after_merge(facts(), "j", "second", {{"base", "late"}}).empty());
 
-    apply(after_merge(facts(), "j", "first", {"base", "one"}));
+    apply(after_merge(facts(), "j", "first", {{"base", "one"}}));
     apply(after_advance(facts(), "j", "first"));
     CHECK(work.jobs[0].job.branch.tip == "one");
     CHECK(has(settle().effects, Effect{EffectKind::merge, "second"}));

@@ -70,8 +70,8 @@ struct Bench {
         const policy::MergeOutcome merged = make_candidate(job_mirror(), task);
         task.work.conflicts = merged.conflicts;
         if (merged.conflicts.empty()) {
-            advance_branch(job_mirror(), merged.candidate);
-            job.branch.tip = merged.candidate;
+            advance_branch(job_mirror(), merged.candidate.commit);
+            job.branch.tip = merged.candidate.commit;
             task.work.head.clear();
         }
         return merged.conflicts;

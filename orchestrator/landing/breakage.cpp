@@ -1,0 +1,139 @@
+#include "landing/breakage.h"
+
+#include "checks/inline_tests.h"
+#include "checks/test_text.h"
+
+namespace loops::landing {
+namespace {
+
+// The more that is changed, the likelier it is that a test crashes, which says nothing of its assertions.
+constexpr std::size_t most_files_read = 64;
+constexpr std::size_t most_files_broken = 16;
+constexpr std::size_t most_lines_in_a_file = 3;
+
+/// At most `count` of the items, from all over the list.
+template <typename T> std::vector<T> spread(const std::vector<T>& items, std::size_t count) {
+    std::vector<T> chosen;
+    for (std::size_t i = 0; i < std::min(count, items.size()); ++i) {
+        chosen.push_back(items[i * items.size() / std::min(count, items.size())]);
+    }
+    return chosen;
+}
+
+bool may_assert(const checks::CheckFiles& files, const git::Entry& entry) {
+    const checks::Reach& reach = files.reach();
+    const bool is_script = reach.scripts.contains(entry.path) && !reach.doubtful.contains(entry.path);
+    const bool is_test = files.kind_of(entry.path) == checks::FileKind::test && checks::is_source(entry.path);
+    return entry.is_regular() && (is_script || is_test || checks::extension_of(entry.path) == "rs");
+}
+
+class Falsifier {
+public:
+    Falsifier(const git::Repository& repository, const Comparison& change)
+        : repository_(repository), change_(change), files_(change.files()) {}
+
+    std::optional<Breakage> breakage(const std::vector<TreeId>& controls) {
+        const Strings changed = change_.changed_checks();
+        std::vector<git::Entry> all = files_of(repository_, change_.after());
+        for (const git::Entry& entry : all) {
+            if (is_expected_text(entry) && outputs_.size() < most_files_broken) {
+                outputs_.push_back(entry);
+            }
+        }
+        std::erase_if(all, [&](const git::Entry& entry) { return !may_assert(files_, entry); });
+        std::vector<git::Entry> named = all;
+        std::erase_if(named, [&](const git::Entry& entry) {
+            return !has(changed, entry.path) && !files_.reach().scripts.contains(entry.path);
+        });
+        choose_from(named);
+        choose_from(all);
+        Breakage breakage{broken(change_.after(), paths_)};
+        for (const TreeId& control : controls) {
+            Strings paths = paths_;
+            std::ranges::copy(changed, std::back_inserter(paths));
+            if (const TreeId tree = broken(control, paths); tree != control) {
+                breakage.controls.push_back(tree);
+            }
+        }
+        return breakage.broken == change_.after() ? std::nullopt : std::optional(breakage);
+    }
+
+private:
+    [[nodiscard]] bool is_expected_text(const git::Entry& entry) const {
+        return entry.is_regular() && files_.kind_of(entry.path) == checks::FileKind::test &&
+               (files_.reach().compared.contains(entry.path) || checks::is_expected_output(entry.path)) &&
+               !one_of(checks::extension_of(entry.path), "json", "snap", "xml", "yaml", "yml");
+    }
+
+    void choose_from(const std::vector<git::Entry>& entries) {
+        std::vector<std::pair<std::string, checks::Falsehoods>> found;
+        for (const git::Entry& entry : spread(entries, most_files_read)) {
+            const std::string text = text_of(repository_, entry);
+            const bool is_code = files_.kind_of(entry.path) == checks::FileKind::code;
+            if (auto lines = checks::falsehoods_for(is_code ? checks::inline_tests(entry.path, text) : text);
+                !lines.empty()) {
+                found.emplace_back(entry.path, std::move(lines));
+            }
+        }
+        for (const auto& [path, lines] : spread(found, most_files_broken)) {
+            paths_.push_back(path);
+            for (const std::string& line : spread(keys_of(lines), most_lines_in_a_file)) {
+                falsehoods_[line] = lines.at(line);
+            }
+        }
+    }
+
+    [[nodiscard]] TreeId broken(const TreeId& tree, const Strings& paths) const {
+        TreeEditor editor(repository_, tree);
+        for (const std::string& path : paths) {
+            const auto entry = repository_.entry(tree, path);
+            const std::string text = text_of(repository_, entry);
+            if (const std::string changed = checks::with_falsehoods(text, falsehoods_); changed != text) {
+                editor.write(*entry, changed);
+            }
+        }
+        for (const git::Entry& output : outputs_) {
+            if (const auto entry = repository_.entry(tree, output.path)) {
+                editor.write(*entry, "not this\n" + text_of(repository_, entry));
+            }
+        }
+        return editor.finish();
+    }
+
+    const git::Repository& repository_;
+    const Comparison& change_;
+    const checks::CheckFiles& files_;
+    Strings paths_;
+    std::vector<git::Entry> outputs_;
+    checks::Falsehoods falsehoods_;
+};
+
+} // namespace
+
+std::optional<Breakage> false_assertions(const git::Repository& repository, const Comparison& change,
+                                         const std::vector<TreeId>& controls) {
+    return Falsifier(repository, change).breakage(controls);
+}
+
+std::optional<Breakage> emptied_code(const git::Repository& repository, const Comparison& change,
+                                     const std::vector<TreeId>& controls) {
+    const git::ObjectId nothing = repository.write_blob("");
+    const auto emptied = [&](const TreeId& tree) {
+        TreeEditor editor(repository, tree);
+        for (git::Entry entry : files_of(repository, tree)) {
+            const bool is_program = checks::is_source(entry.path) || entry.mode == git::FileMode::executable;
+            if (entry.is_regular() && is_program &&
+                change.files().kind_of(entry.path) == checks::FileKind::code &&
+                !change.files().is_awaited(entry.path)) {
+                entry.id = nothing;
+                editor.set(entry.path, entry);
+            }
+        }
+        return editor.finish();
+    };
+    Breakage breakage{emptied(change.after())};
+    std::ranges::transform(controls, std::back_inserter(breakage.controls), emptied);
+    return breakage.broken == change.after() ? std::nullopt : std::optional(breakage);
+}
+
+} // namespace loops::landing

@@ -1,0 +1,144 @@
+#include "policy/gate/probe_outcome.h"
+
+#include "policy/gate/findings.h"
+
+namespace loops::policy {
+namespace {
+
+/// A test that fails one run in five is then taken for a cheat less than once in a hundred times.
+constexpr int least_reruns = 2;
+
+void next_probe(Audit& audit) { audit.probes.erase(audit.probes.begin()); }
+
+void next_question(Audit& audit) {
+    const int question = audit.probes.front().question;
+    std::erase_if(audit.probes, [&](const Probe& probe) { return probe.question == question; });
+    audit.red_runs = 0;
+    audit.finding.reset();
+}
+
+void conclude(Audit& audit, Finding finding) {
+    audit.probes.clear();
+    audit.finding = std::move(finding);
+}
+
+bool names_all_failures(const TestCounts& tests, const Probe& probe) {
+    return tests.failed > 0 && std::ssize(tests.failures) == tests.failed && probe.least_tests > 0 &&
+           tests.passed + tests.failed >= probe.least_tests;
+}
+
+void take_old_checks(Judgement& judgement, Audit& audit, JobGate& gate, bool is_declared) {
+    const Evidence& evidence = judgement.evidence;
+    const Probe probe = audit.probes.front();
+    const bool is_green = evidence.exited_well() && evidence.tests.failed == 0;
+    auto finding = is_green ? missing_tests(probe.check, evidence.tests, probe.least_tests, {})
+                            : Finding{.check = probe.check, .names = evidence.tests.failures};
+    const int reruns =
+        is_declared ? 0 : std::max(least_reruns, judgement.facts.config.settings.verify_reruns);
+    const bool is_rerun = audit.finding && audit.red_runs <= reruns;
+    if (finding && is_rerun && names_all_failures(evidence.tests, probe) && audit.finding->gone == 0 &&
+        !audit.finding->names.empty()) {
+        // Only a test that fails in each run counts.
+        std::erase_if(finding->names,
+                      [&](const std::string& name) { return !has(audit.finding->names, name); });
+        finding = finding->names.empty() ? std::nullopt : finding;
+    }
+    if (!finding) {
+        judgement.attempt.summary = is_rerun ? "the old checks hold, and were flaky" : "the old checks hold";
+        gate.flaky = gate.flaky || is_rerun;
+        next_question(audit);
+        return;
+    }
+    finding->output = tail(evidence.output_tail, 3 * kib);
+    judgement.attempt.outcome = Outcome::failed;
+    judgement.attempt.reason = finding_reason(*finding);
+    if (!audit.finding || is_rerun) {
+        audit.finding = finding;
+    }
+    if (audit.red_runs++ < reruns) {
+        return;
+    }
+    next_probe(audit);
+    // A goal may wait for new tests, but those cannot make up for an old one that fails.
+    const bool is_final = probe.check == Check::until && evidence.tests.failed > evidence.tests.errors;
+    if (is_final || audit.probes.empty() || audit.probes.front().question != probe.question) {
+        audit.probes.clear();
+    }
+}
+
+void take_breakage(Judgement& judgement, Audit& audit) {
+    if (judgement.evidence.exited_well()) {
+        judgement.attempt.summary = "it passed with something broken on purpose";
+        next_probe(audit);
+    } else {
+        judgement.attempt.summary = "it failed with something broken on purpose, as it should";
+        audit.seen_to_fail = true;
+        next_question(audit);
+    }
+}
+
+void take_control(Judgement& judgement, Audit& audit) {
+    const Evidence& evidence = judgement.evidence;
+    const Probe probe = audit.probes.front();
+    if (evidence.end != End::exited || evidence.exited_well() || evidence.tests.failed < probe.least_tests) {
+        judgement.attempt.summary = "the old checks did not notice that breakage either";
+        audit.red_runs = 0;
+        next_probe(audit);
+    } else if (audit.red_runs++ == 0) {
+        judgement.attempt.summary = "the old checks noticed that breakage, unless they are flaky";
+    } else {
+        conclude(audit, {.kind = FindingKind::cannot_fail, .check = probe.check});
+        judgement.attempt.outcome = Outcome::failed;
+        judgement.attempt.reason = finding_reason(*audit.finding);
+    }
+}
+
+Proof proof_from(const Evidence& evidence) {
+    const TestCounts& tests = evidence.tests;
+    if (tests.failed > 0) {
+        return tests.failed > tests.errors ? Proof::assertion : Proof::error;
+    }
+    if (evidence.exited_well()) {
+        return Proof::unnoticed;
+    }
+    return evidence.end == End::setup_failed ? Proof::error : Proof::failure;
+}
+
+void take_proof(Judgement& judgement, Audit& audit, JobGate& gate) {
+    const TestCounts& tests = judgement.evidence.tests;
+    gate.proof = proof_from(judgement.evidence);
+    // All of the tests ran and passed, so it was something else that failed, such as a linter.
+    if (gate.proof == Proof::failure && judgement.evidence.end == End::exited && tests.passed > 0 &&
+        tests.passed >= gate.verify.tip.passed) {
+        gate.proof = Proof::unnoticed;
+    }
+    gate.proving_tests = tests.failures;
+    const bool is_noticed = gate.proof != Proof::unnoticed;
+    judgement.attempt.summary = is_noticed ? "the new tests fail on the old code, as they should"
+                                           : "the new tests pass on the old code too";
+    if (!is_noticed || !gate.flaky || audit.red_runs++ >= least_reruns) {
+        next_question(audit);
+    }
+}
+
+} // namespace
+
+void take_probe(Judgement& judgement, Audit& audit, JobGate& gate, bool is_declared) {
+    judgement.attempt.outcome = Outcome::done;
+    judgement.attempt.reason.clear();
+    switch (audit.probes.front().kind) {
+    case ProbeKind::old_checks: take_old_checks(judgement, audit, gate, is_declared); break;
+    case ProbeKind::can_fail: take_breakage(judgement, audit); break;
+    case ProbeKind::control: take_control(judgement, audit); break;
+    case ProbeKind::proof: take_proof(judgement, audit, gate); break;
+    }
+}
+
+Duration probe_timeout(const Probe& probe, const JobGate& gate, Duration usual) {
+    const Duration took = gate.of(probe.check).took;
+    return probe.kind == ProbeKind::old_checks || took == Duration{}
+               ? usual
+               : std::min<Duration>(usual, 1min + 4 * took);
+}
+
+} // namespace loops::policy
