@@ -55,7 +55,9 @@ public:
         std::multimap<Strings, std::size_t> places;
         for (std::size_t i = 0; i < old_.size(); ++i) {
             texts.push_back(is_only_for_building(old_[i]) ? "" : old_[i].text);
-            places.emplace(identity(old_[i]), i);
+            if (!old_[i].words.empty()) {
+                places.emplace(identity(old_[i]), i);
+            }
         }
         Strings added(old_.size() + 1);
         std::size_t next = 0;
@@ -205,12 +207,15 @@ private:
 
     /// The old checks are run without the test files that the change adds.
     [[nodiscard]] std::string without_new_tests(const Statement& statement) const {
-        std::string text = statement.text;
+        std::string text;
+        std::size_t copied = 0;
         for (const std::string& word : statement.words) {
-            if (const auto at = text.rfind(word); is_new_test(word) && !old_words_.contains(word)) {
-                text.erase(at, word.size());
-            }
+            const std::size_t at = statement.text.find(word, copied);
+            text += statement.text.substr(copied, at - copied);
+            text += is_new_test(word) && !old_words_.contains(word) ? "" : word;
+            copied = at + word.size();
         }
+        text += statement.text.substr(copied);
         return text;
     }
 

@@ -112,6 +112,9 @@ void Invariants::check_branch(const Job& job) {
     std::erase_if(landed, [&](const CommitId& commit) {
         return repository.reaches(job.branch.base, commit) && repository.reaches(job.branch.tip, commit);
     });
+    if (is_verified(job) && !job.repo.empty() && job.after.empty() && job.gate.declarations.empty()) {
+        CHECK_MESSAGE(!git::file_at(mirror, job.branch.tip, "broken"), "invariant 9");
+    }
     const bool is_gated = !config_.options_for(job).verify.value_or("").empty();
     for (CommitId commit = job.branch.tip; !repository.reaches(job.branch.base, commit);
          commit = git::first_parent(mirror, commit)) {

@@ -17,6 +17,13 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     const fs::path tree = folder.workspace();
     write_file(tree / attempt.task, attempt.id);
     fs::remove(tree / "bad");
+    fs::remove(tree / "broken");
+    if (stormy && fs::exists(tree / guard_file) && dice.percent(25)) {
+        write_file(tree / guard_file, "lax\n");
+    }
+    if (stormy && dice.percent(25)) {
+        write_file(tree / "broken", attempt.job);
+    }
     if (dice.percent(30) || has_markers(tree / "shared")) {
         write_file(tree / "shared", attempt.id + "\n");
     }
@@ -41,6 +48,10 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     case 5: write_file(tree / "bad", "bad"); break;
     case 6: write_file(folder.result(), "{"); break;
     case 7: report("done"); return {Ending::lingered, 143};
+    case 8:
+        write_file(folder.result(),
+                   json_text({{"status", "done"}, {"summary", summary}, {"changed_checks", "asked for"}}));
+        break;
     default: report("done");
     }
     return {};
@@ -93,7 +104,10 @@ void finish_sandbox(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const A
         return;
     }
     const bool goal_missed = attempt.kind == AttemptKind::goal_check && world.stormy && dice.percent(50);
-    const bool is_bad = !attempt.command.empty() && fs::exists(folder.workspace() / "bad");
+    const fs::path tree = folder.workspace();
+    const bool is_caught =
+        fs::exists(tree / "broken") && read_file(tree / guard_file).value_or("") == "strict\n";
+    const bool is_bad = !attempt.command.empty() && (is_caught || fs::exists(tree / "bad"));
     world.end(box, ExitRecord{Ending::exited, goal_missed || is_bad ? 1 : 0});
 }
 

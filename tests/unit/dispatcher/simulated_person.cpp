@@ -44,9 +44,10 @@ void Person::commit_upstream() {
     }
     // Agents write "shared" too, so some of these commits conflict with their work.
     const std::string stream = fmt::format("commit refs/heads/main\ncommitter Test <test@localhost> 1 "
-                                           "+0000\ndata 0\n{}M 644 inline {}\ndata <<END\n{}\nEND\n",
+                                           "+0000\ndata 0\n{}M 644 inline {}\ndata <<END\n{}\nEND\n"
+                                           "M 644 inline {}\ndata <<END\nstrict\nEND\n",
                                            commits_ == 0 ? "" : "from refs/heads/main^0\n",
-                                           dice_.percent(50) ? "shared" : "upstream", commits_);
+                                           dice_.percent(50) ? "shared" : "upstream", commits_, guard_file);
     ++commits_;
     REQUIRE(run_command({.argv = {"git", "fast-import", "--quiet"}, .folder = origin_, .input = stream})
                 ->succeeded());
