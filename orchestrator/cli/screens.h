@@ -24,6 +24,7 @@ void print_status(const views::Status& status, bool daemon_runs);
 void print_detail(const views::Detail& detail);
 void print_cost(const views::Cost& cost);
 void print_trial(const trial::TrialReport& report);
+void print_strength(const trial::Strength& strength);
 
 /// What `run` and `wait` leave: the branch and the results, or what is needed.
 void print_ending(const views::Detail& detail);

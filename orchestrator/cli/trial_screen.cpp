@@ -87,6 +87,9 @@ void print_trial(const TrialReport& report) {
     }
     print_refusals(report);
     print_entry(report);
+    if (report.strength) {
+        print_strength(*report.strength);
+    }
 }
 
 } // namespace loops::cli

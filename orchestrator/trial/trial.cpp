@@ -5,6 +5,7 @@
 #include "git/index.h"
 #include "model/repo_url.h"
 #include "trial/proposal.h"
+#include "trial/strength_runs.h"
 #include "trial/trial_check.h"
 #include "upstream/login.h"
 #include "upstream/remote.h"
@@ -107,6 +108,9 @@ TrialReport try_repository(Store& store, const TrialRequest& request, const std:
             report.notes.emplace_back(
                 "The trial does not pass, because it had no `setup` and no `verify` to run.");
         }
+    }
+    if (request.strength) {
+        report.strength = measure_strength(trial, *request.strength);
     }
     return report;
 }

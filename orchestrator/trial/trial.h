@@ -2,6 +2,7 @@
 
 #include "attempts/shell/relay.h"
 #include "store/store.h"
+#include "trial/strength.h"
 
 #include <functional>
 #include <stop_token>
@@ -13,6 +14,7 @@ struct TrialRequest {
     fs::path folder;                        // Where a relative `repo` starts.
     JobOptions options;                     // Over the repository's entry, as a spec's would be.
     std::optional<attempts::Console> shell; // In place of `verify`.
+    std::optional<Duration> strength;       // Measure that of `verify` too, for so long at most.
     std::function<void(const std::string&)> say;
     std::stop_token stop;
 
@@ -47,6 +49,8 @@ struct TrialReport {
     Strings lockfiles; // That `entry` was proposed from.
     JobOptions entry;  // What the repository's entry needs, for a job to run as this did.
     Strings notes;
+
+    std::optional<Strength> strength; // If it was asked for. It has no bearing on `passed`.
 
     using NamedStep = std::pair<const char*, std::optional<TrialStep>>;
     [[nodiscard]] std::array<NamedStep, 4> steps() const;

@@ -4,12 +4,11 @@
 #include "attempts/shell/trial_shell.h"
 #include "base/ids.h"
 #include "trial/proposal.h"
+#include "trial/trial_sandbox.h"
 
 #include <fmt/core.h>
-#include <future>
 #include <mutex>
 #include <set>
-#include <thread>
 
 namespace loops::trial {
 namespace {
@@ -29,14 +28,13 @@ public:
         std::erase(run.options.allow, "*");
         request_.say(fmt::format("Running `setup` and {} on {}", request_.shell ? "a shell" : "`verify`",
                                  trial_.job.branch.base_name));
-        const auto took = guarded([&] { return run_sandbox(run); });
+        const auto took = guarded([&] { return run_on_base(run); });
         request_.heed_stop();
         if (!took) {
             report_.setup = TrialStep{"could not be run: " + took.error().message()};
             return;
         }
-        run.now = wall_time();
-        note_outcome(run, run.collect(run.observe()), *took);
+        note_outcome(run, collect_evidence(run), *took);
     }
 
 private:
@@ -63,69 +61,31 @@ private:
     }
 
     /// Gives the time that it ran for.
-    Duration run_sandbox(attempts::Run& run) {
-        gateway::Gateway gateway(home_, std::make_shared<const Config>(trial_.config), nullptr);
-        gateway::Grant grant = run.grant();
-        grant.on_host = [this](const std::string& host) {
+    Duration run_on_base(attempts::Run& run) {
+        std::optional<attempts::TrialShell> shell;
+        SandboxWatch watch{.on_host = [this](const std::string& host) {
             const std::scoped_lock lock(mutex_);
             hosts_.insert(host);
-        };
-        std::optional<attempts::TrialShell> shell;
-        const auto when_filled = [&] {
-            gateway.open(grant);
-            if (request_.shell) {
-                shell.emplace(run, *request_.shell);
-            } else {
-                trial_.place.share(
-                    "caches"); // Starting with a warm cache would hide the hosts that it needs.
-            }
-        };
+        }};
         if (request_.shell) {
             trial_.place.share("caches");
+            watch.when_filled = [&] { shell.emplace(run, *request_.shell); };
+            watch.pass_time = [&](Duration time) { shell->relay(time); };
+        } else {
+            // Starting with a warm cache would hide the hosts that it needs.
+            watch.when_filled = [&] { trial_.place.share("caches"); };
         }
-        run.start(when_filled, request_.stop).value();
-        const SteadyTime began = steady_time();
-        // The disk is measured on another thread, because an engine can take a minute to answer.
-        std::future<Bytes> measured;
-        bool live = true;
-        for (int round = 1; live && !request_.stop.stop_requested(); ++round) {
-            shell ? shell->relay(100ms) : std::this_thread::sleep_for(100ms);
-            live = run.observe().presence == sandbox::Presence::live;
-            if (measured.valid() && measured.wait_for(0s) == std::future_status::ready) {
-                note_disk(run, measured.get());
-            }
-            if (round % 30 == 0 && !measured.valid()) {
-                measured = std::async(std::launch::async, [&] { return disk_used(run); });
-            }
-        }
-        const Duration took = steady_time() - began;
+        const SandboxUse use = run_sandbox(run, watch, request_.stop);
         if (shell) {
             shell->relay(100ms); // Its last output.
         }
-        gateway.close(run.attempt.id);
-        note_disk(run, measured.valid() ? std::max(measured.get(), run.folder_size()) : disk_used(run));
-        return took;
-    }
-
-    static Bytes disk_used(const attempts::Run& run) {
-        const auto used = run.disk_used();
-        return used ? *used : run.folder_size();
-    }
-
-    void note_disk(attempts::Run& run, Bytes used) {
-        report_.peak_disk = std::max(report_.peak_disk, used);
-        if (report_.peak_disk > report_.limits.disk) {
-            run.attempt.stop = StopCause::disk;
-            run.stop();
-        }
+        report_.peak_disk = use.peak_disk;
+        return use.took;
     }
 
     void note_outcome(const attempts::Assignment& assignment, policy::Evidence evidence, Duration took) {
         const attempts::TrialMeasures record = attempts::measures_of(assignment);
         report_.peak_memory = record.peak_memory;
-        if (assignment.attempt.stop == StopCause::disk) {
-            evidence.end = policy::End::disk;
-        }
         const bool has_setup = !policy::command_in(assignment.options.setup).empty();
         const bool has_verify = !policy::command_in(assignment.options.verify).empty() && !request_.shell;
         const bool fine = request_.shell ? evidence.end == policy::End::exited : evidence.exited_well();

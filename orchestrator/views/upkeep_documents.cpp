@@ -21,10 +21,56 @@ Json entry_document(const JobOptions& options) {
     return entry;
 }
 
+double seconds_in(Duration time) { return std::chrono::duration<double>(time).count(); }
+
+Json piece_document(const trial::Piece& piece) {
+    return {{"path", sendable(piece.path)},
+            {"line", piece.lines.begin + 1},
+            {"lines", piece.lines.size()},
+            {"commit", piece.commit},
+            {"subject", sendable(piece.subject)}};
+}
+
+Json strength_document(const trial::Strength& strength) {
+    const std::size_t judged = strength.judged();
+    const std::size_t noticed = strength.noticed();
+    Json json{
+        {"end", name_of(strength.end)},
+        {"reason", strength.reason()},
+        {"output", strength.output},
+        {"seconds", seconds_in(strength.took)},
+        {"time_limit", seconds_in(strength.time_limit)},
+        {"commits", strength.commits},
+        {"pieces", strength.pieces},
+        {"tried", strength.tried.size()},
+        {"judged", judged},
+        {"noticed", noticed},
+        {"share", judged == 0 ? Json() : Json(static_cast<double>(noticed) / static_cast<double>(judged))},
+        {"noticed_by", Json::object()},
+        {"blind", Json::array()},
+        {"runs", Json::array()}};
+    using enum trial::Verdict;
+    for (const trial::Verdict verdict : {assertion, error, hang, failure}) {
+        json["noticed_by"][std::string(name_of(verdict))] = strength.count(verdict);
+    }
+    for (const trial::BlindFile& file : strength.blind_files()) {
+        Json unnoticed_pieces = Json::array();
+        std::ranges::transform(file.unnoticed, std::back_inserter(unnoticed_pieces), piece_document);
+        json["blind"].push_back(
+            {{"path", sendable(file.path)}, {"judged", file.judged}, {"unnoticed", unnoticed_pieces}});
+    }
+    for (const auto& [piece, verdict, reason] : strength.tried) {
+        Json run = piece_document(piece);
+        run["verdict"] = name_of(verdict);
+        run["reason"] = sendable(reason);
+        json["runs"].push_back(std::move(run));
+    }
+    return json;
+}
+
 } // namespace
 
 Json document(const trial::TrialReport& report) {
-    const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
     Json json{{"passed", report.passed()},
               {"repo", report.repo},
               {"base_branch", report.base_branch},
@@ -32,14 +78,14 @@ Json document(const trial::TrialReport& report) {
     for (const auto& [name, step] : report.steps()) {
         json[name] = step ? Json{{"ok", step->failure.empty()},
                                  {"reason", step->failure},
-                                 {"seconds", seconds(step->took)}}
+                                 {"seconds", seconds_in(step->took)}}
                           : Json();
     }
     json["output"] = report.output;
-    json["used"] = {{"seconds", seconds(report.sandbox_time())},
+    json["used"] = {{"seconds", seconds_in(report.sandbox_time())},
                     {"memory", report.peak_memory},
                     {"disk", report.peak_disk}};
-    json["caps"] = {{"seconds", seconds(report.limits.timeout)},
+    json["caps"] = {{"seconds", seconds_in(report.limits.timeout)},
                     {"memory", report.limits.memory},
                     {"disk", report.limits.disk}};
     json["allow"] = report.allow;
@@ -51,6 +97,7 @@ Json document(const trial::TrialReport& report) {
     json["lockfiles"] = report.lockfiles;
     json["entry"] = entry_document(report.entry);
     json["notes"] = report.notes;
+    json["strength"] = report.strength ? strength_document(*report.strength) : Json();
     return json;
 }
 

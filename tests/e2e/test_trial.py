@@ -12,6 +12,7 @@ import pytest
 from harness.home import LOOPS, PATIENCE
 from harness.server import Server
 from harness.specs import gate, pre, task
+from harness.trials import leftovers
 
 
 def trial(home, url, *words, code=0):
@@ -25,11 +26,6 @@ def begin_trial(home, origin):
     [mark] = home.wait_until(lambda: list(home.root.glob("state/trials/*/state/attempts/*/out/at-setup")),
                              "the trial has begun")
     return process, mark.parents[1]
-
-
-def leftovers(home):
-    return [*home.root.glob("state/trials/*"), *home.root.glob("state/mirrors/*/refs/heads/job/trial-*"),
-            *home.containers()]
 
 
 def test_a_trial_runs_the_entry_and_leaves_no_trace(home, origin, model):
