@@ -12,6 +12,28 @@ void read_shell_command(Keys& keys, const std::string& key, std::optional<std::s
     }
 }
 
+void read_gate_keys(Keys& keys, JobOptions& options) {
+    if (const Field* checks = keys.given("checks")) {
+        const std::string word = lower(trim(checks->node().text));
+        options.guard_checks = !checks->is_off() && word != "no";
+        if (*options.guard_checks && !one_of(word, "on", "true", "yes")) {
+            options.checks = checks->texts(path_pattern);
+        }
+        if (has(options.checks, "off")) {
+            throw checks->fault(R"(write "off" by itself, not in a list; a folder of that name is ./off)");
+        }
+    }
+    if (const Field* sealed = keys.given("sealed")) {
+        if (sealed->is_off()) {
+            throw sealed->fault("expected patterns of paths; to seal nothing, leave the key out");
+        }
+        options.sealed = sealed->texts(path_pattern);
+    }
+    if (const Field* proof = keys.given("proof")) {
+        options.proof = proof->is_off() ? ProofRule::off : proof->choice<ProofRule>();
+    }
+}
+
 void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {
     keys.read("priority", priority, &Field::choice<Priority>);
     if (const Field* field = keys.given("acceptance_criteria")) {
@@ -40,7 +62,8 @@ void refuse_misplaced(const Field& metadata, Keys& owner) {
 
 void refuse_job_keys(const Field& task_metadata) {
     for (const Field& entry : task_metadata.entries()) {
-        for (const char* meant : {"setup", "verify", "until", "repo", "base_branch", "budget_usd"}) {
+        for (const char* meant :
+             {"setup", "verify", "until", "repo", "base_branch", "budget_usd", "checks", "sealed", "proof"}) {
             if (is_near_miss(lower(trim(entry.node().key)), meant)) {
                 throw entry.fault(fmt::format("this does nothing here; \"{}\" is a key of the whole job. If "
                                               "it is a key of your own, begin its name with _",
@@ -110,6 +133,7 @@ void read_job_options(Keys& keys, JobOptions& options) {
     read_shell_command(keys, "verify", options.verify);
     read_shell_command(keys, "until", options.until);
     keys.read("fix_verify", options.fix_verify, &Field::flag);
+    read_gate_keys(keys, options);
     read_sandbox(keys, options.sandbox);
     keys.text("image", options.sandbox.image, image_name);
     read_env(keys, options.env);

@@ -125,7 +125,8 @@ AgentResult result_in_output(const Json& output) {
     }
     AgentResult result{.summary = text_member(output, "output"),
                        .tasks = next_tasks(member(output, "next_tasks")),
-                       .message = optional_text(output, "message")};
+                       .message = optional_text(output, "message"),
+                       .changed_checks = optional_text(output, "changed_checks")};
     const std::string status = lower(optional_text(output, "status"));
     if (!result.tasks.empty() || one_of(status, "", "done")) {
         return result;

@@ -128,6 +128,30 @@ Result<std::string> workspace_path(std::string_view text) {
     return path;
 }
 
+Result<std::string> path_pattern(std::string_view text) {
+    const auto refused = [&](std::string_view fix) { return not_a("a pattern of paths", text, fix); };
+    const Strings parts = split(text, '/');
+    if (text.size() > 4096 || !is_one_line(text) || contains(text, ", ")) {
+        return refused("write several as a list, like [tests, Makefile]");
+    }
+    if (contains(text, "\\")) {
+        return refused("write / between folders, like tests/unit");
+    }
+    if (has(parts, "..") || text.starts_with("~/")) {
+        return refused("write it from the top of the repository, like tests/unit");
+    }
+    if (text.starts_with('!')) {
+        return refused("! makes no exception here, so list only the paths that are meant");
+    }
+    if (contains(text, "{") && contains(text, ",")) {
+        return refused("braces are not expanded, so list each pattern by itself");
+    }
+    if (std::ranges::all_of(parts, [](const std::string& part) { return one_of(part, "", "."); })) {
+        return refused("write \"**\" for every file");
+    }
+    return std::string(text);
+}
+
 Result<std::string> http_url(std::string_view text) {
     const RepoUrl url(text);
     if (!url.is_http() || url.host.empty() || contains(text, " ") || !is_one_line(text)) {

@@ -31,6 +31,9 @@ Result<std::string> model_name(std::string_view text);
 /// A path that stays inside the workspace.
 Result<std::string> workspace_path(std::string_view text);
 
+/// A pattern for `path_matches`. One that could match nothing, and so would guard nothing, is refused.
+Result<std::string> path_pattern(std::string_view text);
+
 /// With no slash at the end.
 Result<std::string> http_url(std::string_view text);
 

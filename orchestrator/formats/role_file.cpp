@@ -64,6 +64,7 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
     keys.read("runtime", role.runtime, &Field::choice<RuntimeKind>);
     keys.read("models_may_assign", role.models_may_assign, &Field::flag);
     keys.read("hosted_tools", role.hosted_tools, &Field::flag);
+    keys.read("may_change_checks", role.may_change_checks, &Field::flag);
     read_env(keys, role.env);
     if (const Field* dir = keys.given("dir")) {
         role.dir = (home.root / dir->text()).lexically_normal();
@@ -80,6 +81,11 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
         throw place.fault(role.command.empty()
                               ? "this agent needs a \"command\" to run"
                               : "this agent runs no \"command\"; remove that, or use \"agent: command\"");
+    }
+    if (role.may_change_checks && role.agent != AgentKind::command) {
+        throw keys.given("may_change_checks")
+            ->fault(R"(this is only for a script of your own, with "agent: command". Any other agent must )"
+                    "declare each change to the checks, so that a person sees it");
     }
 }
 

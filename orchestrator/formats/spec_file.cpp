@@ -160,6 +160,12 @@ Result<AgentResult> parse_result(std::string_view text) {
         result.status = status->choice<ResultStatus>();
         keys.text("summary", result.summary);
         keys.texts("assumptions", result.assumptions);
+        if (const Field* reason = keys.given("changed_checks"); reason != nullptr && !reason->is_off()) {
+            if (reason->node().kind != Node::Kind::text) {
+                throw reason->fault("expected text that says why the old checks had to change");
+            }
+            result.changed_checks = reason->text();
+        }
         result.tasks = read_tasks(keys.given("tasks"));
         return result;
     });

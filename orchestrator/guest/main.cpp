@@ -17,15 +17,48 @@ Records the result of this task. A TEXT of - is read from stdin.
   blocked TEXT             A person is needed; TEXT is the question
   failed TEXT              The work cannot be done; TEXT says what is wrong
   changes-requested TEXT   The checked work needs fixing; TEXT says how
+
+If the task asks for behaviour that the old tests or their harness forbid, say why they had to change:
+
+  done --changed-checks REASON TEXT
 )";
 
-void report_result(const std::string& status, const Strings& words) {
+/// Takes `--changed-checks REASON` out of the words, wherever it stands. "" if it is not there.
+std::string take_declaration(const std::string& status, Strings& words) {
+    const auto is_option = [](const std::string& word) {
+        return word.starts_with("--") && is_near_miss(word.substr(0, word.find('=')), "--changed-checks");
+    };
+    const auto option = std::ranges::find_if(words, is_option);
+    if (option == words.end()) {
+        return "";
+    }
+    std::string reason;
+    auto next = option + 1;
+    if (const auto sign = option->find('='); sign != std::string::npos) {
+        reason = trim(option->substr(sign + 1));
+    } else if (next != words.end()) {
+        reason = trim(*next++);
+    }
+    words.erase(option, next);
+    if (status != "done" || one_of(reason, "", "-") || is_option(reason) ||
+        std::ranges::any_of(words, is_option)) {
+        throw bad_input(
+            std::string(status == "done" ? "--changed-checks takes one reason"
+                                         : "--changed-checks goes only with done") +
+            R"(, as in: loops-guest done --changed-checks "why they had to change" "what you did")");
+    }
+    return reason;
+}
+
+void report_result(const std::string& status, Strings words) {
+    const std::string changed_checks = take_declaration(status, words);
     const std::string text = words == Strings{"-"} ? read_up_to(STDIN_FILENO, 512 * kib) : join(words, " ");
     if (trim(text).empty() && status != "done") {
         throw bad_input("say why, as in: loops-guest " + replace_all(status, "_", "-") + " \"TEXT\"");
     }
     const char* place = std::getenv("LOOPS_RESULT");
-    sandbox::write_result(place != nullptr ? place : sandbox::Places().result(), status, trim(text));
+    sandbox::write_result(place != nullptr ? place : sandbox::Places().result(), status, trim(text),
+                          changed_checks);
 }
 
 /// Gives up root, because some runtimes have to start the guest as root.

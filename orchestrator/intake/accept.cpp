@@ -79,11 +79,13 @@ void require_no_secret(const Job& job) {
     for (const auto& [name, value] : own.env) {
         texts.emplace_back("env." + name, value);
     }
-    for (const std::string& host : own.allow) {
-        texts.emplace_back("allow", host);
-    }
-    for (const std::string& path : own.protected_paths.value_or(Strings{})) {
-        texts.emplace_back("protected", path);
+    for (const auto& [key, list] : {std::pair("allow", own.allow),
+                                    {"protected", own.protected_paths.value_or(Strings{})},
+                                    {"checks", own.checks},
+                                    {"sealed", own.sealed}}) {
+        for (const std::string& text : list) {
+            texts.emplace_back(key, text);
+        }
     }
     for (const auto& [key, text] : texts) {
         if (const auto secret = secret_in(text)) {

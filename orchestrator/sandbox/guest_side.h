@@ -12,6 +12,7 @@ constexpr const char* started_file = "started";
 Launch read_launch(const fs::path& control);
 void write_exit_record(const fs::path& run, const ExitRecord& record);
 void write_empty_files(const fs::path& run, const Strings& paths);
-void write_result(const fs::path& path, std::string_view status, std::string_view summary);
+void write_result(const fs::path& path, std::string_view status, std::string_view summary,
+                  std::string_view changed_checks);
 
 } // namespace loops::sandbox

@@ -151,8 +151,13 @@ Strings launched_secrets(const Folder& folder) {
     return guarded([&] { return read_launch(folder.control()).secrets; }).value_or({});
 }
 
-void write_result(const fs::path& path, std::string_view status, std::string_view summary) {
-    write_file(path, json_text({{"status", status}, {"summary", summary}}) + '\n');
+void write_result(const fs::path& path, std::string_view status, std::string_view summary,
+                  std::string_view changed_checks) {
+    Json result{{"status", status}, {"summary", summary}};
+    if (!changed_checks.empty()) {
+        result["changed_checks"] = changed_checks;
+    }
+    write_file(path, json_text(result) + '\n');
 }
 
 } // namespace loops::sandbox

@@ -18,6 +18,7 @@ void Agent::read_result(const Assignment& assignment, policy::Evidence& evidence
     auto result = text ? formats::parse_result(*text) : Result<AgentResult>(text.error());
     if (result) {
         result->summary = head(masked(result->summary), summary_size);
+        result->changed_checks = masked(result->changed_checks);
         evidence.result = std::move(*result);
     } else {
         evidence.result_fault = result.error().message();

@@ -26,6 +26,10 @@ public:
     }
     /// If so, its prompt need not say how to report or to return tasks.
     [[nodiscard]] virtual bool has_reporting_tools() const { return false; }
+    /// How it says that old checks had to change, in words for its prompt.
+    [[nodiscard]] virtual std::string_view way_to_declare() const {
+        return R"(finish with `loops-guest done --changed-checks "why they had to change" "what you did"`)";
+    }
     /// If so, its role's timeout does not include `setup`.
     [[nodiscard]] virtual bool times_setup_apart() const { return false; }
 };

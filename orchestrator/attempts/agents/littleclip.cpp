@@ -55,6 +55,7 @@ void LittleClipAgent::read_result(const Assignment& assignment, policy::Evidence
     }
     result.summary = std::string(head(masked(result.summary), agent_output_size));
     result.message = std::string(head(masked(result.message), agent_message_size));
+    result.changed_checks = masked(result.changed_checks);
     evidence.result = std::move(result);
     evidence.result_fault = std::move(fault);
 }

@@ -5,6 +5,7 @@
 #include "git/changes.h"
 #include "landing/candidate.h"
 #include "llm/chat.h"
+#include "policy/gate/rules.h"
 #include "report/card_text.h"
 #include "report/loop_log.h"
 
@@ -88,6 +89,11 @@ std::size_t room_for_a_section(const Assignment& assignment) {
 }
 
 } // namespace
+
+bool guards_old_checks(const Assignment& assignment) {
+    return assignment.task.lands && policy::guards_checks(assignment.options) &&
+           !policy::checks_of(assignment.options).empty();
+}
 
 Briefing::Briefing(const Assignment& assignment)
     : assignment(assignment), parent(assignment.board.task(assignment.task.parent)),

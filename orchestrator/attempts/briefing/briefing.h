@@ -12,7 +12,7 @@ constexpr const char* set_aside_file = "in/earlier-tries.patch";
 struct PriorAttempt {
     Attempt attempt;
     std::string reason;
-    std::string output; // Of the failed `verify`, if there was one.
+    std::string output; // Of the failed `verify` or probe, if there was one.
 };
 
 /// What an agent is told, gathered from the board.
@@ -41,6 +41,9 @@ struct Briefing {
     std::optional<Duration> verify_took; // The latest time that it passed.
     std::size_t section_room; // In bytes: what one part of the prompt may take of the model's window.
 };
+
+/// Whether the job's old checks are run on this task's work.
+bool guards_old_checks(const Assignment& assignment);
 
 /// The text of /task/context.json.
 std::string context_document(const Briefing& briefing);

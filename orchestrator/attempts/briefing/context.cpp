@@ -81,6 +81,12 @@ std::string context_document(const Briefing& briefing) {
     }
     context["workspace"] = {
         {"repo", job.repo}, {"branch", task.branch()}, {"base_branch", job.branch.base_name}};
+    const JobOptions& options = briefing.assignment.options;
+    context["checks"] = {{"guarded", guards_old_checks(briefing.assignment)},
+                         {"patterns", options.checks},
+                         {"sealed", options.sealed},
+                         {"proof", name_of(options.proof.value_or(ProofRule::report))},
+                         {"may_change", briefing.assignment.role->may_change_checks}};
     if (!briefing.earlier_jobs.empty()) {
         context["earlier_jobs"] = briefing.earlier_jobs;
     }

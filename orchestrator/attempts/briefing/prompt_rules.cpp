@@ -34,6 +34,31 @@ std::string setup_text(const Assignment& assignment, const sandbox::Places& plac
     return setup.empty() ? "" : text + fenced(setup);
 }
 
+std::string gate_text(const Assignment& assignment) {
+    const JobOptions& options = assignment.options;
+    std::string text;
+    if (guards_old_checks(assignment)) {
+        text = "\nThe old tests and their harness are also run against your code as they were, so weakening "
+               "them gains nothing, while you may freely add, rename and move tests.";
+        if (!assignment.role->may_change_checks) {
+            text +=
+                fmt::format(" If the behaviour that was asked for means that old checks must change or go, "
+                            "declare it: {}. If you cannot do the task honestly, say that you failed{}.",
+                            agent_of(assignment).way_to_declare(),
+                            options.questions == Questions::assume ? "" : " or are blocked");
+        }
+        text += '\n';
+    }
+    if (options.proof == ProofRule::require && !policy::command_in(options.verify).empty()) {
+        text += "\nThe job is accepted only with a test that fails on the old code and passes on the new.\n";
+    }
+    if (!options.sealed.empty()) {
+        text += "\nThese paths are sealed. Work that changes one never lands, whatever you declare:\n" +
+                fenced(join(options.sealed, "\n"));
+    }
+    return text;
+}
+
 std::string reporting_text(const Assignment& assignment) {
     if (agent_of(assignment).has_reporting_tools()) {
         return "";
@@ -92,7 +117,7 @@ std::string rules_text(const Briefing& briefing, const sandbox::Places& places) 
     if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
         text += "\nThe whole job ends once this passes:\n" + fenced(until);
     }
-    return text + reporting_text(assignment);
+    return text + (assignment.task.lands ? gate_text(assignment) : "") + reporting_text(assignment);
 }
 
 } // namespace loops::attempts

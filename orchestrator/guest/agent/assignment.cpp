@@ -86,6 +86,7 @@ Assignment read_assignment(const Environment& env, const fs::path& workspace, st
 
     const auto text = read_file(given.task_folder / "context.json");
     const Json context = text ? parse_json(*text).value() : Json();
+    given.guards_checks = member(member(context, "checks"), "guarded") == true;
     for (const Json& role : member(context, "roles")) {
         given.roles.push_back(text_member(role, "name"));
     }

@@ -16,7 +16,8 @@ struct Assignment {
     fs::path run_folder; // Holds the record of what `verify` writes. If empty, none is kept.
     RoleKind kind = RoleKind::maker;
     Questions questions = Questions::ask;
-    std::string verify; // "" for none.
+    std::string verify;         // "" for none.
+    bool guards_checks = false; // The old checks are run on its code, so it may have to declare a change.
     std::optional<Time> deadline;
     Strings roles;             // The roles that the agent may hand tasks to.
     std::string screening_url; // "" unless in safe mode.

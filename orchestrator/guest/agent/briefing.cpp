@@ -31,6 +31,10 @@ constexpr std::string_view assuming_rule =
     "- Nobody can answer questions. Where the task is unclear, make the choice that is most reasonable and "
     "easiest to undo, and list it in the `assumptions` of `finish`.\n";
 
+constexpr std::string_view declaring_rule =
+    "- The old tests are run on your code as they were. If the task asks for behaviour that they forbid, "
+    "update them and give the reason in the `changed_checks` of `finish`.\n";
+
 std::string checking_rule(const Assignment& assignment) {
     if (assignment.verify.empty()) {
         return "- Before you finish, find the project's own checks (tests, linters, build; see its README, "
@@ -96,8 +100,11 @@ std::string ending_fields(const Assignment& assignment) {
                       "description": "Files that must exist when it is done"},
         "acceptance_criteria": )" +
                              texts + R"(, "files": )" + texts + "}}";
+    const char* declaration = R"(, "changed_checks": {"type": "string", "description":
+        "Only if the task's behaviour made you change or remove old tests or checks: why. A person reads it"})";
     return R"("summary": {"type": "string"}, "tasks": {"type": "array", "items": )" + task + "}" +
-           (assignment.questions == Questions::assume ? R"(, "assumptions": )" + texts : "");
+           (assignment.questions == Questions::assume ? R"(, "assumptions": )" + texts : "") +
+           (assignment.guards_checks ? declaration : "");
 }
 
 llm::ChatTool delegate_tool(const Assignment& assignment) {
@@ -131,6 +138,7 @@ llm::Chat briefed_chat(const Assignment& assignment, const std::string& instruct
                    .cache = true};
     chat.system += may_ask ? asking_rule : assuming_rule;
     chat.system += assignment.kind == RoleKind::checker ? checker_rules : "";
+    chat.system += assignment.guards_checks ? declaring_rule : "";
     chat.system += checking_rule(assignment) + instructions;
     if (may_ask) {
         chat.tools.push_back(ask_tool());

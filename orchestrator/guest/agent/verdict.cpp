@@ -66,6 +66,13 @@ std::string summary_in(const llm::Arguments& arguments) {
     return summary;
 }
 
+/// Models fill in optional arguments, and "none" must not pass for a reason.
+std::string declaration_in(const llm::Arguments& arguments) {
+    const std::string reason = llm::without_reasoning(arguments.optional_text("changed_checks"));
+    const std::string word = lower(trim(reason.substr(0, reason.find_last_not_of(". \n") + 1)));
+    return one_of(word, "", "none", "no", "n/a", "false", "null") ? "" : reason;
+}
+
 void put_unless_empty(Json& object, const char* key, const auto& value) {
     if (!value.empty()) {
         object[key] = value;
@@ -87,13 +94,18 @@ AgentResult read_verdict(const llm::Arguments& arguments, const Assignment& assi
     if (const Strings allowed = finish_statuses(assignment.kind); !has(allowed, status)) {
         throw bad_input("`status` must be one of: " + join(allowed, ", ") + ".");
     }
-    return {enum_named<ResultStatus>(status).value(), summary_in(arguments),
-            read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
+    return {.status = enum_named<ResultStatus>(status).value(),
+            .summary = summary_in(arguments),
+            .tasks = read_returned_tasks(arguments, assignment.roles),
+            .assumptions = arguments.texts("assumptions"),
+            .changed_checks = declaration_in(arguments)};
 }
 
 AgentResult read_delegation(const llm::Arguments& arguments, const Assignment& assignment) {
-    AgentResult result{ResultStatus::done, summary_in(arguments),
-                       read_returned_tasks(arguments, assignment.roles), arguments.texts("assumptions")};
+    AgentResult result{.summary = summary_in(arguments),
+                       .tasks = read_returned_tasks(arguments, assignment.roles),
+                       .assumptions = arguments.texts("assumptions"),
+                       .changed_checks = declaration_in(arguments)};
     if (result.tasks.empty()) {
         throw bad_input("`tasks` must hold at least one task. With none to hand out, call `finish`.");
     }
@@ -113,6 +125,7 @@ std::string result_json(const AgentResult& result) {
         json["tasks"].push_back(std::move(entry));
     }
     put_unless_empty(json, "assumptions", result.assumptions);
+    put_unless_empty(json, "changed_checks", result.changed_checks);
     return json_text(json, 2) + '\n';
 }
 
