@@ -410,7 +410,7 @@ paths:
   /api/cards/{id}/approve:
     post:
       operationId: approve
-      summary: Approve a job's plan, or its change to protected paths
+      summary: Approve a job's plan, its change to protected paths, or its changed checks
       parameters:
         - {$ref: "#/components/parameters/card"}
       responses:
@@ -567,8 +567,8 @@ components:
         phase: {type: string, enum: [fetching, checking_base, planning, working, syncing]}
         hold:
           description: What a blocked job waits for
-          enum: [none, fetch, base_check, planning, plan_approval, tasks, goal, protected_paths, push, budget,
-                 fault]
+          enum: [none, fetch, base_check, planning, plan_approval, tasks, goal, checks, protected_paths, push,
+                 budget, fault]
         actions: {$ref: "#/components/schemas/Actions"}
         reason: {type: string, description: "Why it is not moving, or why it changed nothing"}
         command: {type: string, description: "The command that would free it"}
@@ -576,7 +576,10 @@ components:
         cost_usd: {type: number}
         name: {type: string}
         repo: {type: string}
-        verified: {type: boolean}
+        verified: {type: boolean, description: "Its `evidence` is `passes` or `proven`"}
+        evidence: {type: string, enum: [none, passes, proven, checks_changed]}
+        evidence_label: {type: string, description: "The grade in a few words, for people"}
+        evidence_text: {type: string, description: "The grade and what it means, for people"}
         ready_for_review: {type: boolean}
         changed_nothing: {type: boolean, description: "It is done, and has no change to review"}
         left_out:
@@ -684,7 +687,9 @@ components:
         id: {type: string}
         job: {type: string}
         task: {type: [string, "null"]}
-        kind: {type: string, enum: [agent, verify, base_check, goal_check]}
+        kind:
+          description: A `probe` runs a check on a commit that the gate made up. It is `done` unless it counts against the work
+          enum: [agent, verify, base_check, goal_check, probe]
         number: {type: integer}
         role: {type: string}
         model: {type: [string, "null"], description: "PROVIDER/MODEL that its agent may call. Null for a check"}
@@ -712,6 +717,78 @@ components:
       properties:
         attempts: {type: array, items: {$ref: "#/components/schemas/Run"}}
         slots: {type: integer, description: "max_parallel"}
+    TestCounts:
+      description: Null if no known runner reported
+      type: [object, "null"]
+      properties:
+        runner: {type: string}
+        passed: {type: integer}
+        failed: {type: integer}
+        skipped: {type: integer}
+        of_packages: {type: boolean, description: "Some of the numbers count packages, and not tests"}
+    CheckRecord:
+      description: Null if the job has no such check, or it has not run
+      type: [object, "null"]
+      properties:
+        command: {type: string}
+        before: {$ref: "#/components/schemas/TestCounts"}
+        after: {$ref: "#/components/schemas/TestCounts"}
+    GateFinding:
+      description: Why work that passes its check is not trusted as it is
+      type: [object, "null"]
+      properties:
+        kind: {type: string, enum: [old_checks_fail, tests_gone, no_tests, cannot_fail, sealed, unproven]}
+        check: {type: string, enum: [verify, until]}
+        names: {$ref: "#/components/schemas/Texts", description: "The tests that fail or are gone"}
+        gone: {type: integer, description: "How many tests fewer pass than before"}
+        output: {type: string, description: "The end of the failed run's"}
+    Declaration:
+      description: A change to old checks that an agent declared, a role was allowed, or a person accepted
+      type: object
+      properties:
+        task: {type: [string, "null"], description: "Null if a person accepted what no agent had declared"}
+        reason: {type: string}
+        files: {$ref: "#/components/schemas/Texts"}
+        finding: {$ref: "#/components/schemas/GateFinding"}
+        approved: {type: boolean}
+    RedRun:
+      type: object
+      properties:
+        attempt: {type: string}
+        task: {type: [string, "null"]}
+        kind: {type: string, enum: [verify, base_check, goal_check, probe]}
+        reason: {type: string}
+    EvidencePoint:
+      type: object
+      properties:
+        text: {type: string}
+        output: {type: string, description: "The end of the failed run that the text speaks of"}
+        alert: {type: boolean, description: "The job is not verified because of it"}
+    Evidence:
+      description: What stands behind a job's `evidence`
+      type: object
+      properties:
+        verify: {$ref: "#/components/schemas/CheckRecord"}
+        until: {$ref: "#/components/schemas/CheckRecord"}
+        proof:
+          description: >-
+            How the new tests did on the old code. They failed an `assertion`; only failed to build or load, or raised
+            an `error`; ended in a `failure` that the output does not explain; or passed (`unnoticed`)
+          enum: [untried, no_code, no_new_tests, unnoticed, assertion, error, failure]
+        proving_tests: {$ref: "#/components/schemas/Texts", description: "The first few that failed on the old code"}
+        refusal: {$ref: "#/components/schemas/GateFinding", description: "Why the gate refuses the last commit"}
+        declarations: {type: array, items: {$ref: "#/components/schemas/Declaration"}}
+        altered:
+          $ref: "#/components/schemas/Texts"
+          description: Check files that lost or changed lines, and whose old form still passes
+        seen_to_fail: {type: boolean, description: "Something was broken on purpose, and a check noticed"}
+        flaky: {type: boolean, description: "A check both failed and passed on one commit"}
+        red_runs: {type: array, items: {$ref: "#/components/schemas/RedRun"}}
+        not_seen: {type: array, items: {type: string, enum: [checks_off, unknown_runner, packages_only]}}
+        points:
+          description: All of the above in words, the most pressing first
+          type: array
+          items: {$ref: "#/components/schemas/EvidencePoint"}
     JobDetail:
       allOf: [{$ref: "#/components/schemas/Job"}]
       type: object
@@ -722,6 +799,7 @@ components:
         base_branch: {type: string}
         base: {type: string}
         tip: {type: string}
+        evidence_detail: {$ref: "#/components/schemas/Evidence"}
         cap: {$ref: "#/components/schemas/Cap"}
         notes: {$ref: "#/components/schemas/Texts"}
         refusals: {type: array, items: {$ref: "#/components/schemas/Refusal"}}

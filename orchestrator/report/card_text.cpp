@@ -16,7 +16,7 @@ std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const
                 refused.push_back(std::move(incident));
             }
         }
-        if (attempt.kind != AttemptKind::verify) {
+        if (task.empty() || attempt.kind == AttemptKind::agent) {
             break;
         }
     }

@@ -17,6 +17,7 @@ namespace loops::views {
 Json document(const Status& status);
 Json document(const Detail& detail);
 Json document(const std::vector<Action>& actions);
+Json document(const JobGate& gate, const report::Grounds& grounds);
 Json document(const Attempt& attempt);
 Json document(const Cost& cost);
 Json document(const Reply& reply);

@@ -4,6 +4,7 @@
 // gives their JSON.
 
 #include "intake/unused_files.h"
+#include "report/evidence.h"
 #include "store/store.h"
 #include "views/yields.h"
 
@@ -24,7 +25,8 @@ struct JobView {
     Cap cap;
     std::vector<Hold> refusals;
     std::vector<Action> actions;
-    bool unchecked = false; // It is known to have neither `verify` nor `until`.
+    report::Headline headline;
+bool unchecked = false; // It is known to have neither `verify` nor `until`.
 };
 
 /// The budget day that is under way.
@@ -55,7 +57,8 @@ struct Detail {
     std::vector<HistoryEntry> history;
     std::vector<Comment> comments;
     std::vector<Attempt> attempts; // Without their tokens.
-    fs::path results;
+    report::Grounds grounds; // Only for a job.
+fs::path results;
 };
 
 Detail show(Store& store, std::string_view card);

@@ -28,7 +28,8 @@ std::vector<Action> actions_of(const JobWork& work, const Config& config) {
     const Job& job = work.job;
     const bool is_open = !is_finished(job.state);
     return listed_actions(job, {{retry, needs_person(job) && !awaits_approval(job)},
-                                {fix_verify, may_fix_verify(job, config)},
+                                {approve, may_approve_checks(job)},
+{fix_verify, may_fix_verify(job, config)},
                                 {comment, is_open},
                                 {reopen, may_sync(job)},
                                 {archive, job.state == JobState::done && !job.review.archived},

@@ -25,7 +25,12 @@ Job freed_job(Job job) {
         // What the person mended may be enough, and `until` is cheaper than another repair.
         job.goal.checked.clear();
     }
-    job.goal.repairs = 0;
+    job.goal.repairs = job.gate.repairs = 0;
+if (job.gate.state == TipState::refused) {
+// The person may have changed the job's rules, so the gate looks again before it adds a repair.
+job.gate.state = TipState::owed;
+job.gate.audit = {};
+}
     const bool unplanned = job.mode != Mode::pre && !is_at_work(job.stage);
     return moved(std::move(job), unplanned ? JobState::triage : JobState::running);
 }

@@ -32,6 +32,7 @@ Steered fix_verify(const JobWork& work, const std::string& id, const Config& con
 
 Steered assign(const JobWork& work, const std::string& id, const std::string& role);
 
+/// Approves one thing: the plan or the push that the job is held for, or else its changed checks.
 Steered approve(const JobWork& work, const std::string& id);
 
 /// A comment on an `auto` job whose plan waits for approval has it planned again.

@@ -44,6 +44,9 @@ declare namespace Api {
         name: string;
         repo: string;
         verified: boolean;
+        evidence: "none" | "passes" | "proven" | "checks_changed";
+        evidence_label: string;
+        evidence_text: string;
         ready_for_review: boolean;
         changed_nothing: boolean;
         left_out: string[];
@@ -69,7 +72,10 @@ declare namespace Api {
         comments: { author: string; body: string; at: string }[];
         attempts: Attempt[];
     }
+    interface EvidencePoint { text: string; output: string; alert: boolean }
+    interface Evidence { points: EvidencePoint[] }
     interface JobDetail extends Job, Detail {
+        evidence_detail: Evidence;
         mode: string;
         after: string[];
         base_branch: string;
@@ -92,7 +98,7 @@ declare namespace Api {
         id: string;
         job: string;
         task: string | null;
-        kind: string;
+        kind: "agent" | "verify" | "base_check" | "goal_check" | "probe";
         number: number;
         role: string;
         state: string;
