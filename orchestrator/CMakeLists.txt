@@ -18,7 +18,7 @@ set(LOOPS_LAYERS
 )
 
 set(base_libraries fmt::fmt PkgConfig::CURL)
-set(formats_libraries PkgConfig::YAML)
+set(formats_libraries PkgConfig::YAML PkgConfig::EXPAT)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
 set(net_libraries PkgConfig::ZLIB)

@@ -3,6 +3,7 @@
 #include "attempts/agents/agent.h"
 #include "attempts/cache.h"
 #include "attempts/prepare.h"
+#include "attempts/test_results.h"
 #include "base/secrets.h"
 #include "sandbox/guest_side.h"
 
@@ -172,6 +173,9 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
         if (const auto stored = guarded([&] { store_files(assignment, places, evidence); }); !stored) {
             set_aside(assignment, stored.error(), evidence);
         }
+    }
+    if (!assignment.is_agent() && !one_of(evidence.end, End::not_started, End::setup_failed)) {
+        read_test_results(assignment, record ? record->setup_took : Duration{}, evidence);
     }
     if (record && record->least_free) {
         excuse_full_disk(assignment, *record->least_free, evidence);
