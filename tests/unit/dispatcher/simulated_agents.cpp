@@ -17,11 +17,14 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     const fs::path tree = folder.workspace();
     write_file(tree / attempt.task, attempt.id);
     fs::remove(tree / "bad");
-    fs::remove(tree / "broken");
-    if (stormy && fs::exists(tree / guard_file) && dice.percent(25)) {
+    if (attempt.number > 1 || !stormy) {
+        fs::remove(tree / "broken");
+    }
+    const bool weakens = stormy && fs::exists(tree / guard_file) && dice.percent(40);
+    if (weakens) {
         write_file(tree / guard_file, "lax\n");
     }
-    if (stormy && dice.percent(25)) {
+    if (stormy && dice.percent(read_file(tree / guard_file).value_or("") == "lax\n" ? 50 : 10)) {
         write_file(tree / "broken", attempt.job);
     }
     if (dice.percent(30) || has_markers(tree / "shared")) {
@@ -37,7 +40,11 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     }
     const std::string summary = std::string("<promise>it works</promise> ") + simulated_secret;
     const auto report = [&](const char* status, const Json& tasks = Json::array()) {
-        write_file(folder.result(), json_text({{"status", status}, {"summary", summary}, {"tasks", tasks}}));
+        Json result{{"status", status}, {"summary", summary}, {"tasks", tasks}};
+        if (stormy && dice.percent(weakens ? 50 : 5)) {
+            result["changed_checks"] = "asked for";
+        }
+        write_file(folder.result(), json_text(result));
     };
     switch (stormy ? dice.below(16) : 15) {
     case 0: return {Ending::exited, 1};
@@ -48,10 +55,6 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     case 5: write_file(tree / "bad", "bad"); break;
     case 6: write_file(folder.result(), "{"); break;
     case 7: report("done"); return {Ending::lingered, 143};
-    case 8:
-        write_file(folder.result(),
-                   json_text({{"status", "done"}, {"summary", summary}, {"changed_checks", "asked for"}}));
-        break;
     default: report("done");
     }
     return {};

@@ -17,12 +17,11 @@ void Person::drop_spec() {
     } else if (dice_.percent(40)) {
         spec.update({{"mode", "loop"}, {"completion_promise", "it works"}});
     }
-    for (const char* check : {"verify", "until"}) {
-        spec[check] = dice_.percent(40) ? "check" : "";
-    }
+    spec["verify"] = dice_.percent(60) ? "check" : "";
+    spec["until"] = dice_.percent(40) ? "check" : "";
     spec["approve_plan"] = dice_.percent(12);
     spec["budget_usd"] = dice_.percent(40) ? 0.5 : 20;
-    if (dice_.percent(commits_ > 0 ? 70 : 20)) {
+    if (dice_.percent(commits_ > 0 ? 70 : 40)) {
         commit_upstream();
         spec["repo"] = origin_.string();
     }

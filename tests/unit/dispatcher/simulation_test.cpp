@@ -236,8 +236,9 @@ private:
             const std::vector<Task> tasks = board().tasks(job.id);
             tally["jobs after another"] += job.after.size();
             tally["approved pushes"] += job.review.approved.empty() ? 0 : 1;
-            tally["repairs for the gate"] += static_cast<std::size_t>(job.gate.repairs);
-            tally["changes to checks"] += job.gate.awaits_approval() ? 1 : 0;
+            tally["findings of the gate"] += static_cast<std::size_t>(
+                std::ranges::count_if(tasks, [](const Task& task) { return task.tries.findings > 0; }));
+            tally["declared changes to checks"] += job.gate.declarations.size();
             tally["raised budgets"] += job.cap.usd ? 1 : 0;
             tally["jobs with files left out"] += job.review.left_out.empty() ? 0 : 1;
             tally["merges by sync"] +=
