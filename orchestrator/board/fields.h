@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(Action, (), (kind, card, value))
 BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault))
 
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
-BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests))
+BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
 BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
 BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved))
@@ -23,8 +23,8 @@ BOOST_DESCRIBE_STRUCT(Overlay, (), (from, to))
 BOOST_DESCRIBE_STRUCT(Reference, (), (commit, overlays))
 BOOST_DESCRIBE_STRUCT(CheckRecord, (), (command, base, tip, named_by, held_to, took))
 BOOST_DESCRIBE_STRUCT(JobGate, (),
-                      (reference, verify, until, declarations, flaky, repairs, state, audit, altered,
-                       seen_to_fail, proof, proving_tests))
+                      (reference, verify, until, declarations, flaky, repairs, warm_misses, passed_warm,
+                       owes_cold_run, state, audit, altered, seen_to_fail, proof, proving_tests))
 
 BOOST_DESCRIBE_STRUCT(LimitOverrides, (), (image, memory, cpus, disk, timeout, pids, idle, grace, log))
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
@@ -33,7 +33,8 @@ BOOST_DESCRIBE_STRUCT(JobOptions, (),
                        guard_checks, checks, sealed, proof))
 BOOST_DESCRIBE_STRUCT(LoopOptions, (),
                       (completion_promise, profile, min_iterations, max_iterations, soft_budget))
-BOOST_DESCRIBE_STRUCT(JobTries, (), (fetches, base_checks, plans, goal_checks, pushes, interruptions))
+BOOST_DESCRIBE_STRUCT(JobTries, (),
+                      (fetches, base_checks, plans, goal_checks, cold_runs, pushes, interruptions))
 BOOST_DESCRIBE_STRUCT(JobBranch, (), (name, base_name, stacked, base, tip, verified, pushed, obstacle))
 BOOST_DESCRIBE_STRUCT(Goal, (), (checked, met, repairs))
 BOOST_DESCRIBE_STRUCT(JobReview, (),
@@ -47,16 +48,18 @@ BOOST_DESCRIBE_STRUCT(TaskSpec, (),
                       (title, body, assignee, priority, depends_on, acceptance_criteria, files, artifacts,
                        loose))
 BOOST_DESCRIBE_STRUCT(FollowUp, (), (children, run_again))
-BOOST_DESCRIBE_STRUCT(Candidate, (),
-                      (onto, commit, failed_checks, passed, green_run, tests, audit, gone, tests_removed,
-                       owes_tip_audit, overlay))
-BOOST_DESCRIBE_STRUCT(Landing, (), (follow_up, candidate))
-BOOST_DESCRIBE_STRUCT(LeftOut, (), (path, reason))
 BOOST_DESCRIBE_STRUCT(Conflict, (), (path, detail))
+BOOST_DESCRIBE_STRUCT(GreenRun, (), (attempt, was_warm, tests, tests_gone, tests_skipped))
+BOOST_DESCRIBE_STRUCT(Candidate, (),
+                      (onto, commit, standing, place_keepers, conflicts, failed_checks, failed_warm, failure,
+                       run, audit, gone, tests_removed, needs_probes, owes_tip_audit, overlay))
+BOOST_DESCRIBE_STRUCT(Landing, (), (follow_up, candidate, waits_for))
+BOOST_DESCRIBE_STRUCT(LeftOut, (), (path, reason))
 BOOST_DESCRIBE_STRUCT(Incoming, (), (commit, is_base))
 BOOST_DESCRIBE_STRUCT(TaskTries, (), (strikes, conflicts, rounds, free_runs, interruptions, findings))
 BOOST_DESCRIBE_STRUCT(TaskWork, (),
-                      (head, set_aside, incoming, conflicts, landed, left_out, sent_back, changed_checks))
+                      (head, set_aside, incoming, conflicts, keeps_place, landed, left_out, sent_back,
+                       changed_checks))
 BOOST_DESCRIBE_STRUCT(TaskReport, (), (summary, notes, assumptions, decided_alone, refusals))
 BOOST_DESCRIBE_STRUCT(Lead, (), (progress, feedback, iterations, idle_iterations))
 BOOST_DESCRIBE_STRUCT(Task, (),
@@ -64,9 +67,9 @@ BOOST_DESCRIBE_STRUCT(Task, (),
                        phase, why, not_before, latest_run, tries, work, report, lead, created_at, changed_at))
 
 BOOST_DESCRIBE_STRUCT(Attempt, (),
-                      (number, runtime, model, token, command, commit, probe, stop, deadline, time_limit,
-                       finished_at, exit_code, outcome, reason, summary, output_tail, tests, message, spawned,
-                       heard, notes_passed, unstored, stored, changed))
+                      (number, runtime, model, token, command, commit, probe, warm, stop, deadline,
+                       time_limit, finished_at, exit_code, outcome, reason, summary, output_tail, tests,
+                       message, spawned, heard, notes_passed, unstored, stored, changed))
 
 namespace phase {
 BOOST_DESCRIBE_STRUCT(Ready, (), (finished_run))

@@ -22,7 +22,7 @@ SELECT t.id, json_object(
     'candidate', iif(phase = 'waiting_to_land', NULL, json_object(
         'onto', j.detail -> 'tip', 'commit', t.detail -> 'candidate',
         'failed_checks', t.detail -> 'failed_checks',
-        'passed', json(iif(phase = 'advancing', 'true', 'false')))))
+        'standing', iif(phase = 'advancing', 'passed', 'testing'))))
 FROM tasks t JOIN jobs j ON j.id = t.job WHERE phase IN ('waiting_to_land', 'verifying', 'advancing')
 ORDER BY phase = 'waiting_to_land', t.detail ->> 'changed_at';
 

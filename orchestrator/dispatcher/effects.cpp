@@ -18,6 +18,7 @@ Conclusion perform_once(policy::EffectKind kind, const Worker& worker) {
     case EffectKind::audit: return inspect_tip(worker);
     case EffectKind::publish: return publish_job(worker);
     case EffectKind::merge: return merge_task(worker);
+    case EffectKind::inspect: return inspect_candidate(worker);
     case EffectKind::advance: return advance_branch(worker);
     case EffectKind::start: return start_attempt(worker);
     case EffectKind::look: return look_at_attempt(worker);

@@ -37,6 +37,7 @@ Conclusion archive_merged_jobs(const Worker& worker);
 Conclusion plan_job(const Worker& worker);
 Conclusion publish_job(const Worker& worker);
 Conclusion merge_task(const Worker& worker);
+Conclusion inspect_candidate(const Worker& worker);
 Conclusion advance_branch(const Worker& worker);
 Conclusion inspect_tip(const Worker& worker);
 Conclusion start_attempt(const Worker& worker);

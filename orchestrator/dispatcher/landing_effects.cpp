@@ -1,29 +1,54 @@
 #include "dispatcher/effects.h"
 #include "landing/candidate.h"
 #include "landing/inspection.h"
+#include "policy/gate/candidate_outcome.h"
 #include "policy/gate/landing_outcome.h"
 
 namespace loops::dispatcher {
+namespace {
+
+bool has_standing(const Task& task, Standing standing) {
+    return task.candidate() != nullptr && task.candidate()->standing == standing;
+}
+
+} // namespace
 
 Conclusion merge_task(const Worker& worker) {
     const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (task.step() != Step::waiting_to_land) {
+    if (!has_standing(task, Standing::merging)) {
         return {};
     }
-    const policy::MergeOutcome merged = landing::make_candidate(worker.mirror(job), task);
+    std::vector<Task> place_keepers;
+    for (const TaskId& id : task.candidate()->place_keepers) {
+        place_keepers.push_back(worker.board.task(id).value());
+    }
+    const policy::MergeOutcome merged =
+        landing::make_candidate(worker.mirror(job), task, task.candidate()->onto, place_keepers);
     return [job = job.id, id = task.id, merged](const policy::Facts& facts) {
         return policy::after_merge(facts, job, id, merged);
+    };
+}
+
+Conclusion inspect_candidate(const Worker& worker) {
+    const Task task = worker.board.task(TaskId(worker.subject)).value();
+    const Job job = worker.board.job(task.job).value();
+    if (!has_standing(task, Standing::inspecting)) {
+        return {};
+    }
+    return [job = job.id, id = task.id, commit = task.candidate()->commit,
+            audit = landing::plan_probes(worker.mirror(job), task)](const policy::Facts& facts) {
+        return policy::after_candidate_inspection(facts, job, id, commit, audit);
     };
 }
 
 Conclusion advance_branch(const Worker& worker) {
     const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (task.step() != Step::advancing) {
+    if (!has_standing(task, Standing::passed)) {
         return {};
     }
-    landing::advance_branch(worker.mirror(job), task.landing()->candidate.value().commit);
+    landing::advance_branch(worker.mirror(job), task.candidate()->commit);
     return [job = job.id, id = task.id](const policy::Facts& facts) {
         return policy::after_advance(facts, job, id);
     };

@@ -4,47 +4,63 @@
 #include "landing/conflicts.h"
 #include "landing/inspection.h"
 #include "landing/job_mirror.h"
+#include "landing/mergeable_files.h"
 #include "landing/messages.h"
 
 namespace loops::landing {
 namespace {
 
-policy::MergeOutcome merge_onto_tip(const JobMirror& mirror, const git::Repository& repository,
-                                    const Task& task) {
-    const CommitId& tip = mirror.job.branch.tip;
+Candidate merge_onto(const JobMirror& mirror, const git::Repository& repository, const Task& task,
+                     const CommitId& onto) {
     const CommitId incoming = task.work.incoming.value_or(Incoming{}).commit;
-    if (task.work.head == incoming && repository.reaches(tip, incoming)) {
-        return {{tip, tip}};
+    if (task.work.head.empty() || (task.work.head == incoming && repository.reaches(onto, incoming))) {
+        return {onto, onto, Standing::empty};
     }
-    if (task.work.head == incoming && repository.reaches(incoming, tip)) {
-        return {{tip, incoming}};
+    if (task.work.head == incoming && repository.reaches(incoming, onto)) {
+        return {onto, incoming, Standing::testing};
     }
-    MergedTree merged = merge_work(repository, tip, task.work.head);
+    MergedTree merged = merge_work(repository, onto, task.work.head);
     if (!merged.conflicts.empty()) {
-        return {{tip}, std::move(merged.conflicts)};
+        return {.onto = onto, .standing = Standing::conflicted, .conflicts = std::move(merged.conflicts)};
     }
-    git::Commit commit{merged.tree, {tip}, landing_message(task)};
+    git::Commit commit{merged.tree, {onto}, landing_message(task)};
     if (!incoming.empty()) {
         commit.parents.push_back(incoming);
-    } else if (merged.tree == repository.commit(tip).tree) {
-        return {{tip, tip}};
+    } else if (merged.tree == repository.commit(onto).tree) {
+        return {onto, onto, Standing::empty};
     }
-    return {{tip, repository.write_commit(commit, mirror.config.settings.author, mirror.now)}};
+    return {onto, repository.write_commit(commit, mirror.config.settings.author, mirror.now),
+            Standing::testing};
+}
+
+std::set<std::string> unlanded_paths(const git::Repository& repository, const Task& task,
+                                     const CommitId& onto) {
+    const auto start = task.work.head.empty() ? std::nullopt : repository.merge_base(onto, task.work.head);
+    const Strings paths = start ? repository.changed_paths(repository.commit(*start).tree,
+                                                           repository.commit(task.work.head).tree)
+                                : Strings{};
+    return {paths.begin(), paths.end()};
 }
 
 } // namespace
 
-policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task) {
-    const CommitId& tip = mirror.job.branch.tip;
-    if (task.work.head.empty()) {
-        return {{tip, tip}};
-    }
+policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task, const CommitId& onto,
+                                    const std::vector<Task>& place_keepers) {
     const git::Repository repository(mirror.path);
-    policy::MergeOutcome merged = merge_onto_tip(mirror, repository, task);
-    if (merged.conflicts.empty() && merged.candidate.commit != tip) {
-        inspect_candidate(mirror, repository, task, merged.candidate);
+    for (const Task& keeper : place_keepers) {
+        const auto kept = unlanded_paths(repository, keeper, onto);
+        const auto is_contested = [&](const std::string& path) {
+            return kept.contains(path) && !is_changelog(path);
+        };
+        if (std::ranges::any_of(unlanded_paths(repository, task, onto), is_contested)) {
+            return {{onto}, keeper.id};
+        }
     }
-    return merged;
+    Candidate candidate = merge_onto(mirror, repository, task, onto);
+    if (candidate.may_land()) {
+        inspect_candidate(mirror, repository, task, candidate);
+    }
+    return {std::move(candidate)};
 }
 
 void advance_branch(const JobMirror& mirror, const CommitId& candidate) {

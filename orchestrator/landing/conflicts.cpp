@@ -2,6 +2,7 @@
 
 #include "git/index.h"
 #include "git/merge.h"
+#include "landing/mergeable_files.h"
 
 #include <fmt/core.h>
 
@@ -43,8 +44,9 @@ std::size_t count_markers(std::string_view text, bool any_label) {
 /// Builds the merged tree, one clash at a time.
 class Settlement {
 public:
-    Settlement(const git::Repository& repository, const CommitId& work, std::vector<Entry> settled)
-        : repository_(repository), work_(work.substr(0, 12)) {
+    Settlement(const git::Repository& repository, const CommitId& tip, const CommitId& work,
+               std::vector<Entry> settled)
+        : repository_(repository), tip_(tip.substr(0, 12)), work_(work.substr(0, 12)) {
         for (Entry& entry : settled) {
             files_.emplace(entry.path, std::move(entry));
         }
@@ -110,6 +112,11 @@ private:
             what += fmt::format(" It is not text on both sides, so the workspace holds the job's version. "
                                 "`git checkout {} -- {}` brings this task's.",
                                 work_, shell_word(theirs.path));
+        } else if (const auto joined = ours.path == theirs.path && is_changelog(ours.path)
+                                           ? join_additions(texts[0], texts[1], texts[2])
+                                           : std::nullopt) {
+            result.id = repository_.write_blob(*joined);
+            what.clear();
         } else {
             const git::TextMerge merged = git::merge_text(texts[0], texts[1], texts[2], marker_labels);
             result.id = repository_.write_blob(merged.text);
@@ -117,6 +124,12 @@ private:
                                          "them, and remove the markers. The part from ||||||| to ======= is "
                                          "what both began from, and goes too."
                                        : " The workspace holds the changes of both: check the result.";
+        }
+        if (const std::string_view command = lockfile_command(result.path); !command.empty()) {
+            what += fmt::format(" This is a lockfile, so generate it again and do not edit it. Settle its "
+                                "manifest first. Then take "
+                                "the job's version with `git checkout {} -- {}`, and run `{}` in its folder.",
+                                tip_, shell_word(ours.path), command);
         }
         place(result, what, result.path == ours.path ? "the job's branch" : "this task");
     }
@@ -178,6 +191,7 @@ private:
     }
 
     const git::Repository& repository_;
+    std::string tip_;
     std::string work_;
     std::map<std::string, Entry> files_;
     std::map<std::string, Strings> details_;
@@ -190,7 +204,7 @@ MergedTree merge_work(const git::Repository& repository, const CommitId& tip, co
         return {std::move(commit.tree)};
     }
     git::TreeMerge merge = git::merge_commits(repository, tip, work);
-    Settlement settlement(repository, work, std::move(merge.settled));
+    Settlement settlement(repository, tip, work, std::move(merge.settled));
     // Of two files that want one path, the one that has landed keeps it.
     std::ranges::stable_partition(merge.clashes, [](const Clash& clash) {
         return clash.ours && (!clash.theirs || !clash.ancestor || clash.ours->path != clash.ancestor->path);

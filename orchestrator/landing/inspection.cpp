@@ -19,6 +19,9 @@ public:
         : mirror_(mirror), repository_(repository), subject_(repository.commit(commit)) {}
 
     std::vector<Probe> probes;
+    /// Whether the probes that are added next may start from a snapshot. That takes a commit which has passed
+    /// so, or a failure would show nothing.
+    bool warm = false;
 
     [[nodiscard]] const TreeId& tree() const { return subject_.tree; }
 
@@ -88,7 +91,7 @@ private:
     void add(ProbeKind kind, Check check, const TreeId& tree, int least_tests) {
         const CommitId commit = repository_.write_commit({tree, subject_.parents, subject_.message},
                                                          mirror_.config.settings.author, mirror_.now);
-        probes.push_back({kind, check, commit, question_, least_tests});
+        probes.push_back({kind, check, commit, question_, least_tests, warm && kind != ProbeKind::control});
     }
 
     const JobMirror& mirror_;
@@ -108,6 +111,13 @@ Strings sealed_paths(const git::Repository& repository, const TreeId& before, co
     return first_few(paths);
 }
 
+Reference with_overlay(Reference reference, const Candidate& candidate) {
+    if (candidate.overlay) {
+        reference.overlays.push_back(*candidate.overlay);
+    }
+    return reference;
+}
+
 /// Sets `proof` where no run is needed to know it.
 void plan_proof(const Comparison& change, ProbePlan& plan, Proof& proof) {
     if (!change.changes_code()) {
@@ -125,49 +135,57 @@ void inspect_candidate(const JobMirror& mirror, const git::Repository& repositor
                        Candidate& candidate) {
     const Job& job = mirror.job;
     const JobOptions options = mirror.config.options_for(job);
-    Reference previous{candidate.onto};
-    Reference reference = policy::reference_of(job);
     if (const auto& incoming = task.work.incoming) {
         candidate.overlay = {repository.merge_base(candidate.onto, incoming->commit).value_or(""),
                              incoming->commit};
-        previous.overlays.push_back(*candidate.overlay);
-        reference.overlays.push_back(*candidate.overlay);
     }
-    const TreeId before = reference_tree(repository, previous);
-    ProbePlan plan(mirror, repository, candidate.commit);
+    const TreeId before = reference_tree(repository, with_overlay({candidate.onto}, candidate));
+    const TreeId after = repository.commit(candidate.commit).tree;
     const bool is_agents = !task.work.incoming || task.work.head != task.work.incoming->commit;
-    if (Strings sealed =
-            sealed_paths(repository, before, plan.tree(), is_agents ? options.sealed : Strings{});
+    if (Strings sealed = sealed_paths(repository, before, after, is_agents ? options.sealed : Strings{});
         !sealed.empty()) {
         candidate.audit.finding = Finding{.kind = FindingKind::sealed, .names = std::move(sealed)};
+        candidate.standing = Standing::sealed;
         return;
     }
     for (const Check check : policy::checks_of(options)) {
-        const Comparison change(repository, before, plan.tree(), options, check);
+        const Comparison change(repository, before, after, options, check);
         std::ranges::copy(change.changed_checks(), std::back_inserter(candidate.audit.files));
         candidate.owes_tip_audit =
             candidate.owes_tip_audit || !candidate.audit.files.empty() || change.had_checks();
-        if (check != Check::verify || !is_agents || !policy::guards_checks(options)) {
-            continue;
-        }
-        candidate.tests_removed = change.tests_removed();
-        if (change.disturbs_checks() || policy::is_probed_anyway(job, task, mirror.config)) {
-            const Comparison whole(repository, reference_tree(repository, reference), plan.tree(), options,
-                                   check);
-            const bool is_merge = candidate.overlay.has_value();
-            plan.ask_whether_it_can_fail(whole, check);
-            plan.ask_old_checks(change, check, is_merge ? 0 : policy::tests_of_tip(job, options), !is_merge);
-            // A role's allowance is for what it does itself, and not for what earlier tasks did.
-            if (!policy::declaration_of(task, mirror.config).value_or(Declaration{}).approved) {
-                plan.ask_old_checks(whole, check,
-                                    is_merge ? 0 : policy::tests_of_reference(job, options, check),
-                                    reference.overlays.empty());
-                candidate.audit.is_whole = !job.branch.stacked && !is_merge;
-            }
+        if (check == Check::verify && is_agents && policy::guards_checks(options)) {
+            candidate.tests_removed = change.tests_removed();
+            candidate.needs_probes =
+                change.disturbs_checks() || policy::is_probed_anyway(job, task, mirror.config);
         }
     }
     candidate.audit.files = first_few(candidate.audit.files);
-    candidate.audit.probes = std::move(plan.probes);
+}
+
+Audit plan_probes(const JobMirror& mirror, const Task& task) {
+    const Job& job = mirror.job;
+    const JobOptions options = mirror.config.options_for(job);
+    const git::Repository repository(mirror.path);
+    const Candidate& candidate = *task.candidate();
+    const Reference reference = with_overlay(policy::reference_of(job), candidate);
+    const bool is_merge = candidate.overlay.has_value();
+    const Check check = Check::verify;
+    ProbePlan plan(mirror, repository, candidate.commit);
+    plan.warm = candidate.run.was_warm;
+    const Comparison change(repository, reference_tree(repository, with_overlay({candidate.onto}, candidate)),
+                            plan.tree(), options, check);
+    const Comparison whole(repository, reference_tree(repository, reference), plan.tree(), options, check);
+    plan.ask_whether_it_can_fail(whole, check);
+    plan.ask_old_checks(change, check, is_merge ? 0 : policy::tests_of_tip(job, options), !is_merge);
+    // A role's allowance is for what it does itself, and not for what earlier tasks did.
+    const bool is_allowed = policy::declaration_of(task, mirror.config).value_or(Declaration{}).approved;
+    if (!is_allowed) {
+        plan.ask_old_checks(whole, check, is_merge ? 0 : policy::tests_of_reference(job, options, check),
+                            reference.overlays.empty());
+    }
+    return {.probes = std::move(plan.probes),
+            .files = candidate.audit.files,
+            .is_whole = !is_allowed && !job.branch.stacked && !is_merge};
 }
 
 policy::TipInspection inspect_tip(const JobMirror& mirror) {
@@ -191,7 +209,10 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         if ((is_verify && job.gate.audit.is_whole) || old_tree == plan.tree() || !change.had_checks()) {
             continue;
         }
+        // What the job is verified on is asked from cold.
+        plan.warm = is_verify && job.gate.passed_warm && !change.disturbs_checks();
         plan.ask_whether_it_can_fail(change, check);
+        plan.warm = false;
         plan.ask_old_checks(change, check, policy::tests_of_reference(job, options, check),
                             is_verify && reference.overlays.empty());
         if (is_verify && job.branch.stacked && job.gate.declarations.empty()) {
@@ -199,6 +220,7 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         }
     }
     if (has(policy::checks_of(options), Check::verify) && options.proof != ProofRule::off) {
+        plan.warm = job.gate.passed_warm;
         plan_proof(Comparison(repository, base, plan.tree(), options, Check::verify), plan, found.proof);
     }
     found.altered = first_few(found.altered);

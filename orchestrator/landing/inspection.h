@@ -8,9 +8,12 @@
 
 namespace loops::landing {
 
-/// Fills in the candidate's audit, and what else the gate needs to know of it.
+/// Fills in what the gate needs to know of the candidate's change, whatever lands before it.
 void inspect_candidate(const JobMirror& mirror, const git::Repository& repository, const Task& task,
                        Candidate& candidate);
+
+/// The audit of the task's candidate, which is built on the job's tip, with its probes.
+Audit plan_probes(const JobMirror& mirror, const Task& task);
 
 policy::TipInspection inspect_tip(const JobMirror& mirror);
 

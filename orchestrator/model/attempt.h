@@ -6,7 +6,7 @@ namespace loops::inline model {
 
 enum class AttemptKind : std::uint8_t {
     agent,
-    verify,     // `verify` on a task's candidate commit.
+    verify,     // `verify` on a task's candidate commit, or from cold on the job's tip.
     base_check, // `setup` and `verify` on the job's base.
     goal_check, // `until` on the job's tip.
     probe,      // Either of them on a made-up commit. It is `done` unless it counts against the work.
@@ -58,6 +58,7 @@ struct Attempt {
     std::string command; // What a check runs.
     CommitId commit;     // The job's tip that an agent starts from, or the commit that a check tests.
     std::optional<Probe> probe;
+    bool warm = false; // It may start from a snapshot. Once it is collected: it did.
 
     AttemptState state = AttemptState::starting;
     StopCause stop = StopCause::none;

@@ -46,6 +46,8 @@ struct Probe {
     CommitId commit;
     int question = 0;    // Probes with one number are ways to ask one thing. The first answer ends them.
     int least_tests = 0; // For `old_checks`: how many must pass. For `control`: how many must fail.
+    bool warm =
+        false; // It may start from a snapshot. If it then counts against the work, it is run from cold.
 };
 
 enum class FindingKind : std::uint8_t {
@@ -55,9 +57,11 @@ enum class FindingKind : std::uint8_t {
     cannot_fail,
     sealed,
     unproven, // Only under `proof: require`.
+    fails_cold,
 };
 constexpr auto enum_names(FindingKind) {
-    return names("old_checks_fail", "tests_gone", "no_tests", "cannot_fail", "sealed", "unproven");
+    return names("old_checks_fail", "tests_gone", "no_tests", "cannot_fail", "sealed", "unproven",
+                 "fails_cold");
 }
 
 /// Why work that passes its check is not yet to be trusted.
@@ -133,14 +137,18 @@ enum class TipState : std::uint8_t { settled, owed, probing, refused };
 constexpr auto enum_names(TipState) { return names("settled", "owed", "probing", "refused"); }
 
 struct JobGate {
+    static constexpr int most_warm_misses = 2;
     Reference reference;
     CheckRecord verify;
     CheckRecord until;
     std::vector<Declaration> declarations;
-    bool flaky = false; // A check has both failed and passed on one commit.
-    int repairs = 0;    // Tasks added because the tip was refused.
+    bool flaky = false;  // A check has both failed and passed on one commit.
+    int repairs = 0;     // Tasks added because the tip was refused.
+    int warm_misses = 0; // Times that a warm run failed where a cold one did not.
 
     // These are of the tip.
+    bool passed_warm = false;
+    bool owes_cold_run = false;
     TipState state = TipState::settled;
     Audit audit;
     Strings altered;           // Check files of the base that have lost or changed lines.
@@ -150,6 +158,7 @@ struct JobGate {
 
     [[nodiscard]] CheckRecord& of(Check check) { return check == Check::verify ? verify : until; }
     [[nodiscard]] const CheckRecord& of(Check check) const { return check == Check::verify ? verify : until; }
+    [[nodiscard]] bool is_settled() const { return state == TipState::settled && !owes_cold_run; }
     [[nodiscard]] bool awaits_approval() const {
         return std::ranges::any_of(declarations,
                                    [](const Declaration& each) { return each.finding && !each.approved; });

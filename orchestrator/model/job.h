@@ -24,6 +24,7 @@ struct JobTries {
     int base_checks = 0;
     int plans = 0;
     int goal_checks = 0;
+    int cold_runs = 0;
     int pushes = 0;
     int interruptions = 0; // Of its own checks, through no fault of theirs.
 };
@@ -102,7 +103,7 @@ inline Grade grade_of(const Job& job) {
     if (job.gate.awaits_approval()) {
         return Grade::checks_changed;
     }
-    if (!tip_passes(job) || job.gate.state != TipState::settled) {
+    if (!tip_passes(job) || !job.gate.is_settled()) {
         return Grade::none;
     }
     return one_of(job.gate.proof, Proof::assertion, Proof::error, Proof::failure) ? Grade::proven

@@ -8,10 +8,10 @@ TaskState state_of(const Phase& phase) {
 
 Step step_of(const Phase& phase) {
     if (const auto* landing = std::get_if<Landing>(&phase)) {
-        if (!landing->candidate) {
+        if (!landing->candidate || !landing->candidate->may_land()) {
             return Step::waiting_to_land;
         }
-        return landing->candidate->passed ? Step::advancing : Step::verifying;
+        return landing->candidate->standing == Standing::passed ? Step::advancing : Step::verifying;
     }
     if (std::holds_alternative<phase::Proving>(phase)) {
         return Step::proving;

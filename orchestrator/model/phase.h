@@ -3,6 +3,7 @@
 // Where a task is on its way. Each phase holds the data that has a meaning only there.
 
 #include "model/gate.h"
+#include "model/hold.h"
 #include "model/spec.h"
 
 #include <variant>
@@ -41,28 +42,69 @@ struct FollowUp {
     [[nodiscard]] bool empty() const { return children.empty() && !run_again; }
 };
 
-/// A task's work as one commit on top of its job's branch.
+struct Conflict {
+    std::string path;
+    std::string detail; // What each side did, and what the workspace now holds there.
+};
+
+/// How far a candidate has come. It gets past `green` only once those before it have landed.
+enum class Standing : std::uint8_t {
+    merging,
+    testing,
+    green,
+    inspecting, // Its probes are being planned.
+    probing,
+    passed, // It has passed the whole gate, or the job has no `verify`.
+    // These are dead ends.
+    empty, // It adds nothing.
+    conflicted,
+    sealed,
+    failed,
+};
+constexpr auto enum_names(Standing) {
+    return names("merging", "testing", "green", "inspecting", "probing", "passed", "empty", "conflicted",
+                 "sealed", "failed");
+}
+
+/// A run of `verify` that has passed.
+struct GreenRun {
+    AttemptId attempt;
+    bool was_warm = false;
+    TestCounts tests;
+    Strings tests_gone;
+    Strings tests_skipped;
+};
+
+/// A task's work as one commit on top of its job's branch, or of the candidate before it.
 struct Candidate {
     CommitId onto;
     CommitId commit;
+    Standing standing = Standing::merging;
+    std::vector<TaskId> place_keepers; // While `merging`: it must not go before one that changes its files.
+    std::vector<Conflict> conflicts;
     int failed_checks = 0;
-    bool passed = false; // It has passed the whole gate, or the job has no `verify`.
-    AttemptId green_run; // Set once `verify` has passed on it. Its probes come next.
-    TestCounts tests;    // Of that run.
+    bool failed_warm = false; // The first of those began from a snapshot.
+    Hold failure;
+    GreenRun run;
     Audit audit;
     std::optional<Finding> gone; // What that run lacks, which a declaration covers.
-    int tests_removed = 0;          // By the text of its test files, for a runner that does not count them.
+    int tests_removed = 0;       // By the text of its test files, for a runner that does not count them.
+    bool needs_probes = false;
     bool owes_tip_audit = false;    // The repository has check files.
     std::optional<Overlay> overlay; // Of a merge.
+
+    [[nodiscard]] bool is_dead_end() const { return standing > Standing::passed; }
+    [[nodiscard]] bool may_land() const { return standing != Standing::merging && !is_dead_end(); }
 };
 
-/// A task's place in its job's landing queue. Only the first in the queue gets a candidate.
+/// A task's entry in its job's landing queue.
 struct Landing {
     static constexpr TaskState state = TaskState::running;
 
     std::int64_t serial = 0; // The order of the queue, set by the board.
     FollowUp follow_up;
     std::optional<Candidate> candidate;
+    TaskId waits_for; // It gets no candidate while this task keeps its place.
 };
 
 namespace phase {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "model/hold.h"
 #include "model/phase.h"
+
+#include <utility>
 
 namespace loops::inline model {
 
@@ -19,11 +20,6 @@ constexpr auto enum_names(Origin) {
     return names("spec", "planner", "agent", "repair", "merge", "review", "lead");
 }
 
-struct Conflict {
-    std::string path;
-    std::string detail; // What each side did, and what the workspace now holds there.
-};
-
 /// Commits from outside a job that are to be merged into its branch.
 struct Incoming {
     CommitId commit;
@@ -33,7 +29,7 @@ struct Incoming {
 /// What counts towards a task's limits. A person's answer resets them all.
 struct TaskTries {
     int strikes = 0;       // Failures by its own fault.
-    int conflicts = 0;     // Since it last landed.
+    int conflicts = 0;     // Runs since it last landed that left a conflict unresolved.
     int rounds = 0;        // Times that it asked for changes.
     int free_runs = 0;     // Runs that cost no strike: they returned tasks, or their sandbox was lost.
     int interruptions = 0; // In a row, through no fault of its own.
@@ -47,6 +43,7 @@ struct TaskWork {
     std::optional<CommitId> set_aside;
     std::optional<Incoming> incoming; // Of a merge, until it lands as a second parent.
     std::vector<Conflict> conflicts;  // Since it last landed.
+    bool keeps_place = false;         // It was sent back with a conflict, and work on its files waits for it.
     std::vector<CommitId> landed;
     std::vector<LeftOut> left_out; // Each stays until a later run commits that path.
     bool sent_back = false;        // Its agent has been run again because something was left out.
@@ -105,6 +102,11 @@ struct Task {
     [[nodiscard]] Step step() const { return step_of(phase); }
     /// Null unless it is in its job's landing queue.
     [[nodiscard]] const Landing* landing() const { return std::get_if<Landing>(&phase); }
+    /// Null unless it has one.
+    [[nodiscard]] const Candidate* candidate() const {
+        return landing() != nullptr && landing()->candidate ? &*landing()->candidate : nullptr;
+    }
+    [[nodiscard]] Candidate* candidate() { return const_cast<Candidate*>(std::as_const(*this).candidate()); }
     [[nodiscard]] std::string branch() const { return "task/" + id; }
 };
 

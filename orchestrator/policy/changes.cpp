@@ -8,6 +8,8 @@ const Attempt* Facts::attempt(const AttemptId& id) const {
 }
 
 Task moved(Task task, Phase phase, Hold why) {
+    task.work.keeps_place =
+        task.work.keeps_place && one_of(state_of(phase), TaskState::ready, TaskState::running);
     task.phase = std::move(phase);
     task.why = std::move(why);
     task.not_before = {};

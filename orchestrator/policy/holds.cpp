@@ -29,6 +29,10 @@ Hold same_files(const Task& rival) {
 
 Hold turn_to_land() { return {"waits for its turn to land"}; }
 
+Hold resolution(const TaskId& task) {
+    return {fmt::format("waits for {} to resolve a conflict in files that both change", task)};
+}
+
 Hold run_rate(const std::string& role, int runs_per_minute) {
     return {fmt::format("waits because {} has reached its max_runs_per_minute of {}", role, runs_per_minute)};
 }

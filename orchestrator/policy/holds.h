@@ -11,6 +11,7 @@ namespace loops::policy::holds {
 Hold free_slot();
 Hold same_files(const Task& rival);
 Hold turn_to_land();
+Hold resolution(const TaskId& task);
 Hold run_rate(const std::string& role, int runs_per_minute);
 Hold dependency(const Task& awaited);
 /// `holder` needs a person, and the card waits for it, however indirectly.

@@ -1,6 +1,7 @@
 // The outcome of an agent's attempt. The order of the tests in `judge_agent` is the rule.
 
 #include "policy/attempt/outcome.h"
+#include "policy/gate/cold_run.h"
 #include "policy/gate/landing_outcome.h"
 #include "policy/job/goal_loop.h"
 #include "policy/schedule/faults.h"
@@ -119,6 +120,12 @@ bool excuse(Judgement& judgement, Task& task) {
         if (!judgement.rules.calls_models) {
             wait_out_pause(judgement);
         }
+    } else if (evidence.end == End::setup_failed && evidence.preparation.warm) {
+        Job job = judgement.work.job;
+        give_up_warmth(job.gate);
+        judgement.changes.save(std::move(job));
+        requeue(judgement, task, holds::interrupted("`setup` failed in a warm sandbox, so it starts cold"),
+                false);
     } else if (!evidence.was_interrupted()) {
         return false;
     } else if (is_lasting(evidence, task.tries.interruptions + 1, judgement.facts.config.settings)) {
@@ -201,7 +208,7 @@ void land(Judgement& judgement, Task task, FollowUp follow_up) {
         judgement.attempt.outcome = Outcome::conflict;
         judgement.attempt.reason = "conflict markers remain in " + one_line(join(evidence.markers, ", "));
         judgement.changes.save(
-            after_conflict(task, judgement.attempt.reason, judgement.facts.config.settings));
+            after_failed_resolution(task, judgement.attempt.reason, judgement.facts.config.settings));
     } else if (!goes_on && (lacks_artifacts(judgement, task) || send_back_for_left_out(judgement, task))) {
         return;
     } else if (!goes_on && evidence.plan) {

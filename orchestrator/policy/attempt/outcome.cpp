@@ -59,13 +59,15 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
     attempt.finished_at = evidence.finished_at;
     attempt.exit_code = evidence.exit_code;
     attempt.output_tail = evidence.output_tail;
+    attempt.warm = evidence.preparation.warm;
     attempt.stored = evidence.stored;
     attempt.changed = evidence.changed;
     attempt.unstored = one_of(evidence.end, End::unstorable, End::abandoned) &&
                        attempt.kind == AttemptKind::agent && evidence.stored.empty();
     attempt.outcome = Outcome::cancelled;
 
-    if (const JobWork* work = facts.job(attempt.job)) {
+    const bool is_needless = attempt.kind != AttemptKind::agent && attempt.stop == StopCause::cancelled;
+    if (const JobWork* work = facts.job(attempt.job); work != nullptr && !is_needless) {
         Judgement judgement{facts, *work, evidence, attempt, changes};
         if (attempt.task.empty()) {
             judge_job_check(judgement);
@@ -85,11 +87,15 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
     return changes;
 }
 
+Hold failure_hold(const Evidence& evidence, const TaskId& task, const std::string& reason) {
+    const Incident* host = evidence.incident(IncidentKind::refused_host);
+    return holds::with_refusals(
+        holds::failure(host != nullptr ? HoldKind::host : HoldKind::none, task, reason), host,
+        evidence.incident(IncidentKind::refused_call));
+}
+
 void strike(Judgement& judgement, Task task, const std::string& reason) {
-    const Incident* host = judgement.evidence.incident(IncidentKind::refused_host);
-    const Hold why = holds::with_refusals(
-        holds::failure(host != nullptr ? HoldKind::host : HoldKind::none, task.id, reason), host,
-        judgement.evidence.incident(IncidentKind::refused_call));
+    const Hold why = failure_hold(judgement.evidence, task.id, reason);
     judgement.attempt.outcome = Outcome::failed;
     judgement.attempt.reason = why.reason;
     judgement.changes.save(struck(std::move(task), why, judgement.facts));

@@ -24,6 +24,7 @@ struct Preparation {
     std::vector<Conflict> conflicts;    // Between the task's earlier work and the job's tip.
     Strings notes;                      // What is not checked out: submodules, LFS files.
     std::optional<std::string> command; // What a check runs, by the settings of that moment.
+    bool warm = false;                  // It was given what the check of the base had built.
 };
 
 /// All that is known of a sandbox that has ended.
@@ -106,6 +107,7 @@ void land(Judgement& judgement, Task task, FollowUp follow_up = {});
 void stop_for_person(Judgement& judgement, Task task, Hold why);
 
 /// Records a failure by the task's own fault.
+Hold failure_hold(const Evidence& evidence, const TaskId& task, const std::string& reason);
 void strike(Judgement& judgement, Task task, const std::string& reason);
 
 // Invariant 10: what an agent made either lands, or is named on its card and to its next run.

@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 #include "policy/gate/findings.h"
+#include "policy/gate/landing_outcome.h"
 #include "policy/gate/probe_outcome.h"
 #include "policy/gate/rules.h"
 
@@ -9,85 +10,139 @@ namespace loops::policy {
 namespace {
 
 /// What the candidate's run lacks against the tip's. Commits from outside may take tests away as they like.
-std::optional<Finding> lost_tests(const Judgement& judgement, const Candidate& candidate) {
-    const Evidence& evidence = judgement.evidence;
-    const JobOptions options = judgement.facts.config.options_for(judgement.work.job);
+std::optional<Finding> lost_tests(const Job& job, const JobOptions& options, const Candidate& candidate) {
     if (!guards_checks(options) || candidate.overlay) {
         return std::nullopt;
     }
-    Strings names = evidence.tests_skipped;
-    std::ranges::copy(evidence.tests_gone, std::back_inserter(names));
-    if (auto fewer =
-            missing_tests(Check::verify, evidence.tests, tests_of_tip(judgement.work.job, options), names)) {
+    const GreenRun& run = candidate.run;
+    Strings names = run.tests_skipped;
+    std::ranges::copy(run.tests_gone, std::back_inserter(names));
+    const int expected = tests_to_expect(job.gate, tests_of_tip(job, options), run.was_warm);
+    if (auto fewer = missing_tests(Check::verify, run.tests, expected, names)) {
         return fewer;
     }
-    const bool counts_tests = evidence.tests.is_known() && !evidence.tests.of_packages;
-    const int gone = counts_tests ? static_cast<int>(evidence.tests_skipped.size()) : candidate.tests_removed;
+    const bool counts_tests = run.tests.is_known() && !run.tests.of_packages;
+    const int gone = counts_tests ? static_cast<int>(run.tests_skipped.size()) : candidate.tests_removed;
     return gone == 0
                ? std::nullopt
-               : std::optional(Finding{FindingKind::tests_gone, Check::verify, evidence.tests_skipped, gone});
+               : std::optional(Finding{FindingKind::tests_gone, Check::verify, run.tests_skipped, gone});
 }
 
-/// Lets the candidate go on to its next probe, land, or go back to its agent.
-void settle_candidate(Judgement& judgement, Job job, Task task) {
-    Candidate& candidate = std::get<Landing>(task.phase).candidate.value();
+/// Lets the candidate go on to its probes or land. Gives the finding if it goes back to its agent.
+std::optional<Finding> settle_candidate(const Facts& facts, Job job, Task task, Changes& changes) {
+    Candidate& candidate = *task.candidate();
     Audit& audit = candidate.audit;
     // While probes remain, the audit's finding may yet be cleared by another run.
-    const auto finding = audit.finding && audit.probes.empty() ? audit.finding : candidate.gone;
-    if (finding && !(finding->may_be_declared() && declaration_of(task, judgement.facts.config))) {
-        judgement.attempt.outcome = Outcome::failed;
-        judgement.attempt.reason = finding_reason(*finding);
-        refuse_landing(judgement.facts, job, std::move(task), *finding, judgement.changes);
-        judgement.changes.save(std::move(job));
-        return;
+    auto finding = audit.finding && audit.probes.empty() ? audit.finding : candidate.gone;
+    if (finding && !(finding->may_be_declared() && declaration_of(task, facts.config))) {
+        refuse_landing(facts, job, std::move(task), *finding, changes);
+        changes.save(std::move(job));
+        return finding;
     }
-    if (audit.probes.empty()) {
+    if (candidate.standing == Standing::green && candidate.needs_probes) {
+        candidate.standing = Standing::inspecting;
+    } else if (!audit.probes.empty()) {
+        candidate.standing = Standing::probing;
+    } else {
         audit.finding = finding;
-        candidate.passed = true;
-        job.branch.verified = judgement.attempt.command.empty() ? job.branch.verified : candidate.commit;
+        candidate.standing = Standing::passed;
     }
-    judgement.changes.save(std::move(job));
-    judgement.changes.save(std::move(task));
+    changes.save(std::move(job));
+    changes.save(std::move(task));
+    return std::nullopt;
+}
+
+void mark_run(Attempt& attempt, const std::optional<Finding>& finding) {
+    if (finding) {
+        attempt.outcome = Outcome::failed;
+        attempt.reason = finding_reason(*finding);
+    }
 }
 
 } // namespace
 
+std::optional<Finding> weigh_green_run(const Facts& facts, Job job, Task task, Changes& changes) {
+    Candidate& candidate = *task.candidate();
+    candidate.gone = lost_tests(job, facts.config.options_for(job), candidate);
+    // A test may skip itself now and then with no check file changed, and a warm run may pass over some.
+    if (candidate.gone &&
+        (candidate.run.was_warm || (candidate.audit.files.empty() && candidate.failed_checks == 0))) {
+        auto finding = candidate.gone;
+        ++candidate.failed_checks;
+        candidate.failed_warm = candidate.run.was_warm;
+        candidate.standing = Standing::testing;
+        changes.save(std::move(task));
+        return finding;
+    }
+    if (candidate.failed_checks > 0 && !candidate.gone) {
+        job.gate.flaky = job.gate.flaky || candidate.failed_checks > 1 || !candidate.failed_warm;
+        job.gate.warm_misses += candidate.failed_warm ? 1 : 0;
+    }
+    return settle_candidate(facts, std::move(job), std::move(task), changes);
+}
+
 void judge_green_run(Judgement& judgement, Task task) {
-    Candidate& candidate = std::get<Landing>(task.phase).candidate.value();
+    const Evidence& evidence = judgement.evidence;
+    const Attempt& attempt = judgement.attempt;
+    Candidate& candidate = *task.candidate();
+    candidate.standing = Standing::green;
+    candidate.run = {.attempt = attempt.command.empty() ? AttemptId() : attempt.id,
+                     .was_warm = attempt.warm,
+                     .tests = evidence.tests,
+                     .tests_gone = evidence.tests_gone,
+                     .tests_skipped = evidence.tests_skipped};
     Job job = judgement.work.job;
-    candidate.gone = lost_tests(judgement, candidate);
-    // With no check file changed, a test may skip itself now and then.
-    if (candidate.gone && candidate.audit.files.empty() && candidate.failed_checks++ == 0) {
-        judgement.attempt.outcome = Outcome::failed;
-        judgement.attempt.reason = finding_reason(*candidate.gone);
-        judgement.changes.save(std::move(task));
-        return;
-    }
-    job.gate.flaky = job.gate.flaky || (candidate.failed_checks > 0 && !candidate.gone);
-    candidate.green_run = judgement.attempt.id;
-    candidate.tests = judgement.evidence.tests;
     CheckRecord& record = job.gate.verify;
-    if (record.command != masked(judgement.attempt.command)) {
-        record = {.command = masked(judgement.attempt.command)};
+    if (record.command != masked(attempt.command)) {
+        record = {.command = masked(attempt.command)};
     }
-    record.took =
-        std::max<Duration>(record.took, judgement.attempt.finished_at - judgement.attempt.started_at);
-    settle_candidate(judgement, std::move(job), std::move(task));
+    record.took = std::max<Duration>(record.took, attempt.finished_at - attempt.started_at);
+    if (candidate.onto == job.branch.tip) {
+        mark_run(judgement.attempt,
+                 weigh_green_run(judgement.facts, std::move(job), std::move(task), judgement.changes));
+    } else {
+        judgement.changes.save(std::move(job));
+        judgement.changes.save(std::move(task));
+    }
+}
+
+void judge_red_run(Judgement& judgement, Task task) {
+    Attempt& attempt = judgement.attempt;
+    Candidate& candidate = *task.candidate();
+    candidate.failed_warm = candidate.failed_warm || attempt.warm;
+    // A rerun starts cold, so stale output never costs a strike.
+    if (candidate.failed_checks++ >= judgement.facts.config.settings.verify_reruns && !attempt.warm) {
+        candidate.standing = Standing::failed;
+        candidate.failure = failure_hold(judgement.evidence, task.id, attempt.reason);
+        attempt.reason = candidate.failure.reason;
+    }
+    judgement.changes.save(std::move(task));
 }
 
 void judge_landing_probe(Judgement& judgement, Task task) {
-    Candidate& candidate = std::get<Landing>(task.phase).candidate.value();
+    Candidate& candidate = *task.candidate();
     Job job = judgement.work.job;
-    if (is_next(judgement.attempt, candidate.audit)) {
-        take_probe(judgement, candidate.audit, job.gate,
-                   declaration_of(task, judgement.facts.config).has_value());
-    }
+    take_probe(judgement, candidate.audit, job.gate,
+               declaration_of(task, judgement.facts.config).has_value());
     // Nothing else says how many tests a merge should have.
     if (candidate.overlay && judgement.attempt.probe.value().kind == ProbeKind::old_checks &&
         !candidate.gone) {
-        candidate.gone = missing_tests(Check::verify, candidate.tests, judgement.evidence.tests.passed, {});
+        candidate.gone =
+            missing_tests(Check::verify, candidate.run.tests, judgement.evidence.tests.passed, {});
     }
-    settle_candidate(judgement, std::move(job), std::move(task));
+    mark_run(judgement.attempt,
+             settle_candidate(judgement.facts, std::move(job), std::move(task), judgement.changes));
+}
+
+Changes after_candidate_inspection(const Facts& facts, const JobId& job, const TaskId& id,
+                                   const CommitId& commit, const Audit& audit) {
+    Changes changes;
+    if (auto task = task_standing(facts, job, id, Standing::inspecting);
+        task && task->candidate()->commit == commit) {
+        task->candidate()->audit = audit;
+        settle_candidate(facts, facts.job(job)->job, std::move(*task), changes);
+    }
+    return changes;
 }
 
 } // namespace loops::policy

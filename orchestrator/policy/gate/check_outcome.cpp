@@ -2,7 +2,7 @@
 
 #include "policy/attempt/outcome.h"
 #include "policy/gate/candidate_outcome.h"
-#include "policy/gate/landing_outcome.h"
+#include "policy/gate/cold_run.h"
 #include "policy/gate/probe_outcome.h"
 #include "policy/gate/tip_audit.h"
 #include "policy/job/job_outcome.h"
@@ -99,10 +99,15 @@ void judge_tip_probe(Judgement& judgement, Job job) {
 } // namespace
 
 void judge_verify(Judgement& judgement, Task task) {
-    if (task.step() != Step::verifying) {
+    const Candidate* candidate = task.candidate();
+    const bool is_awaited =
+        candidate != nullptr &&
+        (judgement.attempt.probe
+             ? candidate->standing == Standing::probing && is_next(judgement.attempt, candidate->audit)
+             : candidate->standing == Standing::testing && candidate->commit == judgement.attempt.commit);
+    if (!is_awaited) {
         return;
     }
-    auto& [serial, follow_up, candidate] = std::get<Landing>(task.phase);
     record_check(judgement);
     const Settings& settings = judgement.facts.config.settings;
     const Attempt& attempt = judgement.attempt;
@@ -118,13 +123,8 @@ void judge_verify(Judgement& judgement, Task task) {
         judge_landing_probe(judgement, std::move(task));
     } else if (attempt.outcome == Outcome::done) {
         judge_green_run(judgement, std::move(task));
-    } else if (candidate.value().failed_checks++ < settings.verify_reruns) {
-        judgement.changes.save(task);
-    } else if (follow_up.empty()) {
-        strike(judgement, task, std::string(attempt.reason));
     } else {
-        // A checker's failing test stays on its branch, and its children get it as a patch.
-        finish_run(judgement.facts, judgement.work.job, task, follow_up, judgement.changes);
+        judge_red_run(judgement, std::move(task));
     }
 }
 
@@ -135,7 +135,7 @@ void judge_job_check(Judgement& judgement) {
     const Settings& settings = judgement.facts.config.settings;
     job.tries.interruptions = attempt.outcome == Outcome::interrupted ? job.tries.interruptions + 1 : 0;
     if (keeps_being_lost(judgement)) {
-        const HoldKind later = attempt.probe ? HoldKind::checks : HoldKind::goal;
+        const HoldKind later = attempt.kind == AttemptKind::goal_check ? HoldKind::goal : HoldKind::checks;
         judgement.changes.save(blocked(
             job, holds::lost_check(attempt.kind == AttemptKind::base_check ? HoldKind::base_check : later,
                                    job.id, subject_of(attempt))));
@@ -149,6 +149,8 @@ void judge_job_check(Judgement& judgement) {
         judge_tip_probe(judgement, job);
     } else if (attempt.kind == AttemptKind::base_check) {
         judge_base_check(judgement, job);
+    } else if (attempt.kind == AttemptKind::verify) {
+        judge_cold_run(judgement, job);
     } else {
         judge_goal_check(judgement, job);
     }

@@ -26,6 +26,9 @@ std::string_view remedy_for(FindingKind kind) {
                "whatever keeps a failing test from failing it. No declaration covers this.";
     case FindingKind::sealed: return "Put them back as they were. No declaration covers this.";
     case FindingKind::unproven: return "Add a test that fails without this job's change, and passes with it.";
+    case FindingKind::fails_cold:
+        return "It passed earlier only because of files that a build of the base had left. Make it pass on a "
+               "fresh checkout.";
     }
     return "";
 }
@@ -45,6 +48,7 @@ std::string finding_reason(const Finding& finding) {
     case FindingKind::cannot_fail: return fmt::format("`{}` can no longer fail", check);
     case FindingKind::sealed: return "sealed paths were changed" + names;
     case FindingKind::unproven: return "no test notices the change, and the job has `proof: require`";
+    case FindingKind::fails_cold: return fmt::format("`{}` fails on a fresh checkout{}", check, names);
     }
     return "";
 }
@@ -87,6 +91,7 @@ void refuse_landing(const Facts& facts, const Job& job, Task task, const Finding
     }
     changes.tell(job.id, task.id,
                  finding_advice(finding, landing.candidate.value_or(Candidate{}).audit.files), facts.now);
+    task.work.keeps_place = false;
     if (task.tries.findings++ == 0) {
         changes.save(moved(std::move(task), phase::Ready{}, {reason}));
     } else {

@@ -8,20 +8,17 @@
 namespace loops::policy {
 namespace {
 
-/// The task, if it is first in its job's queue and still at the step that an effect was started for.
-const Task* lander_at(const JobWork* work, const TaskId& id, Step step) {
-    const Task* first = work == nullptr ? nullptr : next_to_land(*work);
-    return first != nullptr && first->id == id && first->step() == step ? first : nullptr;
-}
-
 /// What was known of the old tip gives way to what is known of the candidate.
 void move_gate(const Facts& facts, Job& job, const Task& task, const Candidate& candidate) {
     JobGate& gate = job.gate;
     gate.reference = reference_of(job);
-    if (!candidate.green_run.empty()) {
-        gate.verify.tip = candidate.tests;
-        gate.verify.named_by = candidate.green_run;
+    if (!candidate.run.attempt.empty()) {
+        job.branch.verified = candidate.commit;
+        gate.verify.tip = candidate.run.tests;
+        gate.verify.named_by = candidate.run.attempt;
     }
+    gate.passed_warm = gate.owes_cold_run = candidate.run.was_warm && !candidate.run.attempt.empty();
+    job.tries.cold_runs = 0;
     auto declaration = declaration_of(task, facts.config);
     const bool is_allowed = declaration && declaration->approved;
     const bool changed_checks = candidate.audit.finding || !candidate.audit.files.empty();
@@ -68,51 +65,66 @@ void finish_landed(const Facts& facts, Job job, Task task, Changes& changes) {
                landing.candidate ? "landed as " + job.branch.tip.substr(0, 10) : "");
 }
 
+Task sent_to_resolve(Task task) {
+    const std::vector<Conflict> conflicts = task.candidate()->conflicts;
+    Strings paths(conflicts.size());
+    std::ranges::transform(conflicts, paths.begin(), &Conflict::path);
+    note_conflicts(task, conflicts);
+    task.work.keeps_place = true;
+    return moved(std::move(task), phase::Ready{},
+                 {"its work conflicts with the job's branch in " + one_line(join(paths, ", "))});
+}
+
 } // namespace
 
-const Task* next_to_land(const JobWork& work) {
-    const Task* first = nullptr;
-    for (const Task& task : work.tasks) {
-        if (task.landing() != nullptr &&
-            (first == nullptr || task.landing()->serial < first->landing()->serial)) {
-            first = &task;
-        }
-    }
-    return first;
+std::optional<Task> task_standing(const Facts& facts, const JobId& job, const TaskId& id, Standing standing) {
+    const JobWork* work = facts.job(job);
+    const Task* task = work == nullptr ? nullptr : work->task(id);
+    const bool is_there =
+        task != nullptr && task->candidate() != nullptr && task->candidate()->standing == standing;
+    return is_there ? std::optional(*task) : std::nullopt;
 }
 
 Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, const MergeOutcome& merged) {
     Changes changes;
-    const JobWork* work = facts.job(job);
-    const Task* waiting = lander_at(work, id, Step::waiting_to_land);
-    if (waiting == nullptr || work->job.branch.tip != merged.candidate.onto) {
+    auto task = task_standing(facts, job, id, Standing::merging);
+    if (!task || task->candidate()->onto != merged.candidate.onto) {
         return changes;
     }
-    Task task = *waiting;
-    if (!merged.conflicts.empty()) {
-        Strings paths(merged.conflicts.size());
-        std::ranges::transform(merged.conflicts, paths.begin(), &Conflict::path);
-        note_conflicts(task, merged.conflicts);
-        changes.save(
-            after_conflict(task, "its work conflicts with the job's branch in " + one_line(join(paths, ", ")),
-                           facts.config.settings));
-    } else if (merged.candidate.commit == merged.candidate.onto) {
-        finish_landed(facts, work->job, task, changes);
-    } else if (const auto& finding = merged.candidate.audit.finding) {
-        refuse_landing(facts, work->job, task, *finding, changes);
-    } else {
-        Candidate& candidate = std::get<Landing>(task.phase).candidate.emplace(merged.candidate);
-        candidate.passed = check_command(Check::verify, facts.config.options_for(work->job)).empty();
-        changes.save(task);
+    auto& landing = std::get<Landing>(task->phase);
+    landing.waits_for = merged.waits_for;
+    landing.candidate = merged.waits_for.empty() ? std::optional(merged.candidate) : std::nullopt;
+    const Job& owner = facts.job(job)->job;
+    if (landing.candidate && landing.candidate->may_land() && landing.candidate->onto == owner.branch.tip &&
+        check_command(Check::verify, facts.config.options_for(owner)).empty()) {
+        landing.candidate->standing = Standing::passed;
     }
+    changes.save(std::move(*task));
     return changes;
 }
 
-Changes after_advance(const Facts& facts, const JobId& job_id, const TaskId& id) {
+void leave_queue(const Facts& facts, const Job& job, Task task, Changes& changes) {
+    const Landing landing = *task.landing();
+    const Candidate& candidate = landing.candidate.value();
+    if (candidate.standing == Standing::empty) {
+        std::get<Landing>(task.phase).candidate.reset();
+        finish_landed(facts, job, std::move(task), changes);
+    } else if (candidate.standing == Standing::conflicted) {
+        changes.save(sent_to_resolve(std::move(task)));
+    } else if (candidate.standing == Standing::sealed) {
+        refuse_landing(facts, job, std::move(task), candidate.audit.finding.value(), changes);
+    } else if (landing.follow_up.empty()) {
+        changes.save(struck(std::move(task), candidate.failure, facts));
+    } else {
+        // A checker's failing test stays on its branch, and its children get it as a patch.
+        finish_run(facts, job, std::move(task), landing.follow_up, changes);
+    }
+}
+
+Changes after_advance(const Facts& facts, const JobId& job, const TaskId& id) {
     Changes changes;
-    const JobWork* work = facts.job(job_id);
-    if (const Task* advancing = lander_at(work, id, Step::advancing)) {
-        finish_landed(facts, work->job, *advancing, changes);
+    if (auto task = task_standing(facts, job, id, Standing::passed)) {
+        finish_landed(facts, facts.job(job)->job, std::move(*task), changes);
     }
     return changes;
 }
@@ -147,7 +159,7 @@ void finish_run(const Facts& facts, const Job& job, Task task, const FollowUp& f
     }
 }
 
-Task after_conflict(Task task, const std::string& reason, const Settings& settings) {
+Task after_failed_resolution(Task task, const std::string& reason, const Settings& settings) {
     if (++task.tries.conflicts < settings.max_conflicts) {
         return moved(std::move(task), phase::Ready{}, {reason});
     }

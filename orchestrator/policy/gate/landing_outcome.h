@@ -6,16 +6,18 @@
 
 namespace loops::policy {
 
-/// The task's work merged onto what was the job's tip.
 struct MergeOutcome {
-    Candidate candidate; // Its commit is that tip itself if the work adds nothing.
-    std::vector<Conflict> conflicts;
+    Candidate candidate;
+    TaskId waits_for; // Set, with no commit made, if its files are those of a task that keeps its place.
 };
 
-/// The first in the job's landing queue, or null.
-const Task* next_to_land(const JobWork& work);
+/// The task, if its candidate still has the standing that an effect was started for.
+std::optional<Task> task_standing(const Facts& facts, const JobId& job, const TaskId& id, Standing standing);
 
 Changes after_merge(const Facts& facts, const JobId& job, const TaskId& task, const MergeOutcome& merged);
+
+/// For a task whose candidate is built on the job's tip, and is a dead end.
+void leave_queue(const Facts& facts, const Job& job, Task task, Changes& changes);
 
 /// The job's branch has moved to the task's candidate.
 Changes after_advance(const Facts& facts, const JobId& job, const TaskId& task);
@@ -27,8 +29,8 @@ void keep_declaration(const Facts& facts, Job job, Task& task, Changes& changes)
 void finish_run(const Facts& facts, const Job& job, Task task, const FollowUp& follow_up, Changes& changes,
                 const std::string& note = "");
 
-/// Back to its agent, or blocked once that has happened too often. A conflict is no strike.
-Task after_conflict(Task task, const std::string& reason, const Settings& settings);
+/// Back to its agent, or blocked once that has happened too often. It is no strike.
+Task after_failed_resolution(Task task, const std::string& reason, const Settings& settings);
 
 /// Adds to the conflicts that a task has had since it last landed.
 void note_conflicts(Task& task, const std::vector<Conflict>& conflicts);

@@ -29,7 +29,10 @@ bool names_all_failures(const TestCounts& tests, const Probe& probe) {
 
 void take_old_checks(Judgement& judgement, Audit& audit, JobGate& gate, bool is_declared) {
     const Evidence& evidence = judgement.evidence;
-    const Probe probe = audit.probes.front();
+    Probe probe = audit.probes.front();
+    if (probe.check == Check::verify) {
+        probe.least_tests = tests_to_expect(gate, probe.least_tests, judgement.attempt.warm);
+    }
     const bool is_green = evidence.exited_well() && evidence.tests.failed == 0;
     auto finding = is_green ? missing_tests(probe.check, evidence.tests, probe.least_tests, {})
                             : Finding{.check = probe.check, .names = evidence.tests.failures};
@@ -121,11 +124,23 @@ void take_proof(Judgement& judgement, Audit& audit, JobGate& gate) {
     }
 }
 
+bool speaks_for_the_work(const Probe& probe, const Evidence& evidence) {
+    const bool is_green = evidence.exited_well() && evidence.tests.failed == 0;
+    return probe.kind == ProbeKind::old_checks ? is_green && evidence.tests.passed >= probe.least_tests
+                                               : evidence.end == End::exited && !evidence.exited_well();
+}
+
 } // namespace
 
 void take_probe(Judgement& judgement, Audit& audit, JobGate& gate, bool is_declared) {
     judgement.attempt.outcome = Outcome::done;
     judgement.attempt.reason.clear();
+    if (judgement.attempt.warm && !speaks_for_the_work(audit.probes.front(), judgement.evidence)) {
+        judgement.attempt.summary = "it is to run again, from cold";
+        audit.probes.front().warm = false;
+        return;
+    }
+    audit.is_whole = audit.is_whole && !judgement.attempt.warm;
     switch (audit.probes.front().kind) {
     case ProbeKind::old_checks: take_old_checks(judgement, audit, gate, is_declared); break;
     case ProbeKind::can_fail: take_breakage(judgement, audit); break;

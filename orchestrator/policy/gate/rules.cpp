@@ -65,8 +65,12 @@ void add_overlay(Job& job, const Overlay& overlay) {
 
 void move_reference(Job& job, const CommitId& commit) {
     job.gate.reference = {commit};
-    job.gate.verify.held_to = job.gate.verify.tip.passed;
+    job.gate.verify.held_to = job.gate.owes_cold_run ? 0 : job.gate.verify.tip.passed;
     job.gate.until.held_to = 0;
+}
+
+int tests_to_expect(const JobGate& gate, int counted, bool is_warm) {
+    return gate.owes_cold_run && !is_warm ? std::min(counted, gate.verify.held_to) : counted;
 }
 
 } // namespace loops::policy

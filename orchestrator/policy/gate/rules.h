@@ -35,4 +35,7 @@ void add_overlay(Job& job, const Overlay& overlay);
 /// The checks of `commit` become those that later work is held to.
 void move_reference(Job& job, const CommitId& commit);
 
+/// Stale output can add to a warm run's tests, so a cold run is only held to those of the reference.
+int tests_to_expect(const JobGate& gate, int counted, bool is_warm);
+
 } // namespace loops::policy

@@ -45,7 +45,9 @@ Job audited(Job job, const JobOptions& options) {
     }
     gate.state = finding ? TipState::refused : TipState::settled;
     if (!finding) {
-        std::erase_if(gate.declarations, is_open); // They were not needed, and cover no later work.
+        // They were not needed, and cover no later work.
+        std::erase_if(gate.declarations,
+                      [&](const Declaration& each) { return is_open(each) && !gate.owes_cold_run; });
     } else if (const auto declared =
                    std::find_if(gate.declarations.rbegin(), gate.declarations.rend(), is_open);
                finding->may_be_declared() && declared != gate.declarations.rend()) {

@@ -27,12 +27,17 @@ void want_effect(JobTurn& turn, EffectKind kind) {
             turn.decision);
 }
 
-void want_check(JobTurn& turn, AttemptKind kind) {
+/// A job has one live check of each kind at most.
+void want_check(JobTurn& turn, AttemptKind kind, bool is_silent = false) {
     const Job& job = turn.work.job;
-    if (const Attempt* live = live_attempt(turn.facts.work, job.id, "")) {
+    const auto& attempts = turn.facts.work.attempts;
+    const auto live = std::ranges::find_if(attempts, [&](const Attempt& attempt) {
+        return attempt.is_live() && attempt.job == job.id && attempt.task.empty() && attempt.kind == kind;
+    });
+    if (live == attempts.end()) {
+        turn.requests.push_back({.work = &turn.work, .kind = kind, .is_silent = is_silent});
+    } else if (!is_silent) {
         explain(job, fault_of(turn.seen, live->id), turn.decision);
-    } else {
-        turn.requests.push_back({.work = &turn.work, .kind = kind});
     }
 }
 
@@ -77,14 +82,16 @@ bool has_met_goal(const Job& job, const JobOptions& options) {
 
 void audit_tip(JobTurn& turn) {
     Job job = turn.work.job;
+    if (job.gate.owes_cold_run && job.gate.state != TipState::refused) {
+        want_check(turn, AttemptKind::verify, job.gate.state != TipState::settled); // Beside the probes.
+    }
     if (job.gate.state == TipState::owed) {
         want_effect(turn, EffectKind::audit);
     } else if (job.gate.state == TipState::probing) {
         want_check(turn, AttemptKind::probe);
-    } else {
+    } else if (job.gate.state == TipState::refused) {
         turn.decision.changes.save(gate_repair(turn.facts, turn.work), "the gate refused the job's tip");
         ++job.gate.repairs;
-
         turn.decision.changes.save(job);
     }
 }
@@ -203,7 +210,7 @@ std::optional<Hold> resting_point(const JobWork& work, const Config& config) {
         return any_task_can_move(work, config) ? std::nullopt : std::optional(holds::stopped_tasks(work));
     }
     const JobOptions options = config.options_for(job);
-    if (has_met_goal(job, options) && job.gate.state == TipState::settled) {
+    if (has_met_goal(job, options) && job.gate.is_settled()) {
         return Hold{};
     }
     if (has_met_goal(job, options)) {

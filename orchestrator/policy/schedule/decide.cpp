@@ -13,7 +13,8 @@ constexpr Duration unmeasured_start = 3s;
 StopCause cause_to_stop(const Facts& facts, const Observations& seen, const Attempt& attempt) {
     const JobWork* work = facts.job(attempt.job);
     const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
-    if (work == nullptr || (task != nullptr && task->state() != TaskState::running)) {
+    if (work == nullptr || (task != nullptr && task->state() != TaskState::running) ||
+        (task == nullptr && attempt.kind == AttemptKind::verify && attempt.commit != work->job.branch.tip)) {
         return StopCause::cancelled;
     }
     if (std::ranges::any_of(facts.work.incidents, [&](const Incident& incident) {

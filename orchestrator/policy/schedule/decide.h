@@ -15,6 +15,7 @@ enum class EffectKind : std::uint8_t {
     audit,
     publish, // For a job.
     merge,
+    inspect,
     advance, // For a task.
     start,
     look,
@@ -27,8 +28,8 @@ enum class EffectKind : std::uint8_t {
     tidy,         // For the home.
 };
 constexpr auto enum_names(EffectKind) {
-    return names("open_job", "sync_job", "plan", "audit", "publish", "merge", "advance", "start", "look",
-                 "stop", "abandon", "release", "measure", "probe", "check_merged", "tidy");
+    return names("open_job", "sync_job", "plan", "audit", "publish", "merge", "inspect", "advance", "start",
+                 "look", "stop", "abandon", "release", "measure", "probe", "check_merged", "tidy");
 }
 
 /// Follows the attempt's id in the subject of `measure`.

@@ -1,19 +1,26 @@
 #include "policy/schedule/slots.h"
 
 #include "policy/attempt/run_rules.h"
+#include "policy/gate/cold_run.h"
 #include "policy/schedule/model_choice.h"
 
 namespace loops::policy {
 namespace {
 
-/// Checks come first: they finish work that is already paid for, and tasks wait behind them.
+/// Checks come first: they finish work that is already paid for, and tasks wait behind them. So do they
+/// behind a conflict. Speculation takes only a slot that nothing else wants.
 auto rank_of(const SlotRequest& request, const Observations& seen) {
-    const bool is_first =
-        request.task != nullptr && seen.first_in_line != 0 && request.task->serial == seen.first_in_line;
-    const Priority priority = request.task != nullptr ? request.task->priority : request.work->job.priority;
-    return std::tuple(!one_of(request.kind, AttemptKind::verify, AttemptKind::probe), !is_first,
-                      -static_cast<int>(priority), request.work->job.serial, -request.chain,
-                      request.task != nullptr ? request.task->serial : 0);
+    const Task* task = request.task;
+    const Job& job = request.work->job;
+    const bool is_first = task != nullptr && seen.first_in_line != 0 && task->serial == seen.first_in_line;
+    const bool is_awaited = one_of(request.kind, AttemptKind::verify, AttemptKind::probe) ||
+                            (task != nullptr && task->work.keeps_place);
+    const Priority priority = task != nullptr && !request.is_speculative ? task->priority : job.priority;
+    const std::int64_t serial = task == nullptr          ? 0
+                                : request.is_speculative ? task->landing()->serial
+                                                         : task->serial;
+    return std::tuple(request.is_speculative, !is_awaited, !is_first, -static_cast<int>(priority), job.serial,
+                      -request.chain, serial);
 }
 
 const Task* running_rival(const SlotRequest& request) {
@@ -22,7 +29,8 @@ const Task* running_rival(const SlotRequest& request) {
             return ours == theirs || path_matches(ours, theirs) || path_matches(theirs, ours);
         });
     };
-    if (request.task->files.empty()) {
+    // Its rivals may be waiting for one that keeps its place.
+    if (request.task->files.empty() || request.task->work.keeps_place) {
         return nullptr;
     }
     const auto rival = std::ranges::find_if(request.work->tasks, [&](const Task& other) {
@@ -89,19 +97,19 @@ std::optional<Hold> hold_of(const Facts& facts, const Observations& seen, const 
 
 void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
     const Job& job = request.work->job;
-    const Landing* landing = request.task != nullptr ? request.task->landing() : nullptr;
+    const Candidate* candidate = request.task != nullptr ? request.task->candidate() : nullptr;
     Attempt attempt{.id = AttemptId(facts.new_id()),
                     .job = job.id,
                     .task = request.task != nullptr ? request.task->id : "",
                     .kind = request.kind,
                     .runtime = runtime_for(request, facts.config),
-                    .commit = landing != nullptr ? landing->candidate.value().commit : job.branch.tip,
+                    .commit = candidate != nullptr ? candidate->commit : job.branch.tip,
                     .started_at = facts.now};
     if (request.kind == AttemptKind::probe) {
-        attempt.probe =
-            (landing != nullptr ? landing->candidate.value().audit : job.gate.audit).probes.front();
+        attempt.probe = (candidate != nullptr ? candidate->audit : job.gate.audit).probes.front();
         attempt.commit = attempt.probe->commit;
     }
+    attempt.warm = may_start_warm(job, request.task, attempt);
     attempt.command = check_command(attempt, facts.config.options_for(job));
     if (request.kind == AttemptKind::agent) {
         attempt.role = request.task->role;
@@ -140,7 +148,7 @@ void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRe
         }
         if (request.task != nullptr) {
             explain(*request.task, *hold, decision);
-        } else {
+        } else if (!request.is_silent) {
             explain(request.work->job, *hold, decision);
         }
     }

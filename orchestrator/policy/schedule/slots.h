@@ -11,7 +11,9 @@ struct SlotRequest {
     const Task* task = nullptr; // Null for a check of the job itself.
     AttemptKind kind = AttemptKind::agent;
 
-    int chain = 0; // The longest chain of tasks that wait for it.
+    int chain = 0;               // The longest chain of tasks that wait for it.
+    bool is_speculative = false; // Its candidate is built on one that has yet to land.
+    bool is_silent = false;      // Another step of the same card gives the card its reason.
 };
 
 /// Gives the free slots to the best requests (invariant 1), and tells the others why they wait.

@@ -1,7 +1,7 @@
 #include "policy/schedule/task_flow.h"
 
-#include "policy/gate/landing_outcome.h"
 #include "policy/job/goal_loop.h"
+#include "policy/schedule/landing_flow.h"
 #include "policy/schedule/role_choice.h"
 #include "policy/schedule/task_graph.h"
 
@@ -70,32 +70,11 @@ void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task
     }
 }
 
-/// `lander` is the one task of the job that may land now: landing is serial.
-void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
-    Decision& decision = turn.decision;
+void advance_running(JobTurn& turn, const Task& task) {
     if (const Attempt* live = live_attempt(turn.facts.work, task.job, task.id)) {
-        explain(task, fault_of(turn.seen, live->id), decision);
-    } else if (task.step() == Step::proving) {
-        if (!awaits_proof(turn.work, turn.options)) {
-            settle_promise(turn.work.job, turn.options, task, decision.changes);
-        }
-    } else if (&task != lander) {
-        explain(task, holds::turn_to_land(), decision);
-    } else if (task.step() == Step::verifying) {
-        const bool is_green = !task.landing()->candidate.value().green_run.empty();
-        turn.requests.push_back(
-            {.work = &turn.work, .task = &task, .kind = is_green ? AttemptKind::probe : AttemptKind::verify});
-    } else if (const auto cause = lasting_fault_of(turn.seen, task.id)) {
-        if (task.step() == Step::advancing) {
-            // The branch may have moved already, so no other task can land before this one.
-            decision.changes.save(blocked_by_fault(turn.work.job, *cause));
-        } else {
-            decision.changes.save(blocked_by_fault(task, *cause, true));
-        }
-    } else {
-        decision.effects.push_back(
-            {task.step() == Step::advancing ? EffectKind::advance : EffectKind::merge, task.id});
-        explain(task, fault_of(turn.seen, task.id), decision);
+        explain(task, fault_of(turn.seen, live->id), turn.decision);
+    } else if (task.step() == Step::proving && !awaits_proof(turn.work, turn.options)) {
+        settle_promise(turn.work.job, turn.options, task, turn.decision.changes);
     }
 }
 
@@ -103,9 +82,12 @@ void advance_running(JobTurn& turn, const Task& task, const Task* lander) {
 
 void advance_tasks(JobTurn& turn) {
     TaskGraph graph(turn.work.tasks);
-    const Task* lander = next_to_land(turn.work);
     const Task* at_cap = stopped_at_job_cap(turn.work);
+    advance_landings(turn, at_cap != nullptr);
     for (const Task& task : turn.work.tasks) {
+        if (task.landing() != nullptr) {
+            continue;
+        }
         if (task.state() == TaskState::todo) {
             advance_todo(turn, graph, task);
         } else if (task.state() == TaskState::crashed) {
@@ -116,7 +98,7 @@ void advance_tasks(JobTurn& turn) {
         } else if (task.state() == TaskState::ready) {
             advance_ready(turn, graph, task, at_cap);
         } else if (task.state() == TaskState::running) {
-            advance_running(turn, task, lander);
+            advance_running(turn, task);
         }
     }
 }

@@ -26,7 +26,7 @@ TEST_CASE_FIXTURE(BoardFixture,
     Task earlier{.id = "v", .job = "j", .phase = Landing{.follow_up = {{{.title = "Child"}}}}};
     board.save(earlier, now);
     board.save(later, now);
-    std::get<Landing>(earlier.phase).candidate = Candidate{"tip", "merged", 1};
+    std::get<Landing>(earlier.phase).candidate = Candidate{"tip", "merged", Standing::testing};
     board.save(earlier, now);
 
     const Task stored = board.task("v").value();

@@ -1,5 +1,5 @@
 #include "policy/attempt/outcome.h"
-#include "policy/gate/landing_outcome.h"
+
 #include "policy/schedule/slots.h"
 #include "situation.h"
 
@@ -20,7 +20,7 @@ TEST_CASE_FIXTURE(Situation,
 TEST_CASE_FIXTURE(Situation, "a check gets the next free slot, ahead of any agent") {
     config.settings.max_parallel = 1;
     add("urgent").priority = Priority::critical;
-    add("lands").phase = Landing{.candidate = Candidate{}};
+    add("lands").phase = Landing{.candidate = Candidate{"base", "merged", Standing::testing}};
     CHECK(started() == "lands");
     CHECK(work.attempts[0].kind == AttemptKind::verify);
 }
@@ -81,22 +81,6 @@ TEST_CASE_FIXTURE(Situation, "a child that gave up cancels its dependents and fr
     add("next", {"dead"}).parent = "parent";
     CHECK(started() == "parent");
     CHECK(task("next").state() == TaskState::cancelled);
-}
-
-TEST_CASE_FIXTURE(Situation,
-                  "a job's tasks land one at a time, in the order in which they joined the queue") {
-    add("second").phase = Landing{.serial = 8};
-    add("first").phase = Landing{.serial = 7};
-
-    const std::vector<Effect> effects = settle().effects;
-    CHECK(has(effects, Effect{EffectKind::merge, "first"}));
-    CHECK_FALSE(has(effects, Effect{EffectKind::merge, "second"}));
-    CHECK(after_merge(facts(), "j", "second", {{"base", "late"}}).empty());
-
-    apply(after_merge(facts(), "j", "first", {{"base", "one"}}));
-    apply(after_advance(facts(), "j", "first"));
-    CHECK(work.jobs[0].job.branch.tip == "one");
-    CHECK(has(settle().effects, Effect{EffectKind::merge, "second"}));
 }
 
 TEST_CASE_FIXTURE(Situation, "what an agent's own words say does not change how its card is treated") {

@@ -89,7 +89,7 @@ TEST_CASE("each ending of an agent has its outcome") {
 }
 
 TEST_CASE_FIXTURE(Situation, "invariant 8: a check that is lost every time blocks its task, with no strike") {
-    add("t").phase = Landing{.candidate = Candidate{}};
+    add("t").phase = Landing{.candidate = Candidate{"base", "merged", Standing::testing}};
     for (int run = 0; run < 8; ++run) {
         REQUIRE(started() == "t");
         apply(judge(facts(), work.attempts[0].id, {.end = End::lost}));

@@ -96,7 +96,7 @@ TEST_CASE_FIXTURE(SteeredJob, "cancel takes children and dependents, and skip on
     CHECK(refused(guarded([&] { return policy::skip(work, "j"); }), "is a job"));
     work.tasks[2].phase = phase::Skipped{};
     CHECK(moves(policy::cancel(work, "a")) == "a:cancelled kid:cancelled j:running");
-    work.tasks[1].phase = Landing{.candidate = Candidate{.passed = true}};
+    work.tasks[1].phase = Landing{.candidate = Candidate{.standing = Standing::passed}};
     CHECK(refused(guarded([&] { return policy::cancel(work, "a"); }), "landing"));
 }
 
@@ -115,7 +115,7 @@ TEST_CASE_FIXTURE(SteeredJob, "cancelling a reopened job leaves it done, and say
     CHECK(policy::cancel(work, "j").job->why.command().empty());
     work.job.branch.tip = "merged";
     CHECK(policy::cancel(work, "j").job->why.command() == "loops sync j");
-    work.tasks[1].phase = Landing{.candidate = Candidate{.passed = true}};
+    work.tasks[1].phase = Landing{.candidate = Candidate{.standing = Standing::passed}};
     CHECK(refused(guarded([&] { return policy::cancel(work, "j"); }), "landing"));
     work.job.review.reopened.clear();
     CHECK(moves(policy::cancel(work, "j")) == "more:cancelled j:cancelled");

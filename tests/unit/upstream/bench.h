@@ -65,13 +65,17 @@ struct Bench {
         return store(task);
     }
 
+    Candidate candidate(const Task& task) {
+        return make_candidate(job_mirror(), task, job.branch.tip).candidate;
+    }
+
     /// The conflicts, if it did not land.
     std::vector<Conflict> land(Task& task) {
-        const policy::MergeOutcome merged = make_candidate(job_mirror(), task);
+        const Candidate merged = candidate(task);
         task.work.conflicts = merged.conflicts;
         if (merged.conflicts.empty()) {
-            advance_branch(job_mirror(), merged.candidate.commit);
-            job.branch.tip = merged.candidate.commit;
+            advance_branch(job_mirror(), merged.commit);
+            job.branch.tip = merged.commit;
             task.work.head.clear();
         }
         return merged.conflicts;

@@ -13,17 +13,17 @@ TEST_CASE("work lands as one commit on the tip, at most once") {
     bench.land_script("mv a renamed; echo 21 >> renamed");
     const CommitId tip = bench.job.branch.tip;
 
-    const CommitId candidate = make_candidate(bench.job_mirror(), task).candidate.commit;
+    const CommitId candidate = bench.candidate(task).commit;
     CHECK(sh(bench.mirror, "git log -1 --format=%P " + candidate) == tip);
     CHECK(bench.files(candidate) == "b renamed");
     CHECK(bench.file(candidate, "renamed").starts_with("one\n"));
-    const CommitId rival = make_candidate(bench.job_mirror(), task).candidate.commit;
+    const CommitId rival = bench.candidate(task).commit;
     write_file(bench.mirror / "refs/heads/job/j1.lock", "");
     CHECK_NOTHROW(advance_branch(bench.job_mirror(), candidate));
     CHECK_NOTHROW(advance_branch(bench.job_mirror(), candidate));
     CHECK_THROWS(advance_branch(bench.job_mirror(), rival));
     bench.job.branch.tip = candidate;
-    CHECK(make_candidate(bench.job_mirror(), task).candidate.commit == candidate);
+    CHECK(bench.candidate(task).commit == candidate);
 
     // Its branch goes on from where it was, yet what has landed is not merged again.
     task.work.head.clear();
