@@ -59,15 +59,37 @@ def test_conflicts_without_markers_are_named_and_repaired(home, origin, winner, 
     assert path in home.contexts("loser")[1]["conflicts"]
 
 
-def test_markers_never_land_and_three_conflicts_block(home, origin):
+def test_markers_never_land_and_three_failed_resolutions_block(home, origin):
     job = race(home, origin, "echo sun >> poem.txt", "echo moon >> poem.txt", "echo tried >> notes.txt")
 
     branch = home.wait(job, "blocked")["branch"]
 
     card = home.task("loser")
     assert card["state"] == "blocked" and "poem.txt" in card["reason"]
-    assert len(home.runs("loser")) == 3
+    assert len(home.runs("loser")) == 4
     assert origin.read(branch, "poem.txt") == POEM + "sun\n"
+
+
+def append_all(home, origin, path):
+    """Six tasks that all add a line to one file, and resolve any conflict."""
+    origin.commit({path: "start\n"})
+    home.configure(max_parallel=6, limits={"conflicts": 1})
+    names = list("abcdef")
+    resolve = f"sed -i '/^[<=>|]\\{{7\\}}/d' {path}"
+    tasks = [task(name, by_attempt(f"echo {name} >> {path}; {gate('work')}", resolve)) for name in names]
+    job = home.begin(pre(origin, *tasks, verify=f"! grep '^<<<' {path}"))
+    home.release("work", 6)
+
+    assert sorted(origin.read(home.wait(job)["branch"], path).split()) == [*names, "start"]
+    return sorted(len(home.runs(name)) for name in names)
+
+
+def test_a_task_keeps_its_place_so_it_resolves_one_conflict_at_most(home, origin):
+    assert append_all(home, origin, "list.txt") == [1, 2, 2, 2, 2, 2]
+
+
+def test_additions_to_a_changelog_need_no_agent(home, origin):
+    assert append_all(home, origin, "CHANGELOG.md") == [1] * 6
 
 
 def test_tasks_whose_files_overlap_never_run_together(home, origin):

@@ -28,7 +28,6 @@ def test_work_lands_once_and_after_what_it_depends_on(home, origin, seed):
     names = [f"t{number}" for number in range(7)]
     tasks = [random_task(chance, name, names[:index]) for index, name in enumerate(names)]
     origin.commit({file: "" for file in SHARED})
-    home.configure(limits={"conflicts": len(names)})
     job = home.begin(pre(origin, *tasks, verify=VERIFY))
 
     for landed in sorted(chance.sample(range(1, len(names)), 2)):

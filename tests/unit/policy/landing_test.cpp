@@ -55,7 +55,7 @@ struct Queue : Situation {
         Strings runs;
         for (const Attempt& attempt : work.attempts) {
             runs.emplace_back(attempt.kind == AttemptKind::agent ? std::string(attempt.task)
-                                                                 : attempt.commit);
+                                                                 : std::string(attempt.commit));
         }
         std::ranges::sort(runs);
         return join(runs, " ");
@@ -63,7 +63,8 @@ struct Queue : Situation {
 
     std::string finish(const std::string& run, Evidence evidence) {
         const auto attempt = std::ranges::find_if(work.attempts, [&](const Attempt& each) {
-            return run == (each.kind == AttemptKind::agent ? std::string(each.task) : each.commit);
+            return run ==
+                   (each.kind == AttemptKind::agent ? std::string(each.task) : std::string(each.commit));
         });
         REQUIRE(attempt != work.attempts.end());
         evidence.preparation.warm = evidence.preparation.warm && attempt->warm;
