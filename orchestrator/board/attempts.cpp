@@ -58,6 +58,11 @@ std::vector<Attempt> Board::all_attempts(const JobId& job) {
     return select_attempts(database_, "WHERE job = ? ORDER BY serial", {job});
 }
 
+std::vector<Attempt> Board::latest_attempts(const JobId& job, AttemptKind kind, int limit) {
+    return select_attempts(database_, "WHERE job = ? AND kind = ? ORDER BY serial DESC LIMIT ?",
+                           row_of(job, kind, limit));
+}
+
 std::vector<Attempt> Board::open_attempts() {
     return select_attempts(database_, "WHERE state != 'closed' ORDER BY serial");
 }

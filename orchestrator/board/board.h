@@ -39,6 +39,7 @@ public:
     std::optional<Job> job_named(const std::string& name);
     /// Oldest first.
     std::vector<Job> open_jobs();
+    std::vector<Job> open_jobs_on_branch(const std::string& name);
     /// Latest first. A negative `limit` gives all.
     std::vector<Job> finished_jobs(int limit);
     /// Ready for review, latest first.
@@ -50,6 +51,8 @@ public:
 
     std::optional<Task> task(const TaskId& id);
     std::vector<Task> tasks(const JobId& job);
+    /// The oldest `limit` of them.
+    std::vector<Task> tasks_in(const JobId& job, TaskState state, int limit);
     std::vector<Task> children(const Task& parent);
     /// Those of the job's tasks that have had an attempt.
     std::set<TaskId> started_tasks(const JobId& job);
@@ -58,6 +61,8 @@ public:
     /// Of a task, or with an empty `task` the job's own checks. Oldest first.
     std::vector<Attempt> attempts(const JobId& job, const TaskId& task);
     std::vector<Attempt> all_attempts(const JobId& job);
+    /// Of the job and of its tasks. Latest first.
+    std::vector<Attempt> latest_attempts(const JobId& job, AttemptKind kind, int limit);
     std::vector<Attempt> open_attempts();
     std::vector<Attempt> attempts_since(Time start);
 
@@ -99,12 +104,13 @@ public:
     void set_counter(const std::string& name, std::int64_t value);
 
     /// Brings `work` up to date, reading only what has changed since its revision.
-    void refresh(OpenWork& work);
+    Touched refresh(OpenWork& work);
 
 private:
     template <typename State>
     void record_move(const auto& card, std::optional<State> from, HistoryEntry entry);
     void save_landing(const Task& task);
+    void refresh_cards(OpenWork& work, Touched& touched);
 
     Database database_;
     Strings given_ids_;

@@ -12,8 +12,11 @@ namespace loops::board {
 namespace {
 
 constexpr const char* unarchived_jobs =
-    "WHERE state = 'done' AND archived = 0 AND coalesce(json_extract(detail, '$.review.unchanged'), 0) = ?"
-    " ORDER BY changed_at DESC LIMIT ?";
+    "INDEXED BY unarchived_jobs WHERE state = 'done' AND archived = 0"
+    " AND coalesce(json_extract(detail, '$.review.unchanged'), 0) = ? ORDER BY changed_at DESC LIMIT ?";
+
+/// The revision at which a job was last removed. It leaves no row that could tell a reader.
+constexpr const char* latest_removal = "removal";
 
 std::vector<Job> select_jobs(Database& database, const std::string& clause, const Row& keys = {}) {
     const auto rows = database.run(
@@ -63,13 +66,19 @@ template <typename Card, typename State> Card stamped(Card card, std::optional<S
     return card;
 }
 
-/// Puts `item` in its place in a list that is ordered by serial.
-template <typename T> void put_in_order(std::vector<T>& items, T item, const auto& serial_of) {
-    const auto place = std::ranges::lower_bound(items, serial_of(item), {}, serial_of);
-    if (place != items.end() && serial_of(*place) == serial_of(item)) {
-        *place = std::move(item);
+/// A new task has a higher serial than any that is there.
+void put_task(JobWork& work, Task task) {
+    if (const auto [place, is_new] = work.places.try_emplace(task.id, work.tasks.size()); is_new) {
+        work.tasks.push_back(std::move(task));
     } else {
-        items.insert(place, std::move(item));
+        work.tasks[place->second] = std::move(task);
+    }
+}
+
+void add_job(OpenWork& work, Job job, std::vector<Task> tasks) {
+    JobWork& added = work.add({std::move(job), std::move(tasks)});
+    for (const Task& task : added.tasks) {
+        added.places.emplace(task.id, added.places.size());
     }
 }
 
@@ -177,6 +186,13 @@ std::vector<Job> Board::open_jobs() {
                                   " WHERE state IN ('triage', 'running', 'blocked') ORDER BY serial");
 }
 
+std::vector<Job> Board::open_jobs_on_branch(const std::string& name) {
+    return select_jobs(database_,
+                       "INDEXED BY open_jobs_by_branch WHERE state IN ('triage', 'running', 'blocked')"
+                       " AND json_extract(detail, '$.branch.name') = ?",
+                       {name});
+}
+
 std::vector<Job> Board::finished_jobs(int limit) {
     return select_jobs(database_,
                        "INDEXED BY jobs_by_change WHERE state IN ('done', 'cancelled')"
@@ -196,7 +212,7 @@ void Board::remove_job(const JobId& id) {
     write([&] {
         database_.run("DELETE FROM jobs WHERE id = ?", {id});
         database_.run("DELETE FROM allowed_hosts WHERE job = ?", {id});
-        touch();
+        set_counter(latest_removal, touch());
     });
 }
 
@@ -208,29 +224,52 @@ std::vector<Task> Board::tasks(const JobId& job) {
     return select_tasks(database_, "WHERE job = ? ORDER BY serial", {job});
 }
 
+std::vector<Task> Board::tasks_in(const JobId& job, TaskState state, int limit) {
+    return select_tasks(database_, "WHERE job = ? AND state = ? ORDER BY serial LIMIT ?",
+                        row_of(job, state, limit));
+}
+
 std::vector<Task> Board::children(const Task& parent) {
     return select_tasks(database_, "WHERE job = ? AND parent = ? ORDER BY serial", {parent.job, parent.id});
 }
 
-void Board::refresh(OpenWork& work) {
+void Board::refresh_cards(OpenWork& work, Touched& touched) {
+    const Row since{work.revision};
+    for (Job& job : select_jobs(database_, "WHERE revision > ?", since)) {
+        touched.jobs.push_back(job.id);
+        if (is_finished(job.state)) {
+            work.serials.erase(job.id);
+            work.jobs.erase(job.serial);
+        } else if (const auto known = work.jobs.find(job.serial); known != work.jobs.end()) {
+            known->second.job = std::move(job);
+        } else {
+            add_job(work, job, tasks(job.id));
+        }
+    }
+    // The plus keeps SQLite to the index of revisions.
+    for (Task& task : select_tasks(database_, "WHERE revision > ? ORDER BY +serial", since)) {
+        if (const auto serial = work.serials.find(task.job); serial != work.serials.end()) {
+            touched.tasks.emplace_back(task.job, task.id);
+            put_task(work.jobs.at(serial->second), std::move(task));
+        }
+    }
+}
+
+Touched Board::refresh(OpenWork& work) {
+    Touched touched;
     read([&] {
         const std::int64_t latest = revision();
         if (latest == work.revision) {
             return;
         }
-        std::vector<JobWork> known = std::exchange(work.jobs, {});
-        const auto same_job = [](const JobWork& entry) -> const JobId& { return entry.job.id; };
-        for (Job& job : open_jobs()) {
-            const auto before = std::ranges::find(known, job.id, same_job);
-            auto cards = before == known.end() ? tasks(job.id) : std::move(before->tasks);
-            work.jobs.push_back({std::move(job), std::move(cards)});
-        }
-        for (Task& task :
-             select_tasks(database_, "WHERE revision > ?", {known.empty() ? latest : work.revision})) {
-            if (const auto owner = std::ranges::find(work.jobs, task.job, same_job);
-                owner != work.jobs.end()) {
-                put_in_order(owner->tasks, std::move(task), [](const Task& card) { return card.serial; });
+        touched.everything = work.revision < counter(latest_removal);
+        if (touched.everything) {
+            work = {};
+            for (const Job& job : open_jobs()) {
+                add_job(work, job, tasks(job.id));
             }
+        } else {
+            refresh_cards(work, touched);
         }
         work.attempts = open_attempts();
         work.incidents.clear();
@@ -241,6 +280,7 @@ void Board::refresh(OpenWork& work) {
         work.paused = paused();
         work.revision = latest;
     });
+    return touched;
 }
 
 } // namespace loops::board

@@ -89,6 +89,13 @@ UPDATE tasks SET detail = json_set(detail,
               WHERE value GLOB 'Decided without a person: *'))));
 
 DROP TABLE remedies;
+
+CREATE INDEX tasks_by_state ON tasks (job, state);
+CREATE INDEX attempts_by_kind ON attempts (job, kind);
+CREATE INDEX open_jobs_by_branch ON jobs (json_extract(detail, '$.branch.name'))
+    WHERE state IN ('triage', 'running', 'blocked');
+CREATE INDEX unarchived_jobs ON jobs (coalesce(json_extract(detail, '$.review.unchanged'), 0), changed_at)
+    WHERE state = 'done' AND archived = 0;
 )sql";
 
 } // namespace loops::board

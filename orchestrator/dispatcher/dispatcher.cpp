@@ -39,6 +39,7 @@ Dispatcher::~Dispatcher() { workers_.stop_all(); }
 
 void Dispatcher::reconfigure(std::shared_ptr<const Config> config) {
     config_ = std::move(config);
+    agenda_ = {};
     unsaved_.push_back({{}, policy::after_new_settings});
     for (const Job& job : board_.open_jobs()) {
         // Agents are given these, so their values must be masked from now on.
@@ -107,7 +108,7 @@ SteadyTime Dispatcher::step() {
 }
 
 policy::Facts Dispatcher::facts() {
-    board_.refresh(work_);
+    agenda_.note(work_, board_.refresh(work_));
     return {work_, *config_, world_.now(), [this] { return board_.new_id(); }};
 }
 
@@ -128,7 +129,10 @@ policy::Decision Dispatcher::settle() {
     for (int pass = 0; pass < most_passes; ++pass) {
         const policy::Facts now = facts();
         monitor_.refresh(board_, *config_, now.now);
-        policy::Decision decision = policy::decide(now, monitor_.seen());
+        policy::Decision decision = policy::decide(now, monitor_.seen(), agenda_);
+        if (witness) {
+            witness(now, monitor_.seen(), decision);
+        }
         if (decision.changes.empty()) {
             if (std::exchange(job_moved_, false)) {
                 // Writing before the commit means that whoever sees a job end finds the page up to date.
@@ -205,8 +209,8 @@ void Dispatcher::write_page() {
     if (page_revision_ == work_.revision && start < page_expires_) {
         return;
     }
-    const auto written =
-        guarded([&] { write_file(home_.board_page(), report::board_page(board_, *config_, world_.now())); });
+    const auto written = guarded(
+        [&] { write_file(home_.board_page(), report::board_page(board_, work_, *config_, world_.now())); });
     if (!written) {
         log_warning(written.error().message());
     }

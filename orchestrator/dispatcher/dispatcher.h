@@ -2,6 +2,7 @@
 
 #include "dispatcher/monitor.h"
 #include "intake/unused_files.h"
+#include "policy/schedule/agenda.h"
 
 namespace loops::dispatcher {
 
@@ -26,6 +27,9 @@ public:
     /// As of the latest sweep.
     [[nodiscard]] const std::vector<intake::UnusedFile>& unused_files() const { return unused_files_; }
 
+    /// Hears each decision, with all that it was made from.
+    std::function<void(const policy::Facts&, const policy::Observations&, const policy::Decision&)> witness;
+
 private:
     policy::Facts facts();
     void save(const policy::Changes& changes);
@@ -41,6 +45,7 @@ private:
     board::Board board_;
     WorkerPool workers_;
     OpenWork work_;
+    policy::Agenda agenda_;
     Monitor monitor_{home_, world_, workers_};
     ClockWatch clock_;
     std::vector<intake::UnusedFile> unused_files_;

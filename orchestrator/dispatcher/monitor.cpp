@@ -95,6 +95,7 @@ void Monitor::time_attempts(const OpenWork& work, SteadyTime now) {
 }
 
 void Monitor::refresh(board::Board& board, const Config& config, Time now) {
+    seen_.being_served = workers_.subjects();
     seen_.slow_remotes = workers_.waiting_for_remotes(slow_remote);
     seen_.being_planned = workers_.under_way(EffectKind::plan);
     seen_.first_in_line = board.first_in_line();

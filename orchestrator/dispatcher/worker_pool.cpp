@@ -5,12 +5,9 @@ namespace {
 
 using policy::EffectKind;
 
-/// Of each kind. Those for attempts are bounded by the slots instead, so nothing slow can delay them.
-constexpr std::ptrdiff_t most_at_once = 6;
-
 constexpr std::ptrdiff_t most_for_one_remote = 2;
-/// A call to a remote that takes longer stops counting towards `most_at_once`, so that remotes which
-/// hang cannot use up the workers.
+/// A call to a remote that takes longer stops counting towards `workers_for_each_kind`, so that remotes
+/// which hang cannot use up the workers.
 constexpr Duration brief_remote_call = 2s;
 constexpr std::size_t idle_boards_kept = 2;
 
@@ -43,8 +40,9 @@ std::optional<SteadyTime> WorkerPool::crowded_until(EffectKind kind, const std::
     if (at_remote >= most_for_one_remote) {
         return SteadyTime::max();
     }
-    return busy >= most_at_once && !is_for_attempt(kind) ? std::optional(now + brief_remote_call)
-                                                         : std::nullopt;
+    return busy >= policy::workers_for_each_kind && !is_for_attempt(kind)
+               ? std::optional(now + brief_remote_call)
+               : std::nullopt;
 }
 
 std::set<JobId> WorkerPool::waiting_for_remotes(Duration time) const {
@@ -53,6 +51,14 @@ std::set<JobId> WorkerPool::waiting_for_remotes(Duration time) const {
         if (!active.remote.empty() && world_.steady() - active.started >= time) {
             subjects.emplace(subject);
         }
+    }
+    return subjects;
+}
+
+std::set<JobId> WorkerPool::subjects() const {
+    std::set<JobId> subjects;
+    for (const auto& [subject, active] : active_) {
+        subjects.emplace(subject);
     }
     return subjects;
 }

@@ -26,6 +26,9 @@ public:
     /// Of the effects that have ended since the last call, and were still wanted.
     std::vector<Report> take_reports();
 
+    /// Of all the effects that are under way.
+    [[nodiscard]] std::set<JobId> subjects() const;
+
     /// The subjects whose fetch or push has been under way for that long.
     [[nodiscard]] std::set<JobId> waiting_for_remotes(Duration time) const;
 

@@ -101,8 +101,8 @@ void require_free_branch(board::Board& board, const Job& job) {
     if (job.repo.empty() || job.branch.name == "job/" + job.id) {
         return;
     }
-    for (const Job& other : board.open_jobs()) {
-        if (other.branch.name == job.branch.name && repo_identity(other.repo) == repo_identity(job.repo)) {
+    for (const Job& other : board.open_jobs_on_branch(job.branch.name)) {
+        if (repo_identity(other.repo) == repo_identity(job.repo)) {
             throw bad_input(
                 fmt::format("branch: job {} is still working on \"{}\"; choose another, or wait for it",
                             other.id, job.branch.name));

@@ -134,9 +134,10 @@ Problems problems_of(const OpenWork& work, const Settings& settings, const FileP
     for (const Pause& pause : work.pauses) {
         add_pause(problems, pause, now);
     }
-    for (const auto& [job, tasks] : work.jobs) {
+    for (const auto& [serial, open] : work.jobs) {
+        const Job& job = open.job;
         add_card(problems, job, nullptr, settings, now);
-        for (const Task& task : tasks) {
+        for (const Task& task : open.tasks) {
             if (!is_finished(task)) {
                 add_card(problems, job, &task, settings, now);
             }

@@ -46,11 +46,23 @@ void Notifier::reconfigure(const std::shared_ptr<const Config>& config) {
     std::erase_if(senders_, [&](const auto& entry) { return !has(keys, entry.first); });
 }
 
+/// A review reads every open card. Their problems are told only once they have lasted, so it need not follow
+/// each step.
+bool Notifier::is_time_to_review(const FileProblems& files, Time now) {
+    const Settings& settings = config_->settings;
+    const Strings keys = keys_of(problems_of({.pauses = work_.pauses}, settings, files, now));
+    return std::exchange(reviewed_keys_, keys) != keys || receivers_changed_ ||
+           std::chrono::abs(now - reviewed_at_) >= std::min<Duration>(settings.poll_interval, 1s);
+}
+
 bool Notifier::post_news(board::Board& board, const FileProblems& files, Time now) {
     board::Outbox outbox(board);
     std::vector<Notice> notices;
     bool standings_changed = false;
-    board.read([&] { board.refresh(work_); });
+    board.refresh(work_);
+    const bool reviews = is_time_to_review(files, now);
+    const Time reviewed_at = reviews ? now : reviewed_at_;
+    reviewed_at_ = {}; // A review that is rolled back is still owed.
     board.write([&] {
         // Deliveries for a receiver that has left the settings would wait for ever.
         for (const std::string& key : receivers_changed_ ? outbox.receivers() : Strings{}) {
@@ -59,14 +71,17 @@ bool Notifier::post_news(board::Board& board, const FileProblems& files, Time no
             }
         }
         notices = take_moves(board);
-        const auto known = outbox.standings();
-        const Settings& settings = config_->settings;
-        const DueNotices due = due_notices(known, problems_of(work_, settings, files, now), settings, now);
-        standings_changed = due.standings != known;
-        if (standings_changed) {
-            outbox.replace_standings(due.standings);
+        if (reviews) {
+            const auto known = outbox.standings();
+            const Settings& settings = config_->settings;
+            const DueNotices due =
+                due_notices(known, problems_of(work_, settings, files, now), settings, now);
+            standings_changed = due.standings != known;
+            if (standings_changed) {
+                outbox.replace_standings(due.standings);
+            }
+            notices.insert(notices.end(), due.notices.begin(), due.notices.end());
         }
-        notices.insert(notices.end(), due.notices.begin(), due.notices.end());
         for (const Notice& notice : notices) {
             for (const auto& entry : senders_) {
                 outbox.post(entry.first, notice);
@@ -74,6 +89,7 @@ bool Notifier::post_news(board::Board& board, const FileProblems& files, Time no
         }
     });
     receivers_changed_ = false;
+    reviewed_at_ = reviewed_at;
     if (!notices.empty()) {
         for (auto& entry : senders_) {
             entry.second.wake();

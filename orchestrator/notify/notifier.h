@@ -19,11 +19,15 @@ public:
     void flush(SteadyTime deadline);
 
 private:
+    bool is_time_to_review(const FileProblems& files, Time now);
+
     Home home_;
     std::shared_ptr<const Config> config_;
     OpenWork work_;
     std::map<std::string, Sender> senders_;
     bool receivers_changed_ = true;
+    Time reviewed_at_;
+    Strings reviewed_keys_; // Of the problems that are no card's.
 };
 
 } // namespace loops::notify

@@ -7,6 +7,16 @@ const Attempt* Facts::attempt(const AttemptId& id) const {
     return found == work.attempts.end() ? nullptr : &*found;
 }
 
+void Changes::add(Changes more) {
+    const auto append = [&](auto Changes::* list) {
+        std::ranges::move(more.*list, std::back_inserter(this->*list));
+    };
+    std::apply([&](auto... lists) { (append(lists), ...); },
+               std::tuple(&Changes::jobs, &Changes::tasks, &Changes::attempts, &Changes::comments,
+                          &Changes::incidents, &Changes::calls, &Changes::reviews, &Changes::pauses,
+                          &Changes::ended_pauses));
+}
+
 Task moved(Task task, Phase phase, Hold why) {
     task.work.keeps_place =
         task.work.keeps_place && one_of(state_of(phase), TaskState::ready, TaskState::running);

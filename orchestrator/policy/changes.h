@@ -52,6 +52,8 @@ struct Changes {
     void save(Job job, std::string note = "") { jobs.push_back({std::move(job), std::move(note)}); }
     void save(Task task, std::string note = "") { tasks.push_back({std::move(task), std::move(note)}); }
 
+    void add(Changes more);
+
     [[nodiscard]] bool empty() const {
         return jobs.empty() && tasks.empty() && attempts.empty() && comments.empty() && incidents.empty() &&
                calls.empty() && reviews.empty() && pauses.empty() && ended_pauses.empty();

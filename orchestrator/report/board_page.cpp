@@ -14,6 +14,8 @@ namespace loops::report {
 namespace {
 
 constexpr std::size_t max_cards = 100; // Of one job.
+constexpr std::size_t max_open_jobs = 20;
+constexpr std::size_t max_calls = 200;
 constexpr int max_unchanged = 20;
 
 std::string explained(const Explanation& why) {
@@ -35,22 +37,27 @@ Strings standing_items(board::Board& board, board::NoticeKind kind, const std::s
     return items;
 }
 
-Strings calls_for_a_person(board::Board& board, const std::vector<JobWork>& open) {
+Strings calls_for_a_person(board::Board& board, const OpenWork& open) {
     Strings items = standing_items(board, board::NoticeKind::broken_edit,
                                    "**An edit is broken**, so the last good settings stay in force: ");
     for (const board::NoticeKind kind : {board::NoticeKind::rejected, board::NoticeKind::passed_over}) {
         std::ranges::move(standing_items(board, kind), std::back_inserter(items));
     }
-    for (const auto& [job, tasks] : open) {
+    // Those beyond the limit are only counted.
+    const auto add = [&](const auto& card) {
+        items.push_back(items.size() < max_calls ? stopped_card(card) : "");
+    };
+    for (const auto& [serial, work] : open.jobs) {
+        const Job& job = work.job;
         const std::size_t before = items.size();
-        for (const Task& task : tasks) {
+        for (const Task& task : work.tasks) {
             if (needs_person(task)) {
-                items.push_back(stopped_card(task));
+                add(task);
             }
         }
         // A job that only waits for its tasks would repeat what they say.
         if (job.state == JobState::blocked && (job.why.kind != HoldKind::tasks || items.size() == before)) {
-            items.push_back(stopped_card(job));
+            add(job);
         }
     }
     return items;
@@ -123,6 +130,27 @@ std::string open_job_part(board::Board& board, const Config& config, const JobWo
                        task_diagram(work.tasks));
 }
 
+/// Those that hold a slot, and then the oldest.
+std::string open_jobs_part(board::Board& board, const Config& config, const OpenWork& open) {
+    std::set<std::int64_t> shown;
+    for (const Attempt& attempt : open.attempts) {
+        if (const JobWork* work = open.job(attempt.job)) {
+            shown.insert(work->job.serial);
+        }
+    }
+    for (auto next = open.jobs.begin(); next != open.jobs.end() && shown.size() < max_open_jobs; ++next) {
+        shown.insert(next->first);
+    }
+    std::string text;
+    for (const std::int64_t serial : shown) {
+        text += open_job_part(board, config, open.jobs.at(serial));
+    }
+    if (const std::size_t rest = open.jobs.size() - shown.size(); rest > 0) {
+        text += fmt::format("{} not shown: `loops status`\n\n", count_of(rest, "more open job"));
+    }
+    return shown.empty() ? "None. Drop a spec into `queue/`.\n\n" : text;
+}
+
 Strings review_items(board::Board& board) {
     Strings items;
     const auto jobs = board.unreviewed_jobs(max_reviews);
@@ -176,17 +204,12 @@ std::string day_spend_part(board::Board& board, const Config& config, Time now) 
 
 } // namespace
 
-std::string board_page(board::Board& board, const Config& config, Time now) {
+std::string board_page(board::Board& board, const OpenWork& open, const Config& config, Time now) {
     std::string page = fmt::format("# Board\n\nAs of {}.\n\n", local_time(now, "%Y-%m-%d %H:%M %Z"));
     board.read([&] {
-        std::vector<JobWork> open;
-        std::string parts;
-        for (const Job& job : board.open_jobs()) {
-            parts += open_job_part(board, config, open.emplace_back(JobWork{job, board.tasks(job.id)}));
-        }
-        page += md_section("Needs you", md_list(calls_for_a_person(board, open), 200));
+        page += md_section("Needs you", md_list(calls_for_a_person(board, open), max_calls));
         page += md_section("On hold", md_list(pause_items(board)));
-        page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
+        page += md_section("Open jobs", open_jobs_part(board, config, open));
         page += md_section("Ready for review", md_list(review_items(board)));
         page += md_section("Changed nothing", md_list(unchanged_items(board)));
         page += md_section("Spend", day_spend_part(board, config, now));

@@ -6,8 +6,8 @@
 
 namespace loops::report {
 
-/// The text of BOARD.md. Its cost follows the open work, never the history.
-std::string board_page(board::Board& board, const Config& config, Time now);
+/// The text of BOARD.md. It gives a bounded number of jobs in full, however many are open.
+std::string board_page(board::Board& board, const OpenWork& open, const Config& config, Time now);
 
 /// The text of SUMMARY.md, which is also the body of the pull request. `job` may be ahead of the
 /// board: it is the job as it will be once it is published.

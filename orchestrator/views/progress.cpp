@@ -7,13 +7,13 @@ namespace {
 
 bool comes_after_blocked(const OpenWork& open, const Job& job) {
     // A job comes only after older ones, so one pass from the oldest finds every chain.
-    Strings stuck;
+    std::set<JobId> stuck;
     const auto follows_stuck = [&](const Job& later) {
-        return std::ranges::any_of(later.after, [&](const JobId& id) { return has(stuck, id); });
+        return std::ranges::any_of(later.after, [&](const JobId& id) { return stuck.contains(id); });
     };
-    for (const JobWork& work : open.jobs) {
+    for (const auto& [serial, work] : open.jobs) {
         if (work.job.state == JobState::blocked || follows_stuck(work.job)) {
-            stuck.push_back(work.job.id);
+            stuck.insert(work.job.id);
         }
     }
     return follows_stuck(job);

@@ -35,11 +35,18 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
     return runs;
 }
 
-std::vector<Task> other_tasks(const Task& own, std::vector<Task> tasks) {
+std::vector<Task> other_tasks(board::Board& board, const Task& own) {
+    constexpr int most_examined = 50; // More would crowd the prompt, and make each run of a large job dearer.
+    std::vector<Task> tasks;
+    for (const TaskState state :
+         {TaskState::running, TaskState::ready, TaskState::crashed, TaskState::blocked, TaskState::gave_up,
+          TaskState::triage, TaskState::todo}) {
+        std::ranges::move(board.tasks_in(own.job, state, most_examined - static_cast<int>(tasks.size())),
+                          std::back_inserter(tasks));
+    }
     std::erase_if(tasks, [&](const Task& task) {
         return is_finished(task) || one_of(task.id, own.id, own.parent) || task.parent == own.id || task.lead;
     });
-    std::ranges::stable_partition(tasks, [](const Task& task) { return task.state() == TaskState::running; });
     return tasks;
 }
 
@@ -59,26 +66,22 @@ std::vector<Task> rival_tasks(const fs::path& mirror, const Task& own, std::vect
         return task.id == own.id || task.work.landed.empty() || has(own.depends_on, task.id);
     });
     std::ranges::sort(tasks, std::greater{}, &Task::changed_at);
-    tasks.resize(own.work.conflicts.empty() ? 0 : std::min(tasks.size(), most_examined));
+    tasks.resize(std::min(tasks.size(), most_examined));
     std::erase_if(tasks,
                   [&](const Task& task) { return std::ranges::none_of(task.work.landed, meets_conflict); });
     tasks.resize(std::min(tasks.size(), most_rivals));
     return tasks;
 }
 
-std::optional<Duration> latest_verify_time(const Assignment& assignment, const std::vector<Task>& tasks) {
-    const auto last_landed = std::ranges::max_element(
-        tasks, {}, [](const Task& task) { return task.work.landed.empty() ? Time{} : task.changed_at; });
-    std::optional<Duration> took;
-    for (const TaskId& owner : {TaskId(), last_landed->id}) {
-        for (const Attempt& check : assignment.board.attempts(assignment.job.id, owner)) {
-            if (one_of(check.kind, AttemptKind::base_check, AttemptKind::verify) &&
-                check.outcome == Outcome::done && check.finished_at >= check.started_at) {
-                took = check.finished_at - check.started_at;
+std::optional<Duration> latest_verify_time(const Assignment& assignment) {
+    for (const AttemptKind kind : {AttemptKind::verify, AttemptKind::base_check}) {
+        for (const Attempt& check : assignment.board.latest_attempts(assignment.job.id, kind, 10)) {
+            if (check.outcome == Outcome::done && check.finished_at >= check.started_at) {
+                return check.finished_at - check.started_at;
             }
         }
     }
-    return took;
+    return std::nullopt;
 }
 
 std::size_t room_for_a_section(const Assignment& assignment) {
@@ -107,10 +110,11 @@ Briefing::Briefing(const Assignment& assignment)
     board::Board& board = assignment.board;
     const Job& job = assignment.job;
     const fs::path mirror = assignment.home.mirror(job);
-    const std::vector<Task> tasks = board.tasks(job.id);
-    others = other_tasks(assignment.task, tasks);
-    rivals = rival_tasks(mirror, assignment.task, tasks);
-    verify_took = latest_verify_time(assignment, tasks);
+    others = other_tasks(board, assignment.task);
+    if (!assignment.task.work.conflicts.empty()) {
+        rivals = rival_tasks(mirror, assignment.task, board.tasks(job.id));
+    }
+    verify_took = latest_verify_time(assignment);
     if (const CommitId earlier = assignment.task.work.set_aside.value_or(""); !earlier.empty()) {
         set_aside_patch = git::patch(mirror, git::first_parent(mirror, earlier), earlier);
     }
@@ -131,7 +135,7 @@ Briefing::Briefing(const Assignment& assignment)
     }
     if (assignment.role->kind == RoleKind::checker) {
         judged_patch = git::patch(mirror, job.branch.base, assignment.attempt.commit);
-        judged_tasks = tasks;
+        judged_tasks = board.tasks(job.id);
         const auto is_dependency = [&](const Task& task) { return has(assignment.task.depends_on, task.id); };
         std::erase_if(judged_tasks, [&](const Task& task) {
             return task.id == assignment.task.id || (task.work.landed.empty() && !is_dependency(task));

@@ -11,13 +11,13 @@ bool stands_as(const Task& task, Standing standing) {
 
 } // namespace
 
-LandingQueue::LandingQueue(const JobWork& work) : commits_{work.job.branch.tip} {
-    for (const Task& task : work.tasks) {
-        if (task.landing() != nullptr) {
-            entries_.push_back(&task);
+LandingQueue::LandingQueue(const Job& job, const std::set<const Task*>& tasks) : commits_{job.branch.tip} {
+    for (const Task* task : tasks) {
+        if (task->landing() != nullptr) {
+            entries_.push_back(task);
         }
-        if (task.work.keeps_place || stands_as(task, Standing::conflicted)) {
-            resolving_.push_back(&task);
+        if (task->work.keeps_place || stands_as(*task, Standing::conflicted)) {
+            resolving_.push_back(task);
         }
     }
     // The branch may already be at a candidate that has passed, so no other can go before it.

@@ -3,13 +3,16 @@
 #include "model/config.h"
 #include "model/open_work.h"
 
+#include <set>
+
 namespace loops::policy {
 
 /// A job's landings, as they stand. The first candidate is built on the job's tip and each further one on the
 /// one before, so that they can be verified together and still land as they were verified.
 class LandingQueue {
 public:
-    explicit LandingQueue(const JobWork& work);
+    /// `tasks` must have all of the job's that are landing or keep their place.
+    LandingQueue(const Job& job, const std::set<const Task*>& tasks);
 
     /// The tasks whose candidates may all land, in that order.
     [[nodiscard]] const std::vector<const Task*>& chain() const { return chain_; }

@@ -44,6 +44,7 @@ void want_check(JobTurn& turn, AttemptKind kind, bool is_silent = false) {
 void open_when_free(JobTurn& turn) {
     for (const JobId& id : turn.work.job.after) {
         if (const JobWork* earlier = turn.facts.job(id)) {
+            turn.awaited_job = &earlier->job;
             explain(turn.work.job, holds::earlier_job(earlier->job), turn.decision);
             return;
         }
@@ -52,10 +53,8 @@ void open_when_free(JobTurn& turn) {
 }
 
 void plan_when_free(JobTurn& turn) {
-    const Facts& facts = turn.facts;
-    const Strings models = models_for(facts.config, nullptr, turn.work.job.tries.plans > 0);
     // A plan that is under way is being paid for, so no pause cuts it short.
-    if (const auto hold = facts.work.paused ? holds::paused() : choose_model(facts, models).hold;
+    if (const auto hold = planning_hold(turn.facts, turn.work.job.tries.plans > 0);
         hold && !turn.seen.being_planned.contains(turn.work.job.id)) {
         explain(turn.work.job, *hold, turn.decision);
     } else {
@@ -123,14 +122,18 @@ void work_on(JobTurn& turn) {
         changes.save(moved(job, JobState::cancelled), "all of its tasks were cancelled");
         return;
     }
-    const std::size_t saved_jobs = changes.jobs.size();
     advance_tasks(turn);
-    if (changes.jobs.size() > saved_jobs) {
-        return; // A card gets one change in each pass.
+    if (!changes.jobs.empty() || !changes.tasks.empty()) {
+        return; // A card gets one change in each pass, and the job is judged by its tasks as they come to
+                // rest.
     }
-    if (resting_point(turn.work, turn.facts.config)) {
+    // These spare a busy job the search through all of its tasks.
+    const std::set<const Task*>& awake = turn.tasks.awake();
+    const bool is_busy = std::ranges::find(awake, TaskState::running, &Task::state) != awake.end();
+    const bool is_proving = std::ranges::find(awake, Step::proving, &Task::step) != awake.end();
+    if (!is_busy && resting_point(turn.work, turn.facts.config)) {
         want_effect(turn, EffectKind::publish);
-    } else if (all_finished(turn.work) || awaits_proof(turn.work, turn.options)) {
+    } else if (is_busy ? is_proving && awaits_proof(turn.work, turn.options) : all_finished(turn.work)) {
         close_out(turn);
     } else {
         explain(job, {}, turn.decision);
@@ -202,6 +205,11 @@ void advance_job(JobTurn& turn) {
     } else {
         work_on(turn);
     }
+}
+
+std::optional<Hold> planning_hold(const Facts& facts, bool has_failed) {
+    return facts.work.paused ? holds::paused()
+                             : choose_model(facts, models_for(facts.config, nullptr, has_failed)).hold;
 }
 
 std::optional<Hold> resting_point(const JobWork& work, const Config& config) {

@@ -1,7 +1,6 @@
 #include "policy/schedule/decide.h"
 
-#include "policy/job/job_flow.h"
-#include "policy/schedule/slots.h"
+#include "policy/schedule/agenda.h"
 #include "policy/steering/parts.h"
 
 namespace loops::policy {
@@ -75,6 +74,11 @@ void tend_attempt(const Facts& facts, const Observations& seen, const Attempt& a
 } // namespace
 
 Decision decide(const Facts& facts, const Observations& seen) {
+    Agenda agenda;
+    return decide(facts, seen, agenda);
+}
+
+Decision decide(const Facts& facts, const Observations& seen, Agenda& agenda) {
     Decision decision;
     for (const Pause& pause : facts.work.pauses) {
         // A pause from the future began under a clock that has been put right since.
@@ -88,14 +92,10 @@ Decision decide(const Facts& facts, const Observations& seen) {
     for (const Attempt& attempt : facts.work.attempts) {
         tend_attempt(facts, seen, attempt, decision);
     }
-    std::vector<SlotRequest> requests;
-    for (const JobWork& work : facts.work.jobs) {
-        JobTurn turn{facts, seen, work, facts.config.options_for(work.job), decision, requests};
-        advance_job(turn);
-    }
+    agenda.take_turns(facts, seen, decision);
     // Slots are given out only on a board at rest, so that every task that is about to be ready competes.
     if (decision.changes.empty()) {
-        fill_slots(facts, seen, std::move(requests), decision);
+        agenda.slot_lines().fill_slot(facts, seen, decision);
     }
     decision.effects.push_back({EffectKind::tidy, "home"});
     for (const std::string& mirror : seen.mirrors_in_review) {
@@ -115,7 +115,7 @@ Changes after_new_settings(const Facts& facts) {
     };
     // A strike's back-off stands, unless it is so far off that the clock must have been wrong.
     const Time furthest = facts.now + longest_backoff(facts.config.settings);
-    for (const JobWork& work : facts.work.jobs) {
+    for (const auto& [serial, work] : facts.work.jobs) {
         if (work.job.why.kind == HoldKind::fault) {
             changes.save(freed_job(work.job));
         } else if (work.job.not_before > facts.now) {
@@ -143,7 +143,7 @@ Changes after_clock_jump(const Facts& facts, Duration jump) {
             changes.save(std::move(card));
         }
     };
-    for (const JobWork& work : facts.work.jobs) {
+    for (const auto& [serial, work] : facts.work.jobs) {
         shift(work.job);
         std::ranges::for_each(work.tasks, shift);
     }

@@ -35,6 +35,9 @@ constexpr auto enum_names(EffectKind) {
 /// Follows the attempt's id in the subject of `measure`.
 constexpr std::string_view disk_suffix = " disk";
 
+/// Effects for attempts are bounded by the slots instead, so nothing slow can delay them.
+constexpr std::ptrdiff_t workers_for_each_kind = 6;
+
 struct Effect {
     EffectKind kind = EffectKind::tidy;
     std::string subject; // An id, or a runtime's or mirror's name. One effect at a time runs for each.
@@ -48,6 +51,8 @@ struct Observations {
     std::map<RuntimeKind, std::string> runtimes;
     /// By subject, while its latest effect has failed.
     std::map<std::string, Fault> faults;
+    /// The jobs for which any effect is under way. The next two sets are parts of it.
+    std::set<JobId> being_served;
     /// The jobs whose remote is taking long over a fetch or a push.
     std::set<JobId> slow_remotes;
     /// The jobs whose plan a model is working on.
@@ -71,8 +76,13 @@ struct Decision {
     void wake_by(Time time) { wake_at = std::min(wake_at, time); }
 };
 
+class Agenda;
+
 /// The next move of each card, one at most. Save the changes and decide again until there are none;
 /// the effects of that last decision are the ones to run.
+Decision decide(const Facts& facts, const Observations& seen, Agenda& agenda);
+
+/// The same decision, by a visit to every card.
 Decision decide(const Facts& facts, const Observations& seen);
 
 /// Lets whatever waited for a mended setting, key or role be tried at once.

@@ -59,7 +59,7 @@ void advance_candidate(JobTurn& turn, const LandingQueue& queue, const Task& tas
 } // namespace
 
 void advance_landings(JobTurn& turn, bool is_at_cap) {
-    const LandingQueue queue(turn.work);
+    const LandingQueue queue(turn.work.job, turn.tasks.awake());
     Changes& changes = turn.decision.changes;
     // Each of these may change the job, which gets one change in a pass.
     if (const Task* task = queue.dead_end()) {
@@ -74,7 +74,8 @@ void advance_landings(JobTurn& turn, bool is_at_cap) {
     const int depth =
         check_command(Check::verify, turn.options).empty() ? 0 : turn.facts.config.settings.max_parallel;
     const Task* next = queue.next_to_merge(place_keepers, depth, turn.facts.config);
-    for (const Task& task : turn.work.tasks) {
+    for (const Task* awake : turn.tasks.awake()) {
+        const Task& task = *awake;
         if (task.landing() == nullptr) {
             continue;
         }

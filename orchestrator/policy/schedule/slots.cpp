@@ -9,7 +9,7 @@ namespace {
 
 /// Checks come first: they finish work that is already paid for, and tasks wait behind them. So do they
 /// behind a conflict. Speculation takes only a slot that nothing else wants.
-auto rank_of(const SlotRequest& request, const Observations& seen) {
+SlotLines::Rank rank_of(const SlotRequest& request, const Observations& seen) {
     const Task* task = request.task;
     const Job& job = request.work->job;
     const bool is_first = task != nullptr && seen.first_in_line != 0 && task->serial == seen.first_in_line;
@@ -19,8 +19,15 @@ auto rank_of(const SlotRequest& request, const Observations& seen) {
     const std::int64_t serial = task == nullptr          ? 0
                                 : request.is_speculative ? task->landing()->serial
                                                          : task->serial;
-    return std::tuple(request.is_speculative, !is_awaited, !is_first, -static_cast<int>(priority), job.serial,
-                      -request.chain, serial);
+    return {request.is_speculative,
+            !is_awaited,
+            !is_first,
+            -static_cast<int>(priority),
+            job.serial,
+            -request.chain,
+            serial,
+            task == nullptr ? -1 : task->serial,
+            static_cast<int>(request.kind)};
 }
 
 const Task* running_rival(const SlotRequest& request) {
@@ -30,13 +37,14 @@ const Task* running_rival(const SlotRequest& request) {
         });
     };
     // Its rivals may be waiting for one that keeps its place.
-    if (request.task->files.empty() || request.task->work.keeps_place) {
+    if (request.kind != AttemptKind::agent || request.task->files.empty() || request.task->work.keeps_place) {
         return nullptr;
     }
-    const auto rival = std::ranges::find_if(request.work->tasks, [&](const Task& other) {
-        return other.state() == TaskState::running && std::ranges::any_of(other.files, overlaps);
+    const std::set<const Task*>& siblings = request.siblings->awake();
+    const auto rival = std::ranges::find_if(siblings, [&](const Task* other) {
+        return other->state() == TaskState::running && std::ranges::any_of(other->files, overlaps);
     });
-    return rival == request.work->tasks.end() ? nullptr : &*rival;
+    return rival == siblings.end() ? nullptr : *rival;
 }
 
 RuntimeKind runtime_for(const SlotRequest& request, const Config& config) {
@@ -126,31 +134,68 @@ void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
 
 } // namespace
 
-void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRequest> requests,
-                Decision& decision) {
-    const bool slot_is_free = std::ssize(facts.work.attempts) < facts.config.settings.max_parallel;
-    if (slot_is_free) {
-        std::ranges::sort(requests, {}, [&](const SlotRequest& request) { return rank_of(request, seen); });
+SlotLines::Ticket SlotLines::join(const SlotRequest& request, const Observations& seen) {
+    const Name name = request.kind == AttemptKind::agent
+                          ? Name(request.task->role, request.task->tries.strikes > 0)
+                          : Name();
+    const Rank rank = rank_of(request, seen);
+    lines_[name].requests.emplace(rank, request);
+    lines_[name].untold.insert(rank);
+    return {name, rank};
+}
+
+void SlotLines::leave(const Ticket& ticket) {
+    const auto& [name, rank] = ticket;
+    Line& line = lines_.at(name);
+    line.requests.erase(rank);
+    line.untold.erase(rank);
+    if (line.requests.empty()) {
+        lines_.erase(name);
     }
-    for (const SlotRequest& request : requests) {
-        auto hold = hold_of(facts, seen, request, decision);
-        if (!hold && !slot_is_free) {
-            hold = holds::free_slot();
+}
+
+void SlotLines::Line::tell(const Hold& why, Decision& decision) {
+    if (std::exchange(reason, why) != why) {
+        for (const auto& [rank, request] : requests) {
+            untold.insert(rank);
         }
-        if (const Task* rival =
-                !hold && request.kind == AttemptKind::agent ? running_rival(request) : nullptr) {
-            hold = holds::same_files(*rival);
-        }
-        if (!hold) {
-            // Only one slot is given in a pass, because each start changes what holds the others.
-            grant(facts, request, decision.changes);
-            return;
-        }
-        if (request.task != nullptr) {
-            explain(*request.task, *hold, decision);
+    }
+    for (const Rank& rank : std::exchange(untold, {})) {
+        if (const SlotRequest& request = requests.at(rank); request.task != nullptr) {
+            explain(*request.task, why, decision);
         } else if (!request.is_silent) {
-            explain(request.work->job, *hold, decision);
+            explain(request.work->job, why, decision);
         }
+    }
+}
+
+const std::pair<const SlotLines::Rank, SlotRequest>*
+SlotLines::Line::first_without_rival(Decision& decision) {
+    for (const auto& entry : requests) {
+        const Task* rival = running_rival(entry.second);
+        if (rival == nullptr) {
+            return &entry;
+        }
+        explain(*entry.second.task, holds::same_files(*rival), decision);
+        untold.insert(entry.first);
+    }
+    return nullptr;
+}
+
+void SlotLines::fill_slot(const Facts& facts, const Observations& seen, Decision& decision) {
+    const bool slot_is_free = std::ssize(facts.work.attempts) < facts.config.settings.max_parallel;
+    const std::pair<const Rank, SlotRequest>* best = nullptr;
+    for (auto& [name, line] : lines_) {
+        if (const auto hold = hold_of(facts, seen, line.requests.begin()->second, decision);
+            hold || !slot_is_free) {
+            line.tell(hold.value_or(holds::free_slot()), decision);
+        } else if (const auto* first = line.first_without_rival(decision);
+                   first != nullptr && (best == nullptr || first->first < best->first)) {
+            best = first;
+        }
+    }
+    if (best != nullptr) {
+        grant(facts, best->second, decision.changes);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 #include "policy/schedule/decide.h"
+#include "policy/schedule/task_agenda.h"
 
 namespace loops::policy {
 
@@ -11,14 +12,41 @@ struct SlotRequest {
     const Task* task = nullptr; // Null for a check of the job itself.
     AttemptKind kind = AttemptKind::agent;
 
-    int chain = 0;               // The longest chain of tasks that wait for it.
-    bool is_speculative = false; // Its candidate is built on one that has yet to land.
-    bool is_silent = false;      // Another step of the same card gives the card its reason.
+    int chain = 0;                        // The longest chain of tasks that wait for it.
+    bool is_speculative = false;          // Its candidate is built on one that has yet to land.
+    bool is_silent = false;               // Another step of the same card gives the card its reason.
+    const TaskAgenda* siblings = nullptr; // For an agent.
 };
 
-/// Gives the free slots to the best requests (invariant 1), and tells the others why they wait.
-void fill_slots(const Facts& facts, const Observations& seen, std::vector<SlotRequest> requests,
-                Decision& decision);
+/// The requests that wait. Those in one line are held or let through alike, so a pass looks at the front of
+/// each, and at the others only when the line's reason changes.
+class SlotLines {
+public:
+    /// The lower one goes first. No two are equal.
+    using Rank = std::array<std::int64_t, 9>;
+    /// The role, or "" for checks; and whether the task has a strike, which may give it another model.
+    using Name = std::pair<std::string, bool>;
+    using Ticket = std::pair<Name, Rank>;
+
+    Ticket join(const SlotRequest& request, const Observations& seen);
+    void leave(const Ticket& ticket);
+
+    /// Gives a free slot to the best request (invariant 1), and tells the others why they wait. Only one slot
+    /// is given in a pass, because each start changes what holds the others.
+    void fill_slot(const Facts& facts, const Observations& seen, Decision& decision);
+
+private:
+    struct Line {
+        std::map<Rank, SlotRequest> requests;
+        Hold reason;
+        std::set<Rank> untold; // Their cards may give another reason.
+
+        void tell(const Hold& why, Decision& decision);
+        const std::pair<const Rank, SlotRequest>* first_without_rival(Decision& decision);
+    };
+
+    std::map<Name, Line> lines_;
+};
 
 const Attempt* live_attempt(const OpenWork& work, const JobId& job, const TaskId& task);
 

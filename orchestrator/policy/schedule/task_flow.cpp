@@ -8,14 +8,6 @@
 namespace loops::policy {
 namespace {
 
-/// The task that met the job's cap, or null. Its siblings would only meet the same cap.
-const Task* stopped_at_job_cap(const JobWork& work) {
-    const auto found = std::ranges::find_if(work.tasks, [](const Task& task) {
-        return task.why.kind == HoldKind::budget && task.why.remedy.card == task.job;
-    });
-    return found == work.tasks.end() ? nullptr : &*found;
-}
-
 Hold waiting_reason(TaskGraph& graph, const Task& task, const Task& awaited) {
     const Task* holder = graph.holder(task);
     return holder != nullptr ? holds::stopped_dependency(*holder) : holds::dependency(awaited);
@@ -66,7 +58,8 @@ void advance_ready(JobTurn& turn, TaskGraph& graph, const Task& task, const Task
     } else if (at_cap != nullptr && rules_for(task, config).calls_models) {
         explain(task, holds::job_cap(*at_cap), turn.decision);
     } else {
-        turn.requests.push_back({.work = &turn.work, .task = &task, .chain = graph.chain_behind(task)});
+        turn.requests.push_back(
+            {.work = &turn.work, .task = &task, .chain = graph.chain_behind(task), .siblings = &turn.tasks});
     }
 }
 
@@ -81,10 +74,12 @@ void advance_running(JobTurn& turn, const Task& task) {
 } // namespace
 
 void advance_tasks(JobTurn& turn) {
-    TaskGraph graph(turn.work.tasks);
-    const Task* at_cap = stopped_at_job_cap(turn.work);
+    turn.has_advanced_tasks = true;
+    TaskGraph& graph = turn.tasks.graph();
+    const Task* at_cap = turn.tasks.at_cap();
     advance_landings(turn, at_cap != nullptr);
-    for (const Task& task : turn.work.tasks) {
+    for (const Task* awake : turn.tasks.awake()) {
+        const Task& task = *awake;
         if (task.landing() != nullptr) {
             continue;
         }
@@ -104,8 +99,8 @@ void advance_tasks(JobTurn& turn) {
 }
 
 void explain_waiting_tasks(JobTurn& turn) {
-    const Task* at_cap = stopped_at_job_cap(turn.work);
-    TaskGraph graph(turn.work.tasks);
+    const Task* at_cap = turn.tasks.at_cap();
+    TaskGraph& graph = turn.tasks.graph();
     for (const Task& task : turn.work.tasks) {
         if (const Task* awaited = task.state() == TaskState::todo ? graph.awaited(task) : nullptr) {
             explain(task, waiting_reason(graph, task, *awaited), turn.decision);
@@ -116,7 +111,7 @@ void explain_waiting_tasks(JobTurn& turn) {
 }
 
 bool any_task_can_move(const JobWork& work, const Config& config) {
-    const bool at_cap = stopped_at_job_cap(work) != nullptr;
+    const bool at_cap = stopped_at_job_cap(work.tasks) != nullptr;
     if (std::ranges::any_of(work.tasks, [&](const Task& task) {
             return one_of(task.state(), TaskState::running, TaskState::crashed) ||
                    (task.state() == TaskState::ready && !(at_cap && rules_for(task, config).calls_models));

@@ -39,7 +39,9 @@ TaskGraph::TaskGraph(const std::vector<Task>& tasks) : first_(tasks.data()), nod
 
 const Task* TaskGraph::dead_dependency(const Task& task) const {
     for (const Task* other : nodes_[place_of(task)].waits_for) {
-        if (is_finished(*other) && !one_of(other->state(), TaskState::done, TaskState::skipped)) {
+        // A child may have finished since the graph was made, and its parent goes on however it ended.
+        if (other->parent != task.id && is_finished(*other) &&
+            !one_of(other->state(), TaskState::done, TaskState::skipped)) {
             return other;
         }
     }

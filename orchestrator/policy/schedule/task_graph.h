@@ -10,6 +10,13 @@ class TaskGraph {
 public:
     explicit TaskGraph(const std::vector<Task>& tasks);
 
+    [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+
+    /// Those that wait for it directly, of the tasks that were unfinished when the graph was made.
+    [[nodiscard]] const std::vector<const Task*>& waiters(const Task& task) const {
+        return nodes_[place_of(task)].awaited_by;
+    }
+
     /// A dependency that will never be done, or null.
     [[nodiscard]] const Task* dead_dependency(const Task& task) const;
 

@@ -91,9 +91,18 @@ TEST_CASE_FIXTURE(BoardFixture, "the open work follows changes from another conn
     task.phase = phase::Ready{};
     other.save(task, now);
     other.save(Task{.id = "u", .job = "j"}, now);
-    board.refresh(work);
-    REQUIRE(work.jobs.at(0).tasks.size() == 2);
-    CHECK(work.jobs[0].tasks[0].state() == TaskState::ready);
+    CHECK(board.refresh(work).tasks.size() == 2);
+    REQUIRE(work.job("j")->tasks.size() == 2);
+    CHECK(work.job("j")->task(task.id)->state() == TaskState::ready);
+
+    other.save(Job{.id = "k"}, now);
+    const Touched touched = board.refresh(work);
+    CHECK(touched.jobs == std::vector<JobId>{"k"});
+    CHECK((touched.tasks.empty() && !touched.everything));
+    other.remove_job("k");
+    CHECK(board.refresh(work).everything);
+    CHECK(work.job("k") == nullptr);
+
     other.save(Job{.id = "j", .state = JobState::cancelled}, now);
     board.refresh(work);
     CHECK(work.jobs.empty());

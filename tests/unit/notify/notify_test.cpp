@@ -10,7 +10,7 @@ using notify::NoticeKind;
 namespace {
 
 struct Watch {
-    OpenWork work{.jobs = {{{.id = "j", .state = JobState::running}, {{.id = "t", .job = "j"}}}}};
+    OpenWork work{.jobs = {{0, {{.id = "j", .state = JobState::running}, {{.id = "t", .job = "j"}}}}}};
     Job& job = work.jobs[0].job;
     Task& task = work.jobs[0].tasks[0];
     Settings settings;

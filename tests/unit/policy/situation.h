@@ -22,18 +22,18 @@ struct Situation {
     }
 
     void add_job(const JobId& id) {
-        work.jobs.push_back({{.id = id,
-                              .serial = std::ssize(work.jobs),
-                              .repo = "/repo",
-                              .state = JobState::running,
-                              .stage = Stage::working,
-                              .branch = {.base = "base", .tip = "base"},
-                              .review = {.plan_approved = true}}});
+        work.add({{.id = id,
+                   .serial = std::ssize(work.jobs),
+                   .repo = "/repo",
+                   .state = JobState::running,
+                   .stage = Stage::working,
+                   .branch = {.base = "base", .tip = "base"},
+                   .review = {.plan_approved = true}}});
     }
 
     /// Adds to the latest job.
     Task& add(const TaskId& id, const std::vector<TaskId>& needs = {}) {
-        JobWork& latest = work.jobs.back();
+        JobWork& latest = work.jobs.rbegin()->second;
         latest.tasks.push_back({.id = id,
                                 .serial = std::ssize(latest.tasks),
                                 .job = latest.job.id,
@@ -55,7 +55,7 @@ struct Situation {
     }
 
     void apply(const Changes& changes) {
-        for (JobWork& open : work.jobs) {
+        for (auto& [serial, open] : work.jobs) {
             for (const auto& saved : changes.jobs) {
                 open.job = saved.card.id == open.job.id ? saved.card : open.job;
             }

@@ -5,6 +5,35 @@
 
 using namespace loops;
 
+namespace {
+
+std::string page_of(board::Board& board, Time now) {
+    OpenWork open;
+    board.refresh(open);
+    return report::board_page(board, open, {}, now);
+}
+
+} // namespace
+
+TEST_CASE("of many open jobs the board shows the oldest and those at work, and all that need a person") {
+    const Scratch scratch;
+    board::Board board(scratch.path / "board.db");
+    board.write([&] {
+        for (int i = 0; i < 30; ++i) {
+            const std::string id = "j" + std::to_string(i);
+            board.save(
+                Job{.id = JobId(id), .title = id, .state = i == 28 ? JobState::blocked : JobState::running},
+                {});
+        }
+    });
+    board.save(Attempt{.id = "a", .job = "j29"});
+    const std::string page = page_of(board, wall_time());
+    for (const char* part : {"**j28**", "### j0", "### j18", "### j29", "10 more open jobs"}) {
+        CHECK_MESSAGE(contains(page, part), std::string(part), " in ", page);
+    }
+    CHECK_FALSE(contains(page, "### j19"));
+}
+
 TEST_CASE("the board leads with what needs a person, and ends with review and spend") {
     const Scratch scratch;
     board::Board board(scratch.path / "board.db");
@@ -28,7 +57,7 @@ TEST_CASE("the board leads with what needs a person, and ends with review and sp
     board.set_paused(true);
     board::Ledger(board).save({.job = "j", .task = "t", .charge = Charge::metered, .usd = 1.5, .at = now});
 
-    const std::string page = report::board_page(board, {}, now);
+    const std::string page = page_of(board, now);
     std::size_t at = 0;
     for (const char* part :
          {"## Needs you", "Which port?", "`loops unblock t -m \"...\"`", "`loops resume`", "### Open",
@@ -39,7 +68,7 @@ TEST_CASE("the board leads with what needs a person, and ends with review and sp
     }
     CHECK_FALSE(contains(page, "Untouched"));
     board.allow_host("", "example.org");
-    CHECK_FALSE(contains(report::board_page(board, {}, now), "loops allow"));
+    CHECK_FALSE(contains(page_of(board, now), "loops allow"));
 }
 
 TEST_CASE("the summary claims only the checks that passed on the branch") {
