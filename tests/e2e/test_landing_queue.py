@@ -38,7 +38,7 @@ def test_each_commit_lands_as_it_was_verified_and_in_order_through_a_kill(home, 
 
     branch = home.wait(job)["branch"]
     for back, names in enumerate(["abc", "ab", "a"]):
-        assert [name[0] for name in origin.files(f"{branch}~{back}") if name.endswith(".txt")] == list(names)
+        assert {name[0] for name in origin.files(f"{branch}~{back}") if name.endswith(".txt")} == set(names)
     assert [len(home.runs(name, "verify")) for name in "abc"] == [1, 1, 1]
 
 

@@ -11,6 +11,11 @@
 namespace loops::simulation {
 
 void Invariants::note_work(const FakeSandbox& box) {
+    const Attempt attempt = board_.attempt(box.sandbox.attempt).value();
+    if (attempt.kind == AttemptKind::verify &&
+        sandbox::read_exit_record(box.sandbox.folder).value().exit_code == 0) {
+        passed_.insert(attempt.commit);
+    }
     if (fs::exists(box.sandbox.folder.workspace() / secret_file(box.sandbox.task))) {
         wrote_secret_.emplace(box.sandbox.task, box.sandbox.attempt);
     }
@@ -27,8 +32,11 @@ std::size_t Invariants::specs_taken() {
 
 void Invariants::check_start(const FakeSandbox& box) {
     const sandbox::Sandbox& started = box.sandbox;
+    const Attempt attempt = board_.attempt(started.attempt).value();
     const auto is_twin = [&](const FakeSandbox& other) {
-        return other.live && other.sandbox.task == started.task;
+        // A job's run from cold goes beside its probes.
+        return other.live && other.sandbox.task == started.task &&
+               (!attempt.task.empty() || board_.attempt(other.sandbox.attempt)->kind == attempt.kind);
     };
     CHECK_MESSAGE(std::ssize(world_.sandboxes) <= config_.settings.max_parallel, "invariant 1");
     CHECK_MESSAGE(!has(world_.ever_started, started.attempt), "invariant 2: an attempt ran twice");
@@ -39,7 +47,7 @@ void Invariants::check_start(const FakeSandbox& box) {
                       "invariant 3");
         CHECK_MESSAGE(is_finished(state), "invariant 3: it started too early");
     }
-    if (wrote_secret_.contains(started.task) && board_.attempt(started.attempt)->kind == AttemptKind::agent) {
+    if (wrote_secret_.contains(started.task) && attempt.kind == AttemptKind::agent) {
         CHECK_MESSAGE(
             contains(read_file(started.folder.task() / "prompt.md").value(), secret_file(started.task)),
             "invariant 10: the next run is not told what was left out");
@@ -124,6 +132,7 @@ void Invariants::check_branch(const Job& job) {
         }
         REQUIRE_MESSAGE(std::erase(landed, commit) == 1, "invariant 4: a commit that no task landed");
         CHECK_MESSAGE((!is_gated || !git::file_at(mirror, commit, "bad")), "the gate let one by");
+        CHECK_MESSAGE((!is_gated || passed_.contains(commit)), "a commit was never verified as it stands");
         CHECK_MESSAGE(!contains(repository.commit(commit).message, simulated_secret), "invariant 7");
         CHECK_FALSE(contains(git::file_at(mirror, commit, "shared").value_or(""), "<<<"));
     }

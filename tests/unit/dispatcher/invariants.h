@@ -33,6 +33,7 @@ private:
     const Config& config_;
     const SimulatedWorld& world_;
     std::map<std::string, AttemptId> wrote_secret_;
+    std::set<CommitId> passed_;
 };
 
 } // namespace loops::simulation

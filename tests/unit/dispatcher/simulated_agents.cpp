@@ -52,6 +52,8 @@ ExitRecord act(Dice& dice, bool stormy, const sandbox::Folder& folder, const Att
     case 2: report("blocked"); break;
     case 3: report("done", random_tasks(dice, 2)); break;
     case 4: report("changes_requested"); break;
+    case 8:
+    case 9:
     case 5: write_file(tree / "bad", "bad"); break;
     case 6: write_file(folder.result(), "{"); break;
     case 7: report("done"); return {Ending::lingered, 143};

@@ -10,14 +10,19 @@
 
 namespace loops::simulation {
 
-void Person::drop_spec() {
+void Person::drop_spec(bool is_wide) {
     Json spec{{"title", "job"}, {"body", "request"}, {"name", fmt::format("job-{}", specs_ + 1)}};
-    if (dice_.percent(65)) {
+    if (is_wide) {
+        spec["tasks"] = random_tasks(dice_, 8);
+        for (Json& task : spec["tasks"]) {
+            task.erase("depends_on");
+        }
+    } else if (dice_.percent(65)) {
         spec["tasks"] = random_tasks(dice_, 5);
     } else if (dice_.percent(40)) {
         spec.update({{"mode", "loop"}, {"completion_promise", "it works"}});
     }
-    spec["verify"] = dice_.percent(60) ? "check" : "";
+    spec["verify"] = is_wide || dice_.percent(60) ? "check" : "";
     spec["until"] = dice_.percent(40) ? "check" : "";
     spec["approve_plan"] = dice_.percent(12);
     spec["budget_usd"] = dice_.percent(40) ? 0.5 : 20;

@@ -11,7 +11,8 @@ public:
     Person(Store& store, Dice& dice, fs::path origin)
         : store_(store), dice_(dice), origin_(std::move(origin)) {}
 
-    void drop_spec();
+    /// A wide job has `verify`, and tasks that can all run at once.
+    void drop_spec(bool is_wide = false);
     /// Any command on any card, whether it fits or not.
     void steer();
     /// Runs the command that a blocked job's card offers.

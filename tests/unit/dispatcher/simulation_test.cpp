@@ -22,8 +22,15 @@ using Tally = std::map<std::string, std::size_t>;
 class Simulation {
 public:
     explicit Simulation(unsigned seed) : dice_{std::mt19937(seed)} {
-        config_->settings.max_parallel = 1 + static_cast<int>(dice_.below(3));
-        world_.on_start = [this](const FakeSandbox& box) { invariants_.check_start(box); };
+        config_->settings.max_parallel = 1 + static_cast<int>(dice_.below(4));
+        world_.on_start = [this](const FakeSandbox& box) {
+            invariants_.check_start(box);
+            const Task task = board().task(TaskId(box.sandbox.task)).value_or(Task{});
+            checks_ahead_ +=
+                task.candidate() != nullptr && task.candidate()->onto != board().job(task.job)->branch.tip
+                    ? 1
+                    : 0;
+        };
         world_.on_remove = [this](const FakeSandbox& box) { invariants_.check_removal(box); };
         world_.fault_of = [this](const AttemptId& attempt) { return faults_[board().attempt(attempt)->job]; };
         world_.plan = [this] {
@@ -33,7 +40,7 @@ public:
     }
 
     void run(Tally& tally) {
-        person_.drop_spec();
+        person_.drop_spec(config_->settings.max_parallel > 2);
         for (int turn = 0; turn < 300; ++turn) {
             survive([this] { dice_.percent(10) ? mischief() : progress(); });
         }
@@ -100,7 +107,7 @@ private:
             dispatcher_.emplace(home_, config_, world_);
             world_.woken = true;
         }
-        const auto live = std::ranges::find(world_.sandboxes, true, &FakeSandbox::live);
+        FakeSandbox* live = some_live_sandbox();
         if (!world_.workers.empty() && dice_.percent(60)) {
             const auto chosen =
                 world_.workers.begin() + static_cast<std::ptrdiff_t>(dice_.below(world_.workers.size()));
@@ -110,13 +117,27 @@ private:
             work();
             world_.maybe_crash(15);
             world_.woken = true;
-        } else if (live != world_.sandboxes.end() && dice_.percent(45)) {
+        } else if (live != nullptr && dice_.percent(45)) {
             act_in(*live);
         } else if (std::exchange(world_.woken, false) || world_.uptime >= next_step_) {
             next_step_ = dispatcher_->step();
         } else if (world_.workers.empty()) {
             world_.pass(next_step_ - world_.uptime);
         }
+    }
+
+    /// Checks take longer than agents during the storm, so that landings queue up.
+    FakeSandbox* some_live_sandbox() {
+        std::vector<FakeSandbox*> live;
+        for (FakeSandbox& box : world_.sandboxes) {
+            if (box.live) {
+                live.push_back(&box);
+            }
+        }
+        FakeSandbox* chosen = live.empty() ? nullptr : live[dice_.below(live.size())];
+        const bool is_check =
+            chosen != nullptr && board().attempt(chosen->sandbox.attempt)->kind == AttemptKind::verify;
+        return is_check && live.size() > 1 && world_.stormy && dice_.percent(50) ? nullptr : chosen;
     }
 
     void act_in(FakeSandbox& box) {
@@ -231,9 +252,16 @@ private:
 
     void count(Tally& tally) {
         tally["crashes"] += static_cast<std::size_t>(world_.crashes);
+        tally["checks ahead of their turn"] += checks_ahead_;
         tally["sandboxes"] += world_.ever_started.size();
         for (const Job& job : board().finished_jobs(-1)) {
             const std::vector<Task> tasks = board().tasks(job.id);
+            for (const Attempt& attempt : board().all_attempts(job.id)) {
+                const bool was_dropped = attempt.kind == AttemptKind::verify &&
+                                         attempt.stop == StopCause::cancelled && !attempt.task.empty() &&
+                                         board().task(attempt.task)->state() == TaskState::done;
+                tally["checks stopped behind a failure"] += was_dropped ? 1 : 0;
+            }
             tally["jobs after another"] += job.after.size();
             tally["approved pushes"] += job.review.approved.empty() ? 0 : 1;
             tally["findings of the gate"] += static_cast<std::size_t>(
@@ -259,6 +287,7 @@ private:
     std::map<JobId, LastingFault> faults_;
     std::optional<dispatcher::Dispatcher> dispatcher_;
     SteadyTime next_step_;
+    std::size_t checks_ahead_ = 0;
 };
 
 } // namespace
