@@ -68,19 +68,19 @@ void print_task_card(const views::TaskView& view, const views::Detail& detail) {
     print_table("Conflicts", conflicts);
 }
 
-void print_job_card(const views::JobView& view, const fs::path& results) {
+void print_job_card(const views::Detail& detail) {
+    const views::JobView& view = detail.job;
     const Job& job = view.job;
     print_standing(job, view.refusals);
+    print_evidence(detail);
     print_facts({{"name", job.name},
                  {"repo", job.repo},
                  {"after", join(job.after, ", ")},
                  {"base", job.branch.base_name + " " + report::short_commit(job.branch.base)},
                  {"branch", job.branch.name + " " + report::short_commit(job.branch.tip)},
-                 {"checks", view.unchecked ? "none: it has neither verify nor until" : ""},
-                 {"verified", report::short_commit(job.branch.verified)},
                  {"pull request", job.review.pull_request_url},
                  {"cost", report::spend_text(view.spend, view.cap)},
-                 {"results", fs::exists(results) ? results.string() : ""}});
+                 {"results", fs::exists(detail.results) ? detail.results.string() : ""}});
     print_passage("Request", job.body);
     print_items("Acceptance criteria", job.acceptance_criteria);
     print_items("Notes", job.review.notes);
@@ -97,7 +97,7 @@ Line attempt_row(const Attempt& attempt) {
             {attempt.label()},
             {state, tone_of(state)},
             {took > 0s ? duration_text(took) : ""},
-            {attempt.reason}};
+            {attempt.probe && attempt.reason.empty() ? attempt.summary : attempt.reason}};
 }
 
 std::vector<Line> spend_rows(const views::SpendGroups& groups, const views::Cost& cost) {
@@ -145,7 +145,7 @@ void print_detail(const views::Detail& detail) {
     if (detail.task) {
         print_task_card(*detail.task, detail);
     } else {
-        print_job_card(detail.job, detail.results);
+        print_job_card(detail);
     }
     for (const Comment& comment : detail.comments) {
         print_passage(fmt::format("Comment by {}, {}", comment.author, local_time(comment.at)), comment.body);

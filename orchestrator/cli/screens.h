@@ -29,6 +29,9 @@ void print_strength(const trial::Strength& strength);
 /// What `run` and `wait` leave: the branch and the results, or what is needed.
 void print_ending(const views::Detail& detail);
 
+/// A job's grade, and the facts behind it. Nothing if none of its work has landed.
+void print_evidence(const views::Detail& detail);
+
 /// Warns on stderr that no daemon runs.
 void say_no_daemon();
 

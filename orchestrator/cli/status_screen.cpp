@@ -35,6 +35,9 @@ void print_open_job(const views::JobView& view) {
     print_heading(job.id, report::activity(job), job.title);
     out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch.name}, " · "), 2,
                    Tone::faint);
+    if (job.gate.awaits_approval()) {
+        out().indented(view.headline.sentence(), 2, Tone::uneasy);
+    }
     print_job_why(view);
     for (const Hold& refusal : view.refusals) {
         print_why(refusal, 2);
@@ -48,10 +51,12 @@ Line finished_row(const views::JobView& view) {
     const std::string state(name_of(job.state));
     return {{job.id},
             {state, tone_of(state)},
+            {report::has_graded_work(job) ? view.headline.label : "", tone_of(view.headline.grade)},
             {one_line(job.title, 50)},
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
-            {has_no_changes(job) ? "no changes" : job.branch.name + (view.unchecked ? " (unchecked)" : "")},
+            {has_no_changes(job) ? "no changes" : job.branch.name},
+            {job.review.archived ? "" : report::approval_command(job), Tone::strong},
             {report::left_out_text(job), Tone::uneasy},
             {job.review.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};
 }
@@ -152,6 +157,21 @@ void print_status(const views::Status& status, bool daemon_runs) {
                 {fmt::format(" Spent {} since {}.", spent, local_time(status.today.since)), Tone::faint}});
 }
 
+void print_evidence(const views::Detail& detail) {
+    constexpr std::size_t output_lines = 12;
+    const views::JobView& view = detail.job;
+    if (!report::has_graded_work(view.job)) {
+        return;
+    }
+    out().indented(view.headline.sentence(), 2, tone_of(view.headline.grade));
+    for (const report::EvidencePoint& point : detail.grounds.points) {
+        out().indented("- " + point.text, 2);
+        out().indented(point.is_alert ? join(last_lines(point.output, output_lines), "\n") : "", 6,
+                       Tone::faint);
+    }
+    print_why({"", report::approval_command(view.job)}, 2);
+}
+
 void print_ending(const views::Detail& detail) {
     const views::JobView& view = detail.job;
     const Job& job = view.job;
@@ -164,6 +184,7 @@ void print_ending(const views::Detail& detail) {
         });
         print_tasks(tasks);
     }
+    print_evidence(detail);
     std::vector<Line> rows{
         {{"progress", Tone::faint}, {view.progress}},
         {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch.name}},
@@ -173,9 +194,6 @@ void print_ending(const views::Detail& detail) {
         {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
     std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });
     out().table(rows);
-    if (view.unchecked && job.state == JobState::done) {
-        out().indented("Nothing checked this job: it has neither verify nor until.", 2, Tone::uneasy);
-    }
 }
 
 } // namespace loops::cli

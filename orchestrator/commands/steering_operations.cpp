@@ -77,15 +77,16 @@ Json skip_operation(Store& store, const Json& given) {
     });
 }
 
-/// The summary of a job that stays stopped would still ask for an answer. The command stands even if this fails.
+/// The summary of a job that stays stopped would still ask for an answer. The command stands even if this
+/// fails.
 void refresh_summary(Store& store, const Json& given) {
-(void)guarded([&] {
-const Job job = store.board().job(given_card(store, given).job).value();
-if (const fs::path page = store.home().results(job.id) / "SUMMARY.md";
-(is_finished(job.state) || job.state == JobState::blocked) && fs::exists(page)) {
-write_file(page, report::job_summary(store.board(), store.home(), store.lenient_config(), job));
-}
-});
+    (void)guarded([&] {
+        const Job job = store.board().job(given_card(store, given).job).value();
+        if (const fs::path page = store.home().results(job.id) / "SUMMARY.md";
+            (is_finished(job.state) || job.state == JobState::blocked) && fs::exists(page)) {
+            write_file(page, report::job_summary(store.board(), store.home(), store.lenient_config(), job));
+        }
+    });
 }
 
 Json cancel_operation(Store& store, const Json& given) {
@@ -94,21 +95,23 @@ Json cancel_operation(Store& store, const Json& given) {
             return policy::cancel(work, card.id());
         });
     refresh_summary(store, given);
-return reply;
+    return reply;
 }
 
 Json approve_operation(Store& store, const Json& given) {
-    Json reply = steer(store, given, "approved by a person", [](const JobWork& work, const CardId& card, Reply& answer) {
-auto steered = policy::approve(work, card.id());
-if (const Job& job = steered.job.value(); job.state == JobState::blocked) {
-answer.message = "The changed checks are approved. The job is still blocked: " + job.why.reason;
-} else if (job.gate.awaits_approval()) {
-answer.message = "Its changed checks need an approval of their own, once it has stopped.";
-}
-return steered;
-});
-refresh_summary(store, given);
-return reply;
+    Json reply = steer(
+        store, given, "approved by a person", [](const JobWork& work, const CardId& card, Reply& answer) {
+            auto steered = policy::approve(work, card.id());
+            if (const Job& job = steered.job.value(); job.state == JobState::blocked) {
+                answer.message =
+                    "The changed checks are approved. The job is still blocked: " + job.why.reason;
+            } else if (job.gate.awaits_approval()) {
+                answer.message = "Its changed checks need an approval of their own, once it has stopped.";
+            }
+            return steered;
+        });
+    refresh_summary(store, given);
+    return reply;
 }
 
 Json sync_operation(Store& store, const Json& given) {
@@ -156,8 +159,8 @@ std::vector<Operation> steering_operations() {
                   skip_operation),
         operation("cancel", "Cancel a job, or a task and what depends on it", destroys, {card},
                   cancel_operation),
-        operation("approve", "Approve a job's plan, its change to protected paths, or its changed checks", destroys, {job},
-                  approve_operation),
+        operation("approve", "Approve a job's plan, its change to protected paths, or its changed checks",
+                  destroys, {job}, approve_operation),
         operation("sync", "Merge a job's moved base and remote branch into it, verify and push", changes,
                   {job}, sync_operation),
         operation("archive", "Mark a finished job as reviewed", changes, {job}, archive_operation),

@@ -82,9 +82,14 @@ Conclusion publish_job(const Worker& worker) {
             worker.board, worker.home, worker.config,
             policy::published(work, *rest, publication, worker.config.settings, mirror.now));
     };
-    if (publication.pushed && !publication.failure && rest->kind == HoldKind::none &&
+    // An open request must tell of the tip that it shows, even if the job is blocked. One that a person has
+    // merged or closed is followed by another only for new work.
+    const bool had_request = !job.review.pull_request_url.empty();
+    const bool may_open =
+        rest->kind == HoldKind::none && !(had_request && job.branch.tip == job.review.reopened);
+    if (publication.pushed && !publication.failure && (may_open || had_request) &&
         worker.config.options_for(job).pull_request.value_or(false)) {
-        if (const auto url = upstream::publish_pull_request(mirror, summary(), worker.stop)) {
+        if (const auto url = upstream::publish_pull_request(mirror, summary(), may_open, worker.stop)) {
             publication.pull_request_url = *url;
         } else {
             publication.failure = url.error();

@@ -2,6 +2,8 @@
 
 #include "base/ids.h"
 #include "policy/spend/cooldown.h"
+#include "report/card_text.h"
+#include "report/evidence.h"
 
 #include <fmt/core.h>
 
@@ -43,25 +45,24 @@ std::optional<Notice> task_notice(const HistoryEntry& move, const Job& job, cons
     return std::nullopt;
 }
 
-Explanation ending_of(const Job& job) {
-    const std::string left_out =
-        job.review.left_out.empty() ? "" : "Left out: " + one_line(join(job.review.left_out, ", ")) + ". ";
+Explanation ending_of(const Job& job, const Config& config) {
+    const std::string left_out = job.review.left_out.empty() ? "" : report::left_out_text(job) + ". ";
     if (job.review.unchanged) {
         return {std::string(trim("It changed nothing. " + left_out + job.why.reason))};
     }
     if (job.state == JobState::done && !job.why.reason.empty()) {
         return job.why; // The job was reopened, and the new work was cancelled.
     }
-    return {fmt::format("{} is ready for review, {}. {}{}", job.branch.name,
-                        is_verified(job) ? "verified" : "and nothing has checked it", left_out,
+    return {fmt::format("{} {} is ready for review. {}{}",
+                        report::headline(job, config.options_for(job)).sentence(), job.branch.name, left_out,
                         job.review.pull_request_url),
-            "loops diff " + job.id};
+            (job.gate.awaits_approval() ? "loops show " : "loops diff ") + job.id};
 }
 
-std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job) {
+std::optional<Notice> job_notice(const HistoryEntry& move, const Job& job, const Config& config) {
     const auto state = enum_named<JobState>(move.to);
     if (state == JobState::done) {
-        return card_notice(NoticeKind::done, job, nullptr, "is done", ending_of(job), move.at);
+        return card_notice(NoticeKind::done, job, nullptr, "is done", ending_of(job, config), move.at);
     }
     if (state == JobState::cancelled) {
         return card_notice(NoticeKind::cancelled, job, nullptr, "was cancelled", {move.reason}, move.at);
@@ -117,8 +118,9 @@ Duration memory_of(const Standing& standing) {
 
 } // namespace
 
-std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const std::optional<Task>& task) {
-    return task ? task_notice(move, job, *task) : job_notice(move, job);
+std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const std::optional<Task>& task,
+                                const Config& config) {
+    return task ? task_notice(move, job, *task) : job_notice(move, job, config);
 }
 
 Problems problems_of(const OpenWork& work, const Settings& settings, const FileProblems& files, Time now) {

@@ -3,7 +3,7 @@
 // What the owner is told, and when. These functions only decide, and send nothing.
 
 #include "board/outbox.h"
-#include "model/settings.h"
+#include "model/config.h"
 
 namespace loops::notify {
 
@@ -12,7 +12,8 @@ using board::NoticeKind;
 using board::Standing;
 
 /// The notice for one move, if it deserves one. `job` and `task` are the cards as they are now.
-std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const std::optional<Task>& task);
+std::optional<Notice> notice_of(const HistoryEntry& move, const Job& job, const std::optional<Task>& task,
+                                const Config& config);
 
 /// The problems that can be seen now, by a key that stays the same for as long as each lasts.
 using Problems = std::map<std::string, Notice>;

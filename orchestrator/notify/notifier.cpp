@@ -8,12 +8,12 @@ namespace {
 
 constexpr const char* cursor_name = "notified";
 
-std::vector<Notice> take_moves(board::Board& board) {
+std::vector<Notice> take_moves(board::Board& board, const Config& config) {
     std::vector<Notice> notices;
     const auto moves = board.history_after(board.counter(cursor_name), -1);
     for (const HistoryEntry& move : moves) {
         const auto task = move.task.empty() ? std::nullopt : board.task(move.task);
-        if (auto notice = notice_of(move, board.job(move.job).value(), task)) {
+        if (auto notice = notice_of(move, board.job(move.job).value(), task, config)) {
             notices.push_back(std::move(*notice));
         }
     }
@@ -58,7 +58,7 @@ bool Notifier::post_news(board::Board& board, const FileProblems& files, Time no
                 outbox.drop_receiver(key);
             }
         }
-        notices = take_moves(board);
+        notices = take_moves(board, *config_);
         const auto known = outbox.standings();
         const Settings& settings = config_->settings;
         const DueNotices due = due_notices(known, problems_of(work_, settings, files, now), settings, now);

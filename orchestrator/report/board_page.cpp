@@ -5,6 +5,7 @@
 #include "policy/spend/budget.h"
 #include "report/card_text.h"
 #include "report/diagram.h"
+#include "report/evidence.h"
 #include "report/markdown.h"
 #include "report/pages.h"
 
@@ -108,6 +109,17 @@ std::string cards_of(board::Board& board, const JobWork& work) {
     return text + md_list(remarks, 3 * max_cards);
 }
 
+/// The grade, and whatever keeps the job from being verified. The summary has the rest.
+std::string grade_lines(const Job& job, const JobOptions& options) {
+    Strings lines{md_headline(job, options)};
+    for (const EvidencePoint& point : grounds(job, options, {}).points) {
+        lines.push_back(point.is_alert ? md_text(point.text, 800) : "");
+    }
+    lines.push_back(md_code(approval_command(job)));
+    std::erase(lines, "");
+    return join(lines, "  \n  ");
+}
+
 std::string open_job_part(board::Board& board, const Config& config, const JobWork& work) {
     const Job& job = work.job;
     Strings facts{md_code(job.id),
@@ -117,25 +129,25 @@ std::string open_job_part(board::Board& board, const Config& config, const JobWo
                   md_code(job.branch.name),
                   md_code(job.repo)};
     std::erase(facts, "");
-    const char* warning = "Nothing checks this job: it has neither `verify` nor `until`.\n\n";
+    const JobOptions options = config.options_for(job);
+    const bool has_grade = is_unchecked(options) || job.gate.awaits_approval();
     return fmt::format("### {}\n\n{}\n\n{}{}{}", md_text(job.title, 160), join(facts, " · "),
-                       is_unchecked(config.options_for(job)) ? warning : "", cards_of(board, work),
+                       has_grade ? grade_lines(job, options) + "\n\n" : "", cards_of(board, work),
                        task_diagram(work.tasks));
 }
 
-Strings review_items(board::Board& board) {
+Strings review_items(board::Board& board, const Config& config) {
     Strings items;
     const auto jobs = board.unreviewed_jobs(max_reviews);
     for (const Job& job : jobs) {
         if (has_no_changes(job)) {
             continue;
         }
-        Strings lines{fmt::format("{0} **{1}**: {2}, done {3}, {4}", md_code(job.id), md_text(job.title, 120),
-                                  md_code(job.branch.name), local_time(job.changed_at),
+        Strings lines{fmt::format("{} **{}**", md_code(job.id), md_text(job.title, 120)),
+                      grade_lines(job, config.options_for(job)),
+                      fmt::format("{} at {}, done {}, {}", md_code(job.branch.name),
+                                  md_code(short_commit(job.branch.tip)), local_time(job.changed_at),
                                   spend_text(board::Ledger(board).settled({.job = job.id})))};
-        lines.emplace_back(is_verified(job)
-                               ? "Verified at " + md_code(short_commit(job.branch.tip)) + '.'
-                               : "Nothing checked this job: it has neither `verify` nor `until`.");
         if (!job.review.left_out.empty()) {
             lines.push_back("**" + md_text(left_out_text(job)) + "**");
         }
@@ -187,7 +199,7 @@ std::string board_page(board::Board& board, const Config& config, Time now) {
         page += md_section("Needs you", md_list(calls_for_a_person(board, open), 200));
         page += md_section("On hold", md_list(pause_items(board)));
         page += md_section("Open jobs", open.empty() ? "None. Drop a spec into `queue/`.\n\n" : parts);
-        page += md_section("Ready for review", md_list(review_items(board)));
+        page += md_section("Ready for review", md_list(review_items(board, config)));
         page += md_section("Changed nothing", md_list(unchanged_items(board)));
         page += md_section("Spend", day_spend_part(board, config, now));
     });

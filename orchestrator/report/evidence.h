@@ -21,6 +21,15 @@ struct Headline {
 /// `options` is empty while the settings cannot be read.
 Headline headline(const Job& job, const std::optional<JobOptions>& options);
 
+/// The headline in Markdown, with its label in bold.
+std::string md_headline(const Job& job, const JobOptions& options);
+
+/// Whether there is anything to grade: work has landed, and the job was not cancelled.
+bool has_graded_work(const Job& job);
+
+/// "loops approve ID" if that would now approve the job's changed checks, or "".
+std::string approval_command(const Job& job);
+
 /// One fact behind the grade. All of its texts may hold an agent's words.
 struct EvidencePoint {
     std::string text;

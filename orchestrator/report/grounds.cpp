@@ -36,7 +36,8 @@ std::vector<Check> recorded_checks(const JobGate& gate) {
 bool is_red_run(const Attempt& attempt, const Job& job) {
     const bool is_first_goal = attempt.kind == AttemptKind::goal_check && attempt.number == 1;
     const auto was_declared = [&](const Declaration& each) {
-        return each.finding && each.task == attempt.task && policy::finding_reason(*each.finding) == attempt.reason;
+        return each.finding && each.task == attempt.task &&
+               policy::finding_reason(*each.finding) == attempt.reason;
     };
     return attempt.kind != AttemptKind::agent && attempt.outcome == Outcome::failed && !is_first_goal &&
            std::ranges::none_of(job.gate.declarations, was_declared);
@@ -44,11 +45,12 @@ bool is_red_run(const Attempt& attempt, const Job& job) {
 
 EvidencePoint declaration_point(const Declaration& declaration) {
     const std::string files = declaration.files.empty() ? "the checks" : some_names(declaration.files);
-    std::string text = declaration.task.empty()
-                           ? fmt::format("A person accepted the changes to {}, which no agent declared.", files)
-                           : fmt::format("{}: task {} changed {}. Its reason: \"{}\"",
-                                         declaration.approved ? "Approved" : "Not approved yet",
-                                         declaration.task, files, one_line(declaration.reason, 1000));
+    std::string text =
+        declaration.task.empty()
+            ? fmt::format("A person accepted the changes to {}, which no agent declared.", files)
+            : fmt::format("{}: task {} changed {}. Its reason: \"{}\"",
+                          declaration.approved ? "Approved" : "Not approved yet", declaration.task, files,
+                          one_line(declaration.reason, 1000));
     if (!declaration.finding) {
         return {text};
     }
@@ -68,9 +70,10 @@ std::string proof_point(const JobGate& gate) {
     switch (gate.proof) {
     case Proof::assertion: return fmt::format("On the old code, the new tests failed an assertion{}.", names);
     case Proof::error:
-        return fmt::format("On the old code, the new tests only failed to build or load, or raised an error{}. "
-                           "That shows that they use the new code, but not that they check its results.",
-                           names);
+        return fmt::format(
+            "On the old code, the new tests only failed to build or load, or raised an error{}. "
+            "That shows that they use the new code, but not that they check its results.",
+            names);
     case Proof::failure: return "On the old code, the new tests failed. The output does not say how.";
     case Proof::no_code: return "It changed no code that a test could notice.";
     case Proof::untried:
@@ -150,9 +153,9 @@ std::vector<EvidencePoint> points_of(const JobGate& gate, const Grounds& found) 
     if (const auto& finding = gate.audit.finding; finding && gate.state == TipState::refused) {
         const std::string files =
             gate.audit.files.empty() ? "" : " Changed check files: " + some_names(gate.audit.files) + '.';
-        points.push_back({fmt::format("The gate refused the last commit: {}.{}",
-                                      policy::finding_reason(*finding), files),
-                          finding->output, true});
+        points.push_back(
+            {fmt::format("The gate refused the last commit: {}.{}", policy::finding_reason(*finding), files),
+             finding->output, true});
     }
     std::ranges::transform(found.declarations, std::back_inserter(points), declaration_point);
     std::stable_partition(points.begin(), points.end(), std::mem_fn(&EvidencePoint::is_alert));
@@ -160,10 +163,11 @@ std::vector<EvidencePoint> points_of(const JobGate& gate, const Grounds& found) 
         add(gate.of(check).tip.is_known() ? counts_point(check, gate.of(check)) : "");
     }
     add(proof_point(gate));
-    add(found.altered.empty()
-            ? ""
-            : "Changed check files whose old form passes on the new code too: " + some_names(found.altered) + '.');
-    add(gate.seen_to_fail ? "The check can still fail: it noticed something that was broken on purpose." : "");
+    add(found.altered.empty() ? ""
+                              : "Changed check files whose old form passes on the new code too: " +
+                                    some_names(found.altered) + '.');
+    add(gate.seen_to_fail ? "The check can still fail: it noticed something that was broken on purpose."
+                          : "");
     add(gate.flaky ? "A check is flaky: it both failed and passed on one commit." : "");
     std::ranges::for_each(red_run_points(found.red_runs), add);
     for (const BlindSpot spot : found.blind_spots) {

@@ -1,7 +1,10 @@
+#include "model/inert_text.h"
 #include "policy/gate/findings.h"
 #include "policy/gate/rules.h"
+#include "policy/steering/actions.h"
 #include "report/card_text.h"
 #include "report/evidence.h"
+#include "report/markdown.h"
 
 #include <cctype>
 
@@ -43,6 +46,12 @@ std::string Headline::title() const {
     return text;
 }
 
+bool has_graded_work(const Job& job) { return !has_no_changes(job) && job.state != JobState::cancelled; }
+
+std::string approval_command(const Job& job) {
+    return policy::may_approve_checks(job) ? Action{ActionKind::approve, job.id}.command() : "";
+}
+
 Headline headline(const Job& job, const std::optional<JobOptions>& options) {
     const Grade grade = grade_of(job);
     if (grade == Grade::none) {
@@ -66,6 +75,11 @@ Headline headline(const Job& job, const std::optional<JobOptions>& options) {
         line.meaning += " `until` still fails.";
     }
     return line;
+}
+
+std::string md_headline(const Job& job, const JobOptions& options) {
+    const Headline line = headline(job, options);
+    return "**" + line.title() + ":** " + md_text(inert_text(line.meaning), 1000);
 }
 
 } // namespace loops::report

@@ -82,6 +82,15 @@ std::string md_quote(std::string_view text, std::size_t size) {
     return result.empty() ? result : result + '\n';
 }
 
+std::string md_output(std::string_view text, std::size_t size) {
+    const std::string whole = printable(masked(std::string(trim(text))));
+    std::string fence = "```";
+    while (contains(whole, fence)) {
+        fence += '`';
+    }
+    return whole.empty() ? whole : fmt::format("{0}text\n{1}\n{0}\n\n", fence, tail(whole, size));
+}
+
 std::string md_list(const Strings& items, std::size_t limit) {
     std::string result;
     for (std::size_t i = 0; i < std::min(items.size(), limit); ++i) {

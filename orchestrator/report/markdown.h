@@ -15,6 +15,9 @@ std::string md_code(std::string_view text);
 /// Several lines as a block quote, ending in a blank line; "" for no text.
 std::string md_quote(std::string_view text, std::size_t size);
 
+/// A program's output as a code block, ending in a blank line; "" for none. It keeps the last `size` bytes.
+std::string md_output(std::string_view text, std::size_t size);
+
 /// A list of items that are Markdown already, ending in a blank line. Items past `limit` are counted.
 std::string md_list(const Strings& items, std::size_t limit = 100);
 

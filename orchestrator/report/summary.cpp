@@ -4,6 +4,7 @@
 #include "policy/spend/budget.h"
 #include "report/card_text.h"
 #include "report/diagram.h"
+#include "report/evidence.h"
 #include "report/markdown.h"
 
 #include <fmt/core.h>
@@ -13,19 +14,18 @@ namespace {
 
 constexpr std::size_t max_told_tasks = 100;
 constexpr std::size_t max_listed_files = 100;
+constexpr std::size_t max_told_outputs = 5;
 
 std::string commit_span(const CommitId& commit) { return md_code(short_commit(commit)); }
 
 bool is_passed_check(const Attempt& attempt) {
-    return attempt.kind != AttemptKind::agent && attempt.outcome == Outcome::done && !attempt.command.empty();
+    return !one_of(attempt.kind, AttemptKind::agent, AttemptKind::probe) &&
+           attempt.outcome == Outcome::done && !attempt.command.empty();
 }
 
 /// What is known of the branch's last commit, from the checks that really ran.
 Strings tip_verdict(const SummaryInput& input, const JobOptions& options) {
     const CommitId& tip = input.work.job.branch.tip;
-    if (is_unchecked(options)) {
-        return {"**Nothing checked this job:** it has neither `verify` nor `until`."};
-    }
     Strings lines;
     for (const auto& [goal, command] : {std::pair(false, options.verify), std::pair(true, options.until)}) {
         if (tip.empty() || command.value_or("").empty()) {
@@ -43,6 +43,29 @@ Strings tip_verdict(const SummaryInput& input, const JobOptions& options) {
                                     md_code(passed != nullptr ? passed->command : *command)));
     }
     return lines;
+}
+
+std::string grade_part(const Job& job, const JobOptions& options) {
+    if (!has_graded_work(job)) {
+        return "";
+    }
+    const std::string command = approval_command(job);
+    return md_headline(job, options) + (command.empty() ? "" : " To approve: " + md_code(command)) + "\n\n";
+}
+
+std::string evidence_part(const SummaryInput& input, const JobOptions& options) {
+    std::string text;
+    std::size_t outputs = 0;
+    const Job& job = input.work.job;
+    Strings items;
+    for (const EvidencePoint& point :
+         has_graded_work(job) ? grounds(job, options, input.attempts).points : std::vector<EvidencePoint>{}) {
+        items.push_back(md_text(inert_text(point.text), 3000));
+        if (!trim(point.output).empty() && outputs++ < max_told_outputs) {
+            text += md_list(std::exchange(items, {})) + md_output(inert_text(point.output), 2 * kib);
+        }
+    }
+    return text + md_list(items);
 }
 
 std::string opening_part(const SummaryInput& input, const Config& config) {
@@ -68,18 +91,8 @@ std::string opening_part(const SummaryInput& input, const Config& config) {
     if (!job.review.pull_request_url.empty()) {
         lines.push_back("Pull request: " + md_text(job.review.pull_request_url));
     }
-    return fmt::format("# {}\n\n{}", md_text(job.title), md_list(lines));
-}
-
-std::string warnings_part(const SummaryInput& input) {
-    Strings items;
-    for (const TestWarning& warning : input.warnings) {
-        items.push_back(md_code(warning.path) + ": " + md_text(warning.what));
-    }
-    if (!input.unreadable.empty()) {
-        items.push_back("The changes could not be read: " + md_text(input.unreadable));
-    }
-    return md_list(items);
+    return fmt::format("# {}\n\n{}{}", md_text(job.title), grade_part(job, config.options_for(job)),
+                       md_list(lines));
 }
 
 std::string request_text(const std::string& body, const Strings& asked, std::size_t size) {
@@ -161,7 +174,11 @@ std::string assumptions_part(const JobWork& work) {
     return md_list(items);
 }
 
-std::string files_part(const std::vector<git::Change>& changes) {
+std::string files_part(const SummaryInput& input) {
+    if (!input.unreadable.empty()) {
+        return "The changes could not be read: " + md_text(input.unreadable) + "\n\n";
+    }
+    const std::vector<git::Change>& changes = input.changes;
     std::size_t added = 0;
     std::size_t removed = 0;
     Strings items;
@@ -217,9 +234,6 @@ SummaryInput with_inert_words(SummaryInput input) {
     for (Attempt& attempt : input.attempts) {
         attempt.summary = inert_text(attempt.summary);
     }
-    for (TestWarning& warning : input.warnings) {
-        warning.what = inert_text(warning.what);
-    }
     input.work.job.why.reason = inert_text(input.work.job.why.reason);
     return input;
 }
@@ -229,12 +243,12 @@ SummaryInput with_inert_words(SummaryInput input) {
 std::string summary_text(const SummaryInput& as_written, const Config& config) {
     const SummaryInput input = with_inert_words(as_written);
     const Job& job = input.work.job;
-    return opening_part(input, config) + md_section("Warnings", warnings_part(input)) +
+    return opening_part(input, config) +
+           md_section("Evidence", evidence_part(input, config.options_for(job))) +
            md_section("What was asked", request_text(job.body, job.acceptance_criteria, 8000)) +
            md_section("What was done", tasks_part(input)) + md_section("Checks", checks_part(input)) +
            md_section("Verdicts", verdicts_part(input, config)) +
-           md_section("Assumptions", assumptions_part(input.work)) +
-           md_section("Files", files_part(input.changes)) +
+           md_section("Assumptions", assumptions_part(input.work)) + md_section("Files", files_part(input)) +
            md_section("Left out", left_out_part(input.work)) + md_section("Cost", cost_part(input, config));
 }
 

@@ -3,7 +3,6 @@
 #include "git/changes.h"
 #include "model/config.h"
 #include "model/open_work.h"
-#include "report/test_warnings.h"
 
 namespace loops::report {
 
@@ -12,7 +11,7 @@ struct SummaryInput {
     JobWork work;
     std::vector<Attempt> attempts;
     std::vector<git::Change> changes;
-    std::vector<TestWarning> warnings;
+
     std::string unreadable; // Why the changes could not be read, if so.
     Spend spend;
     std::map<std::string, Spend> spend_by_model;

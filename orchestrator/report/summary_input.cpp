@@ -16,10 +16,8 @@ std::string job_summary(board::Board& board, const Home& home, const Config& con
         input.spend_by_model = ledger.settled_by(board::Grouping::model, {.job = job.id});
     });
     if (!job.branch.tip.empty() && job.branch.tip != job.branch.base) {
-        const auto read = guarded([&] {
-            input.changes = git::changes(home.mirror(job), job.branch.base, job.branch.tip);
-            input.warnings = test_warnings(git::patch(home.mirror(job), job.branch.base, job.branch.tip));
-        });
+        const auto read =
+            guarded([&] { input.changes = git::changes(home.mirror(job), job.branch.base, job.branch.tip); });
         input.unreadable = read ? "" : read.error().message();
     }
     return summary_text(input, config);

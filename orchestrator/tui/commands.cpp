@@ -20,7 +20,7 @@ constexpr auto command_table = std::to_array<TopCommand>({
     {Verb::retry, "retry", 'r', Needs::card, "", "Run a stopped card again"},
     {Verb::skip, "skip", 's', Needs::task, "", "Drop the task; what depends on it goes ahead"},
     {Verb::cancel, "cancel", 'x', Needs::card, "", "Cancel the card, and what depends on it"},
-    {Verb::approve, "approve", 'p', Needs::job, "", "Approve the job's plan or protected changes"},
+    {Verb::approve, "approve", 'p', Needs::job, "", "Approve the job's plan, push or changed checks"},
     {Verb::allow, "allow", 0, Needs::job, "HOST", "Let the job reach a host"},
     {Verb::budget, "budget", 0, Needs::card, "USD", "Set the card's cap"},
     {Verb::archive, "archive", 0, Needs::job, "", "Mark a finished job as reviewed"},

@@ -1,5 +1,6 @@
 #include "tui/input.h"
 
+#include "policy/steering/actions.h"
 #include "tui/movement.h"
 #include "tui/prompt.h"
 #include "tui/selection.h"
@@ -37,7 +38,10 @@ std::string warning_for(const Request& action, const Snapshot& snapshot) {
         return fmt::format("Cancel {} and {}?", name,
                            task == nullptr ? "all of its tasks" : "what depends on it");
     // The selection moves on once a job is approved, so a doubled key would approve the next unseen.
-    case Verb::approve: return fmt::format("Approve {}?", name);
+    case Verb::approve:
+        return fmt::format(
+            "Approve {}{}?",
+            job != nullptr && policy::may_approve_checks(job->job) ? "the changed checks of " : "", name);
     case Verb::skip: return fmt::format("Skip {}? Its work does not land.", name);
     case Verb::remove: return fmt::format("Remove {}, with its logs and results?", name);
     default: return "";

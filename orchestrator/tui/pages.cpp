@@ -49,9 +49,24 @@ void add_task_facts(Page& page, const views::TaskView& view, int width) {
     add_section(page, "Notes", join(notes_of(task), "\n"), width);
 }
 
-void add_job_facts(Page& page, const views::JobView& view, int width) {
+void add_evidence(Page& page, const views::JobView& view, const report::Grounds& grounds, int width) {
+    constexpr std::size_t output_lines = 12;
+    page.emplace_back();
+    add_text(page, view.headline.sentence(), width, tone_of(view.headline.grade));
+    for (const report::EvidencePoint& point : grounds.points) {
+        add_text(page, "- " + point.text, width, point.is_alert ? Tone::uneasy : Tone::plain);
+        add_text(page, point.is_alert ? join(last_lines(point.output, output_lines), "\n") : "", width,
+                 Tone::faint);
+    }
+    add_text(page, report::approval_command(view.job), width, Tone::faint);
+}
+
+void add_job_facts(Page& page, const views::JobView& view, const report::Grounds& grounds, int width) {
     const Job& job = view.job;
     add_opening(page, job, {view.progress, report::spend_text(view.spend, view.cap)}, view.refusals, width);
+    if (report::has_graded_work(job)) {
+        add_evidence(page, view, grounds, width);
+    }
     add_section(page, "Branch", job.branch.name + (job.repo.empty() ? "" : " in " + job.repo), width);
     add_section(page, "Pull request", job.review.pull_request_url, width);
     add_section(page, "Request", job.body, width);
@@ -107,7 +122,7 @@ Page card_page(const views::Detail& detail, int width) {
     if (detail.task) {
         add_task_facts(page, *detail.task, width);
     } else {
-        add_job_facts(page, detail.job, width);
+        add_job_facts(page, detail.job, detail.grounds, width);
     }
     Strings comments;
     Strings attempts;

@@ -38,8 +38,14 @@ Line job_standing(const views::JobView& view, int width) {
         " {}/{} {}", has_state(TaskState::done),
         count(view.tasks) - has_state(TaskState::cancelled, TaskState::skipped), usd_text(view.spend.usd));
     const std::string_view activity = report::activity(view.job);
-    return {
-        {"  "}, {fitted(activity, width - 3 - count(figures)), tone_of(activity)}, {figures, Tone::faint}};
+    const int room = width - 3 - count(figures);
+    if (view.job.state != JobState::done || !report::has_graded_work(view.job)) {
+        return {{"  "}, {fitted(activity, room), tone_of(activity)}, {figures, Tone::faint}};
+    }
+    const report::Headline& headline = view.headline;
+    return {{"  "},
+            {fitted(headline.label, std::max(room, count(headline.label))), tone_of(headline.grade)},
+            {room < count(headline.label) ? "" : figures, Tone::faint}};
 }
 
 void draw_jobs(Grid& grid, Box box, const State& state, const Snapshot& snapshot) {

@@ -17,6 +17,8 @@ Tone tone_of(std::string_view state) {
     return one_of(state, "todo", "ready", "cancelled", "skipped") ? Tone::faint : Tone::busy;
 }
 
+Tone tone_of(Grade grade) { return one_of(grade, Grade::passes, Grade::proven) ? Tone::good : Tone::uneasy; }
+
 bool colour_is_refused() {
     const char* refusal = std::getenv("NO_COLOR");
     return refusal != nullptr && *refusal != '\0';

@@ -3,6 +3,7 @@
 // Text with its tones, for `loops top` and for the command line.
 
 #include "base/enums.h"
+#include "model/gate.h"
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -24,6 +25,7 @@ using Line = std::vector<Span>;
 
 /// For the name of a card's state or activity, an attempt's outcome, or a kind of item.
 Tone tone_of(std::string_view state);
+Tone tone_of(Grade grade);
 
 /// Whether $NO_COLOR is set.
 bool colour_is_refused();

@@ -56,7 +56,7 @@ void push_branch(const landing::JobMirror& mirror, const std::string& branch, co
 }
 
 Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const std::string& body,
-                                         const std::stop_token& stop) {
+                                         bool may_open, const std::stop_token& stop) {
     const Job& job = mirror.job;
     const RepoUrl url(job.repo);
     if (url.host.empty()) {
@@ -70,7 +70,8 @@ Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const
         return Error(fmt::format("a pull request needs a token for {}. {}", url.host,
                                  forge::token_advice(mirror.config, job.repo)));
     }
-    return forge::publish(*host, {job.branch.name, job.branch.base_name, job.title, body},
+    const bool is_draft = job.gate.awaits_approval() || job.gate.state != TipState::settled;
+    return forge::publish(*host, {job.branch.name, job.branch.base_name, job.title, body, is_draft, may_open},
                           [&](HttpRequest request) {
                               request.stop = stop;
                               return http_send(request);

@@ -16,8 +16,9 @@ Strings protected_changes(const landing::JobMirror& mirror, const CommitId& comm
 /// fault of the network is `unavailable`.
 void push_branch(const landing::JobMirror& mirror, const std::string& branch, const std::stop_token& stop);
 
-/// Opens the job's pull request or updates the open one, and gives its URL.
+/// Updates the job's open pull request, or opens one if it may, and gives its URL or "". It is a draft while
+/// the gate has not let the tip through.
 Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const std::string& body,
-                                         const std::stop_token& stop);
+                                         bool may_open, const std::stop_token& stop);
 
 } // namespace loops::upstream

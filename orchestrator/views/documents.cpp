@@ -65,9 +65,9 @@ Json job_json(const JobView& view) {
             {"hold", name_of(job.why.kind)},
             {"actions", document(view.actions)},
             {"verified", is_verified(job)},
-{"evidence", name_of(view.headline.grade)},
-{"evidence_label", view.headline.label},
-{"evidence_text", view.headline.sentence()},
+            {"evidence", name_of(view.headline.grade)},
+            {"evidence_label", view.headline.label},
+            {"evidence_text", view.headline.sentence()},
             {"ready_for_review", is_ready_for_review(job)},
             {"changed_nothing", job.state == JobState::done && job.review.unchanged},
             {"left_out", job.review.left_out},
@@ -185,9 +185,9 @@ Json document(const Status& status) {
 Json document(const Detail& detail) {
     Json json = detail.task ? task_detail_json(*detail.task) : job_detail_json(detail.job);
     if (!detail.task) {
-json["evidence_detail"] = document(detail.job.job.gate, detail.grounds);
-}
-json["history"] = array_of(detail.history, [](const HistoryEntry& entry) -> Json {
+        json["evidence_detail"] = document(detail.job.job.gate, detail.grounds);
+    }
+    json["history"] = array_of(detail.history, [](const HistoryEntry& entry) -> Json {
         return {{"from", text_or_null(entry.from)},
                 {"to", entry.to},
                 {"reason", entry.reason},

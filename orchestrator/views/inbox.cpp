@@ -14,12 +14,19 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
         const InboxKind kind = approval ? InboxKind::approval : InboxKind::blocked;
         items.push_back({job.id, kind, {job.id, ""}, job.title, job.why, job.changed_at});
     } else if (job.state == JobState::done && !job.review.archived) {
-        const std::string outcome = job.review.unchanged
-                                        ? "It changed nothing. " + job.why.reason
-                                        : fmt::format("{}, on {}", view.progress, job.branch.name);
+        const std::string outcome =
+            job.review.unchanged
+                ? "It changed nothing. " + job.why.reason
+                : fmt::format("{}\n{}, on {}", view.headline.sentence(), view.progress, job.branch.name);
+        const std::string approval = report::approval_command(job);
         const Explanation why{std::string(trim(outcome + '\n' + report::left_out_text(job))),
-                              "loops archive " + job.id};
-        items.push_back({job.id, InboxKind::review, {job.id, ""}, job.title, why, job.changed_at});
+                              approval.empty() ? "loops archive " + job.id : approval};
+        items.push_back({job.id,
+                         approval.empty() ? InboxKind::review : InboxKind::approval,
+                         {job.id, ""},
+                         job.title,
+                         why,
+                         job.changed_at});
     }
     for (const TaskView& entry : view.tasks) {
         const Task& task = entry.task;

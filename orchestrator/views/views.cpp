@@ -21,7 +21,7 @@ template <typename View> View read_view(Store& store, const std::function<void(V
 }
 
 std::optional<JobOptions> known_options(Store& store, const Job& job) {
-return store.config() ? std::optional(store.config()->options_for(job)) : std::nullopt;
+    return store.config() ? std::optional(store.config()->options_for(job)) : std::nullopt;
 }
 
 JobView view_of(Store& store, const JobId& id) {
@@ -34,8 +34,7 @@ JobView view_of(Store& store, const JobId& id) {
                  .cap = store.config() ? policy::job_cap(work.job, *store.config()) : work.job.cap,
                  .refusals = report::refusals(board, id, ""),
                  .actions = policy::actions_of(work, store.lenient_config()),
-                 .headline = report::headline(work.job, known_options(store, work.job)),
-.unchecked = store.config() && report::is_unchecked(store.config()->options_for(work.job))};
+                 .headline = report::headline(work.job, known_options(store, work.job))};
     auto spends = ledger.settled_by(board::Grouping::task, {.job = id});
     const std::set<TaskId> started = board.started_tasks(id);
     for (const Task& task : work.tasks) {
@@ -119,10 +118,11 @@ Detail show(Store& store, std::string_view card) {
             }
         }
         if (!view.task) {
-const Job& job = view.job.job;
-view.grounds = report::grounds(job, known_options(store, job), store.board().all_attempts(job.id));
-}
-view.history = store.board().history(found.job, found.task);
+            const Job& job = view.job.job;
+            view.grounds =
+                report::grounds(job, known_options(store, job), store.board().all_attempts(job.id));
+        }
+        view.history = store.board().history(found.job, found.task);
         view.comments = store.board().comments(found.job, found.task);
         view.attempts = store.board().attempts(found.job, found.task);
         for (Attempt& attempt : view.attempts) {

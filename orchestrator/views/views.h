@@ -26,7 +26,6 @@ struct JobView {
     std::vector<Hold> refusals;
     std::vector<Action> actions;
     report::Headline headline;
-bool unchecked = false; // It is known to have neither `verify` nor `until`.
 };
 
 /// The budget day that is under way.
@@ -57,8 +56,8 @@ struct Detail {
     std::vector<HistoryEntry> history;
     std::vector<Comment> comments;
     std::vector<Attempt> attempts; // Without their tokens.
-    report::Grounds grounds; // Only for a job.
-fs::path results;
+    report::Grounds grounds;       // Only for a job.
+    fs::path results;
 };
 
 Detail show(Store& store, std::string_view card);

@@ -23,13 +23,18 @@ std::vector<Action> listed_actions(const auto& card,
 
 } // namespace
 
+bool may_approve_checks(const Job& job) {
+    return may_accept_tip(job) || (job.gate.awaits_approval() && !awaits_approval(job) &&
+                                   one_of(job.state, JobState::done, JobState::blocked));
+}
+
 std::vector<Action> actions_of(const JobWork& work, const Config& config) {
     using enum ActionKind;
     const Job& job = work.job;
     const bool is_open = !is_finished(job.state);
     return listed_actions(job, {{retry, needs_person(job) && !awaits_approval(job)},
                                 {approve, may_approve_checks(job)},
-{fix_verify, may_fix_verify(job, config)},
+                                {fix_verify, may_fix_verify(job, config)},
                                 {comment, is_open},
                                 {reopen, may_sync(job)},
                                 {archive, job.state == JobState::done && !job.review.archived},

@@ -16,4 +16,8 @@ inline bool offers(const std::vector<Action>& actions, ActionKind kind) {
     return std::ranges::find(actions, kind, &Action::kind) != actions.end();
 }
 
+/// Whether `approve` would be for the job's changed checks. The job must have stopped, so that no declaration
+/// lands between a person's reading and their approval.
+bool may_approve_checks(const Job& job);
+
 } // namespace loops::policy

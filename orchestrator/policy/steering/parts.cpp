@@ -26,11 +26,11 @@ Job freed_job(Job job) {
         job.goal.checked.clear();
     }
     job.goal.repairs = job.gate.repairs = 0;
-if (job.gate.state == TipState::refused) {
-// The person may have changed the job's rules, so the gate looks again before it adds a repair.
-job.gate.state = TipState::owed;
-job.gate.audit = {};
-}
+    if (job.gate.state == TipState::refused) {
+        // The person may have changed the job's rules, so the gate looks again before it adds a repair.
+        job.gate.state = TipState::owed;
+        job.gate.audit = {};
+    }
     const bool unplanned = job.mode != Mode::pre && !is_at_work(job.stage);
     return moved(std::move(job), unplanned ? JobState::triage : JobState::running);
 }

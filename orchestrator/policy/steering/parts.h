@@ -29,13 +29,8 @@ inline bool awaits_approval(const Job& job) {
 
 /// Whether the gate has refused the job's tip for something that an agent could have declared.
 inline bool may_accept_tip(const Job& job) {
-return is_held_for(job, HoldKind::checks) && job.gate.state == TipState::refused &&
-job.gate.audit.finding && job.gate.audit.finding->may_be_declared();
-}
-
-/// Only a job that has stopped, so that no declaration lands between a person's reading and their approval.
-inline bool may_approve_checks(const Job& job) {
-return may_accept_tip(job) || (job.gate.awaits_approval() && one_of(job.state, JobState::done, JobState::blocked));
+    return is_held_for(job, HoldKind::checks) && job.gate.state == TipState::refused &&
+           job.gate.audit.finding && job.gate.audit.finding->may_be_declared();
 }
 
 inline bool may_fix_verify(const Job& job, const Config& config) {

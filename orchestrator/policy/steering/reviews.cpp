@@ -1,6 +1,7 @@
 // Steering: a person's answer to a job's plan, or to its work.
 
 #include "policy/schedule/task_flow.h"
+#include "policy/steering/actions.h"
 #include "policy/steering/parts.h"
 
 namespace loops::policy {
@@ -8,22 +9,23 @@ namespace loops::policy {
 namespace {
 
 Job with_checks_approved(Job job) {
-for (Declaration& declaration : job.gate.declarations) {
-declaration.approved = declaration.approved || declaration.finding.has_value();
-}
-if (may_accept_tip(job)) {
-JobGate& gate = job.gate;
-gate.declarations.push_back({.files = gate.audit.files, .finding = gate.audit.finding, .approved = true});
-gate.reference = {job.branch.tip};
-gate.verify.held_to = gate.until.held_to = 0;
-return freed_job(std::move(job));
-}
-if (job.state != JobState::done) {
-return job; // What stopped it is still to be mended.
-}
-// It is published again, so that its summary and its pull request say so.
-job.review.reopened = job.branch.tip;
-return moved(std::move(job), JobState::running);
+    for (Declaration& declaration : job.gate.declarations) {
+        declaration.approved = declaration.approved || declaration.finding.has_value();
+    }
+    if (may_accept_tip(job)) {
+        JobGate& gate = job.gate;
+        gate.declarations.push_back(
+            {.files = gate.audit.files, .finding = gate.audit.finding, .approved = true});
+        gate.reference = {job.branch.tip};
+        gate.verify.held_to = gate.until.held_to = 0;
+        return freed_job(std::move(job));
+    }
+    if (job.state != JobState::done) {
+        return job; // What stopped it is still to be mended.
+    }
+    // It is published again, so that its summary and its pull request say so.
+    job.review.reopened = job.branch.tip;
+    return moved(std::move(job), JobState::running);
 }
 
 } // namespace
@@ -37,11 +39,13 @@ Steered approve(const JobWork& work, const std::string& id) {
         job.review.plan_approved = true;
     } else if (is_held_for(job, HoldKind::protected_paths)) {
         job.review.approved = job.branch.tip;
-} else if (may_approve_checks(job)) {
-return Steered{with_checks_approved(std::move(job)), {}};
-} else if (job.gate.awaits_approval() && !is_finished(job.state)) {
-throw misfit(job, fmt::format("its changed checks can be approved once it has stopped: `loops wait {}`", job.id));
-} else {
+    } else if (may_approve_checks(job)) {
+        return Steered{with_checks_approved(std::move(job)), {}};
+    } else if (job.gate.awaits_approval() && !is_finished(job.state)) {
+        throw misfit(
+            job,
+            fmt::format("its changed checks can be approved once it has stopped: `loops wait {}`", job.id));
+    } else {
         throw misfit(job, fmt::format("it waits for no approval; see `loops show {}`", job.id));
     }
     return Steered{moved(job, JobState::running), {}};

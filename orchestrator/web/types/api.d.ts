@@ -79,6 +79,8 @@ declare namespace Api {
         mode: string;
         after: string[];
         base_branch: string;
+        base: string;
+        tip: string;
         cap: Cap;
         tasks: Task[];
     }

@@ -46,10 +46,23 @@ export function jobStanding({ state, phase, reason }, tasks = []) {
     return { tone: "running", label: phase === "working" ? "running" : words(phase) };
 }
 
+/** @type {(job: Api.Job) => Standing} */
+export function gradeStanding({ evidence, evidence_label: label }) {
+    if (evidence === "checks_changed") return { tone: "retrying", label };
+    return { tone: evidence === "none" ? "waiting" : "done", label };
+}
+
+/**
+ * A job that is held for its plan or its push has that approved first.
+ * @param {Api.Job} job
+ */
+export const mayApproveChecks = (job) =>
+    Boolean(offered(job, "approve")) && !["plan_approval", "protected_paths"].includes(job.hold);
+
 /** @type {(attempt: Api.Attempt) => Standing} */
 export function attemptStanding({ kind, state, outcome }) {
     if (outcome === "none") return { tone: "running", label: state === "starting" ? state : "running" };
-    if (outcome === "done") return { tone: "done", label: kind === "agent" ? "done" : "passed" };
+    if (outcome === "done") return { tone: "done", label: ["agent", "probe"].includes(kind) ? "done" : "passed" };
     /** @type {Record<string, Standing["tone"] | undefined>} */
     const others = { no_change: "done", delegated: "done", failed: "stuck", blocked: "stuck", cancelled: "dropped" };
     return { tone: others[outcome] ?? "retrying", label: words(outcome) };

@@ -26,6 +26,7 @@ function given({ id }, part, label) {
 /** @param {Api.Run} run */
 const content = (run) => h("div.content", {},
     run.reason && h("p.reason", {}, run.reason),
+    run.kind === "probe" && run.summary && h("p", { key: "summary" }, run.summary),
     run.command && h("p", { key: "command" }, h("code", {}, run.command)),
     logs(run),
     run.kind === "agent" &&

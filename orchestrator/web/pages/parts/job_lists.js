@@ -3,8 +3,9 @@
 import { h } from "../core/dom.js";
 import { dollars } from "../core/format.js";
 import { jobLink } from "../core/routes.js";
-import { isFinished, jobStanding } from "../core/states.js";
+import { gradeStanding, isFinished, jobStanding, mayApproveChecks } from "../core/states.js";
 import { badge, since, when } from "./basics.js";
+import { withNames } from "./evidence.js";
 import { progress } from "./progress.js";
 import { archiveButton, pullRequestLink } from "./steering.js";
 
@@ -29,7 +30,10 @@ export const jobList = (jobs, tasks) =>
 
 /** @param {Api.Job[]} jobs */
 export const reviewList = (jobs) => h("ul.jobs.reviews", {}, jobs.map((job) => h("li", { key: job.id },
-    badge(job.verified ? { tone: "done", label: "verified" } : { tone: "waiting", label: "not checked" }),
-    h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title), h("code.of", {}, job.branch),
+    badge(gradeStanding(job)),
+    h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title),
+        h("span.of", { title: job.evidence_text }, withNames(job.evidence_text)),
         job.left_out.length > 0 && h("span.of", { title: leftOutText(job) }, leftOutText(job))),
-    h("div.tools", {}, pullRequestLink(job), archiveButton(job)))));
+    h("div.tools", {},
+        mayApproveChecks(job) && h("a.button", { href: `${jobLink(job.id)}?tab=diff` }, "Review the checks"),
+        pullRequestLink(job), archiveButton(job)))));

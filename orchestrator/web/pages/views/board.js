@@ -55,8 +55,8 @@ function request(card, jobTitles) {
         h("span.line", {}, badge(isTask ? taskStanding(card) : jobStanding(card)), since(card.changed_at)),
         h("h3", {}, h("a", { href }, card.title)),
         isTask ? meta(card.role, jobTitles.get(card.job)) : meta("job", card.repo));
-    const readPlan = card.hold === "plan_approval" && h("a.button", { href }, "Read the plan");
-    return remedy(card, title, isTask ? skipButton(card) : readPlan);
+    const reading = { plan_approval: "Read the plan", checks: "Review the checks" }[card.hold];
+    return remedy(card, title, isTask ? skipButton(card) : reading && h("a.button", { href }, reading));
 }
 
 /** @type {(name: string, after?: () => void) => object} */

@@ -8,6 +8,7 @@ import { badge, empty, meta, notice, pager, section, switcher, when } from "../p
 import { cardHead, remarks } from "../parts/card_head.js";
 import { commentForm, conversation, listed } from "../parts/conversation.js";
 import { diff } from "../parts/diff.js";
+import { evidence } from "../parts/evidence.js";
 import { leftOutText } from "../parts/job_lists.js";
 import { markdown } from "../parts/markdown.js";
 import { progress } from "../parts/progress.js";
@@ -34,7 +35,6 @@ const head = (job) => cardHead(job, {
     facts: [
         progress(job.tasks),
         `${dollars(job.cost_usd)}${job.cap.usd === null ? "" : ` of ${dollars(job.cap.usd)}`}`,
-        job.state === "done" && (job.verified ? "verified" : "not checked"),
         shortened(leftOutText(job), 80),
         job.repo && h("span", { title: job.repo }, shortened(job.repo, 60)),
         job.branch && h("code", {}, job.branch),
@@ -113,6 +113,7 @@ export function jobPage(id) {
             jobNeedsPerson(job) ? remedy(job, null, null) : job.reason && !stuck.length && notice("waiting", job),
             stuck.length > 0 && h("div.requests", {}, requests.shown(stuck).map(stuckTask)),
             requests.rest(stuck),
+            evidence(job),
             remarks(job),
             tabs.view(),
             h("div.stack", { key: tabs.chosen() }, panel(data)),
