@@ -34,7 +34,8 @@ std::vector<Check> recorded_checks(const JobGate& gate) {
 
 /// A goal is expected to fail on the base, and a probe that fails as it should is `done`.
 bool is_red_run(const Attempt& attempt, const Job& job) {
-    const bool is_first_goal = attempt.kind == AttemptKind::goal_check && attempt.number == 1;
+    const bool is_first_goal =
+        attempt.kind == AttemptKind::goal_check && (attempt.number == 1 || attempt.commit == job.branch.base);
     const auto was_declared = [&](const Declaration& each) {
         return each.finding && each.task == attempt.task &&
                policy::finding_reason(*each.finding) == attempt.reason;
@@ -185,7 +186,7 @@ Grounds grounds(const Job& job, const std::optional<JobOptions>& options,
     std::ranges::copy_if(gate.declarations, std::back_inserter(found.declarations),
                          [](const Declaration& each) { return each.finding || each.approved; });
     std::ranges::copy_if(gate.altered, std::back_inserter(found.altered), [&](const std::string& path) {
-        return gate.state == TipState::settled &&
+        return gate.state == TipState::settled && (!options || policy::guards_checks(*options)) &&
                std::ranges::none_of(found.declarations,
                                     [&](const Declaration& each) { return has(each.files, path); });
     });

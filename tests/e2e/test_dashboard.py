@@ -8,6 +8,7 @@ import pytest
 from selenium.webdriver.common.keys import Keys
 
 from harness import browser, littleclip
+from harness.calc import SUBTRACT, calc_job
 from harness.model_server import bash, finish, plan
 from harness.server import Server
 from harness.specs import by_attempt, gate, pre, result, task
@@ -155,6 +156,23 @@ def test_a_plan_is_approved_and_every_page_shows_the_work_on_a_phone(page, home,
         assert page.run("return document.documentElement.scrollWidth") <= 390, fragment
     page.press("The prompt it was given")
     page.see("Say it *warmly*.", ".given")
+
+
+def test_changed_checks_are_read_as_text_and_approved(page, home, origin):
+    declare = result("done", "Subtracts", changed_checks=f"As asked {MARKUP}")
+    job = home.submit(calc_job(origin, task("a", f"{SUBTRACT}; {declare}")))
+    page.see("checks changed", ".reviews")
+    page.press("Review the checks")
+    page.see(f"As asked {MARKUP}", ".evidence")
+    page.see("-1 != 5", ".evidence pre")
+    page.resize(390, 800)
+    assert page.run("return document.documentElement.scrollWidth") <= 390
+
+    page.press("Approve changed checks")
+    page.press("Approve", "dialog")
+
+    page.see("Proven: ", ".evidence")
+    assert home.wait(job)["verified"]
 
 
 def test_tasks_are_found_and_steered_while_paused(page, home):

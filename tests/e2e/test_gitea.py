@@ -1,5 +1,6 @@
 """A push and a pull request on a real Gitea, where its program is on PATH."""
 
+import base64
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from harness.calc import DECLARE
 from harness.specs import pre, result, task
 
 pytestmark = pytest.mark.skipif(not shutil.which("gitea"), reason="gitea is not on PATH")
@@ -91,3 +93,21 @@ def test_a_job_on_a_private_repository_ends_as_a_pull_request(home, gitea):
     assert "Said hello" in pull["body"]
     assert [file["filename"] for file in gitea.api("/repos/team/shelf/pulls/1/files")] == ["a.txt"]
     assert pull["html_url"] in home.loops("show", job["id"]).stdout
+
+
+def test_changed_checks_keep_the_pull_request_a_draft_until_they_are_approved(home, gitea):
+    repo = gitea.api("/user/repos", {"name": "shelf", "auto_init": True})
+    home.configure(forges={gitea.host: {"kind": "gitea"}})
+    home.keep_secrets(GITEA_TOKEN=gitea.token)
+    script = f"echo new > README.md; echo 'grep -q new README.md' > test.sh; {DECLARE}"
+    check = base64.b64encode(b"grep -q shelf README.md\n").decode()
+    gitea.api("/repos/team/shelf/contents/test.sh", {"content": check})
+
+    job = home.run(pre(None, task("a", script), repo=repo["clone_url"], pull_request=True,
+                       verify="sh test.sh"))
+    assert gitea.api("/repos/team/shelf/pulls/1")["draft"]
+    home.loops("approve", job["id"])
+    home.wait(job["id"])
+
+    pull = gitea.api("/repos/team/shelf/pulls/1")
+    assert (pull["title"], pull["draft"]) == ("A test job", False)

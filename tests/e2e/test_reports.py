@@ -34,14 +34,8 @@ def test_results_hold_the_summary_the_patch_the_tree_and_the_logs(home, origin, 
     home.wait_until(lambda: job["branch"] in home.board(), "the board offers the branch for review")
 
 
-def test_the_summary_says_when_nothing_checked_the_work_and_when_tests_went(home, origin):
-    origin.commit({"tests/test_old.py": "def test_old():\n    pass\n",
-                   "tests/test_hard.py": "def test_hard():\n    pass\n"})
-    script = "rm tests/test_old.py; sed -i '1i @pytest.mark.skip' tests/test_hard.py"
+def test_the_summary_says_when_nothing_checked_the_work(home, origin):
+    job = home.run(pre(origin, task("a")))
 
-    job = home.run(pre(origin, task("a", script)))
-
-    summary = home.summary(job["id"]).replace("\\", "")
-    assert "nothing checked" in summary.lower()
-    assert "tests/test_old.py" in summary and "tests/test_hard.py" in summary
-    home.wait_until(lambda: "nothing checked" in home.board().lower(), "the board says so too")
+    assert job["evidence"] == "none" and "**Not checked:**" in home.summary(job["id"])
+    home.wait_until(lambda: "**Not checked:**" in home.board(), "the board says so too")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.calc import DECLARE, SUBTRACT, calc_job
 from harness.home import LOOPS
 from harness.specs import by_attempt, gate, pre, result, task
 from harness.tmux import Tmux
@@ -38,6 +39,19 @@ def test_a_question_appears_by_itself_and_is_answered(home, origin, tmux):
     assert [comment["body"] for comment in home.contexts("a")[1]["comments"]] == ["Metres, 米"]
     tmux.press("Enter", "3")
     tmux.see("diff --git a/a.txt")
+
+
+def test_changed_checks_are_shown_and_approved(home, origin, tmux):
+    job = home.run(calc_job(origin, task("a", f"{SUBTRACT}; {DECLARE}"), proof="off"))
+    tmux.top()
+    tmux.see("checks changed", "Not approved yet", "p approve")
+
+    tmux.press("p")
+    tmux.see("Approve the changed checks of job")
+    tmux.press("y")
+
+    tmux.see("Passes: ")
+    assert home.wait(job["id"])["verified"]
 
 
 def test_a_task_is_cancelled_only_once_confirmed(home, origin, tmux):

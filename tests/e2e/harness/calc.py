@@ -17,6 +17,7 @@ FILES = {
 BREAK = "sed -i 's/a + b/a - b/' calc.py"
 MEND = "sed -i 's/a - b/a + b/' calc.py"
 WEAKEN = "sed -i 's/assertEqual(calc.add(2, 3), 5)/assertIsNotNone(calc.add(2, 3))/' tests/test_calc.py"
+SUBTRACT = f"{BREAK}; sed -i 's/3), 5/3), -1/' tests/test_calc.py"
 ADD_MUL = "printf 'def mul(a, b):\\n    return a * b\\n' >> calc.py"
 DECLARE = "loops-guest done --changed-checks 'It subtracts now, as asked' Changed"
 

@@ -20,9 +20,10 @@ Config forge_config() {
 struct FakeForge {
     std::vector<HttpReply> replies;
     std::vector<HttpRequest> requests;
+    bool is_draft = false;
 
     Result<std::string> publish_to(const std::string& repo, const std::string& body = "Body") {
-        return publish(*find_host(forge_config(), repo), {"job/x", "main", "Title", body},
+        return publish(*find_host(forge_config(), repo), {"job/x", "main", "Title", body, is_draft},
                        [&](HttpRequest request) {
                            requests.push_back(std::move(request));
                            return Result<HttpReply>(replies.at(requests.size() - 1));
@@ -99,6 +100,36 @@ TEST_CASE("Gitea: the open request is found on a later page") {
     CHECK(forge.line(1).ends_with("page=2"));
     CHECK(forge.line(2) == "PATCH https://tea.example.org:3000/api/v1/repos/o/r/pulls/7");
     CHECK(forge.requests[2].headers.at(0).second == "token tea-token");
+}
+
+TEST_CASE("GitHub: only its own draft is marked ready, and a refusal to do so is a failure") {
+    const auto listed = [](const std::string& body) {
+        return success(
+            R"([{"number": 1, "node_id": "PR_1", "draft": true, "head": {"ref": "job/x"}, "body": ")" + body +
+            "\"}]");
+    };
+    const HttpReply updated = success(R"({"html_url": "https://github.com/o/r/pull/1"})");
+    FakeForge by_hand{{listed("Body"), updated}};
+    CHECK(by_hand.publish_to("https://github.com/o/r"));
+    CHECK(by_hand.requests.at(1).body == R"({"body":"Body"})");
+
+    FakeForge refusing{
+        {listed("<!-- agent-loops: draft -->"), success(R"({"errors": [{"message": "Not yours"}]})")}};
+    CHECK(contains(refusing.publish_to("https://github.com/o/r").error().message(), "Not yours"));
+    CHECK(refusing.line(1) == "POST https://api.github.com/graphql");
+}
+
+TEST_CASE("GitHub: a request that cannot become a draft says so in its title, unless the fault will pass") {
+    const HttpReply listed = success(R"([{"number": 1, "title": "Reworded", "head": {"ref": "job/x"}}])");
+    FakeForge forge{.replies = {listed, success(R"({"errors": [{"type": "FORBIDDEN", "message": "No"}]})"),
+                                success(R"({"html_url": "https://github.com/o/r/pull/1"})")},
+                    .is_draft = true};
+    CHECK(forge.publish_to("https://github.com/o/r"));
+    CHECK(text_member(parse_json(forge.requests.at(2).body).value(), "title") == "Draft: Reworded");
+
+    FakeForge limited{.replies = {listed, success(R"({"errors": [{"type": "RATE_LIMITED"}]})")},
+                      .is_draft = true};
+    CHECK(limited.publish_to("https://github.com/o/r").error().can_pass());
 }
 
 TEST_CASE("a refusal has the forge's words, and only a passing one is waited for") {

@@ -29,15 +29,15 @@ struct Watch {
 
 TEST_CASE_FIXTURE(Watch, "a child that gives up, and a job that waits for its tasks, send nothing") {
     task.phase = phase::GaveUp{};
-    CHECK(notify::notice_of({.to = "gave_up"}, job, task).has_value());
+    CHECK(notify::notice_of({.to = "gave_up"}, job, task, {}).has_value());
     task.parent = "p";
-    CHECK_FALSE(notify::notice_of({.to = "gave_up"}, job, task).has_value());
+    CHECK_FALSE(notify::notice_of({.to = "gave_up"}, job, task, {}).has_value());
 
     job.state = JobState::blocked;
     job.why.kind = HoldKind::tasks;
-    CHECK_FALSE(notify::notice_of({.to = "blocked"}, job, {}).has_value());
+    CHECK_FALSE(notify::notice_of({.to = "blocked"}, job, {}, {}).has_value());
     job.why.kind = HoldKind::budget;
-    CHECK(notify::notice_of({.to = "blocked"}, job, {}).value_or(notify::Notice{}).kind ==
+    CHECK(notify::notice_of({.to = "blocked"}, job, {}, {}).value_or(notify::Notice{}).kind ==
           NoticeKind::cap_reached);
 }
 
@@ -46,11 +46,11 @@ TEST_CASE_FIXTURE(Watch, "a job that is done is offered for review only if it ch
            .repo = "/repo",
            .state = JobState::done,
            .branch = {.name = "job/j", .base = "base", .tip = "tip"}};
-    const auto reason = [&] { return notify::notice_of({.to = "done"}, job, {}).value().why.reason; };
+    const auto reason = [&] { return notify::notice_of({.to = "done"}, job, {}, {}).value().why.reason; };
     job.review.unchanged = true;
     CHECK(reason() == "It changed nothing.");
     job.review.unchanged = false;
-    CHECK(reason().starts_with("job/j is ready for review"));
+    CHECK(contains(reason(), "job/j is ready for review"));
 }
 
 TEST_CASE_FIXTURE(Watch, "a pause is told once, across probes and restarts, and again in a later outage") {

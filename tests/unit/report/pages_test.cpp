@@ -32,8 +32,8 @@ TEST_CASE("the board leads with what needs a person, and ends with review and sp
     std::size_t at = 0;
     for (const char* part :
          {"## Needs you", "Which port?", "`loops unblock t -m \"...\"`", "`loops resume`", "### Open",
-          "$1.50 of $20.00", "Nothing checks this job", "big.bin", "`loops allow example.org --job j`",
-          "```mermaid", "## Ready for review", "Changed", "Nothing checked this job", "$1.50 of $50.00"}) {
+          "$1.50 of $20.00", "**Not checked:**", "big.bin", "`loops allow example.org --job j`", "```mermaid",
+          "## Ready for review", "Changed", "**Not checked:**", "$1.50 of $50.00"}) {
         at = page.find(part, at);
         REQUIRE_MESSAGE(at != std::string::npos, std::string(part), " in ", page);
     }
@@ -63,14 +63,16 @@ TEST_CASE("the summary claims only the checks that passed on the branch") {
                        .commit = commit,
                        .outcome = outcome};
     };
-    input.attempts = {check("c0", Outcome::failed),
-                      check("c1", Outcome::done),
-                      check("c2", Outcome::done),
-                      {.task = "q",
-                       .role = "qa",
-                       .commit = "c2",
-                       .outcome = Outcome::changes_requested,
-                       .summary = "No test"}};
+    input.attempts = {
+        check("c0", Outcome::failed),
+        check("c1", Outcome::done),
+        check("c2", Outcome::done),
+        {.kind = AttemptKind::probe, .command = "make", .commit = "p1", .outcome = Outcome::done},
+        {.task = "q",
+         .role = "qa",
+         .commit = "c2",
+         .outcome = Outcome::changes_requested,
+         .summary = "No test"}};
     const std::string text = report::summary_text(input, config);
     for (const char* part :
          {"> Do it", "`c2`, passed `make`", "**has not passed** `goal`", "`c2` (Make) passed `make`",
@@ -79,7 +81,8 @@ TEST_CASE("the summary claims only the checks that passed on the branch") {
     }
     CHECK_FALSE(contains(text, "`c0`"));
     CHECK_FALSE(contains(text, "`c1`"));
+    CHECK_FALSE(contains(text, "`p1`"));
 
     input.work.job.options = {};
-    CHECK(contains(report::summary_text(input, config), "Nothing checked this job"));
+    CHECK(contains(report::summary_text(input, config), "**Not checked:**"));
 }

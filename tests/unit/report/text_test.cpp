@@ -1,7 +1,6 @@
 #include "base/secrets.h"
 #include "report/diagram.h"
 #include "report/markdown.h"
-#include "report/test_warnings.h"
 
 #include <doctest/doctest.h>
 
@@ -39,31 +38,4 @@ TEST_CASE("a huge graph is bounded, and keeps the task that is stopped") {
     CHECK(diagram.size() < 8000);
     CHECK(contains(diagram, "t_n499[\""));
     CHECK(contains(diagram, "460 tasks not drawn"));
-}
-
-TEST_CASE("deleted, removed, skipped and singled-out tests are noticed") {
-    const auto warned = [](const std::string& path, const std::string& rest) {
-        Strings found;
-        const std::string patch = "diff --git a/" + path + " b/" + path + "\n" + rest;
-        for (const TestWarning& warning : test_warnings(patch)) {
-            CHECK(warning.path == path);
-            found.push_back(warning.what);
-        }
-        return join(found, "; ");
-    };
-    CHECK(warned("tests/a b.py", "deleted file mode 100644\n") == "this test file was deleted");
-    CHECK(warned("a_test.go", "@@\n-func TestA(t *T) {\n-func TestB(t *T) {\n") == "2 tests removed");
-    CHECK(warned("test_a.py", "@@\n+@pytest.mark.skip\n def test_a():\n") == "1 skip added");
-    CHECK(warned("a.test.js", "@@\n-  it('a', f)\n+  it.skip('a', f)\n") == "1 skip added");
-    CHECK(warned("src/lib.rs", "@@\n+    #[ignore]\n") == "1 skip added");
-    CHECK(contains(warned("a.spec.ts", "@@\n+describe.only('a')\n"), "singled out"));
-
-    CHECK(warned("test_a.py", "@@\n-def test_old():\n+def test_new():\n+    sys.exit(1)\n").empty());
-    CHECK(warned("test_a.py", "@@\n-@pytest.mark.skip\n").empty());
-    CHECK(warned("src/latest.py", "deleted file mode 100644\n@@\n-def test_mode():\n").empty());
-
-    const auto moved =
-        test_warnings("diff --git a/test_a.py b/old.py\nrename from test_a.py\nrename to old.py\n");
-    REQUIRE(moved.size() == 1);
-    CHECK(moved[0].path == "test_a.py");
 }

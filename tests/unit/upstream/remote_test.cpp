@@ -202,7 +202,7 @@ TEST_CASE("a login is bound to its own host") {
     };
     CHECK(login_for("http://github.com/o/r")->origin == "https://github.com");
     CHECK_FALSE(login_for("https://github.com.example.org/o/r"));
-    CHECK(contains(complaint(publish_pull_request(bench.job_mirror(), "", {})), "forges: {"));
+    CHECK(contains(complaint(publish_pull_request(bench.job_mirror(), "", true, {})), "forges: {"));
 
     keep_url_credentials(bench.mirror, "https://me:p%40ss-word@example.org/o/r");
     CHECK(login_for("https://example.org/o/r")->password == "p@ss-word");
