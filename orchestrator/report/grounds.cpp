@@ -46,17 +46,17 @@ bool is_red_run(const Attempt& attempt, const Job& job) {
 
 EvidencePoint declaration_point(const Declaration& declaration) {
     const std::string files = declaration.files.empty() ? "the checks" : some_names(declaration.files);
-    std::string text =
+    const std::optional<Finding>& finding = declaration.finding;
+    const std::string found =
+        finding ? fmt::format(" The gate found that {}.", policy::finding_reason(*finding)) : "";
+    // The agent's words come last and cannot close their quotation, so that none passes for the gate's.
+    const std::string text =
         declaration.task.empty()
-            ? fmt::format("A person accepted the changes to {}, which no agent declared.", files)
-            : fmt::format("{}: task {} changed {}. Its reason: \"{}\"",
+            ? fmt::format("A person accepted the changes to {}, which no agent declared.{}", files, found)
+            : fmt::format("{}: task {} changed {}.{} The task's reason: \"{}\"",
                           declaration.approved ? "Approved" : "Not approved yet", declaration.task, files,
-                          one_line(declaration.reason, 1000));
-    if (!declaration.finding) {
-        return {text};
-    }
-    text += fmt::format(" The gate found that {}.", policy::finding_reason(*declaration.finding));
-    return {text, declaration.finding->output, !declaration.approved};
+                          found, replace_all(one_line(declaration.reason, 1000), "\"", "'"));
+    return {text, finding ? finding->output : "", !declaration.approved};
 }
 
 std::string counts_point(Check check, const CheckRecord& record) {

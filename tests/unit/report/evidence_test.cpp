@@ -65,9 +65,9 @@ TEST_CASE_FIXTURE(GradedJob, "what waits for approval comes first, and its files
     job.gate.altered = {"a_test.py", "b_test.py"};
     job.gate.declarations = {{"t1", "Snapshots", {"x.snap"}, finding, true},
                              {"t2", "Not needed"},
-                             {"t3", "It subtracts", {"a_test.py"}, finding}};
-    CHECK(points().starts_with(
-        "! Not approved yet: task t3 changed `a_test.py`. Its reason: \"It subtracts\""));
+                             {"t3", "It \"subtracts\"", {"a_test.py"}, finding}};
+    CHECK(points().starts_with("! Not approved yet: task t3 changed `a_test.py`. The gate found that "));
+    CHECK(contains(points(), "test_add. The task's reason: \"It 'subtracts'\"\n"));
     CHECK(contains(points(), "\nApproved: task t1"));
     CHECK_FALSE(contains(points(), "t2"));
     CHECK(report::grounds(job, options, {}).altered == Strings{"b_test.py"});

@@ -14,7 +14,8 @@ export const leftOutText = ({ left_out: paths }) => (paths.length ? `Left out: $
 
 /** @param {Api.Job} job */
 const remark = (job) =>
-    [job.changed_nothing && "It changed nothing.", leftOutText(job), job.reason].filter(Boolean).join(" ");
+    [job.changed_nothing && "It changed nothing.", job.evidence === "checks_changed" && job.evidence_text,
+        leftOutText(job), job.reason].filter(Boolean).join(" ");
 
 /** @type {(job: Api.Job, tasks: Api.Task[]) => Child} */
 const jobLine = (job, tasks) => h("li", { key: job.id },
