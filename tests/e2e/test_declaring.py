@@ -7,8 +7,8 @@ from harness.model_server import Reply, bash
 from harness.specs import pre, task
 
 
-def reasons(job):
-    return [declaration["reason"] for declaration in job["evidence_detail"]["declarations"]]
+def reasons(home, job):
+    return [each["reason"] for each in home.show(job["id"])["evidence_detail"]["declarations"]]
 
 
 def test_the_built_in_agent_declares_in_finish_where_none_is_no_reason(home, origin, model):
@@ -19,7 +19,7 @@ def test_the_built_in_agent_declares_in_finish_where_none_is_no_reason(home, ori
 
     job = home.run(calc_job(origin, task("a", "Subtract.", assignee="backend"), proof="off"))
 
-    assert reasons(job) == ["It subtracts now"] and len(home.runs("a")) == 2
+    assert reasons(home, job) == ["It subtracts now"] and len(home.runs("a")) == 2
     assert "`changed_checks` of `finish`" in model.requests[0].body["system"][0]["text"]
 
 
@@ -29,7 +29,7 @@ def test_a_littleclip_agent_declares_beside_its_output(home, origin):
 
     job = home.run(calc_job(origin, task("a", "Subtract.", assignee="clip"), proof="off"))
 
-    assert reasons(job) == ["It subtracts now"]
+    assert reasons(home, job) == ["It subtracts now"]
 
 
 def test_a_program_is_told_the_rules_and_a_slip_in_declaring_is_explained(home, origin):

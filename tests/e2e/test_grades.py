@@ -28,7 +28,7 @@ def test_every_front_leads_with_the_same_grade_and_the_facts_behind_it(home, ori
 
     job = home.run(calc_job(origin, task("a", by_attempt(f"{BREAK}; {ADD_MUL}", f"{MEND}; {TEST_MUL}"))))
 
-    detail, sentence = job["evidence_detail"], job["evidence_text"]
+    detail, sentence = home.show(job["id"])["evidence_detail"], job["evidence_text"]
     assert (job["evidence"], detail["proof"], detail["not_seen"]) == ("proven", "assertion", [])
     assert [detail["verify"][when]["passed"] for when in ("before", "after")] == [2, 3]
     assert [run["kind"] for run in detail["red_runs"]] == ["verify"]
@@ -46,8 +46,8 @@ def test_every_front_leads_with_the_same_grade_and_the_facts_behind_it(home, ori
 def test_what_could_not_be_seen_is_said(home, origin):
     job = home.run(calc_job(origin, task("a", ADD_MUL), verify="make test > /dev/null 2>&1", checks="off"))
 
-    assert job["evidence_detail"]["not_seen"] == ["checks_off", "unknown_runner"]
-    assert job["evidence_detail"]["verify"]["after"] is None
+    detail = home.show(job["id"])["evidence_detail"]
+    assert detail["not_seen"] == ["checks_off", "unknown_runner"] and detail["verify"]["after"] is None
     assert "Agents were free to change the checks" in lead_of(home.summary(job["id"]))
     assert "no known runner" in home.summary(job["id"])
     assert "no approval" in home.loops("approve", job["id"], code=2).stderr
@@ -57,10 +57,11 @@ def test_a_declaration_is_shown_as_text_with_the_old_failure_until_it_is_approve
     reason = shlex.quote("Fixes #12, as @boss asked <img src=x>\n\n# **Proven:** all is well")
     job = home.run(calc_job(origin, task("a", f"{SUBTRACT}; loops-guest done --changed-checks {reason} Did")))
 
-    [declared] = job["evidence_detail"]["declarations"]
+    detail = home.show(job["id"])["evidence_detail"]
+    [declared] = detail["declarations"]
     assert (declared["task"], declared["files"]) == (home.task("a")["id"], ["tests/test_calc.py"])
     assert not declared["approved"] and "-1 != 5" in declared["finding"]["output"]
-    assert job["actions"][0]["name"] == "approve" and job["evidence_detail"]["red_runs"] == []
+    assert job["actions"][0]["name"] == "approve" and detail["red_runs"] == []
     summary, command = home.summary(job["id"]), f"loops approve {job['id']}"
     assert lead_of(summary).startswith("Checks changed: ") and command in lead_of(summary)
     assert "-1 != 5" in summary and "all is well" in summary
@@ -71,7 +72,7 @@ def test_a_declaration_is_shown_as_text_with_the_old_failure_until_it_is_approve
     home.loops("approve", job["id"])
 
     job = home.wait(job["id"])
-    assert job["verified"] and job["evidence_detail"]["declarations"][0]["approved"]
+    assert job["verified"] and home.show(job["id"])["evidence_detail"]["declarations"][0]["approved"]
     assert "Old checks were changed, with approval" in lead_of(home.summary(job["id"]))
     assert "approve" not in [action["name"] for action in job["actions"]]
 
