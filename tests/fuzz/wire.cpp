@@ -1,6 +1,7 @@
-// Feeds the same bytes to each parser that reads a sandbox's request or a provider's reply.
+// Feeds the same bytes to each parser that reads a sandbox's request, a provider's reply or a check's output.
 
 #include "base/json.h"
+#include "formats/runners/test_output.h"
 #include "llm/request.h"
 #include "llm/usage.h"
 #include "policy/access/network.h"
@@ -55,6 +56,18 @@ void fuzz_reply(std::string_view text, llm::Route route) {
     expect(llm::fault_of(HttpReply{400, {{"retry-after", body}}, body}).retry_after >= 0s);
 }
 
+void fuzz_test_output(std::string_view text, bool exited_well) {
+    formats::runners::TestOutput output;
+    output.feed(text);
+    output.add_file("report.xml", text);
+    const TestReport report = std::move(output).report(exited_well);
+    const TestCounts& counts = report.counts;
+    expect(std::min({counts.passed, counts.errors, counts.skipped}) >= 0 && counts.errors <= counts.failed);
+    expect(std::ssize(counts.failures) <= counts.failed && (counts.is_known() || counts == TestCounts{}));
+    const auto [gone, skipped] = formats::runners::lost_tests(report, report);
+    expect(gone.empty() && skipped.empty());
+}
+
 void fuzz_endpoint(std::string_view text) {
     if (const auto endpoint = policy::parse_endpoint(text, 443)) {
         expect(policy::allows_host({endpoint->entry()}, *endpoint));
@@ -71,5 +84,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         fuzz_reply(text, route);
     }
     fuzz_endpoint(text);
+    fuzz_test_output(text, size % 2 == 0);
     return 0;
 }

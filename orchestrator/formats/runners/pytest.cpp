@@ -214,6 +214,7 @@ private:
                         .failed = count_before(text, " failed") + unrun,
                         .errors = errors() + unrun,
                         .skipped = count_before(text, " skipped") + count_before(text, " xfailed")};
+        run().is_retry = run().is_retry || contains(text, " deselected");
         end("pytest");
     }
 

@@ -18,7 +18,7 @@ struct Run {
     std::size_t last_line = 0;
     bool is_partial = false;  // The runner gives no total for the whole command.
     bool is_retry = false;    // It may have run only what had failed before.
-    bool is_doubtful = false; // A build's error, which a test may print on purpose.
+    bool is_doubtful = false; // It counts only if the command failed: a build's error, say.
 };
 
 /// What the readers of one command's output share.
@@ -79,6 +79,16 @@ using Readers = std::vector<std::unique_ptr<Reader>>;
 
 void add_pytest_reader(Readers& readers, Reading& reading);
 void add_unittest_readers(Readers& readers, Reading& reading);
+void add_javascript_readers(Readers& readers, Reading& reading);
+void add_node_reader(Readers& readers, Reading& reading);
+void add_tap_readers(Readers& readers, Reading& reading);
+void add_go_reader(Readers& readers, Reading& reading);
+void add_cargo_readers(Readers& readers, Reading& reading);
+void add_ctest_readers(Readers& readers, Reading& reading);
+void add_java_readers(Readers& readers, Reading& reading);
+void add_rspec_reader(Readers& readers, Reading& reading);
+
+constexpr std::string_view gradle_runner = "Gradle";
 
 /// Adds one to a count, up to `highest_count`.
 void count_one(int& count);

@@ -50,7 +50,9 @@ void TestOutput::begin_stream() {
     readers_.clear();
     reading_.runs.clear();
     has_gap_ = false;
-    for (const auto add : {add_pytest_reader, add_unittest_readers}) {
+    for (const auto add :
+         {add_pytest_reader, add_unittest_readers, add_javascript_readers, add_node_reader, add_tap_readers,
+          add_go_reader, add_cargo_readers, add_ctest_readers, add_java_readers, add_rspec_reader}) {
         add(readers_, reading_);
     }
 }
@@ -123,12 +125,12 @@ TestReport TestOutput::report(bool exited_well) && {
     if (exited_well) {
         forgive(printed_);
     }
-    // Gradle prints numbers only when a test fails, and then even if the test passes at its next try.
+    // What Gradle prints of its tests is in its files too, and those are whole.
     if (!filed_by_gradle_.empty()) {
-        std::erase_if(printed_, [](const Run& run) { return run.counts.runner == "Gradle" && !run.is_doubtful; });
+        std::erase_if(printed_, [](const Run& run) { return run.counts.runner == gradle_runner; });
     }
     for (Run& run : filed_by_gradle_) {
-        run.counts.runner = "Gradle";
+        run.counts.runner = gradle_runner;
         printed_.push_back(std::move(run));
     }
     return fuller_of(sum_of(std::move(printed_)), sum_of(std::move(filed_)));

@@ -27,11 +27,12 @@ bool is_whole_rerun(const Run& earlier, const Run& later) {
 
 /// Whether `later` passed the tests that failed in `earlier`. Where it names none, the numbers must do.
 bool makes_good(const Run& earlier, const Run& later) {
-    if (later.counts.failed > 0 || later.counts.passed < earlier.counts.failed) {
+    if (earlier.counts.failed == 0 || later.counts.passed < earlier.counts.failed) {
         return false;
     }
     if (later.passed.empty() || earlier.failed.empty()) {
-        return later.is_retry || (!later.is_partial && is_whole_rerun(earlier, later));
+        return (later.is_retry && later.counts.passed == earlier.counts.failed) ||
+               (!later.is_partial && is_whole_rerun(earlier, later));
     }
     const std::set<std::string_view> passed(later.passed.begin(), later.passed.end());
     return std::ranges::all_of(earlier.failed, [&](const auto& test) { return passed.contains(test.first); });
@@ -60,7 +61,8 @@ std::vector<Run> outermost(std::deque<Run> runs) {
 
 void forgive(std::vector<Run>& runs) {
     std::erase_if(runs, [](const Run& run) { return run.is_doubtful; });
-    std::map<std::string, std::vector<Run*>> red; // By runner, the failed runs since the last green one.
+    std::map<std::string, std::vector<Run*>>
+        red; // By runner, the failed runs since the last whole green one.
     for (Run& run : runs) {
         std::vector<Run*>& tries = red[run.counts.runner];
         if (run.counts.failed > 0) {
@@ -78,7 +80,9 @@ void forgive(std::vector<Run>& runs) {
             earlier->counts.failed = earlier->counts.errors = 0;
             earlier->failed.clear();
         }
-        tries.clear();
+        if (!run.is_partial) {
+            tries.clear();
+        }
     }
 }
 
@@ -103,8 +107,8 @@ TestReport sum_of(std::vector<Run> runs) {
     for (auto& [runner, sum] : by_runner) {
         sum.errors = std::min(sum.errors, sum.failed);
         add_counts(report.counts, sum);
-        const auto named = std::min({sum.failures.size(), static_cast<std::size_t>(sum.failed),
-                                     named_failures - failures.size()});
+        const auto named = std::min(
+            {sum.failures.size(), static_cast<std::size_t>(sum.failed), named_failures - failures.size()});
         std::ranges::move(std::span(sum.failures).first(named), std::back_inserter(failures));
     }
     report.counts.runner = join(keys_of(by_runner), ", ");
