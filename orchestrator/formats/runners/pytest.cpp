@@ -42,6 +42,9 @@ public:
         const std::string_view title = title_between(line, '=');
         // Under -s, the output of a session that a test starts follows the test's name.
         if (line.ends_with('=') && contains(line, "= test session starts =")) {
+            if (is_open() && title.empty()) {
+                read_detail(before(line, " ="));
+            }
             begin();
             session() = {.has_header = true};
         } else if (is_pytest_summary(title.empty() ? line : title)) {

@@ -62,7 +62,8 @@ private:
             resumes_ = resumes_ || (seen_ == 0 && line == "ok");
         } else if (outcome == "ok") {
             name_passed(std::exchange(running_, ""));
-        } else if (!line.starts_with(' ') && (outcome.starts_with("skipped ") || outcome == "expected failure")) {
+        } else if (!line.starts_with(' ') &&
+                   (outcome.starts_with("skipped ") || outcome == "expected failure")) {
             name_skipped(std::exchange(running_, ""));
         }
     }
@@ -70,7 +71,8 @@ private:
     void read_verdict(std::string_view line, int ran) {
         const int expected = count_after(line, "expected failures=");
         const int errors = count_after(line, "errors=");
-        const int failed = count_after(line, "(failures=") + errors + count_after(line, "unexpected successes=");
+        const int failed =
+            count_after(line, "(failures=") + errors + count_after(line, "unexpected successes=");
         const int skipped = count_after(line, "skipped=") + expected;
         // Subtests, and classes that are skipped whole, are among those numbers but not among the tests run.
         const auto shown = static_cast<int>(std::min<std::ptrdiff_t>(dots_ + std::ssize(run().passed), ran));
@@ -78,11 +80,14 @@ private:
                         .failed = failed,
                         .errors = errors,
                         .skipped = skipped};
-        // Nothing marks the start of a run. If some of its tests came before the last verdict, a test printed that.
+        // Nothing marks the start of a run. If some of its tests came before the last verdict, a test printed
+        // that.
         if (failed_from_ && (resumes_ || (seen_ > 0 && seen_ < ran))) {
             run().first_line = *failed_from_;
         }
-        failed_from_ = failed > 0 ? std::optional(run().first_line) : std::nullopt;
+        if (failed > 0 && !failed_from_) {
+            failed_from_ = run().first_line;
+        }
         end("unittest");
         seen_ = dots_ = 0;
         resumes_ = false;
@@ -94,7 +99,7 @@ private:
     std::ptrdiff_t seen_ = 0; // Tests since the last verdict.
     std::ptrdiff_t dots_ = 0;
     bool resumes_ = false;                   // An outcome followed the last verdict, with no name.
-    std::optional<std::size_t> failed_from_; // Where the last run began, if it failed.
+    std::optional<std::size_t> failed_from_; // Where the first run that failed began.
 };
 
 /// It counts examples, and without -v it says nothing of those that pass.
@@ -107,7 +112,8 @@ public:
             name_failed(after(line, ", in "));
         } else if (is_open() && line == "Exception raised:") {
             count_one(run().counts.errors);
-        } else if (std::string_view rest = line; follows_total_ && take_number(rest) && take(rest, " passed")) {
+        } else if (std::string_view rest = line;
+                   follows_total_ && take_number(rest) && take(rest, " passed")) {
             run().counts.passed = count_before(line, " passed");
         } else if (take(rest, "***Test Failed*** ")) {
             run().counts.failed = take_number(rest).value_or(0);

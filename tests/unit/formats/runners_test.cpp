@@ -61,7 +61,7 @@ TEST_CASE("each runner's numbers are read, with either kind of line end") {
         {"pytest-xdist", "pytest 6 5 3 2"},
         {"pytest-rA-nested", "pytest 6 0 0 2"},
         {"pytest-s-nested", "pytest 6 0 0 2"},
-        {"unittest", "unittest 3 3 1 2"},
+        {"unittest", "unittest 2 3 1 2"}, // One of its tests fails twice, and another hides a dot.
         {"unittest-v", "unittest 3 3 1 2"},
         {"doctest-v", "doctest 1 2 1 0"},
         {"jest", "Jest 2 3 2 2"},
@@ -170,7 +170,7 @@ TEST_CASE("a failing run that a passing test prints is no failure") {
              {"pytest", "pytest-q", "unittest", "jest", "mocha", "node-tap", "tap"}) {
             CAPTURE(outer[0]);
             CAPTURE(inner);
-            CHECK(numbers(green_run(outer[0] + sample(inner) + outer[1])) == outer[2]);
+            CHECK(numbers(green_run(outer[0] + sample(inner) + sample(inner) + outer[1])) == outer[2]);
         }
     }
 }
@@ -190,7 +190,7 @@ TEST_CASE("another run that passes does not hide a failure") {
     CHECK(numbers(green_run("1 failed, 4 passed in 1.0s\n3 passed in 1.0s\n")) == "pytest 7 1 0 0");
     CHECK(numbers(green_run("1..2\nnot ok 1 - a\n")) == "TAP 0 1 0 0");
     CHECK(numbers(green_run(sample("unittest") + "..\n----\nRan 2 tests in 0.1s\n\nOK\n")) ==
-          "unittest 5 3 1 2");
+          "unittest 4 3 1 2");
 }
 
 TEST_CASE("tests that do not build or load are errors") {

@@ -1,26 +1,4 @@
-<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="1" failures="7" skipped="4" tests="22" time="0.095" timestamp="2027-01-02T06:09:52.307317+00:00" hostname=""><testcase classname="test_u.T" name="test_doc" time="0.001" /><testcase classname="test_u.T" name="test_err" time="0.000"><failure message="OSError">self = &lt;test_u.T testMethod=test_err&gt;
-
-&gt;   def test_err(self): raise OSError
-                        ^^^^^^^^^^^^^
-E   OSError
-
-test_u.py:12: OSError</failure></testcase><testcase classname="test_u.T" name="test_noise" time="0.001" /><testcase classname="test_u.T" name="test_ok" time="0.000" /><testcase classname="test_u.T" name="test_skip" time="0.000"><skipped type="pytest.skip" message="later">/workspace/test_u.py:8: later</skipped></testcase><testcase classname="test_u.T" name="test_sub" time="0.004"><failure message="AssertionError: None">self = &lt;test_u.T testMethod=test_sub&gt;
-
-    def test_sub(self):
-        for i in range(2):
-&gt;           with self.subTest(i=i): self.fail()
-                                    ^^^^^^^^^^^
-E           AssertionError: None
-
-test_u.py:15: AssertionError</failure><failure message="AssertionError: None">self = &lt;test_u.T testMethod=test_sub&gt;
-
-    def test_sub(self):
-        for i in range(2):
-&gt;           with self.subTest(i=i): self.fail()
-                                    ^^^^^^^^^^^
-E           AssertionError: None
-
-test_u.py:15: AssertionError</failure></testcase><testcase classname="test_u.T" name="test_xf" time="0.000"><skipped type="pytest.xfail" message="" /></testcase><testcase classname="tests.test_a" name="test_ok" time="0.000" /><testcase classname="tests.test_a" name="test_p[a b]" time="0.000" /><testcase classname="tests.test_a" name="test_p[c - d]" time="0.000" /><testcase classname="tests.test_a" name="test_skip" time="0.000"><skipped type="pytest.skip" message="later">/workspace/tests/test_a.py:5: later</skipped></testcase><testcase classname="tests.test_a" name="test_xf" time="0.000"><skipped type="pytest.xfail" message="known" /></testcase><testcase classname="tests.test_a" name="test_xp" time="0.000" /><testcase classname="tests.test_a" name="test_flaky" time="0.002" /><testcase classname="tests.test_a" name="test_flaky" time="0.000" /><testcase classname="tests.test_a" name="test_nested" time="0.000" /><testcase classname="tests.test_b" name="test_assert" time="0.000"><failure message="assert 1 == 2">&gt;   def test_assert(): assert 1 == 2
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="1" failures="4" skipped="2" tests="13" time="0.073" timestamp="2027-01-02T06:13:32.952338+00:00" hostname=""><testcase classname="tests.test_a" name="test_ok" time="0.000" /><testcase classname="tests.test_a" name="test_p[a b]" time="0.001" /><testcase classname="tests.test_a" name="test_p[c - d]" time="0.000" /><testcase classname="tests.test_a" name="test_skip" time="0.000"><skipped type="pytest.skip" message="later">/workspace/tests/test_a.py:5: later</skipped></testcase><testcase classname="tests.test_a" name="test_xf" time="0.000"><skipped type="pytest.xfail" message="known" /></testcase><testcase classname="tests.test_a" name="test_xp" time="0.000" /><testcase classname="tests.test_a" name="test_flaky" time="0.002" /><testcase classname="tests.test_a" name="test_flaky" time="0.000" /><testcase classname="tests.test_a" name="test_nested" time="0.000" /><testcase classname="tests.test_b" name="test_assert" time="0.001"><failure message="assert 1 == 2">&gt;   def test_assert(): assert 1 == 2
                        ^^^^^^^^^^^^^
 E   assert 1 == 2
 
