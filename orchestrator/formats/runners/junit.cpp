@@ -33,7 +33,7 @@ public:
             [](void* self, const XML_Char* name, const XML_Char** attributes) noexcept {
                 static_cast<JunitParser*>(self)->open(name, attributes);
             },
-            [](void* self, const XML_Char*) noexcept { static_cast<JunitParser*>(self)->close(); });
+            [](void* self, const XML_Char* name) noexcept { static_cast<JunitParser*>(self)->close(name); });
         // No report declares entities, and they could make a small file take a long time.
         XML_SetStartDoctypeDeclHandler(
             parser_.get(), [](void* self, const XML_Char*, const XML_Char*, const XML_Char*, int has_subset) {
@@ -55,6 +55,8 @@ private:
         constexpr int deepest = 100;
         if (++depth_ > deepest || (depth_ == 1 && element != "testsuite" && element != "testsuites")) {
             stop();
+        } else if (element == "testsuite") {
+            end_suite();
         } else if (element == "testcase" && case_depth_ == 0) {
             open_case(attributes);
         } else if (case_depth_ != 0 && depth_ == case_depth_ + 1) {
@@ -66,7 +68,8 @@ private:
         const std::string place(xml_attribute(attributes, "classname"));
         const std::string name(xml_attribute(attributes, "name"));
         const std::string_view status = xml_attribute(attributes, "status");
-        name_ = reading_.keep(single_spaced(place.empty() || name.starts_with(place) ? name : place + '.' + name));
+        name_ = reading_.keep(
+            single_spaced(place.empty() || name.starts_with(place) ? name : place + '.' + name));
         outcome_ = status == "disabled" || status == "notrun" ? CaseOutcome::skipped : CaseOutcome::passed;
         case_depth_ = depth_;
     }
@@ -85,39 +88,49 @@ private:
         return element == "skipped" ? CaseOutcome::skipped : CaseOutcome::passed;
     }
 
-    void close() {
-        if (depth_-- != case_depth_) {
-            return;
-        }
-        case_depth_ = 0;
-        if (outcome_ == CaseOutcome::passed) {
-            count_one(run_.counts.passed);
-            take_back_failure();
-            name_in(run_.passed);
-        } else if (outcome_ == CaseOutcome::skipped) {
-            count_one(run_.counts.skipped);
-            name_in(run_.skipped);
-        } else if (name_.empty() || run_.failed.emplace(name_, outcome_ == CaseOutcome::error).second) {
-            count_one(run_.counts.failed);
+    void close(std::string_view element) {
+        if (depth_-- == case_depth_) {
+            case_depth_ = 0;
+            if (name_.empty()) {
+                count("", outcome_);
+            } else {
+                cases_[name_] = outcome_;
+            }
+        } else if (element.starts_with("testsuite")) {
+            end_suite();
         }
     }
 
-    /// A test that is tried again has a case for each try.
-    void take_back_failure() { run_.counts.failed -= static_cast<int>(run_.failed.erase(name_)); }
+    void end_suite() {
+        for (const auto& [name, outcome] : std::exchange(cases_, {})) {
+            count(name, outcome);
+        }
+    }
 
-    void name_in(Strings& names) const {
-        if (!name_.empty()) {
-            names.push_back(name_);
+    void count(const std::string& name, CaseOutcome outcome) {
+        const bool has_passed = outcome == CaseOutcome::passed;
+        const bool has_failed = !has_passed && outcome != CaseOutcome::skipped;
+        count_one(has_failed ? run_.counts.failed : (has_passed ? run_.counts.passed : run_.counts.skipped));
+        if (name.empty()) {
+            return;
+        }
+        if (has_failed) {
+            run_.failed.emplace(name, outcome == CaseOutcome::error);
+        } else {
+            (has_passed ? run_.passed : run_.skipped).push_back(name);
         }
     }
 
     Reading& reading_;
-    std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{XML_ParserCreate(nullptr), XML_ParserFree};
+    std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{XML_ParserCreate(nullptr),
+                                                                         XML_ParserFree};
     Run run_{.counts = {.runner = "JUnit XML"}};
     int depth_ = 0;
     int case_depth_ = 0; // Zero outside a case.
     std::string name_;
     CaseOutcome outcome_ = CaseOutcome::passed;
+    /// Of the current suite. A test that is tried again has a case for each try, and the last one counts.
+    std::map<std::string, CaseOutcome> cases_;
 };
 
 } // namespace
