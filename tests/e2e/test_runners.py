@@ -15,7 +15,7 @@ RED_REPORT = "<testsuite><testcase name='old'><failure/></testcase></testsuite>"
 
 
 def reporting_job(origin, script, **keys):
-    origin.commit({"report.sh": WRITE_REPORT, "cases/first": "", "cases/second": "", "sample.xml": RED_REPORT})
+    origin.commit({"report.sh": WRITE_REPORT, "cases/first": "", "cases/second": "", "old.xml": RED_REPORT})
     return pre(origin, task("a", script), **{"verify": "sh report.sh"} | keys)
 
 
@@ -46,8 +46,8 @@ def test_a_failure_in_a_junit_report_does_not_land(home, origin):
 
 
 def test_only_what_the_command_itself_reports_is_read(home, origin):
-    setup = "echo '1 failed in 0.01s'; sed s/old/setup/ sample.xml > setup.xml; sleep 0.1"
-    verify = "cp sample.xml copy.xml; sed s/old/linked/ sample.xml > red; ln -s red link.xml; sh report.sh"
+    setup = "echo '1 failed in 0.01s'; sed s/old/setup/ old.xml > setup.xml; sleep 0.1"
+    verify = "cp old.xml copy.xml; sed s/old/linked/ old.xml > red; ln -s red link.xml; sh report.sh"
 
     job = home.run(reporting_job(origin, ADD_MUL, setup=setup, verify=verify))
 
