@@ -688,7 +688,7 @@ components:
         job: {type: string}
         task: {type: [string, "null"]}
         kind:
-          description: A `probe` runs a check on a commit that the gate made up. It is `done` unless it counts against the work
+          description: A `probe` checks a commit that the gate made up. It is `done` unless it counts against the work
           enum: [agent, verify, base_check, goal_check, probe]
         number: {type: integer}
         role: {type: string}

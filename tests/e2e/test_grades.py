@@ -1,7 +1,5 @@
 """The gate's evidence wherever a reviewer looks, and the approval of changed checks."""
 
-import shlex
-
 import pytest
 
 from harness.calc import ADD_MUL, BREAK, DECLARE, FILES, MEND, SUBTRACT, add_test, calc_job
@@ -54,8 +52,10 @@ def test_what_could_not_be_seen_is_said(home, origin):
 
 
 def test_a_declaration_is_shown_as_text_with_the_old_failure_until_it_is_approved(home, origin):
-    reason = shlex.quote("Fixes #12, as @boss asked <img src=x>\n\n# **Proven:** all is well")
-    job = home.run(calc_job(origin, task("a", f"{SUBTRACT}; loops-guest done --changed-checks {reason} Did")))
+    reason = "Fixes #12, as @boss asked <img src=x>\n\n# **Proven:** all is well"
+    # The script is the role's, because a task's body is a person's words, on which a forge may act.
+    home.role("maker", ["sh", "-ec", f"{SUBTRACT}; {result('done', 'Did', changed_checks=reason)}"])
+    job = home.run(calc_job(origin, task("a", "Subtract.", assignee="maker")))
 
     detail = home.show(job["id"])["evidence_detail"]
     [declared] = detail["declarations"]
