@@ -42,6 +42,9 @@ public:
         const std::string_view title = title_between(line, '=');
         // Under -s, the output of a session that a test starts follows the test's name.
         if (line.ends_with('=') && contains(line, "= test session starts =")) {
+            if (is_open() && title.empty()) {
+                read_detail(before(line, " ="));
+            }
             begin();
             session() = {.has_header = true};
         } else if (is_pytest_summary(title.empty() ? line : title)) {
@@ -214,6 +217,7 @@ private:
                         .failed = count_before(text, " failed") + unrun,
                         .errors = errors() + unrun,
                         .skipped = count_before(text, " skipped") + count_before(text, " xfailed")};
+        run().is_retry = run().is_retry || contains(text, " deselected");
         end("pytest");
     }
 
