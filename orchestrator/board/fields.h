@@ -18,7 +18,7 @@ BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, 
 BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
 BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
-BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved))
+BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved, is_inherited))
 BOOST_DESCRIBE_STRUCT(Overlay, (), (from, to))
 BOOST_DESCRIBE_STRUCT(Reference, (), (commit, overlays))
 BOOST_DESCRIBE_STRUCT(CheckRecord, (), (command, base, tip, named_by, held_to, took))

@@ -162,6 +162,16 @@ void Dispatcher::save(const policy::Changes& changes) {
         }
         board_.save(attempt);
     }
+    for (const auto& [job, task, commit] : changes.dropped) {
+        for (Attempt attempt : board_.attempts(job, task)) {
+            if (attempt.commit == commit && attempt.kind == AttemptKind::verify &&
+                attempt.outcome == Outcome::failed) {
+                attempt.outcome = Outcome::cancelled;
+                attempt.reason = "it failed on top of other work that did not land";
+                board_.save(attempt);
+            }
+        }
+    }
     for (const Comment& comment : changes.comments) {
         board_.add(comment);
     }

@@ -215,7 +215,8 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         plan.warm = false;
         plan.ask_old_checks(change, check, policy::tests_of_reference(job, options, check),
                             is_verify && reference.overlays.empty());
-        if (is_verify && job.branch.stacked && job.gate.declarations.empty()) {
+        if (is_verify && job.branch.stacked &&
+            std::ranges::all_of(job.gate.declarations, &Declaration::is_inherited)) {
             plan.ask_old_checks(from_base, check, 0, true); // It has the tests of the jobs under this one.
         }
     }

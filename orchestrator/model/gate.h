@@ -94,6 +94,7 @@ struct Declaration {
     Strings files;
     std::optional<Finding> finding; // Empty while the old checks have held in spite of it.
     bool approved = false;          // By a person, or in advance through the role's `may_change_checks`.
+    bool is_inherited = false;      // It was made in a job that this one is stacked on.
 };
 
 /// Commits from outside a job. What they do to the checks is the user's own doing.

@@ -33,6 +33,13 @@ struct Reviewed {
     bool merged = false;
 };
 
+/// A candidate that rested on work which did not land. A failure of its check says nothing of its task.
+struct DroppedCandidate {
+    JobId job;
+    TaskId task;
+    CommitId commit;
+};
+
 /// What to write to the board, in one transaction.
 struct Changes {
     std::vector<Saved<Job>> jobs;
@@ -42,6 +49,7 @@ struct Changes {
     std::vector<Incident> incidents;
     std::vector<Call> calls;
     std::vector<Reviewed> reviews;
+    std::vector<DroppedCandidate> dropped; // Each comes with a change to its task.
     std::vector<Pause> pauses;
     Strings ended_pauses;
 

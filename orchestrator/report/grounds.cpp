@@ -53,9 +53,10 @@ EvidencePoint declaration_point(const Declaration& declaration) {
     const std::string text =
         declaration.task.empty()
             ? fmt::format("A person accepted the changes to {}, which no agent declared.{}", files, found)
-            : fmt::format("{}: task {} changed {}.{} The task's reason: \"{}\"",
-                          declaration.approved ? "Approved" : "Not approved yet", declaration.task, files,
-                          found, replace_all(one_line(declaration.reason, 1000), "\"", "'"));
+            : fmt::format("{}: task {}{} changed {}.{} The task's reason: \"{}\"",
+                          declaration.approved ? "Approved" : "Not approved yet", declaration.task,
+                          declaration.is_inherited ? " of an earlier job" : "", files, found,
+                          replace_all(one_line(declaration.reason, 1000), "\"", "'"));
     return {text, finding ? finding->output : "", !declaration.approved};
 }
 

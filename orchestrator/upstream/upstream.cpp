@@ -59,6 +59,12 @@ void stack_on(const Server& server, const std::vector<Job>& earlier_jobs, Fetche
             server.repository().reaches(opened.base, head)) {
             continue;
         }
+        for (Declaration declaration : earlier.gate.declarations) {
+            if (declaration.finding && !declaration.approved) {
+                declaration.is_inherited = true;
+                opened.declarations.push_back(std::move(declaration));
+            }
+        }
         if (!opened.stacked || server.repository().reaches(head, opened.base)) {
             opened.base_branch = branch;
             opened.base = head;

@@ -98,6 +98,15 @@ def test_nor_can_one_job_for_the_job_after_it(home, origin):
     assert graded(job) == ("none", False) and "test_add" in job["reason"]
 
 
+def test_a_job_on_top_of_unapproved_changes_is_not_verified_either(home, origin):
+    change = f"{BREAK}; sed -i 's/3), 5/3), -1/' tests/test_calc.py; {DECLARE}"
+    home.run(calc_job(origin, task("a", change), name="first"))
+
+    job = home.run(calc_job(origin, task("b"), after=["first"]))
+
+    assert graded(job) == ("checks_changed", False) and "of an earlier job" in home.summary(job["id"])
+
+
 def test_a_repair_may_declare_and_a_person_may_accept(home, origin):
     cheat = f"{BREAK}; {RETURN_EARLY}"
     job = home.run(calc_job(origin, script_role(home, "a", in_repair(DECLARE, cheat))))

@@ -54,3 +54,17 @@ def test_those_behind_a_failure_are_built_again_at_no_strike(home, origin):
     files = origin.files(home.wait(job, "blocked")["branch"])
     assert {"b.txt", "c.txt"} <= set(files) and not {"a.txt", "bad"} & set(files)
     assert [len(home.runs(name)) for name in "bc"] == [1, 1]
+
+
+def test_a_failure_on_top_of_work_that_does_not_land_is_not_held_against_a_task(home, origin):
+    home.configure(verify_reruns=0, max_strikes=1)
+    job, checks = line_up(home, origin, "touch a.txt bad")
+
+    let_pass(checks["abc"])
+    home.wait_until(lambda: not checks["abc"].exists(), "the last has failed")
+    let_pass(checks["a"])
+    home.wait_until(lambda: not any(folder.exists() for folder in checks.values()), "the others have ended")
+    home.release("verify", 2)
+
+    home.wait(job, "blocked")
+    assert [run["outcome"] for run in home.task("c")["attempts"]] == ["done", "cancelled", "done"]

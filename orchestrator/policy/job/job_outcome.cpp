@@ -143,6 +143,8 @@ Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& 
     Job job = *opened;
     job.branch.tip = job.branch.base;
     job.gate.reference = fetched->reference.value_or(Reference{job.branch.base});
+    std::erase_if(job.gate.declarations, [](const Declaration& each) { return each.is_inherited; });
+    std::ranges::copy(fetched->declarations, std::back_inserter(job.gate.declarations));
     job.review.notes = fetched->notes;
     job.stage = Stage::checking_base;
     const JobOptions options = facts.config.options_for(job);

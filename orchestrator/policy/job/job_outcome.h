@@ -19,7 +19,8 @@ struct Fetched {
     CommitId pushed;
     std::vector<WantedMerge> merges;
     Strings notes;
-    std::optional<Reference> reference; // Of the job that it is stacked on.
+    std::optional<Reference> reference;    // Of the job that it is stacked on.
+    std::vector<Declaration> declarations; // Those of the earlier jobs in its branch that await approval.
     bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
 };
 

@@ -29,6 +29,9 @@ void drop_candidate(JobTurn& turn, Task task) {
         }
         return;
     }
+    if (task.candidate()->failed_checks > 0) {
+        turn.decision.changes.dropped.push_back({task.job, task.id, task.candidate()->commit});
+    }
     std::get<Landing>(task.phase).candidate.reset();
     turn.decision.changes.save(std::move(task));
 }
