@@ -2,6 +2,7 @@
 
 // The pieces that a runner's lines are made of.
 
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 

@@ -4,6 +4,7 @@
 
 #include <set>
 #include <span>
+#include <tuple>
 
 namespace loops::formats::runners {
 namespace {
@@ -41,8 +42,9 @@ bool makes_good(const Run& earlier, const Run& later) {
 } // namespace
 
 std::vector<Run> outermost(std::deque<Run> runs) {
-    std::ranges::stable_sort(runs, [](const Run& one, const Run& other) {
-        return std::pair(one.first_line, other.last_line) < std::pair(other.first_line, one.last_line);
+    std::ranges::sort(runs, [](const Run& one, const Run& other) {
+        return std::tie(one.first_line, other.last_line, one.counts.runner) <
+               std::tie(other.first_line, one.last_line, other.counts.runner);
     });
     std::vector<Run> kept;
     std::size_t outer = 0;
