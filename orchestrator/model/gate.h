@@ -44,10 +44,11 @@ struct Probe {
     ProbeKind kind = ProbeKind::old_checks;
     Check check = Check::verify;
     CommitId commit;
-    int question = 0;    // Probes with one number are ways to ask one thing. The first answer ends them.
-    int least_tests = 0; // For `old_checks`: how many must pass. For `control`: how many must fail.
-    bool warm =
-        false; // It may start from a snapshot. If it then counts against the work, it is run from cold.
+    int question = 0; // Probes with one number are ways to ask one thing. The first answer ends them.
+    /// For `old_checks`: how many must pass. For `control`: how many must fail. For `can_fail`: if this many
+    /// ran, its failures are compared in number with the control's.
+    int least_tests = 0;
+    bool warm = false; // It may start from a snapshot, and is run again from cold if it then goes badly.
 };
 
 enum class FindingKind : std::uint8_t {
