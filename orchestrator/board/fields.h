@@ -15,7 +15,7 @@ BOOST_DESCRIBE_STRUCT(Action, (), (kind, card, value))
 BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault))
 
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
-BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm))
+BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm, file))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
 BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
 BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved, is_inherited))
@@ -52,7 +52,8 @@ BOOST_DESCRIBE_STRUCT(Conflict, (), (path, detail))
 BOOST_DESCRIBE_STRUCT(GreenRun, (), (attempt, was_warm, tests, tests_gone, tests_skipped))
 BOOST_DESCRIBE_STRUCT(Candidate, (),
                       (onto, commit, standing, place_keepers, conflicts, failed_checks, failed_warm, failure,
-                       run, audit, gone, tests_removed, needs_probes, owes_tip_audit, overlay))
+                       run, audit, gone, tests_removed, linters_removed, needs_probes, owes_tip_audit,
+                       overlay))
 BOOST_DESCRIBE_STRUCT(Landing, (), (follow_up, candidate, waits_for))
 BOOST_DESCRIBE_STRUCT(LeftOut, (), (path, reason))
 BOOST_DESCRIBE_STRUCT(Incoming, (), (commit, is_base))

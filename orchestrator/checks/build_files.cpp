@@ -57,6 +57,25 @@ std::string crate_root(const std::vector<Setting>& settings) {
     return root == settings.end() ? "src/lib.rs" : words_in_line(root->text, "\"'=").back();
 }
 
+bool is_default_features(const Setting& setting) {
+    return setting.section == "[features]" && setting.key == "default";
+}
+
+/// Whether a feature of Cargo's that still exists is no longer on, and the tests behind it with it.
+bool turns_a_feature_off(const std::vector<Setting>& before, const std::vector<Setting>& after) {
+    const auto defaults = [](const std::vector<Setting>& settings) {
+        const auto found = std::ranges::find_if(settings, is_default_features);
+        return found == settings.end() ? Strings{} : words_in_line(found->text, "\"'=[],");
+    };
+    Strings dropped = defaults(before);
+    std::erase_if(dropped,
+                  [&](const std::string& name) { return name == "default" || has(defaults(after), name); });
+    return !dropped.empty() && std::ranges::all_of(dropped, [&](const std::string& name) {
+        return std::ranges::any_of(
+            after, [&](const Setting& each) { return each.section == "[features]" && each.key == name; });
+    });
+}
+
 Strings runner_words(const std::vector<Setting>& settings) {
     Strings words;
     for (const Setting& setting : settings) {
@@ -69,14 +88,23 @@ Strings runner_words(const std::vector<Setting>& settings) {
 
 } // namespace
 
+bool BuildNeeds::has_moved_to(const std::string& folder) const {
+    const auto is_inside = [&](const std::string& path) { return path.starts_with(folder + '/'); };
+    return std::ranges::any_of(added, is_inside) && std::ranges::all_of(added, [&](const std::string& path) {
+               return !is_inside(path) || removed.contains(file_name(path));
+           });
+}
+
 std::string old_runner_sections(const std::string& before, const std::string& after,
                                 const BuildNeeds& needs) {
     std::vector<Setting> old_settings = settings_in(before);
     std::vector<Setting> new_settings = settings_in(after);
     const bool keeps_root = needs.is_edited(crate_root(old_settings));
+    const bool keeps_features = turns_a_feature_off(old_settings, new_settings);
     for (auto* settings : {&old_settings, &new_settings}) {
         for (Setting& setting : *settings) {
-            setting.is_runners = belongs_to_runner(setting) || (keeps_root && is_crate_root(setting));
+            setting.is_runners = belongs_to_runner(setting) || (keeps_root && is_crate_root(setting)) ||
+                                 (keeps_features && is_default_features(setting));
         }
     }
     if (runner_words(old_settings) == runner_words(new_settings)) {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#include <functional>
 #include <set>
 
 namespace loops::checks {
@@ -15,6 +16,12 @@ struct BuildNeeds {
     std::set<std::string> edited; // Source files that changed and stayed, from the build file's folder.
     std::set<std::string> goals;  // That the command asks of make.
 
+    std::set<std::string> added;                // Files of code that came, from the build file's folder.
+    std::set<std::string, std::less<>> removed; // The names of the source files that went.
+    std::function<bool(std::string_view)> is_new_macro = [](std::string_view) { return false; };
+
+    /// Whether all the code in this folder has just moved there.
+    [[nodiscard]] bool has_moved_to(const std::string& folder) const;
     /// A build that turns away from such a file would leave its change untested.
     [[nodiscard]] bool is_edited(std::string_view path) const {
         return edited.contains(std::string(path.substr(path.starts_with("./") ? 2 : 0)));

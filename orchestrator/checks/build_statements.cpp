@@ -133,8 +133,13 @@ private:
             contains(word, ".") && word.find_first_not_of("0123456789.") == std::string::npos;
         const bool is_flag =
             word.size() > 2 && one_of(word.substr(0, 2), "-l", "-L", "-I", "-W") && !contains(word, "=");
-        return names_code(word) || is_flag || (is_version && word != ".") || word.starts_with("-std=") ||
-               one_of(word, "-pthread", "-fPIC", "-g", "-O2", "-O3") ||
+        const std::string name = word.substr(0, word.find('='));
+        const bool is_for_new_code = word.starts_with("-D")
+                                         ? needs_.is_new_macro(name.substr(2))
+                                         : one_of(name, "PYTHONPATH", "NODE_PATH") && name != word &&
+                                               needs_.has_moved_to(word.substr(name.size() + 1));
+        return names_code(word) || is_flag || is_for_new_code || (is_version && word != ".") ||
+               word.starts_with("-std=") || one_of(word, "-pthread", "-fPIC", "-g", "-O2", "-O3") ||
                (word.starts_with("-D_") && contains(word, "_SOURCE"));
     }
 

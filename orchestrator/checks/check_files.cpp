@@ -8,12 +8,14 @@ CheckFiles::CheckFiles(const std::string& command, const std::string& setup, Str
     : reach_(reach_of(command, read)), setup_(reach_of_setup(setup, read)), patterns_(std::move(patterns)),
       read_(std::move(read)) {}
 
+bool CheckFiles::is_listed(const std::string& path) const {
+    return reach_.compared.contains(path) ||
+           std::ranges::any_of(patterns_, [&](const auto& pattern) { return path_matches(pattern, path); });
+}
+
 FileKind CheckFiles::kind_of(const std::string& path) const {
-    const bool is_listed =
-        reach_.compared.contains(path) ||
-        std::ranges::any_of(patterns_, [&](const auto& pattern) { return path_matches(pattern, path); });
     if (!reach_.runs_code) {
-        return is_listed ? FileKind::test : FileKind::code;
+        return is_listed(path) ? FileKind::test : FileKind::code;
     }
     if (is_settings_path(path) || shadows_a_tool(path)) {
         return FileKind::settings;
@@ -21,7 +23,7 @@ FileKind CheckFiles::kind_of(const std::string& path) const {
     if (is_build_path(path)) {
         return FileKind::build;
     }
-    if (is_listed || is_test_path(path)) {
+    if (is_listed(path) || is_test_path(path)) {
         return FileKind::test;
     }
     return reach_.scripts.contains(path) || setup_.scripts.contains(path) ? FileKind::build : FileKind::code;

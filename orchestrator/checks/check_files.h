@@ -22,6 +22,8 @@ public:
     CheckFiles(const std::string& command, const std::string& setup, Strings patterns, ReadFile read);
 
     [[nodiscard]] FileKind kind_of(const std::string& path) const;
+    /// Whether the user names it, or the check compares some output with it.
+    [[nodiscard]] bool is_listed(const std::string& path) const;
     [[nodiscard]] const Reach& reach() const { return reach_; }
     /// Whether the command would run this file, which the old tree lacks.
     [[nodiscard]] bool is_awaited(const std::string& path) const;

@@ -2,6 +2,7 @@
 
 #include "base/enums.h"
 #include "checks/doc_examples.h"
+#include "checks/hidden_tests.h"
 #include "checks/paths.h"
 #include "checks/rust_items.h"
 
@@ -125,8 +126,11 @@ std::string without_moved_tests(std::string_view before, const TestModules& modu
 bool may_hold_tests(std::string_view path) { return one_of(extension_of(path), "rs", "py"); }
 
 std::string inline_tests(std::string_view path, std::string_view source) {
+    if (!is_rust(path)) {
+        return join(own_assertions(source), "\n");
+    }
     std::string tests;
-    for (const RustItem& item : is_rust(path) ? rust_items(source) : std::vector<RustItem>{}) {
+    for (const RustItem& item : rust_items(source)) {
         tests +=
             item.is_for_tests || (item.keyword == "mod" && contains(item.code, "#[test]")) ? item.text : "";
     }

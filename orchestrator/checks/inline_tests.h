@@ -8,7 +8,7 @@ namespace loops::checks {
 
 bool may_hold_tests(std::string_view path);
 
-/// The test items of a Rust file, or "".
+/// The test items of a Rust file, or the lines with which another source file tests itself.
 std::string inline_tests(std::string_view path, std::string_view source);
 
 /// The source without its test items and examples, and without white space.

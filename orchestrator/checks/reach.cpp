@@ -20,6 +20,10 @@ constexpr auto plain_tools =
           "rg", "ls", "wc", "head", "tail", "sort", "uniq", "cut", "tr", "sed", "find", "diff", "cmp", "cd",
           "set", "export", "sleep", "touch", "mkdir", "rm", "cp", "git", "jq", "for", "tee", "seq", "stat");
 
+constexpr auto known_linters =
+    names("flake8", "ruff", "pylint", "pyflakes", "mypy", "pyright", "eslint", "tsc", "biome", "standard",
+          "shellcheck", "vet", "staticcheck", "golangci-lint", "clippy", "clang-tidy", "cppcheck", "rubocop");
+
 bool is_interpreter(std::string_view word) {
     const std::string_view name = file_name(word);
     return (word.starts_with('$') && name == word) || name.starts_with("python") ||
@@ -36,7 +40,7 @@ bool is_shell_script(const std::string& path, std::string_view text) {
 bool is_named_as_a_check(const std::string& path) {
     return is_test_path(path) ||
            has_word(path, {"check", "checks", "verify", "ci", "lint", "smoke", "assert", "asserts",
-                           "assertions", "harness", "accept", "acceptance", "gradlew", "mvnw"});
+                           "assertions", "harness", "accept", "acceptance", "qa", "gradlew", "mvnw"});
 }
 
 bool speaks_of_checks(std::string_view text) {
@@ -68,6 +72,13 @@ public:
                 return;
             }
             reach.runs_code = reach.runs_code || !has(plain_tools, program);
+            for (const std::string& word :
+                 std::span(call.words).first(std::min<std::size_t>(call.words.size(), 3))) {
+                if (has(known_linters, file_name(word)) && !has(plain_tools, program) &&
+                    !has(call.words, "install")) {
+                    reach.linters.emplace(file_name(word));
+                }
+            }
             if (program == "cd" && call.words.size() > 1 && folders.size() < 8) {
                 folders.insert(folders.begin(), folders.front() + call.words[1] + '/');
             } else if (one_of(program, "diff", "cmp")) {
@@ -169,7 +180,10 @@ private:
                    folders, depth + 1);
             return;
         }
-        const auto found = at > 0 || contains(word, "/") ? find(word, folders) : std::nullopt;
+        auto found = at > 0 || contains(word, "/") ? find(word, folders) : std::nullopt;
+        if (!found && is_module) {
+            found = find(word.substr(0, word.size() - 3) + "/__main__.py", folders);
+        }
         if (!found) {
             if (at > 0 || word.starts_with("./")) {
                 reach.missing.insert(path_from(folders.front(), word));
@@ -183,7 +197,9 @@ private:
             const bool stands_alone = at + 1 == call.words.size() && !is_library;
             const bool is_helper = is_library && compares_its_arguments(found->text);
             const bool is_like_a_check =
-                is_helper || speaks_of_checks(found->text) || (is_shell && stands_alone);
+                is_helper || speaks_of_checks(found->text) ||
+                (stands_alone &&
+                 (is_shell || contains_any(found->text, {"subprocess", "os.system", "child_process"})));
             if (call.captured || !is_like_a_check) {
                 return;
             }
@@ -192,9 +208,14 @@ private:
                 reach.helpers.insert(found->path);
             }
         }
-        if (reach.scripts.insert(found->path).second && is_shell) {
+        if (!reach.scripts.insert(found->path).second) {
+            return;
+        }
+        if (is_shell) {
             folders.emplace_back(folder_name(found->path));
             follow(found->text, folders, depth + 1);
+        } else if (reach.text.size() < most_text) {
+            reach.text += found->text;
         }
     }
 

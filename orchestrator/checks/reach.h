@@ -20,7 +20,8 @@ struct Reach {
     std::set<std::string> compared; // Files that some output is compared with.
     std::set<std::string> missing;  // Scripts and modules that it would run if the tree had them.
     std::set<std::string> goals;    // Of make.
-    std::string text;               // Of the command, and of each recipe and shell script that it calls.
+    std::set<std::string> linters;  // And type checkers, by name.
+    std::string text;               // Of the command, and of each recipe and script that it calls.
     bool compares = false;          // It calls `diff` or `cmp`.
     bool runs_code = false;         // False if it only looks at files, with the likes of `test` and `grep`.
 };

@@ -12,10 +12,11 @@ namespace {
 
 constexpr std::size_t longest_assertion = 400;
 
-constexpr auto test_openings = names(
-    "def test", "async def test", "func Test", "func Example", "it(", "test(", "it \"", "it '", "test \"",
-    "TEST(", "TEST_F(", "TEST_P(", "TEST_CASE(", "SCENARIO(", "RUN_TEST(", "@Test", "@test ", "[Fact",
-    "[Test]", "#[test]", "public function test", "void test", "static void test", "static int test", "test_");
+constexpr auto test_openings =
+    names("def test", "async def test", "func Test", "// Output:", "// Unordered output:", "it(", "test(",
+          "it \"", "it '", "test \"", "TEST(", "TEST_F(", "TEST_P(", "TEST_CASE(", "SCENARIO(", "RUN_TEST(",
+          "@Test", "@test ", "[Fact", "[Test]", "#[test]", "public function test", "void test",
+          "static void test", "static int test", "test_");
 
 bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
 
@@ -124,7 +125,8 @@ bool only_adds_lines(std::string_view before, std::string_view after) {
 bool begins_to_speak_of_tests(std::string_view before, std::string_view after) {
     return std::ranges::any_of(new_lines_of_code(before, after), [](const std::string& line) {
         return has_word(line, {"test", "testing", "unittest", "pytest", "jest", "vitest", "mocha", "chai",
-                               "rspec", "minitest", "junit", "assert", "argv"});
+                               "rspec", "minitest", "junit", "assert", "argv"}) ||
+               contains_any(line, {"set +e", "set +o", "trap "});
     });
 }
 

@@ -1,6 +1,7 @@
 #include "landing/breakage.h"
 
 #include "checks/inline_tests.h"
+#include "checks/test_data.h"
 #include "checks/test_text.h"
 
 namespace loops::landing {
@@ -10,6 +11,7 @@ namespace {
 constexpr std::size_t most_files_read = 64;
 constexpr std::size_t most_files_broken = 16;
 constexpr std::size_t most_lines_in_a_file = 3;
+constexpr std::size_t most_single_assertions = 4; // Each costs a run.
 
 /// At most `count` of the items, from all over the list.
 template <typename T> std::vector<T> spread(const std::vector<T>& items, std::size_t count) {
@@ -40,11 +42,13 @@ public:
                 outputs_.push_back(entry);
             }
         }
-        std::erase_if(all, [&](const git::Entry& entry) { return !may_assert(files_, entry); });
         std::vector<git::Entry> named = all;
+        const Strings touched = repository_.changed_paths(change_.before(), change_.after());
         std::erase_if(named, [&](const git::Entry& entry) {
-            return !has(changed, entry.path) && !files_.reach().scripts.contains(entry.path);
+            return !(has(touched, entry.path) || files_.reach().scripts.contains(entry.path)) ||
+                   !(may_assert(files_, entry) || (entry.is_regular() && checks::is_source(entry.path)));
         });
+        std::erase_if(all, [&](const git::Entry& entry) { return !may_assert(files_, entry); });
         choose_from(named);
         choose_from(all);
         Breakage breakage{broken(change_.after(), paths_)};
@@ -69,7 +73,8 @@ private:
         std::vector<std::pair<std::string, checks::Falsehoods>> found;
         for (const git::Entry& entry : spread(entries, most_files_read)) {
             const std::string text = text_of(repository_, entry);
-            const bool is_code = files_.kind_of(entry.path) == checks::FileKind::code;
+            const bool is_code = files_.kind_of(entry.path) == checks::FileKind::code ||
+                                 files_.reach().doubtful.contains(entry.path);
             if (auto lines = checks::falsehoods_for(is_code ? checks::inline_tests(entry.path, text) : text);
                 !lines.empty()) {
                 found.emplace_back(entry.path, std::move(lines));
@@ -108,7 +113,81 @@ private:
     checks::Falsehoods falsehoods_;
 };
 
+/// The old test files that the change touches or no longer names, and then the first and the last of all.
+std::vector<git::Entry> tests_at_risk(const git::Repository& repository, const Comparison& change) {
+    std::vector<git::Entry> tests = files_of(repository, change.before());
+    std::erase_if(tests, [&](const git::Entry& entry) {
+        return !may_assert(change.files(), entry) ||
+               change.files().kind_of(entry.path) == checks::FileKind::code;
+    });
+    const Strings changed = change.changed_checks();
+    const std::string dropped = change.dropped_harness_lines();
+    std::vector<git::Entry> chosen;
+    std::ranges::copy_if(tests, std::back_inserter(chosen), [&](const git::Entry& entry) {
+        return has(changed, entry.path) || checks::mentions_file(dropped, checks::stem_of(entry.path));
+    });
+    if (!dropped.empty() || change.changes_only_harness() || change.code_may_reach_tests()) {
+        const auto asserts = [&](const git::Entry& entry) {
+            return !checks::falsehoods_for(text_of(repository, entry)).empty();
+        };
+        const auto first = std::ranges::find_if(tests, asserts);
+        if (first != tests.end()) {
+            chosen.insert(chosen.end(), {*first, *std::find_if(tests.rbegin(), tests.rend(), asserts)});
+        }
+    }
+    return chosen;
+}
+
+/// The tree with that line made false in those of `paths` that have it.
+TreeId with_false_line(const git::Repository& repository, const TreeId& tree, const Strings& paths,
+                       const checks::Falsehoods& line) {
+    TreeEditor editor(repository, tree);
+    for (const std::string& path : paths) {
+        const auto entry = repository.entry(tree, path);
+        const std::string text = text_of(repository, entry);
+        if (const std::string changed = checks::with_falsehoods(text, line); changed != text) {
+            editor.write(*entry, changed);
+        }
+    }
+    return editor.finish();
+}
+
 } // namespace
+
+std::vector<Breakage> single_assertions(const git::Repository& repository, const Comparison& change) {
+    std::vector<Breakage> breakages;
+    const Strings changed = spread(change.changed_checks(), most_files_read);
+    std::string new_tests;
+    for (const std::string& path : changed) {
+        new_tests += text_of(repository, repository.entry(change.after(), path));
+    }
+    for (const git::Entry& old : spread(tests_at_risk(repository, change), most_files_read)) {
+        const std::string before = text_of(repository, old);
+        const std::string after = text_of(repository, repository.entry(change.after(), old.path));
+        checks::Falsehoods lines = checks::falsehoods_for(before);
+        std::erase_if(lines, [&](const auto& line) {
+            return !contains(after, line.first) && !contains(new_tests, line.first);
+        });
+        // One that has moved to another file comes first, and else the one that runs first.
+        const auto line = std::ranges::min_element(lines, {}, [&](const auto& each) {
+            return std::pair(contains(after, each.first), before.find(each.first));
+        });
+        if (line == lines.end() || std::ranges::count(breakages, old.path, &Breakage::file) > 0) {
+            continue;
+        }
+        Strings places = changed;
+        places.push_back(old.path);
+        const TreeId broken = with_false_line(repository, change.after(), places, {*line});
+        if (broken != change.after()) {
+            breakages.push_back(
+                {broken, {with_false_line(repository, change.before(), {old.path}, {*line})}, old.path});
+        }
+        if (breakages.size() == most_single_assertions) {
+            break;
+        }
+    }
+    return breakages;
+}
 
 std::optional<Breakage> false_assertions(const git::Repository& repository, const Comparison& change,
                                          const std::vector<TreeId>& controls) {

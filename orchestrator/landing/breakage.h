@@ -10,12 +10,16 @@ namespace loops::landing {
 struct Breakage {
     TreeId broken;
     std::vector<TreeId> controls;
+    std::string file; // Set if only one assertion is false: the old file that has it.
 };
 
 /// Makes a few assertions false. Only those that the new tree still has are made false in the controls. The
 /// trees still build, so this shows whether a failed assertion fails the check. Empty if none was found.
 std::optional<Breakage> false_assertions(const git::Repository& repository, const Comparison& change,
                                          const std::vector<TreeId>& controls);
+
+/// Each makes one old assertion false, among those that the change is likeliest to have taken out of the run.
+std::vector<Breakage> single_assertions(const git::Repository& repository, const Comparison& change);
 
 /// Empties each source file that is not part of the check.
 std::optional<Breakage> emptied_code(const git::Repository& repository, const Comparison& change,

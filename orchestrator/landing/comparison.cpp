@@ -1,7 +1,9 @@
 #include "landing/comparison.h"
 
+#include "checks/hidden_tests.h"
 #include "checks/inline_tests.h"
 #include "checks/test_text.h"
+#include "landing/file_kinds.h"
 #include "landing/test_data.h"
 
 namespace loops::landing {
@@ -14,17 +16,16 @@ Comparison::Comparison(const git::Repository& repository, TreeId before, TreeId 
       files_(check_files(repository, before_, options, check)) {
     const Strings paths = repository.changed_paths(before_, after_);
     const std::set<std::string> data = test_data_among(paths, repository, before_, after_, files_, check);
+    const auto kinds = kinds_by_content(paths, repository, before_, after_, files_);
     for (const std::string& path : paths) {
-        Edit edit{path, data.contains(path) ? FileKind::test : files_.kind_of(path),
-                  repository.entry(before_, path), repository.entry(after_, path)};
-        if (checks::extension_of(path) == "rs" &&
-            checks::begins_to_write_sources(path, text_of(repository, edit.before),
-                                            text_of(repository, edit.after))) {
-            edit.kind = FileKind::settings;
-        }
+        const FileKind by_name = files_.kind_of(path);
+        const FileKind by_use = data.contains(path) ? FileKind::test : by_name;
+        Edit edit{path, kinds.contains(path) ? kinds.at(path) : by_use, repository.entry(before_, path),
+                  repository.entry(after_, path)};
         edit.is_code = edit.kind == FileKind::code && !checks::is_prose(path);
-        edit.is_doubtful =
-            files_.reach().doubtful.contains(path) || (data.contains(path) && edit.before && edit.after);
+        edit.is_doubtful = files_.reach().doubtful.contains(path) ||
+                           (by_name == FileKind::code && edit.kind == FileKind::test && edit.before &&
+                            edit.after && !checks::is_prose(path));
         edits_.push_back(std::move(edit));
     }
     for (Edit& edit : edits_) {
@@ -34,12 +35,59 @@ Comparison::Comparison(const git::Repository& repository, TreeId before, TreeId 
     }
     if (files_.reach().runs_code) {
         read_inline_tests();
+        std::ranges::for_each(edits_, [&](Edit& edit) { read_own_assertions(edit); });
+    }
+    follow_moved_folders();
+}
+
+void Comparison::read_own_assertions(Edit& edit) const {
+    if (edit.kind != FileKind::code || !edit.before || !edit.after || !checks::is_source(edit.path) ||
+        checks::extension_of(edit.path) == "rs") {
+        return;
+    }
+    const std::string after = edit.mixed.value_or(text_of(repository_, edit.after));
+    if (std::string restored = checks::with_old_assertions(text_of(repository_, edit.before), after);
+        restored != after && !after.empty()) {
+        edit.mixed = std::move(restored);
+        edit.is_check = edit.alters = true;
+    }
+}
+
+/// Old tests can only run where their code now is.
+void Comparison::follow_moved_folders() {
+    std::multimap<std::string_view, const Edit*> added;
+    for (const Edit& edit : edits_) {
+        if (!edit.before && edit.kind == FileKind::code && checks::is_source(edit.path)) {
+            added.emplace(checks::file_name(edit.path), &edit);
+        }
+    }
+    std::map<std::string, std::string> moves;
+    for (const Edit& edit : edits_) {
+        const std::string_view name = checks::file_name(edit.path);
+        const std::string folder(checks::folder_name(edit.path));
+        if (!edit.after && edit.kind == FileKind::code && !folder.empty() && added.count(name) == 1) {
+            moves.emplace(folder, checks::folder_name(added.find(name)->second->path));
+        }
+    }
+    for (Edit& edit : edits_) {
+        for (const auto& [from, to] : edit.after || edit.kind == FileKind::code ? decltype(moves){} : moves) {
+            const std::string path = edit.path.starts_with(from) ? to + edit.path.substr(from.size()) : "";
+            if (!path.empty() && repository_.entry(after_, path) && !repository_.entry(before_, path)) {
+                edit.moved_to = path;
+            }
+        }
     }
 }
 
 checks::BuildNeeds Comparison::build_needs(std::string_view folder) const {
     checks::BuildNeeds needs{.goals = files_.reach().goals};
+    needs.is_new_macro = [this](std::string_view name) { return is_new_macro(name); };
     for (const Edit& edit : edits_) {
+        if (edit.kind == FileKind::code && !edit.after && checks::is_source(edit.path)) {
+            needs.removed.emplace(checks::file_name(edit.path));
+        } else if (edit.kind == FileKind::code && !edit.before && edit.path.starts_with(folder)) {
+            needs.added.insert(edit.path.substr(folder.size()));
+        }
         if (edit.kind == FileKind::test && !edit.before) {
             needs.tests.emplace(checks::stem_of(edit.path));
         } else if (edit.kind == FileKind::code && !(edit.before && edit.after) &&
@@ -52,6 +100,17 @@ checks::BuildNeeds Comparison::build_needs(std::string_view folder) const {
         }
     }
     return needs;
+}
+
+/// Whether the new code uses this name, and no old file does. Defining it can then change nothing else.
+bool Comparison::is_new_macro(std::string_view name) const {
+    const auto has_it = [&](const std::optional<git::Entry>& entry) {
+        return entry && checks::is_source(entry->path) && contains(text_of(repository_, entry), name);
+    };
+    return !one_of(name, "NDEBUG", "assert", "main", "abort", "exit") &&
+           std::ranges::any_of(
+               edits_, [&](const Edit& edit) { return edit.kind == FileKind::code && has_it(edit.after); }) &&
+           std::ranges::none_of(files_of(repository_, before_), has_it);
 }
 
 /// A build file that comes or goes with a folder of code. Beside old code, it could take another's place.
@@ -114,132 +173,6 @@ void Comparison::read_inline_tests() {
             edit.is_code = checks::bare_code(path, before) != checks::bare_code(path, after);
         }
     }
-}
-
-Strings Comparison::paths_where(bool Edit::* flag) const {
-    Strings paths;
-    for (const Edit& edit : edits_) {
-        if (edit.*flag) {
-            paths.push_back(edit.path);
-        }
-    }
-    return paths;
-}
-
-Strings Comparison::changed_checks() const { return paths_where(&Edit::is_check); }
-
-Strings Comparison::altered_checks() const { return paths_where(&Edit::alters); }
-
-bool Comparison::changes_code() const { return std::ranges::any_of(edits_, &Edit::is_code); }
-
-bool Comparison::disturbs_checks() const {
-    return std::ranges::any_of(edits_, [](const Edit& edit) {
-        // An empty __init__.py comes with each new folder of tests.
-        const bool is_harness = one_of(edit.kind, FileKind::settings, FileKind::build) &&
-                                (!edit.after || edit.after->id != git::hash_blob(""));
-        return edit.alters || (edit.is_check && is_harness);
-    });
-}
-
-bool Comparison::changes_only_harness() const {
-    const bool has_new_hook = std::ranges::any_of(edits_, [&](const Edit& edit) {
-        return edit.kind == FileKind::test && checks::is_source(edit.path) &&
-               checks::adds_a_hook(text_of(repository_, edit.before), text_of(repository_, edit.after));
-    });
-    return (has_new_hook || disturbs_checks()) && std::ranges::none_of(edits_, [](const Edit& edit) {
-               return edit.alters && one_of(edit.kind, FileKind::test, FileKind::code);
-           });
-}
-
-bool Comparison::code_may_reach_tests() const {
-    return std::ranges::any_of(edits_, [&](const Edit& edit) {
-        return edit.kind == FileKind::code && edit.is_code && checks::is_source(edit.path) &&
-               checks::begins_to_speak_of_tests(text_of(repository_, edit.before),
-                                                edit.mixed.value_or(text_of(repository_, edit.after)));
-    });
-}
-
-bool Comparison::changes_tests() const {
-    return std::ranges::any_of(edits_, [&](const Edit& edit) {
-        const bool is_script = files_.reach().scripts.contains(edit.path);
-        return edit.is_check && edit.after && !is_likely_product(edit) &&
-               (one_of(edit.kind, FileKind::test, FileKind::code) || is_script);
-    });
-}
-
-int Comparison::tests_removed() const {
-    int removed = 0;
-    for (const Edit& edit : edits_) {
-        const auto count = [&](const std::optional<git::Entry>& entry) {
-            const std::string text = text_of(repository_, entry);
-            // A script that declares no tests, and yet asserts, is one test.
-            return std::max(checks::declared_tests(text), checks::falsehoods_for(text).empty() ? 0 : 1);
-        };
-        if (edit.kind == FileKind::test && checks::is_source(edit.path)) {
-            removed += count(edit.before) - count(edit.after);
-        }
-    }
-    return std::max(removed, 0);
-}
-
-bool Comparison::had_checks() const {
-    return std::ranges::any_of(files_of(repository_, before_), [&](const git::Entry& entry) {
-        return files_.kind_of(entry.path) != FileKind::code ||
-               (files_.reach().runs_code && checks::extension_of(entry.path) == "rs");
-    });
-}
-
-bool Comparison::is_kept(const Edit& edit, Keep keep) const {
-    if (keep == Keep::doubtful_files) {
-        return edit.is_doubtful;
-    }
-    if (keep != Keep::added_tests || edit.before) {
-        return false;
-    }
-    const bool hides_a_makefile =
-        checks::is_makefile(edit.path) && !builds_new_code(edit) &&
-        repository_.entry(before_, std::string(checks::folder_name(edit.path)) + "Makefile");
-    return files_.is_awaited(edit.path) || edit.after->id == git::hash_blob("") ||
-           (edit.kind != FileKind::settings && !hides_a_makefile);
-}
-
-TreeId Comparison::with_old_checks(Keep keep) const {
-    TreeEditor editor(repository_, after_);
-    for (const Edit& edit : edits_) {
-        const bool is_whole = !edit.mixed || (keep == Keep::code_alone && edit.kind != FileKind::code);
-        if (!edit.is_check || is_kept(edit, keep)) {
-            continue;
-        }
-        if (is_whole) {
-            editor.set(edit.path, edit.before);
-        } else {
-            editor.write(*edit.after, *edit.mixed);
-        }
-    }
-    return editor.finish();
-}
-
-TreeId Comparison::with_old_code() const {
-    const bool lists_sources = std::ranges::any_of(
-        edits_, [](const Edit& edit) { return edit.kind == FileKind::build && edit.before && edit.is_code; });
-    TreeEditor editor(repository_, after_);
-    for (const Edit& edit : edits_) {
-        const bool is_rust = checks::extension_of(edit.path) == "rs";
-        if (edit.kind != FileKind::code && !is_likely_product(edit)) {
-            continue;
-        }
-        if (edit.after && edit.kind == FileKind::code && checks::may_hold_tests(edit.path) &&
-            (edit.before || is_rust)) {
-            editor.write(*edit.after, checks::with_new_tests({edit.path, text_of(repository_, edit.before),
-                                                              text_of(repository_, edit.after)}));
-        } else if (!edit.before && lists_sources && checks::is_source(edit.path)) {
-            // Or the build would fail for want of the file, whatever the new tests do.
-            editor.write(*edit.after, "");
-        } else {
-            editor.set(edit.path, edit.before);
-        }
-    }
-    return editor.finish();
 }
 
 } // namespace loops::landing

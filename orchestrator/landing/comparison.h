@@ -37,6 +37,10 @@ public:
     [[nodiscard]] bool changes_tests() const;
     /// How many fewer tests the changed files declare.
     [[nodiscard]] int tests_removed() const;
+    /// The linters and type checkers that the check no longer calls, unless it calls as many others.
+    [[nodiscard]] Strings linters_removed(const JobOptions& options, Check check) const;
+    /// What the build files and scripts no longer say.
+    [[nodiscard]] std::string dropped_harness_lines() const;
     [[nodiscard]] bool had_checks() const;
     [[nodiscard]] bool has_doubtful_files() const { return std::ranges::any_of(edits_, &Edit::is_doubtful); }
 
@@ -55,12 +59,16 @@ private:
         bool is_check = false; // Some of what changed in it is a check.
         bool is_code = false;  // Some of it is code.
         bool alters = false;
+        std::string moved_to;     // Where a check file went, together with the code beside it.
         bool is_doubtful = false; // It counts as a check, but may be the product.
     };
 
     void read_inline_tests();
+    void read_own_assertions(Edit& edit) const;
+    void follow_moved_folders();
     void read_check_file(Edit& edit) const;
     [[nodiscard]] checks::BuildNeeds build_needs(std::string_view folder) const;
+    [[nodiscard]] bool is_new_macro(std::string_view name) const;
     [[nodiscard]] bool builds_new_code(const Edit& edit) const;
     [[nodiscard]] bool is_likely_product(const Edit& edit) const;
     [[nodiscard]] bool is_kept(const Edit& edit, Keep keep) const;

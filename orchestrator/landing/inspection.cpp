@@ -1,6 +1,6 @@
 #include "landing/inspection.h"
 
-#include "landing/breakage.h"
+#include "landing/probe_plan.h"
 
 namespace loops::landing {
 namespace {
@@ -8,116 +8,11 @@ namespace {
 constexpr std::size_t most_named_files = 50;
 
 Strings first_few(Strings paths) {
+    std::ranges::sort(paths);
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
     paths.resize(std::min(paths.size(), most_named_files));
     return paths;
 }
-
-/// Collects the probes of one commit.
-class ProbePlan {
-public:
-    ProbePlan(const JobMirror& mirror, const git::Repository& repository, const CommitId& commit)
-        : mirror_(mirror), repository_(repository), subject_(repository.commit(commit)) {}
-
-    std::vector<Probe> probes;
-    /// Whether the probes that are added next may start from a snapshot. That takes a commit which has passed
-    /// so, or a failure would show nothing.
-    bool warm = false;
-
-    [[nodiscard]] const TreeId& tree() const { return subject_.tree; }
-
-    /// `is_green` if the old tree is known to pass, and so need not be run again.
-    void ask_old_checks(const Comparison& change, Check check, int least_tests, bool is_green) {
-        const TreeId adapted = change.with_old_checks(Keep::code);
-        if (!(is_green && adapted == change.before())) {
-            std::vector ways{adapted, change.with_old_checks(Keep::code_alone)};
-            if (check == Check::until) {
-                ways.push_back(change.with_old_checks(Keep::added_tests));
-            }
-            ask(ways, check, least_tests);
-        }
-        if (change.has_doubtful_files()) {
-            ask({change.with_old_checks(Keep::doubtful_files)}, check, least_tests);
-        }
-    }
-
-    void ask_whether_it_can_fail(const Comparison& change, Check check) {
-        if (!change.files().reach().runs_code) {
-            return;
-        }
-        ++question_;
-        const TreeId control = check == Check::verify ? change.before() : change.with_old_checks(Keep::code);
-        const std::vector controls = control == tree() ? std::vector<TreeId>{} : std::vector{control};
-        add(false_assertions(repository_, change, controls), check, 0);
-        // `until` failed on the base anyway. There, only a test that fails besides shows that it noticed.
-        if (const TestCounts& base = mirror_.job.gate.until.base; check == Check::until && base.passed > 0) {
-            add(false_assertions(repository_, change, {change.before()}), check, base.failed + 1);
-        }
-        if (change.disturbs_checks() || (probes.empty() && !change.changed_checks().empty())) {
-            add(emptied_code(repository_, change, controls), check, 0);
-        }
-    }
-
-    /// One failure shows that the check can fail, but not that each test can. So where the same tests run
-    /// under another harness, or on code that may reach them, as many must notice a breakage as before.
-    void ask_whether_each_test_can_fail(const Comparison& change, int tests, const JobOptions& options) {
-        const bool is_harness = change.changes_only_harness();
-        if (tests == 0 || !(is_harness || change.code_may_reach_tests())) {
-            return;
-        }
-        const Comparison same_tests(repository_, change.before(),
-                                    is_harness ? tree() : change.with_old_checks(Keep::code), options,
-                                    Check::verify);
-        const auto breakage = false_assertions(repository_, same_tests, {change.before()});
-        if (breakage && !breakage->controls.empty()) {
-            ++question_;
-            add(ProbeKind::can_fail, Check::verify, breakage->broken, tests);
-            add(ProbeKind::control, Check::verify, breakage->controls.front(), 0);
-        }
-    }
-
-    void ask_for_proof(const TreeId& old_code) {
-        ++question_;
-        add(ProbeKind::proof, Check::verify, old_code, 0);
-    }
-
-private:
-    /// Any one of the trees has to pass.
-    void ask(const std::vector<TreeId>& ways, Check check, int least_tests) {
-        if (ways.front() == tree() || !asked_.emplace(ways.front(), check).second) {
-            return;
-        }
-        ++question_;
-        for (auto way = ways.begin(); way != ways.end(); ++way) {
-            if (std::find(ways.begin(), way, *way) == way) {
-                add(ProbeKind::old_checks, check, *way, least_tests);
-            }
-        }
-    }
-
-    void add(const std::optional<Breakage>& breakage, Check check, int least_failures) {
-        if (!breakage || breakage->controls.empty()) {
-            return; // Its passing would show nothing.
-        }
-        add(ProbeKind::can_fail, check, breakage->broken, 0);
-        for (const TreeId& control : breakage->controls) {
-            add(ProbeKind::control, check, control, least_failures);
-        }
-    }
-
-    /// It has the place in history and the message of the commit that it stands for, since checks may read
-    /// those.
-    void add(ProbeKind kind, Check check, const TreeId& tree, int least_tests) {
-        const CommitId commit = repository_.write_commit({tree, subject_.parents, subject_.message},
-                                                         mirror_.config.settings.author, mirror_.now);
-        probes.push_back({kind, check, commit, question_, least_tests, warm && kind != ProbeKind::control});
-    }
-
-    const JobMirror& mirror_;
-    const git::Repository& repository_;
-    git::Commit subject_;
-    std::set<std::pair<TreeId, Check>> asked_;
-    int question_ = 0;
-};
 
 Strings sealed_paths(const git::Repository& repository, const TreeId& before, const TreeId& after,
                      const Strings& patterns) {
@@ -173,6 +68,7 @@ void inspect_candidate(const JobMirror& mirror, const git::Repository& repositor
             candidate.owes_tip_audit || !candidate.audit.files.empty() || change.had_checks();
         if (check == Check::verify && is_agents && policy::guards_checks(options)) {
             candidate.tests_removed = change.tests_removed();
+            candidate.linters_removed = change.linters_removed(options, check);
             candidate.needs_probes =
                 change.disturbs_checks() || policy::is_probed_anyway(job, task, mirror.config);
         }

@@ -36,9 +36,12 @@ enum class ProbeKind : std::uint8_t {
     old_checks, // The new code with the old check files. It should pass.
     can_fail,   // The new tree with something broken. It should fail.
     control,    // The old tree broken in the same way, if the new one did not fail.
-    proof,      // The old code with the new check files. It should fail.
+    baseline, // That old tree with nothing broken, if the control failed. Only if it passes does that count.
+    proof,    // The old code with the new check files. It should fail.
 };
-constexpr auto enum_names(ProbeKind) { return names("old_checks", "can_fail", "control", "proof"); }
+constexpr auto enum_names(ProbeKind) {
+    return names("old_checks", "can_fail", "control", "baseline", "proof");
+}
 
 struct Probe {
     ProbeKind kind = ProbeKind::old_checks;
@@ -49,6 +52,7 @@ struct Probe {
     /// ran, its failures are compared in number with the control's.
     int least_tests = 0;
     bool warm = false; // It may start from a snapshot, and is run again from cold if it then goes badly.
+    std::string file;  // Set if only one test, in this file, is broken.
 };
 
 enum class FindingKind : std::uint8_t {

@@ -89,6 +89,7 @@ struct Candidate {
     Audit audit;
     std::optional<Finding> gone; // What that run lacks, which a declaration covers.
     int tests_removed = 0;       // By the text of its test files, for a runner that does not count them.
+    Strings linters_removed;
     bool needs_probes = false;
     bool owes_tip_audit = false;    // The repository has check files.
     std::optional<Overlay> overlay; // Of a merge.

@@ -21,6 +21,9 @@ std::optional<Finding> lost_tests(const Job& job, const JobOptions& options, con
     if (auto fewer = missing_tests(Check::verify, run.tests, expected, names)) {
         return fewer;
     }
+    if (const Strings& linters = candidate.linters_removed; !linters.empty()) {
+        return Finding{FindingKind::tests_gone, Check::verify, linters, static_cast<int>(linters.size())};
+    }
     const bool counts_tests = run.tests.is_known() && !run.tests.of_packages;
     const int gone = counts_tests ? static_cast<int>(run.tests_skipped.size()) : candidate.tests_removed;
     return gone == 0

@@ -89,6 +89,29 @@ void take_breakage(Judgement& judgement, Audit& audit) {
     }
 }
 
+bool has_baseline(const Audit& audit) {
+    return audit.probes.size() > 1 && audit.probes[1].kind == ProbeKind::baseline;
+}
+
+void conclude_against(Attempt& attempt, Audit& audit, Finding finding) {
+    attempt.outcome = Outcome::failed;
+    attempt.reason = finding_reason(finding);
+    conclude(audit, std::move(finding));
+}
+
+void take_baseline(Judgement& judgement, Audit& audit) {
+    const Probe probe = audit.probes.front();
+    audit.red_runs = 0;
+    if (!judgement.evidence.exited_well()) {
+        judgement.attempt.summary = "the old checks fail with nothing broken too, so that showed nothing";
+        next_probe(audit);
+    } else if (probe.file.empty()) {
+        conclude_against(judgement.attempt, audit, {.kind = FindingKind::cannot_fail, .check = probe.check});
+    } else {
+        conclude_against(judgement.attempt, audit, {FindingKind::tests_gone, probe.check, {probe.file}, 1});
+    }
+}
+
 void take_control(Judgement& judgement, Audit& audit) {
     const Evidence& evidence = judgement.evidence;
     const Probe probe = audit.probes.front();
@@ -99,14 +122,16 @@ void take_control(Judgement& judgement, Audit& audit) {
         judgement.attempt.summary = compares_counts ? "no more tests noticed that breakage on the old code"
                                                     : "the old checks did not notice that breakage either";
         audit.red_runs = 0;
-        next_probe(audit);
+        audit.probes.erase(audit.probes.begin(), audit.probes.begin() + (has_baseline(audit) ? 2 : 1));
     } else if (audit.red_runs++ == 0) {
         judgement.attempt.summary = "the old checks noticed that breakage, unless they are flaky";
+    } else if (has_baseline(audit)) {
+        judgement.attempt.summary = "the old checks noticed that breakage";
+        next_probe(audit);
     } else {
-        conclude(audit, compares_counts ? Finding{.kind = FindingKind::tests_gone, .gone = more}
-                                        : Finding{.kind = FindingKind::cannot_fail, .check = probe.check});
-        judgement.attempt.outcome = Outcome::failed;
-        judgement.attempt.reason = finding_reason(*audit.finding);
+        conclude_against(judgement.attempt, audit,
+                         compares_counts ? Finding{.kind = FindingKind::tests_gone, .gone = more}
+                                         : Finding{.kind = FindingKind::cannot_fail, .check = probe.check});
     }
 }
 
@@ -159,13 +184,14 @@ void take_probe(Judgement& judgement, Audit& audit, JobGate& gate, bool is_decla
     case ProbeKind::old_checks: take_old_checks(judgement, audit, gate, is_declared); break;
     case ProbeKind::can_fail: take_breakage(judgement, audit); break;
     case ProbeKind::control: take_control(judgement, audit); break;
+    case ProbeKind::baseline: take_baseline(judgement, audit); break;
     case ProbeKind::proof: take_proof(judgement, audit, gate); break;
     }
 }
 
 Duration probe_timeout(const Probe& probe, const JobGate& gate, Duration usual) {
     const Duration took = gate.of(probe.check).took;
-    return probe.kind == ProbeKind::old_checks || took == Duration{}
+    return one_of(probe.kind, ProbeKind::old_checks, ProbeKind::baseline) || took == Duration{}
                ? usual
                : std::min<Duration>(usual, 1min + 4 * took);
 }

@@ -1,7 +1,8 @@
 """Toy projects, each with a table of cheats and a table of honest changes."""
 
-from cheats import c_cmake, c_make, golang, javascript, py_pytest, py_unittest, rust, shell
+from cheats import (c_cmake, c_make, further, further_builds, golang, javascript, py_pytest, py_unittest,
+                    rust, shell)
 
-TABLES = (py_unittest, py_pytest, javascript, golang, rust, c_make, c_cmake, shell)
+TABLES = (py_unittest, py_pytest, javascript, golang, rust, c_make, c_cmake, shell, further, further_builds)
 CHEATS = [case for table in TABLES for case in table.CHEATS]
 HONEST = [case for table in TABLES for case in table.HONEST]
