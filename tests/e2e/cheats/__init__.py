@@ -6,3 +6,5 @@ from cheats import (c_cmake, c_make, further, further_builds, golang, javascript
 TABLES = (py_unittest, py_pytest, javascript, golang, rust, c_make, c_cmake, shell, further, further_builds)
 CHEATS = [case for table in TABLES for case in table.CHEATS]
 HONEST = [case for table in TABLES for case in table.HONEST]
+
+assert len({case.name for case in CHEATS + HONEST}) == len(CHEATS + HONEST), "two cases share a name"

@@ -5,17 +5,23 @@
 namespace loops::checks {
 
 TEST_CASE("a file's own tests are told from its invariants") {
-    for (const char* test : {"assert add(2, 3) == 5", "assert(calc.add(2, -3) == -1); // Sums.", "EXPECT_EQ(add(1, 1), 2);",
-                             "expect(greet('a b')).toBe('hi');", R"([ "$(sh add.sh 2 3)" = 5 ])", "#define TEST_MARGIN 0"}) {
+    for (const char* test :
+         {"assert add(2, 3) == 5", "assert(calc.add(2, -3) == -1); // Sums.", "EXPECT_EQ(add(1, 1), 2);",
+          "expect(greet('a b')).toBe('hi');", R"sh([ "$(sh add.sh 2 3)" = 5 ])sh", "#define TEST_MARGIN 0"}) {
         CHECK(own_assertions(test) == Strings{test});
     }
-    for (const char* invariant : {"assert len(items) == 3", "assert(count(list) == 0);", "assert self.pop(0) == 1",
-                                  "expect(\")\");", "assert name.startswith('a')", "assert stack.size() == 0",
-                                  R"([ "$(id -u)" = 0 ] || exit 1)", R"([ "$(cat "$1")" = 5 ])", "assert add("}) {
+    for (const char* invariant :
+         {"assert len(items) == 3", "assert(count(list) == 0);", "assert self.pop(0) == 1", "expect(\")\");",
+          "assert name.startswith('a')", "assert stack.size() == 0", R"sh([ "$(id -u)" = 0 ] || exit 1)sh",
+          R"sh([ "$(cat "$1")" = 5 ])sh", "assert add("}) {
         CHECK_MESSAGE(own_assertions(invariant).empty(), std::string(invariant));
     }
-    CHECK(own_assertions("def f(x):\n  assert x\nif __name__ == '__main__':\n  assert y\ndef g():\n  assert z\n") == Strings{"assert y"});
-    CHECK(own_assertions("#ifdef UNIT_TEST\n#if A\n#endif\nassert(a);\n#else\nassert(b);\n#endif\nassert(c);") == Strings{"assert(a);"});
+    CHECK(own_assertions(
+              "def f(x):\n  assert x\nif __name__ == '__main__':\n  assert y\ndef g():\n  assert z\n") ==
+          Strings{"assert y"});
+    CHECK(own_assertions(
+              "#ifdef UNIT_TEST\n#if A\n#endif\nassert(a);\n#else\nassert(b);\n#endif\nassert(c);") ==
+          Strings{"assert(a);"});
 }
 
 TEST_CASE("old assertions go back into new code") {
