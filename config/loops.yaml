@@ -10,6 +10,7 @@
 # blocked_reminder: 24h
 # verify_reruns: 0
 # min_free_space: 2g
+# snapshot_space: 10g
 # keep_results: 30d
 
 # model: anthropic/claude-sonnet-5-6   # The default follows your key. See docs/providers.md

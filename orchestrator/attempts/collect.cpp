@@ -1,8 +1,8 @@
 #include "attempts/collect.h"
 
 #include "attempts/agents/agent.h"
-#include "attempts/cache.h"
 #include "attempts/prepare.h"
+#include "attempts/snapshots/snapshots.h"
 #include "attempts/test_results.h"
 #include "base/secrets.h"
 #include "sandbox/guest_side.h"
@@ -158,6 +158,7 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
     if (!sandbox::has_launch(folder)) {
         return evidence;
     }
+    evidence.preparation = read_preparation(assignment);
     if (const auto allowed = assignment.setup_timeout();
         allowed && record && record->setup_took >= *allowed) {
         evidence.limits.timeout = *allowed; // The one that was reached.
@@ -180,8 +181,8 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
     if (record && record->least_free) {
         excuse_full_disk(assignment, *record->least_free, evidence);
     }
-    if (evidence.exited_well()) {
-        keep_cache(assignment);
+    if (const auto keys = prepared_keys(assignment)) {
+        keep_snapshot(assignment, *keys, observed.image, evidence);
     }
     keep_records(assignment);
     return evidence;

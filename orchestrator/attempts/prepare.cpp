@@ -2,8 +2,9 @@
 
 #include "attempts/agents/agent.h"
 #include "attempts/briefing/briefing.h"
-#include "attempts/cache.h"
 #include "attempts/handover.h"
+#include "attempts/snapshots/snapshots.h"
+#include "attempts/tool_variables.h"
 #include "base/events.h"
 #include "base/json.h"
 #include "base/secrets.h"
@@ -66,6 +67,9 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
                            .limits = assignment.sandbox.limits,
                            .places = places};
     launch.env.merge(cache_variables(places));
+    if (attempt.runtime == RuntimeKind::docker) { // The others give a sandbox the whole machine.
+        launch.default_env = cap_variables(launch.limits);
+    }
     launch.env["TASK_ID"] = assignment.sandbox.task;
     for (const auto& [key, text] : named) {
         for (const std::string& name : referenced_variables(text)) {
@@ -91,18 +95,43 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
     return launch;
 }
 
-void check_out_task(Assignment& assignment, const sandbox::Places& places) {
-    const auto prepared = workspace::prepare_workspace(
-        assignment.mirror(), assignment.task, assignment.attempt.commit, assignment.workspace(places));
-    if (prepared.conflicts.empty() && prepared.notes.empty()) {
-        return;
+/// Fills the workspace and the home, and gives the record of what came to light.
+Json fill_workspace(Assignment& assignment, sandbox::Runtime& runtime) {
+    const Attempt& attempt = assignment.attempt;
+    const workspace::WorkspacePaths paths = assignment.workspace(runtime.places(assignment.sandbox));
+    workspace::Prepared prepared;
+    const bool is_warm = lend_snapshot(assignment, runtime, [&](const workspace::KeptTree* built) {
+        if (assignment.is_agent()) {
+            prepared = workspace::prepare_workspace(assignment.mirror(), assignment.task, attempt.commit,
+                                                    paths, built);
+        } else {
+            workspace::check_out(assignment.mirror(), attempt.commit, paths, built);
+        }
+    });
+    Json record = Json::object();
+    if (is_warm) {
+        record["warm"] = true;
     }
-    Json record{{"notes", prepared.notes}};
-    for (const auto& [path, detail] : prepared.conflicts) {
-        record["conflicts"].push_back(Json::array({path, detail}));
+    if (!prepared.conflicts.empty() || !prepared.notes.empty()) {
+        record["notes"] = prepared.notes;
+        for (const auto& [path, detail] : prepared.conflicts) {
+            record["conflicts"].push_back(Json::array({path, detail}));
+        }
+        policy::note_preparation(assignment.task, {prepared.conflicts, prepared.notes});
     }
-    write_file(preparation_file(assignment), json_text(record), Durability::synced);
-    policy::note_preparation(assignment.task, {prepared.conflicts, prepared.notes});
+    if (!assignment.is_agent() && masked(assignment.check) != attempt.command) {
+        record["command"] = masked(assignment.check);
+    }
+    if (attempt.kind == AttemptKind::base_check && !assignment.job.repo.empty()) {
+        const auto [shelf, build, conditions] = snapshot_keys(assignment, attempt.commit);
+        record["snapshot"] = Strings{shelf, build, conditions};
+    }
+    return record;
+}
+
+Json preparation_record(const Assignment& assignment) {
+    const fs::path file = preparation_file(assignment);
+    return fs::exists(file) ? parse_json(read_file(file).value()).value() : Json::object();
 }
 
 void write_briefing(const Assignment& assignment, const sandbox::Places& places) {
@@ -139,36 +168,40 @@ void clear_folder(const Assignment& assignment) {
 
 policy::Preparation read_preparation(const Assignment& assignment) {
     policy::Preparation found;
-    if (!fs::exists(preparation_file(assignment))) {
-        return found;
-    }
-    const Json record = parse_json(read_file(preparation_file(assignment)).value()).value();
+    const Json record = preparation_record(assignment);
     for (const Json& conflict : member(record, "conflicts")) {
         found.conflicts.push_back({conflict.at(0), conflict.at(1)});
     }
     found.notes = record.value("notes", Strings{});
     found.command = record.contains("command") ? std::optional(text_member(record, "command")) : std::nullopt;
+    found.warm = record.value("warm", false);
     return found;
 }
 
-void prepare(Assignment& assignment, const sandbox::Places& places) {
+std::optional<SnapshotKeys> prepared_keys(const Assignment& assignment) {
+    const Strings keys = preparation_record(assignment).value("snapshot", Strings{});
+    return keys.empty() ? std::nullopt : std::optional(SnapshotKeys{keys.at(0), keys.at(1), keys.at(2)});
+}
+
+void prepare(Assignment& assignment, sandbox::Runtime& runtime) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
     if (sandbox::has_launch(folder)) {
         return;
     }
-    const sandbox::Launch launch = launch_for(assignment, places);
+    const sandbox::Places places = runtime.places(assignment.sandbox);
+    sandbox::Launch launch = launch_for(assignment, places);
     fs::create_directories(folder.task() / "in");
-    if (assignment.is_agent()) {
-        check_out_task(assignment, places);
-        write_briefing(assignment, places);
-    } else {
-        if (masked(assignment.check) != assignment.attempt.command) {
-            write_file(preparation_file(assignment), json_text({{"command", masked(assignment.check)}}),
-                       Durability::synced);
-        }
-        workspace::check_out(assignment.mirror(), assignment.attempt.commit, assignment.workspace(places));
+    const Json record = fill_workspace(assignment, runtime);
+    if (!record.empty()) {
+        write_file(preparation_file(assignment), json_text(record), Durability::synced);
     }
-    lend_cache(assignment); // This comes last, so that nothing writes through a link in the cache.
+    if (record.contains("warm")) {
+        // The snapshot may be to blame, which a cold start will show.
+        launch.setup_failure = sandbox::SetupFailure::ends_the_run;
+    }
+    if (assignment.is_agent()) {
+        write_briefing(assignment, places);
+    }
     sandbox::write_launch(folder, launch);
 }
 

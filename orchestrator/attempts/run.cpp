@@ -22,7 +22,7 @@ gateway::Grant Run::grant() const {
 Result<void> Run::start(const std::function<void()>& when_filled, const std::stop_token& stop) {
     clear_folder(*this);
     const auto fill = [&] {
-        auto prepared = unless_damaged([&] { prepare(*this, runtime->places(sandbox)); });
+        auto prepared = unless_damaged([&] { prepare(*this, *runtime); });
         if (prepared) {
             when_filled();
         }

@@ -10,8 +10,6 @@ namespace {
 
 using formats::runners::TestOutput;
 
-constexpr const char* test_names_file = "tests.json";
-
 // The search for reports is bounded, since the code under test fills the workspace.
 constexpr int most_entries_searched = 500'000;
 constexpr int deepest_report = 16;
@@ -100,8 +98,9 @@ void add_reports(TestOutput& output, const sandbox::Folder& folder, Duration set
             continue;
         }
         const auto [first, last] = files.older.equal_range(size);
-        if (std::none_of(first, last,
-                         [&](const auto& older) { return content_of(older.second, older.first) == content; })) {
+        if (std::none_of(first, last, [&](const auto& older) {
+                return content_of(older.second, older.first) == content;
+            })) {
             output.add_file(path.lexically_relative(folder.workspace()).string(), masked(content));
         }
     }
@@ -126,12 +125,13 @@ TestReport earlier_report(const Assignment& assignment) {
     if (!earlier) {
         return {};
     }
-    const auto text = read_file(assignment.home.results(*earlier) / test_names_file);
+    const auto text = read_file(test_names_file(assignment.home, *earlier));
     const auto names = parse_json(text ? *text : "");
     if (!names) {
         return {};
     }
-    return {.passed = test_names_in(member(*names, "passed")), .skipped = test_names_in(member(*names, "skipped"))};
+    return {.passed = test_names_in(member(*names, "passed")),
+            .skipped = test_names_in(member(*names, "skipped"))};
 }
 
 } // namespace
@@ -155,8 +155,9 @@ void read_test_results(const Assignment& assignment, Duration setup_took, policy
     evidence.tests_gone = std::move(gone);
     evidence.tests_skipped = std::move(skipped);
     if (!report.passed.empty() || !report.skipped.empty()) {
-        write_file(assignment.home.results(assignment.attempt) / test_names_file,
-                   json_text({{"passed", report.passed}, {"skipped", report.skipped}}, 1), Durability::synced);
+        write_file(test_names_file(assignment.home, assignment.attempt),
+                   json_text({{"passed", report.passed}, {"skipped", report.skipped}}, 1),
+                   Durability::synced);
     }
 }
 

@@ -15,6 +15,7 @@ BOOST_DESCRIBE_STRUCT(Action, (), (kind, card, value))
 BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault))
 
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
+BOOST_DESCRIBE_STRUCT(ReusedCheck, (), (job, took))
 BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
 BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
@@ -67,7 +68,7 @@ BOOST_DESCRIBE_STRUCT(Task, (),
                        phase, why, not_before, latest_run, tries, work, report, lead, created_at, changed_at))
 
 BOOST_DESCRIBE_STRUCT(Attempt, (),
-                      (number, runtime, model, token, command, commit, probe, warm, stop, deadline,
+                      (number, runtime, model, token, command, commit, probe, warm, reused, stop, deadline,
                        time_limit, finished_at, exit_code, outcome, reason, summary, output_tail, tests,
                        message, spawned, heard, notes_passed, unstored, stored, changed))
 

@@ -4,10 +4,12 @@
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
 #include "attempts/run.h"
+#include "attempts/snapshots/snapshots.h"
 #include "base/log.h"
 #include "dispatcher/effects.h"
 #include "report/loop_log.h"
 #include "upkeep/checkouts.h"
+#include "upkeep/snapshots.h"
 
 namespace loops::dispatcher {
 namespace {
@@ -53,6 +55,9 @@ Conclusion start_attempt(const Worker& worker) {
     if (const auto cap = attempts::agent_of(run).reached_cap(run)) {
         return judging(run.attempt.id,
                        {.end = policy::End::not_started, .finished_at = run.now, .incidents = {*cap}});
+    }
+    if (auto evidence = attempts::reuse_base_check(run, *run.runtime)) {
+        return judging(run.attempt.id, std::move(*evidence));
     }
     const auto started = run.start([&] { worker.world.open_gateway(run.grant()); }, worker.stop);
     // An outage or a full disk is no fault of this attempt, so it waits in its slot.
@@ -130,9 +135,16 @@ Conclusion release_attempt(const Worker& worker) {
 }
 
 Conclusion tidy_home(const Worker& worker) {
-    for (const auto& removal : upkeep::free_disk_of_checkouts(worker.home, worker.config.settings)) {
-        log_info("the disk is nearly full, so " + removal.what + " was removed");
+    for (const auto free_disk : {upkeep::free_disk_of_snapshots, upkeep::free_disk_of_checkouts}) {
+        for (const auto& removal : free_disk(worker.home, worker.config.settings)) {
+            log_info("the disk is nearly full, so " + removal.what + " was removed");
+        }
     }
+    // A fault here must not keep the strays. `loops gc` reports it.
+    (void)guarded([&] {
+        attempts::trim_snapshots(worker.home, worker.config.settings.snapshot_space);
+        attempts::make_snapshots_durable(worker.home);
+    });
     // An attempt is stored before its sandbox is made. So what is listed first, and not open later, is a
     // stray.
     const auto runtime = worker.world.runtime(worker.config.settings.runtime);

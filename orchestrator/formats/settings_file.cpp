@@ -180,6 +180,7 @@ void read_settings(const Field& top, const Home& home, Settings& settings) {
     keys.read("blocked_reminder", settings.blocked_reminder, &Field::duration, 100ms);
     keys.read("verify_reruns", settings.verify_reruns, &Field::count, 0, 100);
     keys.read("min_free_space", settings.min_free_space, &Field::size, Bytes{0});
+    keys.read("snapshot_space", settings.snapshot_space, &Field::size, Bytes{0});
     keys.read("keep_results", settings.keep_results, &Field::duration, 0ms);
     keys.text("system_prompt", settings.system_prompt);
     keys.read("safe_mode", settings.safe_mode, &Field::flag);

@@ -49,6 +49,7 @@ Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
         {"no_proxy", loopback},
     });
     env.merge(own_environment());
+    env.insert(launch.default_env.begin(), launch.default_env.end());
     return placed(std::move(env), launch.places);
 }
 

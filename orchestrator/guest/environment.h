@@ -5,7 +5,7 @@
 
 namespace loops::guest {
 
-/// The image's variables, then the sandbox's own, then those of the launch.
+/// The launch's defaults, then the image's variables, then the sandbox's own, then those of the launch.
 Environment first_environment(const sandbox::Launch& launch, int gateway_port);
 
 /// Has git in this sandbox reach the launch's `fetch_hosts` through the gateway, which serves only fetches.

@@ -43,6 +43,12 @@ constexpr auto enum_names(StopCause) {
     return names("none", "cancelled", "timeout", "disk", "gateway", "fault");
 }
 
+/// An earlier run of the same check on the same commit, which stands in for a new one.
+struct ReusedCheck {
+    JobId job;
+    Duration took{};
+};
+
 /// One run of a sandbox.
 struct Attempt {
     AttemptId id;
@@ -58,7 +64,8 @@ struct Attempt {
     std::string command; // What a check runs.
     CommitId commit;     // The job's tip that an agent starts from, or the commit that a check tests.
     std::optional<Probe> probe;
-    bool warm = false; // It may start from a snapshot. Once it is collected: it did.
+    bool warm = false;                 // It may start from a snapshot. Once it is collected: it did.
+    std::optional<ReusedCheck> reused; // If so, it had no sandbox.
 
     AttemptState state = AttemptState::starting;
     StopCause stop = StopCause::none;
@@ -85,6 +92,8 @@ struct Attempt {
     }
     /// False if its sandbox has yet to start, or never did.
     [[nodiscard]] bool has_run() const { return deadline != Time{}; }
+    /// How long its command takes to run, once it is collected.
+    [[nodiscard]] Duration run_time() const { return reused ? reused->took : finished_at - started_at; }
     /// The command that it runs, if it is not an agent.
     [[nodiscard]] Check check() const {
         if (probe) {

@@ -35,7 +35,7 @@ struct Home {
     /// Opening this file for writing and closing it wakes the dispatcher.
     [[nodiscard]] fs::path wake_file() const { return state() / "wake"; }
     [[nodiscard]] fs::path attempts() const { return state() / "attempts"; }
-    [[nodiscard]] fs::path caches() const { return state() / "caches"; }
+    [[nodiscard]] fs::path snapshots() const { return state() / "snapshots"; }
     /// The workspaces whose files could not be committed, by attempt.
     [[nodiscard]] fs::path unstored() const { return state() / "unstored"; }
     /// One for each repository, and one for each job that has none.

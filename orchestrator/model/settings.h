@@ -78,7 +78,8 @@ struct Settings {
     int max_tasks = 2000;  // limits.tasks: in one job.
     int max_runs = 50;     // limits.runs: of one task.
 
-    Bytes min_free_space = 2 * gib; // No attempt starts with less.
+    Bytes min_free_space = 2 * gib;  // No attempt starts with less.
+    Bytes snapshot_space = 10 * gib; // For all snapshots together. Zero for none.
     Duration keep_results = 30 * 24h;
 };
 

@@ -141,8 +141,9 @@ std::string checks_part(const SummaryInput& input) {
         }
         const char* of_job = attempt.kind == AttemptKind::base_check ? "the base" : "the goal";
         const std::string subject = task != nullptr ? md_text(task->title, 80) : of_job;
-        items.push_back(
-            fmt::format("{} ({}) passed {}", commit_span(attempt.commit), subject, md_code(attempt.command)));
+        items.push_back(fmt::format("{} ({}) passed {}{}", commit_span(attempt.commit), subject,
+                                    md_code(attempt.command),
+                                    attempt.reused ? " in job " + attempt.reused->job : ""));
     }
     return md_list(items);
 }

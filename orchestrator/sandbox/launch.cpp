@@ -52,6 +52,7 @@ void write_launch(const Folder& folder, const Launch& launch) {
     json["fetch_hosts"] = launch.fetch_hosts;
     json["stdin"] = launch.stdin_file;
     json["env"] = launch.env;
+    json["default_env"] = launch.default_env;
     json["secrets"] = launch.secrets;
     json["winds_down"] = launch.winds_down;
     json["final_events"] = launch.final_events;
@@ -84,6 +85,7 @@ Launch read_launch(const fs::path& control) {
     launch.fetch_hosts = json.value("fetch_hosts", Strings{});
     launch.stdin_file = text_member(json, "stdin");
     json.at("env").get_to(launch.env);
+    launch.default_env = json.value("default_env", Variables{});
     json.at("secrets").get_to(launch.secrets);
     launch.winds_down = json.value("winds_down", false);
     launch.final_events = json.value("final_events", launch.final_events);

@@ -63,6 +63,7 @@ struct Launch {
     Strings fetch_hosts;    // git is to reach these through the gateway's route for fetches.
     std::string stdin_file; // As seen inside; "" for an empty stdin.
     Variables env;          // The guest adds HOME, the base URLs and the proxy variables.
+    Variables default_env;  // These give way to the image's too.
     Strings secrets;        // Values that the guest masks in the logs.
     Limits limits;          // The guest enforces timeout, idle, grace and log.
     Places places;

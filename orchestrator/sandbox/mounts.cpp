@@ -4,6 +4,7 @@
 #include "sandbox/tree.h"
 
 #include <fmt/core.h>
+#include <ranges>
 #include <unistd.h>
 
 namespace loops::sandbox {
@@ -96,12 +97,21 @@ void hand_over(const Folder& folder) {
     for (const fs::path& part :
          {folder.workspace(), folder.home(), folder.task(), folder.out(), folder.control(), folder.run(),
           folder.root / "scratch", folder.root / "etc"}) {
-        walk_tree(part, [](const char* path, const struct stat& status) {
-            if (status.st_uid != stand_in_for_root &&
-                lchown(path, stand_in_for_root, stand_in_for_root) != 0 && errno != ENOENT) {
+        // In these two, a folder is given away only with all that is in it. So a snapshot's copy need not be
+        // walked.
+        const bool goes_by_folders = part == folder.workspace() || part == folder.home();
+        Strings paths;
+        walk_part_of_tree(part, [&](const char* path, const struct stat& status) {
+            if (status.st_uid != stand_in_for_root) {
+                paths.emplace_back(path);
+            }
+            return status.st_uid != stand_in_for_root || !goes_by_folders;
+        });
+        for (const std::string& path : std::views::reverse(paths)) {
+            if (lchown(path.c_str(), stand_in_for_root, stand_in_for_root) != 0 && errno != ENOENT) {
                 throw system_failure(fmt::format("cannot give {} to the sandbox's user", path));
             }
-        });
+        }
     }
 }
 

@@ -27,6 +27,7 @@ struct Observation {
     Presence presence = Presence::absent;
     std::optional<int> exit_code; // The guest's, where the runtime knows it.
     bool out_of_memory = false;   // Some process in it was killed for memory.
+    std::string image;            // The id of the one that it ran in, once it has ended.
 };
 
 /// Runs the guest somewhere. Thread-safe. Every call is safe to repeat, and sandboxes outlive this
@@ -39,6 +40,9 @@ public:
 
     /// Whether it can start sandboxes at all. The error says how to mend that.
     virtual void probe() = 0;
+
+    /// The id that an image's name stands for now. "" if it is missing, or if this runtime has no images.
+    virtual std::string image_id(const std::string& /*name*/) { return ""; }
 
     /// Gets the image ready and starts the guest on a folder that has its launch file. Success if
     /// it was started before, even if it has ended since: it never runs twice (invariant 2).

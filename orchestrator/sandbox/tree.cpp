@@ -8,14 +8,23 @@
 namespace loops::sandbox {
 
 void walk_tree(const fs::path& root, const std::function<void(const char* path, const struct stat&)>& visit) {
+    walk_part_of_tree(root, [&](const char* path, const struct stat& status) {
+        visit(path, status);
+        return true;
+    });
+}
+
+void walk_part_of_tree(const fs::path& root,
+                       const std::function<bool(const char* path, const struct stat&)>& visit) {
     std::string start = root.string();
     const std::array<char*, 2> roots{start.data(), nullptr};
     const auto close_walk = [](FTS* walk) { fts_close(walk); };
     const std::unique_ptr<FTS, decltype(close_walk)> walk(
         fts_open(roots.data(), FTS_PHYSICAL | FTS_NOCHDIR, nullptr));
-    while (const FTSENT* entry = walk ? fts_read(walk.get()) : nullptr) {
-        if (one_of(entry->fts_info, FTS_D, FTS_F, FTS_SL, FTS_DEFAULT)) {
-            visit(entry->fts_path, *entry->fts_statp);
+    while (FTSENT* entry = walk ? fts_read(walk.get()) : nullptr) {
+        if (one_of(entry->fts_info, FTS_D, FTS_F, FTS_SL, FTS_DEFAULT) &&
+            !visit(entry->fts_path, *entry->fts_statp)) {
+            fts_set(walk.get(), entry, FTS_SKIP);
         }
     }
 }

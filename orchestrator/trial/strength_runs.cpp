@@ -108,8 +108,7 @@ private:
     AttemptId put_probe(const CommitId& commit) {
         const Attempt attempt{.id = AttemptId(random_id()),
                               .job = job_.id,
-                              .kind =
-                                  AttemptKind::probe, // It reads the dependency cache, and never writes it.
+                              .kind = AttemptKind::probe, // It gets ~/.cache, and leaves no snapshot.
                               .runtime = trial_.config.settings.runtime,
                               .token = random_token(),
                               .commit = commit,

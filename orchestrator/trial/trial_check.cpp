@@ -2,6 +2,7 @@
 
 #include "attempts/run.h"
 #include "attempts/shell/trial_shell.h"
+#include "attempts/snapshots/store.h"
 #include "base/ids.h"
 #include "trial/proposal.h"
 #include "trial/trial_sandbox.h"
@@ -35,6 +36,7 @@ public:
             return;
         }
         note_outcome(run, collect_evidence(run), *took);
+        attempts::make_snapshots_durable(home_);
     }
 
 private:
@@ -48,7 +50,7 @@ private:
         }
         const Attempt attempt{.id = AttemptId(random_id()),
                               .job = job.id,
-                              // What a person does in a shell is not to reach the cache.
+                              // What a person does in a shell is not to reach a snapshot.
                               .kind = request_.shell ? AttemptKind::goal_check : AttemptKind::base_check,
                               .runtime = trial_.config.settings.runtime,
                               .token = random_token(),
@@ -68,12 +70,12 @@ private:
             hosts_.insert(host);
         }};
         if (request_.shell) {
-            trial_.place.share("caches");
+            trial_.place.share("snapshots");
             watch.when_filled = [&] { shell.emplace(run, *request_.shell); };
             watch.pass_time = [&](Duration time) { shell->relay(time); };
         } else {
             // Starting with a warm cache would hide the hosts that it needs.
-            watch.when_filled = [&] { trial_.place.share("caches"); };
+            watch.when_filled = [&] { trial_.place.share("snapshots"); };
         }
         const SandboxUse use = run_sandbox(run, watch, request_.stop);
         if (shell) {

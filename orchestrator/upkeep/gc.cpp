@@ -1,5 +1,6 @@
 #include "upkeep/gc.h"
 
+#include "attempts/snapshots/store.h"
 #include "base/ids.h"
 #include "base/lock.h"
 #include "board/pruned.h"
@@ -7,6 +8,7 @@
 #include "trial/trial_home.h"
 #include "upkeep/checkouts.h"
 #include "upkeep/pruning.h"
+#include "upkeep/snapshots.h"
 
 #include <fmt/core.h>
 #include <set>
@@ -29,6 +31,7 @@ public:
     Collected run() {
         attempt([&] { collect_temporary_files(); });
         collect_jobs();
+        collect_snapshots();
         collect_checkouts();
         for (const std::string& path : request_.dry_run ? Strings{} : pruned_.leftovers()) {
             attempt([&] { remove_leftover(home_, pruned_, path); });
@@ -45,9 +48,6 @@ public:
         for (const fs::path& mirror : entries_in(home_.state() / "mirrors")) {
             attempt([&] { collect_mirror(mirror); });
             attempt([&] { request_.dry_run ? void() : git::pack_mirror(mirror, request_.stop); });
-        }
-        for (const fs::path& cache : entries_in(home_.caches())) {
-            attempt([&] { collect_cache(cache); });
         }
         for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {
             attempt([&] { remove_tree(folder); });
@@ -154,11 +154,11 @@ private:
         collected_.removed.push_back(std::move(removal));
     }
 
-    void collect_if(bool unwanted, const fs::path& path) {
+    void collect_if(bool unwanted, const fs::path& path, void (*remove)(const fs::path&) = remove_tree) {
         if (unwanted && gone_.insert(path).second) {
             const Bytes size = disk_usage(path);
             if (!request_.dry_run) {
-                remove_tree(path);
+                remove(path);
             }
             collected_.removed.push_back({in_home(path), size});
         }
@@ -208,14 +208,16 @@ private:
         });
     }
 
-    /// A dependency cache is locked and touched whenever a sandbox gets a copy of it.
-    void collect_cache(const fs::path& cache) {
-        if (!is_old(cache)) {
-            return;
+    void collect_snapshots() {
+        const fs::path of_earlier_releases = home_.state() / "caches";
+        attempt([&] { collect_if(fs::exists(of_earlier_releases), of_earlier_releases); });
+        for (const fs::path& snapshot : attempts::snapshots_by_use(home_)) {
+            attempt([&] { collect_if(is_old(snapshot), snapshot, attempts::remove_snapshot); });
         }
-        const Fd no_copy = lock_folder(cache, request_.stop);
-        if (is_old(cache)) {
-            discard(cache, disk_usage(cache));
+        if (!request_.dry_run) {
+            attempt([&] { attempts::trim_snapshots(home_, config_.settings.snapshot_space); });
+            std::ranges::move(free_disk_of_snapshots(home_, config_.settings),
+                              std::back_inserter(collected_.removed));
         }
     }
 

@@ -34,10 +34,6 @@ std::vector<fs::path> temporary_paths(const Home& home) {
         add_named(found, mirror, "refill.git");
         add_named(found, mirror / "objects", "tmp_", 1);
     }
-    for (const fs::path& cache : fs::directory_iterator(home.caches(), missing)) {
-        add_named(found, cache, "draft");
-        add_named(found, cache, "old");
-    }
     return found;
 }
 

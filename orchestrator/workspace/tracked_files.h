@@ -7,7 +7,7 @@
 
 namespace loops::workspace {
 
-/// The files that were checked out into a workspace, and which of them a snapshot keeps.
+/// The files that were checked out into a workspace, and which of them a capture keeps.
 class TrackedFiles {
 public:
     /// `entries` are in the order of their paths.

@@ -9,14 +9,17 @@
 #include "landing/job_mirror.h"
 #include "landing/messages.h"
 #include "workspace/absent.h"
-#include "workspace/snapshot.h"
+#include "workspace/capture.h"
+#include "workspace/warm_checkout.h"
+#include "workspace/workspace_files.h"
 
 #include <unistd.h>
 
 namespace loops::workspace {
 namespace {
 
-fs::path index_file(const WorkspacePaths& paths) { return paths.index_folder / "index"; }
+/// Lists what the workspace was given from a snapshot.
+fs::path lent_file(const WorkspacePaths& paths) { return paths.index_folder / "lent"; }
 
 /// Holds the head that the task's branch had, if any. It is written last, so it also says that the
 /// checkout is whole, and its time says until when the files were untouched.
@@ -48,29 +51,36 @@ struct Checkout {
     std::string branch;
     CommitId commit;
     CommitId tip;
+    const KeptTree* built = nullptr;
+    bool is_for_agent = false;
 };
 
 /// Gives the notes on what is absent.
 Strings lay_out(const landing::JobMirror& mirror, const git::Repository& repository, const Checkout& checkout,
                 const WorkspacePaths& paths) {
     fs::create_directories(paths.index_folder);
-    for (const fs::path& stale : {seal_file(paths), index_file(paths), paths.index_folder / "index.lock"}) {
+    for (const fs::path& stale :
+         {seal_file(paths), lent_file(paths), paths.index_file(), paths.index_folder / "index.lock"}) {
         remove_tree(stale);
     }
-    // An empty folder stays, because a container that mounts it may be in the making.
-    if (fs::exists(paths.tree) && !fs::is_empty(paths.tree)) {
-        remove_tree(paths.tree);
-    }
     fs::create_directories(paths.tree);
-    git::Index index(repository, index_file(paths));
+    empty_folder(paths.tree);
+    git::Index index(repository, paths.index_file());
     index.read_tree(repository.commit(checkout.commit).tree);
     git::write_files(mirror.path, index, {paths.tree, paths.owner});
+    if (checkout.built != nullptr) {
+        fs::create_directory(paths.tree / ".git"); // Made later, it would change the top folder's time.
+        const Listing lent = warm_up(*checkout.built, repository, index, paths);
+        if (checkout.is_for_agent) {
+            write_file(lent_file(paths), listing_text(lent), Durability::synced);
+        }
+    }
     index.save();
 
     git::PrivateGit git{.branch = checkout.branch,
                         .objects =
                             paths.objects_inside.empty() ? mirror.path / "objects" : paths.objects_inside,
-                        .index = index_file(paths),
+                        .index = paths.index_file(),
                         .author = mirror.config.settings.author};
     offer_branch(git, checkout.branch, checkout.commit);
     offer_branch(git, mirror.job.branch.name, checkout.tip);
@@ -130,14 +140,14 @@ bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const 
 }
 
 /// The paths that were left out earlier, and are now committed or named in a .gitignore.
-Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::Repository& repository,
+Strings recovered_paths(const Task& task, const Capture& capture, const git::Repository& repository,
                         const TreeId& tree) {
     const bool has_new_rules = std::ranges::any_of(
-        snapshot.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
+        capture.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
     Strings paths;
     for (const LeftOut& earlier : task.work.left_out) {
         if ((has_new_rules && is_ignored_by(repository, tree, earlier.path)) ||
-            std::ranges::any_of(snapshot.written, [&](const std::string& path) {
+            std::ranges::any_of(capture.written, [&](const std::string& path) {
                 return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
             })) {
             paths.push_back(earlier.path);
@@ -146,10 +156,10 @@ Strings recovered_paths(const Task& task, const Snapshot& snapshot, const git::R
     return paths;
 }
 
-SnapshotRules snapshot_rules(const landing::JobMirror& mirror, const Task& task, const WorkspacePaths& paths,
-                             GuestRecords records) {
+CaptureRules capture_rules(const landing::JobMirror& mirror, const Task& task, const WorkspacePaths& paths,
+                           GuestRecords records) {
     struct stat seal{};
-    if (stat(seal_file(paths).c_str(), &seal) != 0 || !fs::exists(index_file(paths))) {
+    if (stat(seal_file(paths).c_str(), &seal) != 0 || !fs::exists(paths.index_file())) {
         throw Error("the workspace " + paths.tree.string() + " was never checked out in full");
     }
     // Passing over a conflict's resolution would keep its markers for ever.
@@ -160,9 +170,12 @@ SnapshotRules snapshot_rules(const landing::JobMirror& mirror, const Task& task,
             records.by_products.erase(found);
         }
     }
+    Listing lent = fs::exists(lent_file(paths)) ? read_listing(lent_file(paths)) : Listing{};
+    std::ranges::sort(lent, {}, &Listed::path);
     return {.mirror = mirror.path,
             .artifacts = task.artifacts,
             .by_products = std::move(records.by_products),
+            .lent = std::move(lent),
             .empty_files = std::move(records.empty_files),
             .secrets = known_secrets(),
             .max_file_size = mirror.config.settings.max_file_size,
@@ -172,7 +185,7 @@ SnapshotRules snapshot_rules(const landing::JobMirror& mirror, const Task& task,
 } // namespace
 
 Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, const CommitId& tip,
-                           const WorkspacePaths& paths) {
+                           const WorkspacePaths& paths, const KeptTree* built) {
     const git::Repository repository(mirror.path);
     Prepared prepared;
     CommitId start = tip;
@@ -185,8 +198,8 @@ Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, c
             {merged.tree, {tip, task.work.head}, landing::work_message(task, "merged with the job's tip")},
             mirror.config.settings.author, mirror.now);
     }
-    prepared.notes = lay_out(mirror, repository, {task.branch(), start, tip}, paths);
-    if (fsync(open_regular(index_file(paths))->get()) != 0) {
+    prepared.notes = lay_out(mirror, repository, {task.branch(), start, tip, built, true}, paths);
+    if (fsync(open_regular(paths.index_file())->get()) != 0) {
         throw system_failure("cannot sync the index");
     }
     // After a landing the old head stays a parent too, so that the branch can be pushed without force.
@@ -196,22 +209,29 @@ Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, c
     return prepared;
 }
 
-void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths) {
-    lay_out(mirror, git::Repository(mirror.path), {landing::public_branch(mirror.job), commit, commit},
+void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths,
+               const KeptTree* built) {
+    lay_out(mirror, git::Repository(mirror.path), {landing::public_branch(mirror.job), commit, commit, built},
             paths);
+}
+
+void empty_folder(const fs::path& folder) {
+    for (const std::string& name : names_in(folder)) {
+        remove_tree(folder / name);
+    }
 }
 
 Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
                        const WorkspacePaths& paths, GuestRecords records) {
     const git::Repository repository(mirror.path);
-    SnapshotRules rules = snapshot_rules(mirror, task, paths, std::move(records));
+    CaptureRules rules = capture_rules(mirror, task, paths, std::move(records));
     rules.tip = repository.commit(attempt.commit).tree;
     // The index is changed only in memory, so a repeat starts from the same place.
-    git::Index index(repository, index_file(paths));
-    const Snapshot snapshot = take_snapshot(repository, index, paths.tree, rules);
+    git::Index index(repository, paths.index_file());
+    const Capture capture = capture_files(repository, index, paths.tree, rules);
     const TreeId tree = index.write_tree();
-    Stored stored{.left_out = snapshot.left_out,
-                  .recovered = recovered_paths(task, snapshot, repository, tree)};
+    Stored stored{.left_out = capture.left_out,
+                  .recovered = recovered_paths(task, capture, repository, tree)};
     git::Commit commit{
         tree, {attempt.commit}, landing::work_message(task, "attempt " + std::to_string(attempt.number))};
     if (const CommitId previous(read_file(seal_file(paths)).value()); !previous.empty()) {

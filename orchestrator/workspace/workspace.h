@@ -4,6 +4,7 @@
 
 #include "landing/job_mirror.h"
 #include "sandbox/by_products.h"
+#include "workspace/tree_copy.h"
 
 #include <set>
 
@@ -17,6 +18,8 @@ struct WorkspacePaths {
     fs::path objects_inside; // Where the private .git finds the mirror's objects.
     /// Who is to have the files. Given away later, each would look changed and have to be read again.
     std::optional<uid_t> owner;
+
+    [[nodiscard]] fs::path index_file() const { return index_folder / "index"; }
 };
 
 struct Prepared {
@@ -26,11 +29,16 @@ struct Prepared {
 
 /// Checks out `tip` merged with the task's unlanded work, with markers where they conflict, on the
 /// task's branch. The private .git also knows the job's branch and the base branch.
+/// What a check had `built` is added, and stays out of the commit.
 Prepared prepare_workspace(const landing::JobMirror& mirror, const Task& task, const CommitId& tip,
-                           const WorkspacePaths& paths);
+                           const WorkspacePaths& paths, const KeptTree* built = nullptr);
 
 /// Checks out one commit on the job's branch, for a check or for results/.
-void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths);
+void check_out(const landing::JobMirror& mirror, const CommitId& commit, const WorkspacePaths& paths,
+               const KeptTree* built = nullptr);
+
+/// The folder itself stays, because a container that mounts it may be in the making.
+void empty_folder(const fs::path& folder);
 
 struct Stored {
     CommitId commit;      // The new head of the task's branch. Its first parent is the tip it began from.

@@ -13,15 +13,6 @@ using sandbox::Original;
 
 constexpr std::size_t longest_path = 1024; // Leaves room for the folder of any later checkout.
 
-Strings names_in(const fs::path& folder) {
-    Strings children;
-    for (const auto& child : fs::directory_iterator(folder)) {
-        children.push_back(child.path().filename());
-    }
-    std::ranges::sort(children);
-    return children;
-}
-
 /// What holds for the untracked files of one folder.
 struct FolderRules {
     IgnoreRules ignore;
@@ -32,7 +23,7 @@ struct FolderRules {
 
 class FileFinder {
 public:
-    FileFinder(const git::Repository& repository, const fs::path& root, const SnapshotRules& rules,
+    FileFinder(const git::Repository& repository, const fs::path& root, const CaptureRules& rules,
                const Staged& staged, TrackedFiles& tracked)
         : repository_(repository), root_(root), rules_(rules), staged_(staged), tracked_(tracked) {}
 
@@ -83,7 +74,8 @@ private:
                 here.is_ignored || (!here.is_artifact && here.ignore.ignores(path, S_ISDIR(status.st_mode)));
             if (S_ISDIR(status.st_mode)) {
                 visit_folder(path, status, here, is_ignored);
-            } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && original_of(path) == nullptr) {
+            } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && original_of(path) == nullptr &&
+                       !is_as_lent(path, status)) {
                 visit_file({path, root_ / path, status, tracked_.at(path)}, here, is_ignored);
             }
         }
@@ -162,6 +154,13 @@ private:
         found_.files.push_back(std::move(file));
     }
 
+    /// Whether it came from a snapshot, and nothing but a power cut has changed it since.
+    [[nodiscard]] bool is_as_lent(const std::string& path, const struct stat& status) const {
+        const auto lent = std::ranges::lower_bound(rules_.lent, path, {}, &Listed::path);
+        return lent != rules_.lent.end() && lent->path == path && lent->time == time_of(status) &&
+               (status.st_size == 0 || std::cmp_equal(status.st_size, lent->size));
+    }
+
     /// Null unless the path holds a by-product that is not to land.
     [[nodiscard]] const Original* original_of(const std::string& path) const {
         const auto found = rules_.by_products.find(path);
@@ -238,7 +237,7 @@ private:
 
     const git::Repository& repository_;
     const fs::path& root_;
-    const SnapshotRules& rules_;
+    const CaptureRules& rules_;
     const Staged& staged_;
     TrackedFiles& tracked_;
     Strings declared_; // The paths in .gitmodules.
@@ -246,6 +245,15 @@ private:
 };
 
 } // namespace
+
+Strings names_in(const fs::path& folder) {
+    Strings children;
+    for (const auto& child : fs::directory_iterator(folder)) {
+        children.push_back(child.path().filename());
+    }
+    std::ranges::sort(children);
+    return children;
+}
 
 bool make_readable(const fs::path& path, const struct stat& status) {
     const mode_t needed = S_ISDIR(status.st_mode) ? S_IRUSR | S_IXUSR : S_IRUSR;
@@ -255,7 +263,7 @@ bool make_readable(const fs::path& path, const struct stat& status) {
     return faccessat(AT_FDCWD, path.c_str(), S_ISDIR(status.st_mode) ? R_OK | X_OK : R_OK, AT_EACCESS) == 0;
 }
 
-WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const SnapshotRules& rules,
+WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const CaptureRules& rules,
                           const Staged& staged, TrackedFiles& tracked) {
     return FileFinder(repository, root, rules, staged, tracked).find();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workspace/snapshot.h"
+#include "workspace/capture.h"
 #include "workspace/staged.h"
 #include "workspace/tracked_files.h"
 
@@ -22,8 +22,11 @@ struct WorkspaceFiles {
 
 /// Finds what `git add --all` would take, with what the agent staged by force and without by-products.
 /// Marks in `tracked` each checked-out file that stays. Follows no link, and enters no .git.
-WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const SnapshotRules& rules,
+WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const CaptureRules& rules,
                           const Staged& staged, TrackedFiles& tracked);
+
+/// Sorted.
+Strings names_in(const fs::path& folder);
 
 /// Gives the owner back the rights that an agent took away. `status` is not that of a link.
 bool make_readable(const fs::path& path, const struct stat& status);

@@ -77,7 +77,7 @@ std::optional<Duration> latest_verify_time(const Assignment& assignment) {
     for (const AttemptKind kind : {AttemptKind::verify, AttemptKind::base_check}) {
         for (const Attempt& check : assignment.board.latest_attempts(assignment.job.id, kind, 10)) {
             if (check.outcome == Outcome::done && check.finished_at >= check.started_at) {
-                return check.finished_at - check.started_at;
+                return check.run_time();
             }
         }
     }

@@ -60,6 +60,10 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
     attempt.exit_code = evidence.exit_code;
     attempt.output_tail = evidence.output_tail;
     attempt.warm = evidence.preparation.warm;
+    attempt.reused = evidence.reused;
+    if (attempt.reused) {
+        attempt.reason = "not run again: it passed in job " + attempt.reused->job;
+    }
     attempt.stored = evidence.stored;
     attempt.changed = evidence.changed;
     attempt.unstored = one_of(evidence.end, End::unstorable, End::abandoned) &&

@@ -45,6 +45,7 @@ struct Evidence {
     TestCounts tests;
     Strings tests_gone;    // Those that passed in the run before, and are not named now.
     Strings tests_skipped; // Those that passed in the run before, and are skipped now.
+    std::optional<ReusedCheck> reused;
 
     // Of an agent.
     Strings notes;           // For its siblings.

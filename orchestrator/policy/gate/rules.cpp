@@ -54,7 +54,7 @@ void note_run(CheckRecord& record, const Attempt& run) {
     }
     record.tip = run.tests;
     record.named_by = run.id;
-    record.took = std::max<Duration>(record.took, run.finished_at - run.started_at);
+    record.took = std::max<Duration>(record.took, run.run_time());
 }
 
 void add_overlay(Job& job, const Overlay& overlay) {

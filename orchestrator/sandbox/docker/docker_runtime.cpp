@@ -26,6 +26,10 @@ public:
         guest_program();
     }
 
+    std::string image_id(const std::string& name) override {
+        return Images(engine_, home_, {}).find(name).value_or(Image{}).id;
+    }
+
     Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
         return fill_and_start(sandbox, [] { return Result<void>(); }, stop);
     }
@@ -58,7 +62,8 @@ public:
     }
 
     Observation observe(const Sandbox& sandbox) override {
-        const Json state = member(inspect(sandbox.attempt), "State");
+        const Json container = inspect(sandbox.attempt);
+        const Json& state = member(container, "State");
         const std::string status = text_member(state, "Status");
         if (one_of(status, "", "created")) {
             return Observation{};
@@ -68,7 +73,8 @@ public:
             return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
         }
         mend_modes(sandbox.folder);
-        return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory};
+        return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory,
+                           text_member(container, "Image")};
     }
 
     Result<Bytes> disk_used(const Sandbox& sandbox) override {

@@ -27,8 +27,10 @@ public:
     /// Makes the base from this machine's package sources.
     void bootstrap(bool only_missing);
 
-private:
+    /// Empty if the engine lacks it.
     std::optional<Image> find(const std::string& name);
+
+private:
     Image made_once(const std::string& name, const std::function<void()>& make);
     void make(const std::string& name);
     void pull(const std::string& name);

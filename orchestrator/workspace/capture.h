@@ -2,30 +2,32 @@
 
 #include "git/index.h"
 #include "sandbox/by_products.h"
+#include "workspace/listing.h"
 
 #include <set>
 
 namespace loops::workspace {
 
-struct SnapshotRules {
+struct CaptureRules {
     fs::path mirror;
     TreeId tip;        // What its files already hold is no new leak.
     Strings artifacts; // Paths or patterns that are stored even if ignored.
     std::map<std::string, sandbox::Original> by_products;
+    Listing lent;                      // What came from a snapshot, in the order of its paths.
     std::set<std::string> empty_files; // Those that are known to be empty on purpose.
     Strings secrets;
     Bytes max_file_size = 0;
     timespec untouched_until{}; // Nothing but the host had written to the folder by then.
 };
 
-struct Snapshot {
+struct Capture {
     std::vector<LeftOut> left_out; // The index keeps what it had at these paths.
     Strings written;               // The paths that are new or changed.
 };
 
 /// Brings `index`, which holds what was checked out, up to date with `folder`. Follows no link, and opens
 /// only regular files.
-Snapshot take_snapshot(const git::Repository& repository, git::Index& index, const fs::path& folder,
-                       const SnapshotRules& rules);
+Capture capture_files(const git::Repository& repository, git::Index& index, const fs::path& folder,
+                      const CaptureRules& rules);
 
 } // namespace loops::workspace

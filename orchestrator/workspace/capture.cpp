@@ -1,4 +1,4 @@
-#include "workspace/snapshot.h"
+#include "workspace/capture.h"
 
 #include "base/secrets.h"
 #include "workspace/exclusions.h"
@@ -21,7 +21,7 @@ bool is_untouched(const git::Entry& entry, const struct stat& status, const time
 /// The `filter` attributes of the job's tip, which hold even if the agent has edited them away.
 class TipFilters {
 public:
-    explicit TipFilters(const SnapshotRules& rules)
+    explicit TipFilters(const CaptureRules& rules)
         : tip_(rules.tip), repository_(rules.mirror), index_(repository_) {}
 
     std::string filter_of(const std::string& path) {
@@ -44,14 +44,14 @@ private:
     std::set<std::string> looked_up_;
 };
 
-class SnapshotWriter {
+class Capturer {
 public:
-    SnapshotWriter(const git::Repository& repository, git::Index& index, const fs::path& root,
-                   const SnapshotRules& rules)
+    Capturer(const git::Repository& repository, git::Index& index, const fs::path& root,
+             const CaptureRules& rules)
         : repository_(repository), index_(index), root_(root), rules_(rules), tracked_(index.entries()),
           staged_(root), tip_filters_(rules) {}
 
-    Snapshot take() {
+    Capture take() {
         WorkspaceFiles found = find_files(repository_, root_, rules_, staged_, tracked_);
         if (!staged_.fault().empty()) {
             leave_out(
@@ -73,9 +73,9 @@ public:
         }
         std::ranges::for_each(found.submodules, [&](const git::Entry& entry) { put(entry); });
         if (unlisted_ > 0) {
-            snapshot_.left_out.push_back({"…", "and " + std::to_string(unlisted_) + " more"});
+            capture_.left_out.push_back({"…", "and " + std::to_string(unlisted_) + " more"});
         }
-        return std::move(snapshot_);
+        return std::move(capture_);
     }
 
 private:
@@ -95,7 +95,7 @@ private:
 
     void put(const git::Entry& entry) {
         if (index_.put(entry)) {
-            snapshot_.written.push_back(entry.path);
+            capture_.written.push_back(entry.path);
         } else {
             leave_out(entry.path, "git refuses this name");
         }
@@ -191,8 +191,8 @@ private:
     }
 
     void leave_out(const std::string& path, const std::string& why) {
-        if (snapshot_.left_out.size() < most_listed) {
-            snapshot_.left_out.push_back({one_line(masked(path)), why});
+        if (capture_.left_out.size() < most_listed) {
+            capture_.left_out.push_back({one_line(masked(path)), why});
         } else {
             ++unlisted_;
         }
@@ -201,19 +201,19 @@ private:
     const git::Repository& repository_;
     git::Index& index_;
     const fs::path& root_;
-    const SnapshotRules& rules_;
+    const CaptureRules& rules_;
     TrackedFiles tracked_;
     Staged staged_;
     TipFilters tip_filters_;
-    Snapshot snapshot_;
+    Capture capture_;
     std::size_t unlisted_ = 0;
 };
 
 } // namespace
 
-Snapshot take_snapshot(const git::Repository& repository, git::Index& index, const fs::path& folder,
-                       const SnapshotRules& rules) {
-    return SnapshotWriter(repository, index, folder, rules).take();
+Capture capture_files(const git::Repository& repository, git::Index& index, const fs::path& folder,
+                      const CaptureRules& rules) {
+    return Capturer(repository, index, folder, rules).take();
 }
 
 } // namespace loops::workspace
