@@ -1,4 +1,6 @@
-"""The dependency cache: who writes it, and who only gets a copy."""
+"""~/.cache, which even a cold sandbox gets: who writes it, and who only gets a copy."""
+
+import pytest
 
 from harness.specs import pre, task
 
@@ -7,12 +9,13 @@ SETUP = "mkdir -p ~/.cache; cat ~/.cache/package || { echo downloaded; echo genu
 
 
 def seen_by_base_check(home, origin, **keys):
+    origin.commit({f"moved-{len(home.tasks())}": ""})
     job = home.run(pre(origin, task(f"t{len(home.tasks())}"), **{"setup": SETUP} | keys))
     return (home.results(job["id"]) / "checks/base_check-1/setup.log").read_text().split()[-1]
 
 
 def cached(home):
-    return {file.name: file for file in home.root.glob("state/caches/*/current/*")}
+    return {file.name: file for file in home.root.glob("state/snapshots/*/home/.cache/*")}
 
 
 def test_what_an_agent_does_to_its_copy_reaches_no_check(home, origin):
@@ -77,9 +80,18 @@ def test_one_that_outgrows_half_of_the_disk_cap_is_dropped(home, origin):
 
     grown = home.loops("trial", origin.url, "--setup", f"{SETUP}; truncate -s 11M ~/.cache/sparse")
 
-    assert "over half of sandbox.disk" in grown.stderr and not cached(home)
+    assert "over half of sandbox.disk" in grown.stderr and seen_by_base_check(home, origin) == "downloaded"
 
 
 def test_package_managers_are_pointed_at_it_unless_env_says_otherwise(home, origin):
     home.run(pre(origin, task("a"), env={"CARGO_HOME": "/tmp/cargo"},
                  verify="test $npm_config_cache = ~/.cache/npm && test $CARGO_HOME = /tmp/cargo"))
+
+
+@pytest.mark.docker
+def test_build_tools_are_told_the_caps_unless_env_says_otherwise(home, origin):
+    told = "echo $(nproc) $CARGO_BUILD_JOBS $GOMAXPROCS $GOMEMLIMIT $NODE_OPTIONS \"[$MAKEFLAGS]\""
+
+    home.run(pre(origin, task("a", told), sandbox={"cpus": 0.5, "memory": "1g"}, env={"GOMAXPROCS": "7"}))
+
+    assert (home.runs("a")[0] / "stdout.log").read_text() == "1 1 7 768MiB --max-old-space-size=768 []\n"

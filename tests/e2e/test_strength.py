@@ -60,7 +60,8 @@ def test_the_screen_says_the_same_and_no_undone_tree_reaches_the_cache(home, pro
 
     assert "noticed 1 of 2 pieces undone (50%)" in printed and "shop.py  1 of 2 unnoticed" in printed
     assert f"line 7  {project.tip('main')[:8]}  Add files" in printed
-    assert [file.read_text() for file in home.root.glob("state/caches/*/current/kept")] == [shop(2, "new")]
+    [kept] = home.root.glob("state/snapshots/*/home/.cache/kept")
+    assert kept.read_text() == shop(2, "new")
 
 
 def test_a_run_that_hangs_is_cut_and_has_noticed(home, project):

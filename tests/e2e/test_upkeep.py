@@ -162,16 +162,16 @@ def test_gc_keeps_work_that_a_restored_board_does_not_know(home):
     assert gc(home)["removed"] == [] and job in branches(home)
 
 
-def test_gc_removes_a_dependency_cache_by_the_age_of_its_last_use(home, origin):
+def test_gc_removes_a_snapshot_by_the_age_of_its_last_use(home, origin):
     home.loops("trial", origin.url, "--setup", "mkdir -p ~/.cache; echo kept > ~/.cache/package")
-    [cache] = home.root.glob("state/caches/*")
+    [snapshot] = home.root.glob("state/snapshots/*")
 
     home.loops("gc", "--older-than", "1h")
     planned = gc(home, "--dry-run")["removed"]
-    assert f"state/caches/{cache.name}" in {item["what"] for item in planned}
-    assert (cache / "current/package").exists()
+    assert f"state/snapshots/{snapshot.name}" in {item["what"] for item in planned}
+    assert (snapshot / "home/.cache/package").exists()
 
-    assert gc(home)["removed"] == planned and not cache.exists()
+    assert gc(home)["removed"] == planned and not snapshot.exists()
 
 
 def test_the_daemon_applies_keep_results(home, origin):

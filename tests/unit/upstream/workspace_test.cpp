@@ -27,7 +27,7 @@ TEST_CASE("git works in a workspace with no set-up") {
     CHECK(bench.inside("git status -sb; cat a") == "## job/j1\na");
 }
 
-TEST_CASE("a snapshot holds edits, modes, links and deletions, and storing again gives the same commit") {
+TEST_CASE("a capture holds edits, modes, links and deletions, and storing again gives the same commit") {
     Bench bench("echo 1 > same-size; echo 1 > gone; echo 1 > tool; echo 1 > kept.log; git add -A; echo "
                 "'*.log' > .gitignore\n"
                 "mkdir a b f; echo A > a/x; echo B > b/x; echo 1 > f/x; echo 1 > g");
@@ -100,7 +100,7 @@ TEST_CASE("a tree that git refuses is not checked out, and writes nothing outsid
     CHECK(is_refused(R"(seq -f "100644 blob $file@%g" 2500 | tr @ '\t'; printf '100644 blob %040d\tz\n' 7)"));
 }
 
-TEST_CASE("nothing that an agent leaves stops or steers a snapshot") {
+TEST_CASE("nothing that an agent leaves stops or steers a capture") {
     Bench bench("echo 1 > piped; mkdir swapped; echo 1 > swapped/x");
     write_file(bench.scratch.path / "outside/x", "*\n");
     Task task = Bench::task("t1");
