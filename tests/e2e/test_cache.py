@@ -90,7 +90,7 @@ def test_package_managers_are_pointed_at_it_unless_env_says_otherwise(home, orig
 
 @pytest.mark.docker
 def test_build_tools_are_told_the_caps_unless_env_says_otherwise(home, origin):
-    told = "echo $(nproc) $CARGO_BUILD_JOBS $GOMAXPROCS $GOMEMLIMIT $NODE_OPTIONS \"[$MAKEFLAGS]\""
+    told = "echo $(nproc) $CARGO_BUILD_JOBS $GOMAXPROCS $GOMEMLIMIT $NODE_OPTIONS \"[$MAKEFLAGS]\"; touch a"
 
     home.run(pre(origin, task("a", told), sandbox={"cpus": 0.5, "memory": "1g"}, env={"GOMAXPROCS": "7"}))
 

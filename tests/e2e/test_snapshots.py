@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from harness.specs import pre, task
+from harness.specs import pre, result, task
 
 BUILD = "test -e ~/built || { echo building; head -c 1000000 /dev/zero > ~/built; }"
+NOTHING = result("no_change", "All is well")
 REPORT = "echo '<testsuite><testcase name=\"one\"/><testcase name=\"two\"/></testsuite>' > report.xml"
 
 
@@ -52,10 +53,10 @@ def test_anything_that_could_change_the_outcome_has_it_run_again(home, origin):
     home.loops("trial", origin.url, "--setup", BUILD, "--verify", "true")
     changes = [{}, {"sandbox": {"memory": "1g"}}, {"allow": ["example.org"]}, {"verify": ":"},
                {"setup": f"{BUILD}; :"}, {"env": {"MODE": "other"}}]
-    jobs = [run(home, origin, "true", **keys) for keys in changes]
+    jobs = [run(home, origin, NOTHING, **keys) for keys in changes]
     origin.commit({"new.txt": ""})
 
-    assert not [job for job in [*jobs, run(home, origin, "true")] if was_reused(home, job)]
+    assert not [job for job in [*jobs, run(home, origin, NOTHING)] if was_reused(home, job)]
 
 
 def test_a_secret_is_not_kept_and_what_it_fetched_is_only_for_jobs_that_have_it(home, origin):
@@ -74,10 +75,11 @@ def test_a_secret_is_not_kept_and_what_it_fetched_is_only_for_jobs_that_have_it(
 def test_the_least_recently_used_goes_first(home, origin):
     home.configure(snapshot_space="2500k")
     for name in "abac":
-        run(home, origin, "true", env={"NAME": name})
+        run(home, origin, NOTHING, env={"NAME": name})
 
     assert len(stored(home)) == 2
-    assert [was_reused(home, run(home, origin, "true", env={"NAME": name})) for name in "ab"] == [True, False]
+    again = [run(home, origin, NOTHING, env={"NAME": name}) for name in "ab"]
+    assert [was_reused(home, job) for job in again] == [True, False]
 
 
 @pytest.mark.parametrize("space, kept", [("0", 0), ("500k", 1)])
@@ -100,7 +102,7 @@ def test_a_short_disk_removes_them(home, origin):
 
 @pytest.mark.parametrize("damage", ["power cut", "lost file"])
 def test_one_that_is_not_whole_means_a_cold_start(home, origin, damage):
-    run(home, origin, "true")
+    run(home, origin, NOTHING)
     home.stop()
     [snapshot] = stored(home)
     if damage == "power cut":

@@ -14,7 +14,7 @@ OBJECTS := $(patsubst src/%.in,out/%.o,$(shell find src -name '*.in' | sort))
 out/all: $(OBJECTS) $(shell find src -type d)
 \t@cat $(OBJECTS) > $@; echo linked
 out/%.o: src/%.in shared.h
-\t@mkdir -p $(@D); { echo $<; stat -Lc %a $<; cat $^; } > $@; echo built $*
+\t@mkdir -p $(@D); { echo $<; ls -lL $< | cut -c4; cat $^; } > $@; echo built $*
 """
 PROJECT = {"Makefile": MAKEFILE, ".gitignore": "out/\n", "shared.h": "shared\n", "src/a.in": "a\n",
            "src/b.in": "b\n", "src/deep/c.in": "c\n"}
@@ -128,15 +128,18 @@ def test_a_report_from_the_snapshot_is_not_the_new_runs(home, project):
 
 
 def test_a_job_stays_warm_after_a_sync(home, project):
-    job = home.run(pre(project, task("a"), verify="make -s", checks="off"))
+    home.role("build", "make; touch $TASK_ID")
+    job = home.run(pre(project, task("a", assignee="build"), verify="make -s", checks="off"))
     project.commit({"src/b.in": "B\n"})
     home.loops("sync", job["id"])
     home.wait(job["id"])
+    earlier = home.states()
 
-    home.loops("add", "later", "--job", job["id"], "--role", "shell", "--body", "make; touch later.txt")
+    home.loops("comment", job["id"], "Go on", "--reopen")
     home.wait(job["id"])
 
-    assert printed(home.runs("later")[0]) == ["built b", "linked"]
+    [later] = home.states().keys() - earlier
+    assert printed(home.runs(later)[0]) == ["built b", "linked"]
 
 
 def test_a_snapshot_from_before_the_clock_was_set_back_is_not_used(home, project):
@@ -203,4 +206,4 @@ def test_a_warm_check_and_a_cold_one_agree(home, project, seed):
 
     for title, commit in zip(titles, project.commits(job["branch"]), strict=True):
         [warm] = home.runs(title, "verify")
-        assert project.passes(commit, f"umask 022; make -s && diff out/all {warm}/stdout.log"), title
+        assert project.passes(commit, f" make -s && diff out/all {warm}/stdout.log"), title

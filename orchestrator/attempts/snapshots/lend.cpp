@@ -28,9 +28,8 @@ std::optional<Snapshot> snapshot_of_job(const Assignment& assignment) {
     if (auto snapshot = snapshot_of(assignment, job.branch.base)) {
         return snapshot;
     }
-    for (const Attempt& check : assignment.board.attempts(job.id, {})) {
-        if (check.kind == AttemptKind::base_check && check.outcome == Outcome::done &&
-            check.commit != job.branch.base) {
+    for (const Attempt& check : assignment.board.latest_attempts(job.id, AttemptKind::base_check, 1)) {
+        if (check.outcome == Outcome::done && check.commit != job.branch.base) {
             return snapshot_of(assignment, check.commit);
         }
     }
