@@ -222,7 +222,7 @@ std::string board_page(board::Board& board, const OpenWork& open, const Config& 
         page += md_section("Needs you", md_list(calls_for_a_person(board, open), max_calls));
         page += md_section("On hold", md_list(pause_items(board)));
         page += md_section("Open jobs", open_jobs_part(board, config, open));
-        page += md_section("Ready for review", md_list(review_items(board)));
+        page += md_section("Ready for review", md_list(review_items(board, config)));
         page += md_section("Changed nothing", md_list(unchanged_items(board)));
         page += md_section("Spend", day_spend_part(board, config, now));
     });
