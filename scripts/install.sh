@@ -12,6 +12,7 @@ declare -A packages=(
             chromium chromium-driver python3-selenium python3-yaml"
     [agents]="python3-pip"
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
+    [cheats]="npm golang-go cargo"
     [package]="dpkg-dev file"
     [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript eslint"
 )
@@ -24,6 +25,7 @@ is_present() {
     case $1 in
     libboost-dev) grep -qsE '^#define BOOST_LIB_VERSION "1_(8[1-9]|9[0-9])' /usr/include/boost/version.hpp ;;
     nodejs) command -v node >/dev/null ;;
+    npm) [[ -x /usr/bin/npm ]] ;; # Other builds of Node bring their own.
     libcurl4-openssl-dev) pkgconf --exists libcurl 2>/dev/null ;; # Any of its TLS flavours will do.
     chromium*) grep -qs '^ID=ubuntu' /etc/os-release || is_installed "$1" ;; # There it is only a snap.
     *) is_installed "$1" ;;

@@ -21,6 +21,11 @@ if [[ " $* " == *" --upgrade "* ]]; then
     LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
 fi
 
+if [[ " $* " == *" --cheats "* ]]; then
+    "$root/scripts/install.sh" cheats
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 export TSAN_OPTIONS="suppressions=$root/tests/tsan.supp:${TSAN_OPTIONS-}"
 status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1

@@ -20,11 +20,12 @@ from harness.providers import StrictServer  # noqa: E402
 def pytest_addoption(parser):
     parser.addoption("--agents", action="store_true", help="run the real agent programs, and nothing else")
     parser.addoption("--upgrade", action="store_true", help="upgrade a running release, and nothing else")
+    parser.addoption("--cheats", action="store_true", help="run the whole table of cheats, and nothing else")
     parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
 def pytest_collection_modifyitems(config, items):
-    for suite in ("agents", "upgrade"):
+    for suite in ("agents", "upgrade", "cheats"):
         items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
@@ -40,8 +41,9 @@ def pytest_runtest_makereport(item):
         report.sections.extend(item.funcargs["home"].evidence())
 
 
-def pytest_terminal_summary(terminalreporter):
-    terminalreporter.write_line(f"Runtime of the sandboxes: {engine.runtime() or 'none works here'}")
+def pytest_terminal_summary(terminalreporter, config):
+    used = "local" if config.getoption("cheats") else engine.runtime()
+    terminalreporter.write_line(f"Runtime of the sandboxes: {used or 'none works here'}")
     for report in terminalreporter.stats.get("skipped", []):
         terminalreporter.write_line(f"Left out: {report.nodeid} ({report.longrepr[2].split(': ', 1)[-1]})")
 
