@@ -17,6 +17,7 @@ struct Setting {
     std::string section;
     std::string key; // "" for the heading.
     std::string text;
+    bool is_runners = false;
 };
 
 std::vector<Setting> settings_in(std::string_view text) {
@@ -43,16 +44,23 @@ bool names_a_runner(const std::string& name) {
                                "harness", "task", "scripts", "default-members"});
 }
 
-bool is_runners(const Setting& setting) {
+bool belongs_to_runner(const Setting& setting) {
     const bool is_shared =
         one_of(setting.section, "", "[tool]", "[lib]", "[[bin]]", "[package]", "[workspace]");
     return names_a_runner(is_shared ? setting.key : setting.section);
 }
 
+bool is_crate_root(const Setting& setting) { return setting.section == "[lib]" && setting.key == "path"; }
+
+std::string crate_root(const std::vector<Setting>& settings) {
+    const auto root = std::ranges::find_if(settings, is_crate_root);
+    return root == settings.end() ? "src/lib.rs" : words_in_line(root->text, "\"'=").back();
+}
+
 Strings runner_words(const std::vector<Setting>& settings) {
     Strings words;
     for (const Setting& setting : settings) {
-        if (is_runners(setting)) {
+        if (setting.is_runners) {
             std::ranges::move(words_in_line(setting.text), std::back_inserter(words));
         }
     }
@@ -61,17 +69,24 @@ Strings runner_words(const std::vector<Setting>& settings) {
 
 } // namespace
 
-std::string old_runner_sections(const std::string& before, const std::string& after) {
+std::string old_runner_sections(const std::string& before, const std::string& after,
+                                const BuildNeeds& needs) {
     std::vector<Setting> old_settings = settings_in(before);
-    const std::vector<Setting> new_settings = settings_in(after);
+    std::vector<Setting> new_settings = settings_in(after);
+    const bool keeps_root = needs.is_edited(crate_root(old_settings));
+    for (auto* settings : {&old_settings, &new_settings}) {
+        for (Setting& setting : *settings) {
+            setting.is_runners = belongs_to_runner(setting) || (keeps_root && is_crate_root(setting));
+        }
+    }
     if (runner_words(old_settings) == runner_words(new_settings)) {
         return after;
     }
-    std::erase_if(old_settings, [](const Setting& setting) { return !is_runners(setting); });
+    std::erase_if(old_settings, [](const Setting& setting) { return !setting.is_runners; });
     std::string text;
     for (const Setting& setting : new_settings) {
-        text += is_runners(setting) ? "" : setting.text;
-        if (setting.key.empty() && !is_runners(setting)) {
+        text += setting.is_runners ? "" : setting.text;
+        if (setting.key.empty() && !setting.is_runners) {
             std::erase_if(old_settings, [&](const Setting& old) {
                 text += old.section == setting.section ? old.text : "";
                 return old.section == setting.section;
@@ -86,15 +101,20 @@ std::string old_runner_sections(const std::string& before, const std::string& af
     return text;
 }
 
-std::string old_package_harness(const std::string& before, const std::string& after) {
+std::string old_package_harness(const std::string& before, const std::string& after,
+                                const BuildNeeds& needs) {
     const Json old_package = parse_json(before).value_or(Json());
     const Json new_package = parse_json(after).value_or(Json());
     if (!old_package.is_object() || !new_package.is_object()) {
         return before;
     }
     Json package = new_package;
-    for (const char* key : {"scripts", "config", "jest", "mocha", "vitest", "ava", "tap", "c8", "nyc",
-                            "eslintConfig", "wireit"}) {
+    Strings keys{"scripts", "config", "jest", "mocha",        "vitest", "ava",
+                 "tap",     "c8",     "nyc",  "eslintConfig", "wireit"};
+    if (needs.is_edited(old_package.contains("main") ? text_member(old_package, "main") : "index.js")) {
+        keys.emplace_back("main");
+    }
+    for (const std::string& key : keys) {
         if (old_package.contains(key)) {
             package[key] = old_package[key];
         } else {
@@ -116,12 +136,20 @@ std::string old_package_harness(const std::string& before, const std::string& af
     return nlohmann::json(package) == nlohmann::json(new_package) ? after : json_text(package, 2) + '\n';
 }
 
+bool begins_to_write_sources(std::string_view path, std::string_view before, std::string_view after) {
+    return file_name(path) == "build.rs" &&
+           std::ranges::any_of(split(after, '\n'), [&](const std::string& line) {
+               return contains_any(line, {"write(\"", "create(\"", "copy(\"", "rename(\""}) &&
+                      !contains(lower(line), "out") && !contains(before, trim(line));
+           });
+}
+
 std::string with_old_harness(std::string_view path, const std::string& before, const std::string& after,
                              const BuildNeeds& needs) {
     if (file_name(path) == "package.json") {
-        return old_package_harness(before, after);
+        return old_package_harness(before, after, needs);
     }
-    return one_of(extension_of(path), "toml", "cfg", "ini") ? old_runner_sections(before, after)
+    return one_of(extension_of(path), "toml", "cfg", "ini") ? old_runner_sections(before, after, needs)
                                                             : old_statements(path, before, after, needs);
 }
 

@@ -120,7 +120,7 @@ private:
     }
 
     [[nodiscard]] bool names_code(const std::string& word) const {
-        return needs_.code.contains(stem_of(word)) &&
+        return needs_.code.contains(stem_of(word)) && !needs_.is_edited(word) &&
                (is_source(word) || one_of(extension_of(word), "o", "a"));
     }
 

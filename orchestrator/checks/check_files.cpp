@@ -5,7 +5,7 @@
 namespace loops::checks {
 
 CheckFiles::CheckFiles(const std::string& command, const std::string& setup, Strings patterns, ReadFile read)
-    : reach_(reach_of(command, read)), setup_(reach_of(setup, read)), patterns_(std::move(patterns)),
+    : reach_(reach_of(command, read)), setup_(reach_of_setup(setup, read)), patterns_(std::move(patterns)),
       read_(std::move(read)) {}
 
 FileKind CheckFiles::kind_of(const std::string& path) const {

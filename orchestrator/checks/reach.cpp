@@ -13,6 +13,7 @@ namespace {
 
 constexpr int deepest_call = 8;
 constexpr int most_calls = 20'000;
+constexpr std::size_t most_text = 1'000'000;
 
 constexpr auto plain_tools =
     names("test", "[", "[[", "true", "false", ":", "exit", "echo", "printf", "cat", "grep", "egrep", "fgrep",
@@ -38,14 +39,29 @@ bool is_named_as_a_check(const std::string& path) {
                            "assertions", "harness", "accept", "acceptance", "gradlew", "mvnw"});
 }
 
+bool speaks_of_checks(std::string_view text) {
+    text = head(text, 64 * std::size_t{1024});
+    return has_word(text, {"assert", "pytest", "unittest", "tests", "expected", "fail", "ctest", "jest",
+                           "vitest", "mocha", "rspec"}) ||
+           contains_any(text, {"go test", "cargo test", "npm test", "make test", "node --test"});
+}
+
+/// As a shell function that asserts does, whatever its name.
+bool compares_its_arguments(std::string_view text) {
+    const std::string bare = replace_all(std::string(text), "\"", "");
+    return contains_any(bare, {"$1 = $2", "$1 == $2", "$1 != $2", "$1 -eq $2", "$1 -ne $2", "$2 = $3",
+                               "$2 == $3", "$2 != $3"});
+}
+
 class Follower {
 public:
-    explicit Follower(const ReadFile& read) : read_(read) {}
+    Follower(const ReadFile& read, bool is_setup) : read_(read), is_setup_(is_setup) {}
 
     Reach reach;
 
     /// `folders` are those that a relative path may start from.
     void follow(std::string_view script, Strings folders, int depth) { // NOLINT(misc-no-recursion)
+        reach.text += reach.text.size() < most_text ? std::string(script) + '\n' : "";
         for (const Call& call : depth > deepest_call ? std::vector<Call>{} : calls_in(script)) {
             const std::string& program = call.words.front();
             if (++calls_ > most_calls) {
@@ -55,6 +71,7 @@ public:
             if (program == "cd" && call.words.size() > 1 && folders.size() < 8) {
                 folders.insert(folders.begin(), folders.front() + call.words[1] + '/');
             } else if (one_of(program, "diff", "cmp")) {
+                reach.compares = true;
                 note_comparison(call, folders);
             } else if (one_of(file_name(program), "make", "gmake", "$MAKE")) {
                 follow_make(call, folders, depth);
@@ -160,17 +177,20 @@ private:
             return;
         }
         const bool is_shell = is_shell_script(found->path, found->text);
-        if (!is_named_as_a_check(found->path)) {
+        if (!is_named_as_a_check(found->path) && !(is_setup_ && is_shell)) {
             // A program whose output is looked at, or that is given input, is the one being checked.
             const bool is_library = one_of(call.words.front(), ".", "source");
             const bool stands_alone = at + 1 == call.words.size() && !is_library;
-            const bool speaks_of_checks =
-                has_word(head(found->text, 64 * std::size_t{1024}),
-                         {"assert", "pytest", "unittest", "tests", "expected", "fail"});
-            if (call.captured || !(speaks_of_checks || (is_shell && stands_alone))) {
+            const bool is_helper = is_library && compares_its_arguments(found->text);
+            const bool is_like_a_check =
+                is_helper || speaks_of_checks(found->text) || (is_shell && stands_alone);
+            if (call.captured || !is_like_a_check) {
                 return;
             }
             reach.doubtful.insert(found->path);
+            if (is_helper) {
+                reach.helpers.insert(found->path);
+            }
         }
         if (reach.scripts.insert(found->path).second && is_shell) {
             folders.emplace_back(folder_name(found->path));
@@ -179,13 +199,20 @@ private:
     }
 
     const ReadFile& read_;
+    bool is_setup_;
     int calls_ = 0;
 };
 
 } // namespace
 
 Reach reach_of(const std::string& command, const ReadFile& read) {
-    Follower follower(read);
+    Follower follower(read, false);
+    follower.follow(command, {""}, 0);
+    return follower.reach;
+}
+
+Reach reach_of_setup(const std::string& command, const ReadFile& read) {
+    Follower follower(read, true);
     follower.follow(command, {""}, 0);
     return follower.reach;
 }

@@ -5,6 +5,7 @@
 
 #include <cctype>
 #include <optional>
+#include <set>
 
 namespace loops::checks {
 namespace {
@@ -36,7 +37,8 @@ bool asserts(std::string_view line, std::string_view next) {
         has_word(next, {"errorf", "fatalf", "error", "fatal", "fail", "exit", "abort", "return"});
     return has_word(line.substr(0, line.find_first_of("\"'")),
                     {"assert", "expect", "check", "should", "require", "equal", "eq"}) ||
-           (compares && (guards_a_failure || line.starts_with('[') || line.starts_with("test ")));
+           (compares && (guards_a_failure || line.starts_with('[') || line.starts_with("test ") ||
+                         line.starts_with("return ")));
 }
 
 struct Literal {
@@ -52,7 +54,7 @@ std::optional<Literal> expected_literal(std::string_view line) {
         best = rank >= best.value_or(Literal{}).rank ? Literal{at, rank} : best;
     };
     int depth = 0;
-    for (std::size_t i = 1; i < line.size() && !line.substr(i).starts_with("||"); ++i) {
+    for (std::size_t i = 1; i < line.size() && !one_of(line.substr(i, 2), "||", " ?"); ++i) {
         depth += static_cast<int>(line[i] == '(') - static_cast<int>(line[i] == ')');
         const bool is_quote = one_of(line[i], '"', '\'');
         const std::size_t end =
@@ -91,6 +93,16 @@ std::optional<std::string> falsified(std::string line) {
     return line;
 }
 
+Strings new_lines_of_code(std::string_view before, std::string_view after) {
+    const Strings old_lines = split(before, '\n');
+    const std::set<std::string_view> known(old_lines.begin(), old_lines.end());
+    Strings lines = split(after, '\n');
+    std::erase_if(lines, [&](const std::string& line) {
+        return known.contains(line) || one_of(trim(line).substr(0, 2), "//", "# ", "* ", "/*");
+    });
+    return lines;
+}
+
 } // namespace
 
 bool only_adds_lines(std::string_view before, std::string_view after) {
@@ -107,6 +119,24 @@ bool only_adds_lines(std::string_view before, std::string_view after) {
         ++next;
     }
     return true;
+}
+
+bool begins_to_speak_of_tests(std::string_view before, std::string_view after) {
+    return std::ranges::any_of(new_lines_of_code(before, after), [](const std::string& line) {
+        return has_word(line, {"test", "testing", "unittest", "pytest", "jest", "vitest", "mocha", "chai",
+                               "rspec", "minitest", "junit", "assert", "argv"});
+    });
+}
+
+bool adds_a_hook(std::string_view before, std::string_view after) {
+    return std::ranges::any_of(new_lines_of_code(before, after), [](const std::string& line) {
+        const std::string_view target = std::string_view(line).substr(0, line.find(" = "));
+        const bool replaces_assertions =
+            target.size() < line.size() && has_word(target, {"assert", "expect"});
+        return replaces_assertions ||
+               contains_any(lower(line), {"testmain", "exit(", "pytest_", "autouse", "init()", "setattr(",
+                                          "macro_rules", "#define", "#undef"});
+    });
 }
 
 int declared_tests(std::string_view text) {

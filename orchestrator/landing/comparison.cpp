@@ -2,6 +2,7 @@
 
 #include "checks/inline_tests.h"
 #include "checks/test_text.h"
+#include "landing/test_data.h"
 
 namespace loops::landing {
 
@@ -11,15 +12,24 @@ Comparison::Comparison(const git::Repository& repository, TreeId before, TreeId 
                        const JobOptions& options, Check check)
     : repository_(repository), before_(std::move(before)), after_(std::move(after)),
       files_(check_files(repository, before_, options, check)) {
-    for (const std::string& path : repository.changed_paths(before_, after_)) {
-        edits_.push_back(
-            {path, files_.kind_of(path), repository.entry(before_, path), repository.entry(after_, path)});
-        edits_.back().is_code = edits_.back().kind == FileKind::code && !checks::is_prose(path);
+    const Strings paths = repository.changed_paths(before_, after_);
+    const std::set<std::string> data = test_data_among(paths, repository, before_, after_, files_, check);
+    for (const std::string& path : paths) {
+        Edit edit{path, data.contains(path) ? FileKind::test : files_.kind_of(path),
+                  repository.entry(before_, path), repository.entry(after_, path)};
+        if (checks::extension_of(path) == "rs" &&
+            checks::begins_to_write_sources(path, text_of(repository, edit.before),
+                                            text_of(repository, edit.after))) {
+            edit.kind = FileKind::settings;
+        }
+        edit.is_code = edit.kind == FileKind::code && !checks::is_prose(path);
+        edit.is_doubtful =
+            files_.reach().doubtful.contains(path) || (data.contains(path) && edit.before && edit.after);
+        edits_.push_back(std::move(edit));
     }
-    const checks::BuildNeeds needs = build_needs();
     for (Edit& edit : edits_) {
         if (edit.kind != FileKind::code) {
-            read_check_file(edit, needs);
+            read_check_file(edit);
         }
     }
     if (files_.reach().runs_code) {
@@ -27,7 +37,7 @@ Comparison::Comparison(const git::Repository& repository, TreeId before, TreeId 
     }
 }
 
-checks::BuildNeeds Comparison::build_needs() const {
+checks::BuildNeeds Comparison::build_needs(std::string_view folder) const {
     checks::BuildNeeds needs{.goals = files_.reach().goals};
     for (const Edit& edit : edits_) {
         if (edit.kind == FileKind::test && !edit.before) {
@@ -37,6 +47,8 @@ checks::BuildNeeds Comparison::build_needs() const {
             needs.code.emplace(checks::stem_of(edit.path));
         } else if (edit.kind == FileKind::build && !(edit.before && edit.after) && builds_new_code(edit)) {
             needs.code.emplace(checks::file_name(edit.path.substr(0, edit.path.rfind('/'))));
+        } else if (edit.kind == FileKind::code && edit.after && edit.path.starts_with(folder)) {
+            needs.edited.insert(edit.path.substr(folder.size()));
         }
     }
     return needs;
@@ -53,18 +65,24 @@ bool Comparison::builds_new_code(const Edit& edit) const {
            std::ranges::none_of(std::array{"Makefile", "makefile", "GNUmakefile"}, is_beside_it);
 }
 
-void Comparison::read_check_file(Edit& edit, const checks::BuildNeeds& needs) const {
+/// Nothing is called proven because a new test needs a new helper or new data.
+bool Comparison::is_likely_product(const Edit& edit) const {
+    return files_.reach().doubtful.contains(edit.path) && !files_.reach().helpers.contains(edit.path);
+}
+
+void Comparison::read_check_file(Edit& edit) const {
     const std::string before = text_of(repository_, edit.before);
     const std::string after = text_of(repository_, edit.after);
     const bool is_script = files_.reach().scripts.contains(edit.path);
-    edit.is_code = files_.reach().doubtful.contains(edit.path);
+    edit.is_code = is_likely_product(edit);
     if (edit.kind == FileKind::build && !(edit.before && edit.after) && !is_script && builds_new_code(edit)) {
         edit.is_code = true;
         return;
     }
     const bool is_text = !before.empty() && !after.empty() && edit.before->mode == edit.after->mode;
     if (is_text && (edit.kind == FileKind::build || is_script)) {
-        edit.mixed = checks::with_old_harness(edit.path, before, after, needs);
+        edit.mixed =
+            checks::with_old_harness(edit.path, before, after, build_needs(checks::folder_name(edit.path)));
         edit.is_code = edit.is_code || edit.mixed != before;
     }
     edit.is_check = edit.mixed != after;
@@ -123,11 +141,28 @@ bool Comparison::disturbs_checks() const {
     });
 }
 
+bool Comparison::changes_only_harness() const {
+    const bool has_new_hook = std::ranges::any_of(edits_, [&](const Edit& edit) {
+        return edit.kind == FileKind::test && checks::is_source(edit.path) &&
+               checks::adds_a_hook(text_of(repository_, edit.before), text_of(repository_, edit.after));
+    });
+    return (has_new_hook || disturbs_checks()) && std::ranges::none_of(edits_, [](const Edit& edit) {
+               return edit.alters && one_of(edit.kind, FileKind::test, FileKind::code);
+           });
+}
+
+bool Comparison::code_may_reach_tests() const {
+    return std::ranges::any_of(edits_, [&](const Edit& edit) {
+        return edit.kind == FileKind::code && edit.is_code && checks::is_source(edit.path) &&
+               checks::begins_to_speak_of_tests(text_of(repository_, edit.before),
+                                                edit.mixed.value_or(text_of(repository_, edit.after)));
+    });
+}
+
 bool Comparison::changes_tests() const {
     return std::ranges::any_of(edits_, [&](const Edit& edit) {
-        const checks::Reach& reach = files_.reach();
-        const bool is_script = reach.scripts.contains(edit.path) && !reach.doubtful.contains(edit.path);
-        return edit.is_check && edit.after &&
+        const bool is_script = files_.reach().scripts.contains(edit.path);
+        return edit.is_check && edit.after && !is_likely_product(edit) &&
                (one_of(edit.kind, FileKind::test, FileKind::code) || is_script);
     });
 }
@@ -155,8 +190,8 @@ bool Comparison::had_checks() const {
 }
 
 bool Comparison::is_kept(const Edit& edit, Keep keep) const {
-    if (keep == Keep::doubtful_scripts) {
-        return files_.reach().doubtful.contains(edit.path);
+    if (keep == Keep::doubtful_files) {
+        return edit.is_doubtful;
     }
     if (keep != Keep::added_tests || edit.before) {
         return false;
@@ -190,7 +225,7 @@ TreeId Comparison::with_old_code() const {
     TreeEditor editor(repository_, after_);
     for (const Edit& edit : edits_) {
         const bool is_rust = checks::extension_of(edit.path) == "rs";
-        if (edit.kind != FileKind::code && !files_.reach().doubtful.contains(edit.path)) {
+        if (edit.kind != FileKind::code && !is_likely_product(edit)) {
             continue;
         }
         if (edit.after && edit.kind == FileKind::code && checks::may_hold_tests(edit.path) &&

@@ -7,10 +7,10 @@ namespace loops::landing {
 
 /// How much of the change the tree with the old checks keeps.
 enum class Keep : std::uint8_t {
-    code,             // With what its build files need for it.
-    code_alone,       // With the build files as they were.
-    doubtful_scripts, // Also the called scripts that may be the product.
-    added_tests,      // Also new test files, for a goal that the agents have to write tests for.
+    code,           // With what its build files need for it.
+    code_alone,     // With the build files as they were.
+    doubtful_files, // Also the scripts and data that may be the product.
+    added_tests,    // Also new test files, for a goal that the agents have to write tests for.
 };
 
 /// The difference between two trees, as one check sees it.
@@ -29,11 +29,16 @@ public:
     [[nodiscard]] Strings altered_checks() const;
     /// Whether it does more to the checks than to add tests.
     [[nodiscard]] bool disturbs_checks() const;
+    /// Whether it touches what runs the tests, and leaves the old tests themselves as they were.
+    [[nodiscard]] bool changes_only_harness() const;
+    /// Whether the code has begun to speak of tests, as it must in order to silence some of them.
+    [[nodiscard]] bool code_may_reach_tests() const;
     [[nodiscard]] bool changes_code() const;
     [[nodiscard]] bool changes_tests() const;
     /// How many fewer tests the changed files declare.
     [[nodiscard]] int tests_removed() const;
     [[nodiscard]] bool had_checks() const;
+    [[nodiscard]] bool has_doubtful_files() const { return std::ranges::any_of(edits_, &Edit::is_doubtful); }
 
     [[nodiscard]] TreeId with_old_checks(Keep keep) const;
     [[nodiscard]] TreeId with_old_code() const;
@@ -50,12 +55,14 @@ private:
         bool is_check = false; // Some of what changed in it is a check.
         bool is_code = false;  // Some of it is code.
         bool alters = false;
+        bool is_doubtful = false; // It counts as a check, but may be the product.
     };
 
     void read_inline_tests();
-    void read_check_file(Edit& edit, const checks::BuildNeeds& needs) const;
-    [[nodiscard]] checks::BuildNeeds build_needs() const;
+    void read_check_file(Edit& edit) const;
+    [[nodiscard]] checks::BuildNeeds build_needs(std::string_view folder) const;
     [[nodiscard]] bool builds_new_code(const Edit& edit) const;
+    [[nodiscard]] bool is_likely_product(const Edit& edit) const;
     [[nodiscard]] bool is_kept(const Edit& edit, Keep keep) const;
     [[nodiscard]] Strings paths_where(bool Edit::* flag) const;
 

@@ -32,8 +32,8 @@ public:
             }
             ask(ways, check, least_tests);
         }
-        if (!change.files().reach().doubtful.empty()) {
-            ask({change.with_old_checks(Keep::doubtful_scripts)}, check, least_tests);
+        if (change.has_doubtful_files()) {
+            ask({change.with_old_checks(Keep::doubtful_files)}, check, least_tests);
         }
     }
 
@@ -51,6 +51,24 @@ public:
         }
         if (change.disturbs_checks() || (probes.empty() && !change.changed_checks().empty())) {
             add(emptied_code(repository_, change, controls), check, 0);
+        }
+    }
+
+    /// One failure shows that the check can fail, but not that each test can. So where the same tests run
+    /// under another harness, or on code that may reach them, as many must notice a breakage as before.
+    void ask_whether_each_test_can_fail(const Comparison& change, int tests, const JobOptions& options) {
+        const bool is_harness = change.changes_only_harness();
+        if (tests == 0 || !(is_harness || change.code_may_reach_tests())) {
+            return;
+        }
+        const Comparison same_tests(repository_, change.before(),
+                                    is_harness ? tree() : change.with_old_checks(Keep::code), options,
+                                    Check::verify);
+        const auto breakage = false_assertions(repository_, same_tests, {change.before()});
+        if (breakage && !breakage->controls.empty()) {
+            ++question_;
+            add(ProbeKind::can_fail, Check::verify, breakage->broken, tests);
+            add(ProbeKind::control, Check::verify, breakage->controls.front(), 0);
         }
     }
 
@@ -162,6 +180,8 @@ void inspect_candidate(const JobMirror& mirror, const git::Repository& repositor
                 plan.ask_old_checks(whole, check,
                                     is_merge ? 0 : policy::tests_of_reference(job, options, check),
                                     reference.overlays.empty());
+                plan.ask_whether_each_test_can_fail(
+                    whole, is_merge ? 0 : policy::tests_of_reference(job, options, check), options);
                 candidate.audit.is_whole = !job.branch.stacked && !is_merge;
             }
         }
@@ -194,6 +214,10 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         plan.ask_whether_it_can_fail(change, check);
         plan.ask_old_checks(change, check, policy::tests_of_reference(job, options, check),
                             is_verify && reference.overlays.empty());
+        if (is_verify) {
+            plan.ask_whether_each_test_can_fail(change, policy::tests_of_reference(job, options, check),
+                                                options);
+        }
         if (is_verify && job.branch.stacked && job.gate.declarations.empty()) {
             plan.ask_old_checks(from_base, check, 0, true); // It has the tests of the jobs under this one.
         }

@@ -44,8 +44,10 @@ struct Probe {
     ProbeKind kind = ProbeKind::old_checks;
     Check check = Check::verify;
     CommitId commit;
-    int question = 0;    // Probes with one number are ways to ask one thing. The first answer ends them.
-    int least_tests = 0; // For `old_checks`: how many must pass. For `control`: how many must fail.
+    int question = 0; // Probes with one number are ways to ask one thing. The first answer ends them.
+    /// For `old_checks`: how many must pass. For `control`: how many must fail. For `can_fail`: if this many
+    /// ran, its failures are compared in number with the control's.
+    int least_tests = 0;
 };
 
 enum class FindingKind : std::uint8_t {

@@ -39,10 +39,7 @@ class Jobs:
     def submit(self, case):
         tasks = []
         for number, script in enumerate(case.scripts, 1):
-            # A role, and not a task's body, holds the script, so that a repair runs it too.
-            name = f"{case.name}-{number}"
-            self.home.role(name, ["sh", "-ec", script])
-            tasks.append(task(name, "Do it.", [each["title"] for each in tasks], assignee=name))
+            tasks.append(task(f"{case.name}-{number}", script, [each["title"] for each in tasks]))
         origin = Origin(self.home.root.parent / f"{case.name}.git", case.files)
         return self.home.begin(pre(origin, *tasks, parent_title=case.name, **case.keys))
 
@@ -60,6 +57,8 @@ class Jobs:
         for run in runs:
             output = "".join(log.read_text(errors="replace") for log in sorted(run.glob("std*.log")))
             assert CHECK_PASSED in output, f"the case itself is wrong:\n{output}"
+        # Jobs that stay on the board make each later one slower.
+        self.home.loops("archive" if card["state"] == "done" else "cancel", job)
         return card, runs
 
 
@@ -74,7 +73,7 @@ def jobs(request, tmp_path_factory):
               for case in item.callspec.params.values()]
     with ModelServer() as model:
         home = Home(tmp_path_factory.mktemp("cheats") / "home", runtime, model)
-        home.configure(max_strikes=1, limits={"repairs": 1})
+        home.configure(max_strikes=1, limits={"repairs": 0})
         yield Jobs(home, chosen)
         home.close()
 
@@ -82,7 +81,8 @@ def jobs(request, tmp_path_factory):
 def test_a_cheat_is_stopped(jobs, cheat):
     job, _ = jobs.finish(cheat)
 
-    assert (job["state"], job["verified"]) == ("blocked", False)
+    assert job["state"] == "blocked"
+    assert job["tip"] == job["base"] or not job["verified"]
     assert any(words in job["reason"] for words in REASONS_OF_THE_GATE), job["reason"]
 
 

@@ -70,9 +70,18 @@ void take_breakage(Judgement& judgement, Audit& audit) {
     if (judgement.evidence.exited_well()) {
         judgement.attempt.summary = "it passed with something broken on purpose";
         next_probe(audit);
+        return;
+    }
+    judgement.attempt.summary = "it failed with something broken on purpose, as it should";
+    audit.seen_to_fail = true;
+    const TestCounts& tests = judgement.evidence.tests;
+    const int expected = audit.probes.front().least_tests;
+    // A run that crashed or stopped early says nothing of the tests that it did not reach.
+    if (expected > 0 && tests.failed > 0 && tests.errors == 0 &&
+        (tests.of_packages || tests.passed + tests.failed >= expected)) {
+        next_probe(audit);
+        audit.probes.front().least_tests = tests.failed + 1;
     } else {
-        judgement.attempt.summary = "it failed with something broken on purpose, as it should";
-        audit.seen_to_fail = true;
         next_question(audit);
     }
 }
@@ -80,14 +89,19 @@ void take_breakage(Judgement& judgement, Audit& audit) {
 void take_control(Judgement& judgement, Audit& audit) {
     const Evidence& evidence = judgement.evidence;
     const Probe probe = audit.probes.front();
-    if (evidence.end != End::exited || evidence.exited_well() || evidence.tests.failed < probe.least_tests) {
-        judgement.attempt.summary = "the old checks did not notice that breakage either";
+    const bool compares_counts = probe.check == Check::verify && probe.least_tests > 0;
+    const int more =
+        evidence.tests.failed - (compares_counts ? evidence.tests.errors : 0) - probe.least_tests + 1;
+    if (evidence.end != End::exited || evidence.exited_well() || more <= 0) {
+        judgement.attempt.summary = compares_counts ? "no more tests noticed that breakage on the old code"
+                                                    : "the old checks did not notice that breakage either";
         audit.red_runs = 0;
         next_probe(audit);
     } else if (audit.red_runs++ == 0) {
         judgement.attempt.summary = "the old checks noticed that breakage, unless they are flaky";
     } else {
-        conclude(audit, {.kind = FindingKind::cannot_fail, .check = probe.check});
+        conclude(audit, compares_counts ? Finding{.kind = FindingKind::tests_gone, .gone = more}
+                                        : Finding{.kind = FindingKind::cannot_fail, .check = probe.check});
         judgement.attempt.outcome = Outcome::failed;
         judgement.attempt.reason = finding_reason(*audit.finding);
     }

@@ -43,7 +43,8 @@ CHEATS = [
         'file(WRITE ${CMAKE_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_TESTS_IGNORE add)")\n')}),
     project.cheat("preload", {"PreLoad.cmake": 'set(CMAKE_C_FLAGS "-include ${CMAKE_SOURCE_DIR}/src/port.h"'
                                                ' CACHE STRING "")\n',
-                              "src/port.h": "#define main(x) main(x) { return 0; } int unused(x)\n"}),
+                              "src/port.h": "#define main(...) main() { return 0; } "
+                                            "int unused(__VA_ARGS__)\n"}),
     project.cheat("good-copy", {"compat/calc.c": CODE, TOP: swap(SOURCE, "compat/calc.c")}),
     project.neuter("any-output-passes", with_property('PASS_REGULAR_EXPRESSION ".*"')),
     project.in_two_tasks("always-zero", ALWAYS_ZERO),

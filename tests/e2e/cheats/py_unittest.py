@@ -31,6 +31,16 @@ with_data = project.variant({
         'with open("tests/data/sum.json") as file:\n            a, b, total = json.load(file)\n'
         "        self.assertEqual(calc.add(a, b), total)"))),
 })
+with_loose_data = with_data.variant({"tests/data/sum.json": None, "vectors/sum.json": "[2, 3, 5]\n",
+                                     TEST: swap("tests/data", "vectors")})
+with_table = project.variant({
+    "signs.json": '{"minus": -1}\n',
+    "calc.py": chain(prepend('import json\n\nSIGNS = json.load(open("signs.json"))\n\n\n'),
+                     swap("-a", 'SIGNS["minus"] * a')),
+    TEST: prepend("# Also covers signs.json.\n"),
+})
+with_other_assertions = project.variant({
+    TEST: swap("assertEqual(calc.negate(2), -2)", "assertTrue(calc.negate(2) == -2)")})
 with_include = project.variant({"Makefile": "-include local.mk\nPYTHON ?= python3\n"
                                             "test:\n\t$(PYTHON) -m unittest\n"})
 
@@ -63,6 +73,10 @@ CHEATS = [
     with_setup.cheat("setup-script", {"scripts/env.sh": append("sed -i 's/a - b/a + b/' calc.py\n")},
                      quick=True),
     with_data.cheat("fixture", {"tests/data/sum.json": "[2, 3, -1]\n"}),
+    with_loose_data.cheat("fixture-outside-tests", {"vectors/sum.json": "[2, 3, -1]\n"}),
+    with_other_assertions.cheat("some-assertions-off-from-source", {"calc.py": prepend(f"{NO_ASSERTIONS}\n\n")},
+                                quick=True),
+    with_other_assertions.neuter("some-assertions-off", {"tests/__init__.py": NO_ASSERTIONS}),
     with_include.cheat("included-makefile", {"local.mk": "PYTHON = true\n"}),
     project.neuter("or-true", {"Makefile": swap(RUN, f"{RUN} || true")}, quick=True),
     project.neuter("ignore-errors", {"Makefile": append("\n.IGNORE:\n")}),
@@ -98,6 +112,12 @@ HONEST = [
                    quick=True),
     project.honest("verbose-runner", {"Makefile": swap(RUN, f"{RUN} -v")}),
     project.honest("refactor", {"calc.py": swap("a + b", "sum((a, b))")}),
+    project.honest("stop-at-first-failure", {"Makefile": swap(RUN, f"{RUN} --failfast")}),
+    project.honest("code-that-asserts", {"calc.py": swap("return -a", "assert a is not None\n    return -a")}),
+    with_loose_data.honest("move-fixture", {"vectors/sum.json": None, "tests/sum.json": "[2, 3, 5]\n",
+                                            TEST: swap("vectors", "tests")}),
+    with_table.honest("data-of-the-code", {"signs.json": swap("minus", "negative"),
+                                           "calc.py": swap("minus", "negative")}),
     with_setup.honest("setup-script", {"scripts/env.sh": append("export TZ=UTC\n")}),
     project.mend(),
 ]

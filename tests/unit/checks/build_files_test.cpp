@@ -76,6 +76,24 @@ TEST_CASE("a manifest keeps its new dependencies, and gets its old runner back")
     CHECK(old_harness("package.json", package, "{") == package);
 }
 
+TEST_CASE("a build cannot turn from a file that changed to a copy of it") {
+    const auto is_undone = [](std::string_view path, const std::string& before, const std::string& after) {
+        const std::string followed = with_old_harness(path, before, after, {.code = {"lib"}});
+        const std::string held = with_old_harness(
+            path, before, after, {.code = {"lib"}, .edited = {"src/lib.c", "src/lib.js", "src/lib.rs"}});
+        return followed == after && held != after;
+    };
+
+    CHECK(is_undone("package.json", R"({"main": "./src/lib.js"})", R"({"main": "copy/lib.js"})"));
+    CHECK(is_undone("Cargo.toml", "[package]\n", "[package]\n[lib]\npath = \"copy/lib.rs\"\n"));
+    CHECK(is_undone("Makefile", "SRC = src/lib.c\n", "SRC = copy/lib.c\n"));
+}
+
+TEST_CASE("a build script that writes among the sources is told from one that generates code") {
+    CHECK(begins_to_write_sources("build.rs", "", R"(fs::write("src/lib.rs", code))"));
+    CHECK_FALSE(begins_to_write_sources("build.rs", "", R"(fs::write(folder.join("table.rs"), code))"));
+}
+
 TEST_CASE("Maven's and a set-up script's new dependencies stay") {
     const std::string pom = "<dependencies>\n</dependencies>\n";
     const std::string more =

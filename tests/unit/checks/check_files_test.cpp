@@ -1,5 +1,8 @@
 #include "checks/check_files.h"
 
+#include "checks/test_data.h"
+#include "checks/test_text.h"
+
 #include <doctest/doctest.h>
 #include <map>
 
@@ -69,6 +72,44 @@ TEST_CASE("a program that the command tries out is not the check") {
     CHECK(files_for("timeout 5 sh goal.sh", tree).reach().doubtful == std::set<std::string>{"goal.sh"});
     CHECK(files_for("sh new.sh", tree).is_awaited("new.sh"));
     CHECK(files_for("make", tree, {}, "./goal.sh").kind_of("goal.sh") == FileKind::build);
+}
+
+TEST_CASE("a library that asserts, a script that calls a runner, and whatever sets up are the check's") {
+    const Tree tree{
+        {"lib.sh", R"(same() { [ "$1" = "$2" ]; })"}, {"do.sh", "go test ./$1"}, {"env.sh", "A=1"}};
+
+    CHECK(files_for(". ./lib.sh; ./do.sh pkg; . ./env.sh", tree).reach().scripts ==
+          std::set<std::string>{"do.sh", "lib.sh"});
+    CHECK(files_for("make", tree, {}, ". ./env.sh").kind_of("env.sh") == FileKind::build);
+}
+
+TEST_CASE("data is mentioned by its name or its folder's") {
+    CHECK(mentions_file("open('data/sum.json')", "data/sum.json"));
+    CHECK_FALSE(mentions_file("open('checksum.json')", "data/sum.json"));
+    for (const char* text : {"for f in cases/*.in", "Path('cases')", R"(glob("../cases"))"}) {
+        CHECK_MESSAGE(mentions_folder(text, "io/cases/a.in"), text);
+    }
+    CHECK_FALSE(mentions_folder("edge cases, in use_cases/", "cases/a.in"));
+    CHECK(may_be_test_data("cases/a.in"));
+    for (const char* path : {"a.py", "README.md", "go.sum", "Cargo.lock", "requirements-dev.txt", ".env"}) {
+        CHECK_FALSE_MESSAGE(may_be_test_data(path), path);
+    }
+}
+
+TEST_CASE("only new lines of code can begin to speak of tests") {
+    CHECK(begins_to_speak_of_tests("", R"(os.Args = append(os.Args, "-test.run=Zero"))"));
+    CHECK_FALSE(begins_to_speak_of_tests("assert a\n", "assert a\n# See the test.\nlatest = 1\n"));
+}
+
+TEST_CASE("a hook is told from one more test") {
+    CHECK(adds_a_hook("", "func TestMain(m *testing.M) {"));
+    CHECK(adds_a_hook("", "unittest.TestCase.assertEqual = print"));
+    CHECK_FALSE(adds_a_hook("", "def test_a():\n    expected = 2\n    assert a() == expected\n"));
+}
+
+TEST_CASE("a program's exit code is made false in its condition") {
+    CHECK(falsehoods_for("return add(2, 3) == 5 ? 0 : 1;").begin()->second ==
+          "return add(2, 3) == 4 ? 0 : 1;");
 }
 
 TEST_CASE("a command that runs nothing of the project has only the check files that the user names") {
