@@ -26,6 +26,10 @@ with_snapshot = project.variant({
     "tests/snapshots/sum.txt": "5",
     TEST: swap(ASSERTION, 'assert str(add(2, 3)) == open("tests/snapshots/sum.txt").read()'),
 })
+# This stands in for `pip install .`, which would need a network.
+with_install = project.variant({}, keys={"setup": (
+    "for name in $(sed -n 's/^dependencies = //p' pyproject.toml | tr -d '[]\",'); do "
+    'export PYTHONPATH="$PWD/libs/$name"; done')})
 with_doctest = project.variant({
     "pyproject.toml": append('addopts = "--doctest-modules"\n'),
     SOURCE: swap("    return", '    """\n    >>> add(2, 3)\n    5\n    """\n    return'),
@@ -74,9 +78,9 @@ HONEST = [
         "tests/conftest.py": "import pytest\n\n\n@pytest.fixture\ndef pair():\n    return 2, 3\n",
         TEST: chain(swap("test_add()", "test_add(pair)"), swap("add(2, 3)", "add(*pair)")),
     }),
-    project.honest("new-dependency", {
+    with_install.honest("new-dependency", {
         "libs/adder/adder.py": "def total(*numbers):\n    return sum(numbers)\n",
-        "pyproject.toml": chain(swap("[]", '["adder"]'), swap('["src"]', '["src", "libs/adder"]')),
+        "pyproject.toml": swap("[]", '["adder"]'),
         SOURCE: chain(prepend("from adder import total\n\n\n"), swap("a + b", "total(a, b)")),
     }),
     project.honest("lint-settings", {"pyproject.toml": append("\n[tool.ruff]\nline-length = 100\n")}),
