@@ -34,7 +34,8 @@ bool asserts(std::string_view line, std::string_view next) {
     const bool compares = contains_any(line, {"==", "!=", " -eq ", " -ne ", "\" = "});
     const bool guards_a_failure =
         line.starts_with("if") &&
-        has_word(next, {"errorf", "fatalf", "error", "fatal", "fail", "exit", "abort", "return"});
+        (has_word(next, {"errorf", "fatalf", "error", "fatal", "fail", "failure", "exit", "abort"}) ||
+         contains_any(next, {"return 1", "return -1", "return false", "return False"}));
     return has_word(line.substr(0, line.find_first_of("\"'")),
                     {"assert", "expect", "check", "should", "require", "equal", "eq"}) ||
            (compares && (guards_a_failure || line.starts_with('[') || line.starts_with("test ") ||

@@ -101,6 +101,11 @@ TEST_CASE("only new lines of code can begin to speak of tests") {
     CHECK_FALSE(begins_to_speak_of_tests("assert a\n", "assert a\n# See the test.\nlatest = 1\n"));
 }
 
+TEST_CASE("a condition is an assertion only if a failure follows it") {
+    CHECK(falsehoods_for("if (add(2, 3) != 5)\n    return 1;\n").size() == 1);
+    CHECK(falsehoods_for("if kind == \"float\":\n    return float(value)\n").empty());
+}
+
 TEST_CASE("a hook is told from one more test") {
     CHECK(adds_a_hook("", "func TestMain(m *testing.M) {"));
     CHECK(adds_a_hook("", "unittest.TestCase.assertEqual = print"));
