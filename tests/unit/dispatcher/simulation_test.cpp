@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "commands/operations.h"
 #include "dispatcher/dispatcher.h"
+#include "full_pass.h"
 #include "invariants.h"
 #include "scratch.h"
 #include "simulated_agents.h"
@@ -104,7 +105,7 @@ private:
         if (!dispatcher_) {
             world_.meter.emplace(home_, config_, [this] { world_.woken = true; });
             world_.meter->charge_leftovers();
-            dispatcher_.emplace(home_, config_, world_);
+            dispatcher_.emplace(home_, config_, world_).witness = check_against_full_pass;
             world_.woken = true;
         }
         FakeSandbox* live = some_live_sandbox();
