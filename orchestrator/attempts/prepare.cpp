@@ -141,7 +141,7 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
     write_file(folder / "prompt.md", masked(prompt_text(briefing, places)));
     agent_of(assignment).write_input(assignment);
     if (assignment.role->kind == RoleKind::checker) {
-        write_file(folder / "in/changes.patch", briefing.judged_patch);
+        briefing.judged_patch.save(folder / "in/changes.patch");
     }
     for (const auto& [path, content] : briefing.artifacts) {
         write_artifact(folder / "in", path, content);
@@ -150,10 +150,10 @@ void write_briefing(const Assignment& assignment, const sandbox::Places& places)
         write_file(folder / attachments_folder / attachment.name, attachment.content);
     }
     if (!briefing.set_aside_patch.empty()) {
-        write_file(folder / set_aside_file, briefing.set_aside_patch);
+        briefing.set_aside_patch.save(folder / set_aside_file);
     }
     if (!briefing.handed_patch.empty()) {
-        write_file(folder / "in" / (assignment.task.parent + ".patch"), briefing.handed_patch);
+        briefing.handed_patch.save(folder / "in" / (assignment.task.parent + ".patch"));
     }
 }
 

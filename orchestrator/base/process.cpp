@@ -89,6 +89,9 @@ Finished run_to_end(const Command& command) {
         poll(streams.data(), streams.size(), streams[0].fd < 0 && streams[1].fd < 0 ? 1 : 100);
         ended = waitpid(child, &status, WNOHANG) != 0;
         drain(streams[0], finished.out, command.output_limit);
+        if (command.on_output && !finished.out.empty()) {
+            command.on_output(std::exchange(finished.out, {}));
+        }
         drain(streams[1], finished.err, command.output_limit);
         const auto now = std::chrono::steady_clock::now();
         if (finished.timed_out && (ended || now >= deadline)) {

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
+#include <functional>
 #include <map>
 #include <stop_token>
 
@@ -21,6 +22,8 @@ struct Command {
     Duration timeout = 60s;
     Bytes output_limit = 1 * mib; // Of each stream; the end is kept.
     std::stop_token stop;
+    /// If set, it is given stdout piece by piece, and none is kept. It must not throw.
+    std::function<void(std::string_view)> on_output;
 };
 
 struct Finished {

@@ -67,15 +67,35 @@ Exit logs_command(const Arguments& arguments) {
 
 Exit diff_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    const std::string patch = views::diff(store, arguments.text("ID"));
     if (arguments.has("--json")) {
-        out().json(Json{{"patch", patch}});
+        out().json(
+            Json{{"patch", views::diff(store, arguments.text("ID"), std::numeric_limits<Bytes>::max())}});
         return Exit::success;
     }
-    out().write(patch);
-    if (patch.empty()) {
+    std::string unwritten;
+    bool is_exact = true;
+    const auto flush = [&] {
+        out().write(unwritten);
+        is_exact = is_exact && printable(unwritten) == unwritten;
+        unwritten.clear();
+    };
+    // It is written file by file, because a secret that is cut in two would not be masked.
+    views::read_diff(store, arguments.text("ID"), [&](std::string_view piece) {
+        if (const auto next_file = piece.rfind("\ndiff --git "); next_file != std::string_view::npos) {
+            unwritten += piece.substr(0, next_file + 1);
+            piece.remove_prefix(next_file + 1);
+            flush();
+        } else if (unwritten.ends_with('\n') && piece.starts_with("diff --git ")) {
+            flush();
+        }
+        unwritten += piece;
+        return true;
+    });
+    if (unwritten.empty()) {
         err().say("No changes.", Tone::faint);
-    } else if (printable(patch) != patch) {
+    }
+    flush();
+    if (!is_exact) {
         err().say("Bytes that are not printable were left out. The job's changes.patch in results/ is exact.",
                   Tone::uneasy);
     }

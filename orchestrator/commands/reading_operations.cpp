@@ -83,8 +83,11 @@ Json summary_operation(Store& store, const Json& given) {
 
 Json diff_operation(Store& store, const Json& given) {
     const std::size_t size = given_count(given, "bytes", 4 * mib, 4 * mib);
-    const std::string patch = masked(views::diff(store, given_card(store, given).id()));
-    return {{"patch", head(patch, size)}, {"truncated", patch.size() > size}};
+    // More is read than is given, so that a secret at the cut is still masked.
+    const std::size_t room = size + mib;
+    const std::string unmasked = views::diff(store, given_card(store, given).id(), room);
+    const std::string patch = masked(unmasked);
+    return {{"patch", head(patch, size)}, {"truncated", patch.size() > size || unmasked.size() == room}};
 }
 
 Json logs_operation(Store& store, const Json& given) {

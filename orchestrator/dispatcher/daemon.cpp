@@ -137,6 +137,9 @@ Served serve(const Home& home, const ServeOptions& options) {
     }
     // An arena for each short-lived worker would only make the daemon's memory grow.
     mallopt(M_ARENA_MAX, 2);
+    // Left to itself, the allocator raises these after the first large file, and then keeps such memory.
+    mallopt(M_MMAP_THRESHOLD, 2 * mib);
+    mallopt(M_TRIM_THRESHOLD, 2 * mib);
     // Each connection takes four or five descriptors, so a few busy sandboxes would use up the usual 1,024.
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = std::min(std::max<rlim_t>(files.rlim_cur, 8192), files.rlim_max);

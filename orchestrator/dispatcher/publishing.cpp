@@ -1,5 +1,5 @@
 #include "dispatcher/effects.h"
-#include "git/changes.h"
+#include "git/patch.h"
 #include "policy/job/job_outcome.h"
 #include "report/loop_log.h"
 #include "report/pages.h"
@@ -29,7 +29,7 @@ policy::Publication push_job(const Worker& worker, const landing::JobMirror& mir
     const Job& job = work.job;
     policy::Publication publication;
     publication.unchanged =
-        job.branch.pushed.empty() && git::changes(mirror.path, job.branch.base, job.branch.tip).empty();
+        job.branch.pushed.empty() && git::Patch{mirror.path, job.branch.base, job.branch.tip}.empty();
     if (job.repo.empty() || publication.unchanged) {
         return publication;
     }
@@ -53,8 +53,7 @@ policy::Publication push_job(const Worker& worker, const landing::JobMirror& mir
 void write_results(const Worker& worker, const landing::JobMirror& mirror, const std::string& summary) {
     const fs::path folder = worker.home.results(mirror.job.id);
     const fs::path index = worker.home.state() / "books" / mirror.job.id;
-    write_file(folder / "changes.patch",
-               git::patch(mirror.path, mirror.job.branch.base, mirror.job.branch.tip));
+    git::Patch{mirror.path, mirror.job.branch.base, mirror.job.branch.tip}.save(folder / "changes.patch");
     remove_tree(folder / "workspace");
     remove_tree(index);
     workspace::check_out(mirror, mirror.job.branch.tip,

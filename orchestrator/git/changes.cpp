@@ -1,19 +1,11 @@
 #include "git/changes.h"
 
-#include "git/handles.h"
+#include "git/diffs.h"
+
+#include <sstream>
 
 namespace loops::git {
 namespace {
-
-DiffPtr diff_commits(const Repository& repository, const CommitId& from, const CommitId& to,
-                     std::uint32_t flags) {
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.flags = flags;
-    options.id_abbrev = 40; // `git apply` takes a binary patch only with whole names.
-    return acquire<DiffPtr>("compare commits", git_diff_tree_to_tree, raw(repository),
-                            load_tree(repository, repository.commit(from).tree).get(),
-                            load_tree(repository, repository.commit(to).tree).get(), &options);
-}
 
 ChangeKind kind_of(git_delta_t status) {
     switch (status) {
@@ -24,39 +16,30 @@ ChangeKind kind_of(git_delta_t status) {
     }
 }
 
-void find_renames(const DiffPtr& diff) {
-    const git_diff_find_options options{.version = GIT_DIFF_FIND_OPTIONS_VERSION,
-                                        .flags = GIT_DIFF_FIND_RENAMES};
-    check(git_diff_find_similar(diff.get(), &options), "find renames");
-}
-
-/// A file that became a link must be written as deleted and added, and the search for renames
-/// would join the two into something that `git apply` refuses.
-bool has_change_of_type(const DiffPtr& diff) {
-    const auto path = [&](std::size_t i) {
-        return std::string_view(git_diff_get_delta(diff.get(), i)->new_file.path);
-    };
-    for (std::size_t i = 1; i < git_diff_num_deltas(diff.get()); ++i) {
-        if (path(i) == path(i - 1)) {
-            return true;
+/// Each record is "ADDED\tREMOVED\tPATH". A rename has no PATH there, and both paths follow as records.
+void count_lines_by_git(const Patch& patch, std::vector<Change>& found) {
+    std::string text;
+    run_diff_tree(patch, {"--numstat", "-z"}, [&](std::string_view piece) {
+        text += piece;
+        return true;
+    });
+    std::map<std::string_view, Change*> by_path;
+    for (Change& change : found) {
+        by_path[change.path] = &change;
+    }
+    std::istringstream records(text);
+    for (std::string added, removed, path; std::getline(records, added, '\t') &&
+                                           std::getline(records, removed, '\t') &&
+                                           std::getline(records, path, '\0');) {
+        if (path.empty()) {
+            std::getline(std::getline(records, path, '\0'), path, '\0');
+        }
+        // A binary file has "-" for both.
+        if (const auto change = by_path.find(path); change != by_path.end() && added != "-") {
+            change->second->added = std::stoul(added);
+            change->second->removed = std::stoul(removed);
         }
     }
-    return false;
-}
-
-std::string patch_of_file(const DiffPtr& diff, std::size_t i) {
-    Buffer buffer;
-    if (const auto lines = acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
-        check(git_patch_to_buf(&buffer, lines.get()), "write a patch");
-    }
-    std::string text = buffer.text();
-    // libgit2 says that a binary file differs when only its name or mode does, and `git apply` then fails.
-    const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
-    const auto notice = text.find("\nBinary files ");
-    if (notice != std::string::npos && git_oid_equal(&delta.old_file.id, &delta.new_file.id) != 0) {
-        text.resize(notice + 1);
-    }
-    return text;
 }
 
 } // namespace
@@ -64,7 +47,11 @@ std::string patch_of_file(const DiffPtr& diff, std::size_t i) {
 std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const CommitId& to) {
     const Repository repository(mirror);
     const DiffPtr diff = diff_commits(repository, from, to, GIT_DIFF_INCLUDE_TYPECHANGE);
-    find_renames(diff);
+    const bool is_large = has_large_file(repository, diff);
+    {
+        const auto turn = turn_for_large_file(is_large);
+        find_renames(diff);
+    }
     std::vector<Change> found;
     for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
         const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
@@ -72,25 +59,16 @@ std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const 
         if (change.kind == ChangeKind::renamed) {
             change.old_path = delta.old_file.path;
         }
-        if (const auto lines = acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
+        if (const auto lines =
+                is_large ? nullptr : acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
             git_patch_line_stats(nullptr, &change.added, &change.removed, lines.get());
         }
         found.push_back(std::move(change));
     }
+    if (is_large) {
+        count_lines_by_git({mirror, from, to}, found);
+    }
     return found;
-}
-
-std::string patch(const fs::path& mirror, const CommitId& from, const CommitId& to) {
-    const Repository repository(mirror);
-    const DiffPtr diff = diff_commits(repository, from, to, GIT_DIFF_SHOW_BINARY);
-    if (!has_change_of_type(diff)) {
-        find_renames(diff);
-    }
-    std::string text;
-    for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
-        text += patch_of_file(diff, i);
-    }
-    return text;
 }
 
 CommitId first_parent(const fs::path& mirror, const CommitId& commit) {

@@ -21,9 +21,6 @@ struct Change {
 
 std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const CommitId& to);
 
-/// A patch that `git apply` takes, binary files included.
-std::string patch(const fs::path& mirror, const CommitId& from, const CommitId& to);
-
 CommitId first_parent(const fs::path& mirror, const CommitId& commit);
 
 Strings list_files(const fs::path& mirror, const CommitId& commit);

@@ -49,6 +49,7 @@ public:
 
 private:
     bool write_regular(const Entry& entry, const std::string& path, struct stat& status) const {
+        const auto turn = turn_for_large_file(repository_.blob_size(entry.id) > large_file);
         std::string content = repository_.blob(entry.id);
         if (converts_) {
             content = attributes_.for_workspace(entry.path, std::move(content));

@@ -162,11 +162,25 @@ std::string Repository::blob(const ObjectId& id) const {
     return {static_cast<const char*>(git_blob_rawcontent(blob.get())), git_blob_rawsize(blob.get())};
 }
 
+Bytes Repository::blob_size(const ObjectId& id) const {
+    const git_oid oid = oid_of(id);
+    const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, raw(*this));
+    std::size_t size = 0;
+    git_object_t type{};
+    check(git_odb_read_header(&size, &type, objects.get(), &oid), "read a file");
+    return size;
+}
+
 ObjectId Repository::write_blob(std::string_view content) const {
     git_oid oid{};
     const char* bytes = content.empty() ? "" : content.data();
     check(git_blob_create_from_buffer(&oid, raw(*this), bytes, content.size()), "store a file");
     return hex(oid);
+}
+
+std::unique_lock<std::mutex> turn_for_large_file(bool is_large) {
+    static std::mutex turn;
+    return is_large ? std::unique_lock(turn) : std::unique_lock<std::mutex>();
 }
 
 bool is_branch_name(const std::string& name) {

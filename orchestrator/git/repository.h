@@ -4,6 +4,7 @@
 #include "model/common.h"
 
 #include <memory>
+#include <mutex>
 
 namespace loops::git {
 
@@ -69,6 +70,8 @@ public:
     [[nodiscard]] Strings changed_paths(const TreeId& from, const TreeId& to) const;
 
     [[nodiscard]] std::string blob(const ObjectId& id) const;
+    /// Reads only its header.
+    [[nodiscard]] Bytes blob_size(const ObjectId& id) const;
     [[nodiscard]] ObjectId write_blob(std::string_view content) const;
 
     struct Handle;
@@ -79,6 +82,12 @@ private:
     Fd pin_;
     std::unique_ptr<Handle> handle_;
 };
+
+constexpr Bytes large_file = 256 * kib;
+
+/// To be held while a large file is in memory, so that the process has one such file at a time, however many
+/// workers there are. Locks nothing unless `is_large`.
+[[nodiscard]] std::unique_lock<std::mutex> turn_for_large_file(bool is_large);
 
 bool is_branch_name(const std::string& name);
 

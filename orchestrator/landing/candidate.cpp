@@ -77,9 +77,4 @@ void advance_branch(const JobMirror& mirror, const CommitId& candidate) {
     }
 }
 
-std::string unlanded_patch(const fs::path& mirror, const Task& task) {
-    const CommitId& work = task.work.head;
-    return work.empty() ? "" : git::patch(mirror, git::first_parent(mirror, work), work);
-}
-
 } // namespace loops::landing

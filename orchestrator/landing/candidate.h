@@ -14,7 +14,4 @@ policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task, c
 /// there already. Throws on failure.
 void advance_branch(const JobMirror& mirror, const CommitId& candidate);
 
-/// The patch of the task's work that has not landed, against the tip that it began from.
-std::string unlanded_patch(const fs::path& mirror, const Task& task);
-
 } // namespace loops::landing

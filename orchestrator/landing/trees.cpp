@@ -66,8 +66,8 @@ std::vector<git::Entry> files_of(const git::Repository& repository, const TreeId
 }
 
 std::string text_of(const git::Repository& repository, const std::optional<git::Entry>& entry) {
-    std::string text = entry && entry->is_regular() ? repository.blob(entry->id) : "";
-    return text.size() > largest_text ? "" : text;
+    const bool is_read = entry && entry->is_regular() && repository.blob_size(entry->id) <= largest_text;
+    return is_read ? repository.blob(entry->id) : "";
 }
 
 TreeId reference_tree(const git::Repository& repository, const Reference& reference) {

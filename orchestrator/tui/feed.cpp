@@ -86,7 +86,7 @@ void Feed::read_page(const State& state, bool board_changed) {
     } else if (state.tab == Tab::card) {
         snapshot_.page = card_page(views::show(*store_, card.id()), width);
     } else if (state.tab == Tab::diff && is_new) {
-        snapshot_.page = diff_page(views::diff(*store_, card.id()), width);
+        snapshot_.page = diff_page(views::diff(*store_, card.id(), max_shown_patch + 1), width);
     } else if (state.tab == Tab::loop) {
         snapshot_.page = loop_page(*job, report::loop_log(store_->board(), job->job), width);
     }

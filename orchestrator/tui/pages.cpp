@@ -7,8 +7,6 @@
 namespace loops::tui {
 namespace {
 
-constexpr Bytes max_shown_patch = 2 * mib;
-
 void add_section(Page& page, const std::string& heading, const std::string& text, int width) {
     if (!trim(text).empty()) {
         page.insert(page.end(), {Line{}, Line{{heading, Tone::accent}}});

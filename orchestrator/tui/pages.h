@@ -6,6 +6,8 @@
 
 namespace loops::tui {
 
+constexpr Bytes max_shown_patch = 2 * mib;
+
 void add_text(Page& page, std::string_view text, int width, Tone tone = Tone::plain);
 
 Page card_page(const views::Detail& detail, int width);

@@ -2,7 +2,7 @@
 
 #include "board/ledger.h"
 #include "git/changes.h"
-#include "landing/candidate.h"
+#include "landing/job_mirror.h"
 #include "policy/spend/budget.h"
 #include "policy/steering/actions.h"
 #include "report/card_text.h"
@@ -65,17 +65,17 @@ SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
 }
 
 /// `task` is null for the whole job.
-std::string patch_of(const fs::path& mirror, const Job& job, const Task* task) {
+std::vector<git::Patch> patches_of(const fs::path& mirror, const Job& job, const Task* task) {
     if (task == nullptr) {
-        return job.branch.tip.empty() || job.branch.tip == job.branch.base
-                   ? ""
-                   : git::patch(mirror, job.branch.base, job.branch.tip);
+        return {{mirror, job.branch.base, job.branch.tip.empty() ? job.branch.base : job.branch.tip}};
     }
-    std::string patch;
+    std::vector<git::Patch> patches;
+    patches.reserve(task->work.landed.size() + 1);
     for (const CommitId& commit : task->work.landed) {
-        patch += git::patch(mirror, git::first_parent(mirror, commit), commit);
+        patches.push_back(git::patch_of_commit(mirror, commit));
     }
-    return task->work.head.empty() ? patch : patch + landing::unlanded_patch(mirror, *task);
+    patches.push_back(git::patch_of_commit(mirror, task->work.head));
+    return patches;
 }
 
 } // namespace
@@ -131,18 +131,38 @@ Detail show(Store& store, std::string_view card) {
     });
 }
 
-std::string diff(Store& store, std::string_view card) {
+void read_diff(Store& store, std::string_view card, const git::Sink& sink) {
     const CardId found = store.find(card);
     const JobWork work = store.work(found.job);
     const fs::path mirror = store.home().mirror(work.job);
-    const auto read = [&] { return patch_of(mirror, work.job, work.task(found.task)); };
-    auto patch = guarded(read);
-    if (patch || patch.error().kind() != ErrorKind::damaged) {
-        return std::move(patch).value();
+    Bytes given = 0; // A second reading passes over these.
+    bool wants_more = true;
+    const auto read = [&] {
+        Bytes to_pass = given;
+        for (const git::Patch& patch : patches_of(mirror, work.job, work.task(found.task))) {
+            patch.read([&](std::string_view piece) {
+                const Bytes passed = std::min<Bytes>(to_pass, piece.size());
+                to_pass -= passed;
+                given += piece.size() - passed;
+                return wants_more = wants_more && sink(piece.substr(passed));
+            });
+        }
+    };
+    if (const auto first = guarded(read); first || first.error().kind() != ErrorKind::damaged) {
+        first.value();
+        return;
     }
     // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
     upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {});
-    return read();
+    read();
+}
+
+std::string diff(Store& store, std::string_view card, Bytes size) {
+    std::string text;
+    read_diff(store, card, [&](std::string_view piece) {
+        return text.append(piece.substr(0, size - text.size())).size() < size;
+    });
+    return text;
 }
 
 Cost cost(Store& store, std::string_view card, std::optional<Duration> period) {

@@ -3,6 +3,7 @@
 // The commands that read cards. Each sees one consistent board, and throws on failure. views/documents.h
 // gives their JSON.
 
+#include "git/patch.h"
 #include "intake/unused_files.h"
 #include "report/evidence.h"
 #include "store/store.h"
@@ -63,7 +64,10 @@ struct Detail {
 Detail show(Store& store, std::string_view card);
 
 /// A job's changes from its base to its tip; a task's landed commits, then its unlanded work.
-std::string diff(Store& store, std::string_view card);
+void read_diff(Store& store, std::string_view card, const git::Sink& sink);
+
+/// The first `size` bytes of that.
+std::string diff(Store& store, std::string_view card, Bytes size);
 
 using SpendGroups = std::map<std::string, Spend>;
 

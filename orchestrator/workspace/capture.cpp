@@ -149,6 +149,7 @@ private:
             return Error(size_text(file.status.st_size) + " is over the limit of " +
                          size_text(rules_.max_file_size) + " (git.max_file_size)");
         }
+        const auto turn = git::turn_for_large_file(std::cmp_greater(file.status.st_size, git::large_file));
         const auto content = is_link ? fs::read_symlink(file.source).string() : content_of(file, filter);
         if (!content) {
             return content.error();

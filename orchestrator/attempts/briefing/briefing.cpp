@@ -3,7 +3,6 @@
 #include "attempts/handover.h"
 #include "board/board.h"
 #include "git/changes.h"
-#include "landing/candidate.h"
 #include "llm/chat.h"
 #include "policy/gate/rules.h"
 #include "report/card_text.h"
@@ -116,7 +115,7 @@ Briefing::Briefing(const Assignment& assignment)
     }
     verify_took = latest_verify_time(assignment);
     if (const CommitId earlier = assignment.task.work.set_aside.value_or(""); !earlier.empty()) {
-        set_aside_patch = git::patch(mirror, git::first_parent(mirror, earlier), earlier);
+        set_aside_patch = git::patch_of_commit(mirror, earlier);
     }
     for (const TaskId& id : assignment.task.depends_on) {
         dependencies.push_back(board.task(id).value());
@@ -134,7 +133,7 @@ Briefing::Briefing(const Assignment& assignment)
         }
     }
     if (assignment.role->kind == RoleKind::checker) {
-        judged_patch = git::patch(mirror, job.branch.base, assignment.attempt.commit);
+        judged_patch = {mirror, job.branch.base, assignment.attempt.commit};
         judged_tasks = board.tasks(job.id);
         const auto is_dependency = [&](const Task& task) { return has(assignment.task.depends_on, task.id); };
         std::erase_if(judged_tasks, [&](const Task& task) {
@@ -143,7 +142,7 @@ Briefing::Briefing(const Assignment& assignment)
         std::ranges::stable_partition(judged_tasks, is_dependency);
     }
     if (parent && parent->lands && !parent->work.head.empty()) {
-        handed_patch = landing::unlanded_patch(mirror, *parent);
+        handed_patch = git::patch_of_commit(mirror, parent->work.head);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "attempts/assignment.h"
+#include "git/patch.h"
 
 namespace loops::attempts {
 
@@ -26,18 +27,18 @@ struct Briefing {
     Strings earlier_jobs; // What the jobs in `after` did.
     std::vector<PriorAttempt> prior_attempts;
     std::vector<Comment> comments;
-    std::string goal_output;  // Of the failing `until`, for a repair task or a lead.
-    std::string judged_patch; // For a checker: all that the job has changed so far.
+    std::string goal_output; // Of the failing `until`, for a repair task or a lead.
+    git::Patch judged_patch; // For a checker: all that the job has changed so far.
     std::vector<Task>
-        judged_tasks;         // For a checker: those that it depends on, and those whose work has landed.
-    std::string handed_patch; // The parent's changes that could not land.
+        judged_tasks;        // For a checker: those that it depends on, and those whose work has landed.
+    git::Patch handed_patch; // The parent's changes that could not land.
     std::map<std::string, std::string> artifacts; // Of tasks whose work does not land, by path.
     std::string loop_log;                         // For a lead.
     Time deadline;                                // If the sandbox starts at once.
     std::vector<Attachment> attachments;
     std::vector<Task> others;            // Unfinished, and not above or below it. Those that run come first.
     std::vector<Task> rivals;            // Whose landed work is in the files in which it has conflicts.
-    std::string set_aside_patch;         // What the failed tries changed, if this one began without it.
+    git::Patch set_aside_patch;          // What the failed tries changed, if this one began without it.
     std::optional<Duration> verify_took; // The latest time that it passed.
     std::size_t section_room; // In bytes: what one part of the prompt may take of the model's window.
 };

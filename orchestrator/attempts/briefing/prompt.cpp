@@ -106,8 +106,8 @@ std::string conflicts_text(const Briefing& briefing) {
 }
 
 std::string review_text(const Briefing& briefing, const sandbox::Places& places) {
-    const std::string& patch = briefing.judged_patch;
     const std::size_t patch_shown = briefing.section_room;
+    const std::string patch = briefing.judged_patch.beginning(patch_shown + 1);
     return patch.empty()
                ? ""
                : fmt::format("This is all that the job has changed{}. It is also in {}.\n\n{}",

@@ -1,5 +1,6 @@
 #include "base/patterns.h"
 #include "git/changes.h"
+#include "git/patch.h"
 #include "git/transport.h"
 #include "run_git.h"
 #include "scratch.h"
@@ -15,6 +16,8 @@ TEST_CASE("changes are listed with their kinds, and git applies their patch") {
                     R"(seq 50 > moved; seq 3 > edited; echo x > gone; printf '\0a' > image; echo t > turned
                              echo m > mode)");
     const CommitId from(sh(repo, "git rev-parse HEAD"));
+    SUBCASE("of small files") {}
+    SUBCASE("beside a large one") { sh(repo, "seq 100000 > large"); }
     const CommitId to(sh(repo, R"(mkdir d; mv moved d/there; printf '1\n3\n4\n5' > edited; rm gone turned
         ln -s edited turned; printf '\0b' > image; echo new > 'é "x"'; : > empty; chmod +x mode; echo s > 'a b'
         git add -A; git commit -qm next; git rev-parse HEAD)"));
@@ -29,13 +32,17 @@ TEST_CASE("changes are listed with their kinds, and git applies their patch") {
                                  "deleted >gone +0 -1", "modified >image +0 -0", "added >é \"x\" +1 -0"}) {
         CHECK_MESSAGE(has(seen, expected), join(seen, "\n"));
     }
+    CHECK(has(seen, "added >large +100000 -0") == fs::exists(repo / "large"));
+    CHECK(Patch{mirror, from, to}.beginning(13) == "diff --git a/");
+    CHECK_THROWS_WITH((Patch{mirror, from, to}).read([](std::string_view) -> bool { throw Error("full"); }),
+                      "full");
     CHECK(first_parent(mirror, to) == from);
     CHECK(list_files(mirror, from) == Strings{"edited", "gone", "image", "mode", "moved", "turned"});
     CHECK(file_at(mirror, from, "gone") == "x\n");
     for (const char* path : {"gone", "d", "turned", "edited/x", ""}) {
         CHECK_FALSE(file_at(mirror, to, path));
     }
-    write_file(mirror / "the.patch", patch(mirror, from, to));
+    Patch{mirror, from, to}.save(mirror / "the.patch");
     CHECK(
         sh(repo, "git checkout -q HEAD~; git apply --index .git/the.patch; git diff --cached " + to).empty());
 }
@@ -54,7 +61,7 @@ TEST_CASE("git applies the patch of any one change") {
         CAPTURE(script);
         sh(repo, "git reset -q --hard " + from);
         const CommitId to(sh(repo, script + "; git add -A; git commit -qm x; git rev-parse HEAD"));
-        write_file(repo / ".git/the.patch", patch(repo / ".git", from, to));
+        Patch{repo / ".git", from, to}.save(repo / ".git/the.patch");
         const auto rest = guarded([&] {
             return sh(repo,
                       "git reset -q --hard HEAD~; git apply --index .git/the.patch; git diff --cached " + to);

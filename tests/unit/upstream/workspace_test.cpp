@@ -1,5 +1,6 @@
 #include "base/secrets.h"
 #include "bench.h"
+#include "git/patch.h"
 #include "workspace/exclusions.h"
 
 #include <unistd.h>
@@ -49,7 +50,7 @@ TEST_CASE("a capture holds edits, modes, links and deletions, and storing again 
 
     write_file(bench.mirror / "refs/heads/task/t1.lock", "");
     CHECK(bench.store(task).commit == stored.commit);
-    CHECK(contains(unlanded_patch(bench.mirror, task), "+++ b/g/.gitignore"));
+    CHECK(contains(git::patch_of_commit(bench.mirror, task.work.head).beginning(mib), "+++ b/g/.gitignore"));
     sh(bench.mirror, "git fsck --strict");
 }
 
