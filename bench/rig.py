@@ -105,6 +105,12 @@ class Rig:
     def resident_mib(self, field: str = "VmRSS") -> float:
         return int(Path(f"/proc/{self.pid}/status").read_text().split(f"{field}:")[1].split()[0]) / 1024
 
+    def cpu(self, children: bool = False) -> float:
+        """The seconds that all of the daemon's threads have used, and perhaps its ended children."""
+        clock = ~self.pid << 3 | 2  # What clock_getcpuclockid gives.
+        ticks = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[13:15]
+        return time.clock_gettime(clock) + children * sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
     @contextmanager
     def serving(self) -> Iterator[None]:
         (self.home / "BOARD.md").unlink(missing_ok=True)

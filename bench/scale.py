@@ -6,7 +6,9 @@ import random
 import time
 from collections.abc import Callable, Iterator
 
-from rig import COPIES, Rig, Row, chain, graph, independent, medians, ratio_row, rig, timed
+from rig import COPIES, Json, Rig, Row, chain, graph, independent, medians, ratio_row, rig, seconds, timed
+
+UNSETTLED_TASKS = "SELECT 1 FROM tasks WHERE state != 'done' AND coalesce(detail ->> '$.why.reason', '') = ''"
 
 
 def multiply_history(home: Rig, copies: int) -> None:
@@ -113,3 +115,72 @@ def memory() -> Iterator[Row]:
     yield Row("The daemon's resident memory after 1,000 tasks; idle, and after 100",
               f"{sizes[-1]:.1f} MiB, {own:.1f} of them its own", f"{idle:.1f} and {sizes[0]:.1f} MiB",
               f"{sizes[-1] - sizes[0]:+.1f} MiB", "25 MiB, and flat", sizes[-1] <= min(25, sizes[0] + 2))
+
+
+def growth_row(measure: str, large: float, small: float, peak: float) -> Row:
+    return Row(measure, f"{seconds(large)}, {peak:.0f} MiB", seconds(small), f"{large / small:.2f}",
+               "11 at most, and under 64 MiB", large <= 11 * small and peak < 64)
+
+
+def waiting_spec(number: int) -> Json:
+    """A job that waits for another job, for a person, or in line for a slot."""
+    kinds: list[Json] = [{"after": ["first"]}, {"approve_plan": True}, {}]
+    return independent("rationed", 1) | kinds[number % 3]
+
+
+def open_jobs() -> Iterator[Row]:
+    def costs(count: int) -> tuple[float, float, float]:
+        with rig("host") as home:
+            role = {"agent": "command", "command": "true", "max_runs_per_minute": 1}
+            (home.home / "roles/rationed.yaml").write_text(json.dumps(role))
+            first = independent("nothing", 1) | {"name": "first", "approve_plan": True}
+            home.loops("submit", "-", stdin=json.dumps(first))
+            for number in range(count):
+                (home.home / f"queue/{number}.json").write_text(json.dumps(waiting_spec(number)))
+            with home.serving():
+                while home.sql(UNSETTLED_TASKS):
+                    time.sleep(0.1)
+                intake = home.cpu()
+                for _ in range(10):
+                    home.finish(independent("nothing", 1))
+                return intake, (home.cpu() - intake) / 10, home.resident_mib("VmHWM")
+
+    (intake, step, peak), (small_intake, small_step, _) = costs(1000), costs(100)
+    yield growth_row("CPU to take in 1,000 jobs that wait; 100 jobs", intake, small_intake, peak)
+    yield growth_row("CPU for a job of one task beside those 1,000; beside the 100", step, small_step, peak)
+
+
+def many_tasks() -> Iterator[Row]:
+    def costs(spec: Json) -> tuple[float, float]:
+        with rig("host") as home:
+            home.role("rewrite", "echo $TASK_ID > file")
+            with home.serving():
+                before = home.cpu()
+                home.finish(spec)
+                return home.cpu() - before, home.resident_mib("VmHWM")
+
+    for name, shape, role in (("independent tasks", independent, "nothing"),
+                              ("tasks that land in a chain", chain, "rewrite")):
+        (large, peak), (small, _) = costs(shape(role, 1000)), costs(shape(role, 100))
+        yield growth_row(f"CPU for a job of 1,000 {name}; of 100", large, small, peak)
+
+
+def large_diff() -> Iterator[Row]:
+    """One task writes the files. Two more and a checker then start from them together."""
+    def costs(megabytes: int, file_size: int) -> tuple[float, float]:
+        with rig("host") as home:
+            home.role("write", f"head -c {megabytes * 750_000} /dev/urandom | base64 -w 39"
+                               f" | split -b {file_size} -a 5 -d")
+            checker = {"agent": "command", "command": "true", "kind": "checker"}
+            (home.home / "roles/check.yaml").write_text(json.dumps(checker))
+            spec = graph("commit", [[], [0], [0], [0]])
+            spec["tasks"][0]["assignee"], spec["tasks"][3]["assignee"] = "write", "check"
+            with home.serving():
+                before = home.cpu(children=True)
+                job = home.finish(spec)
+                assert (home.home / f"results/{job}/changes.patch").stat().st_size > megabytes * 1_000_000
+                return home.cpu(children=True) - before, home.resident_mib("VmHWM")
+
+    for name, file_size in (("10 kB", 10_000), ("10 MB", 10_400_000)):
+        (large, peak), (small, _) = costs(100, file_size), costs(10, file_size)
+        yield growth_row(f"CPU for a diff of 100 MB in files of {name}; of 10 MB", large, small, peak)
