@@ -1,7 +1,9 @@
 #include "git/mirror.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <vector>
 
@@ -45,21 +47,39 @@ void remove_leftovers(const fs::path& mirror) {
     }
 }
 
-void open_to_all(const fs::path& path) {
+/// True if it is a folder.
+bool open_one_to_all(const fs::path& path) {
     struct stat status{};
     // A temporary file of another thread may be gone by now.
     if (stat(path.c_str(), &status) != 0) {
-        return;
+        return false;
     }
     const mode_t wanted = S_ISDIR(status.st_mode) ? 0555 : 0444;
     if ((status.st_mode & wanted) != wanted) {
         chmod(path.c_str(), (status.st_mode & 07777) | wanted);
     }
-    if (S_ISDIR(status.st_mode)) {
+    return S_ISDIR(status.st_mode);
+}
+
+void open_to_all(const fs::path& path) {
+    if (open_one_to_all(path)) {
         for (const auto& child : fs::directory_iterator(path)) {
             open_to_all(child.path());
         }
     }
+}
+
+/// A line that differs once the folder has changed. Empty if a change could still get the same time.
+std::string mark_of_folder(const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return "";
+    }
+    const auto [seconds, nanoseconds] = status.st_ctim;
+    const Duration grain = nanoseconds == 0 ? 2s : 20ms;
+    return std::chrono::abs(wall_time() - Time(seconds * 1s + nanoseconds / 1'000'000 * 1ms)) <= grain
+               ? ""
+               : fmt::format("/{} {}.{}\n", path.filename().string(), seconds, nanoseconds);
 }
 
 bool needs_packing(const fs::path& mirror) {
@@ -133,6 +153,22 @@ void pack_mirror(const fs::path& mirror, const std::stop_token& stop) {
     sync_folder(mirror / "objects/pack");
 }
 
-void share_objects(const fs::path& mirror) { open_to_all(mirror / "objects"); }
+void share_objects(const fs::path& mirror) {
+    // A folder that is as it was last time holds nothing new, so a checkout does not pay for every object.
+    const fs::path record = mirror / "shared-folders";
+    const std::string before = read_tail(record, 64 * kib);
+    std::string shared;
+    open_one_to_all(mirror / "objects");
+    for (const fs::path& path : fs::directory_iterator(mirror / "objects")) {
+        const std::string mark = mark_of_folder(path);
+        if (mark.empty() || !contains(before, mark)) {
+            open_to_all(path);
+        }
+        shared += mark;
+    }
+    if (shared != before) {
+        (void)guarded([&] { write_file(record, shared); });
+    }
+}
 
 } // namespace loops::git

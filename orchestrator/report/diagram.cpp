@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t max_nodes = 40;
 constexpr std::size_t max_edges = 120;
 
-int display_rank(const Task* task) {
+std::size_t display_rank(const Task* task) {
     if (is_finished(*task)) {
         return 3;
     }
@@ -34,13 +34,15 @@ std::string_view outline_colour(TaskState state) {
 } // namespace
 
 std::vector<const Task*> most_relevant(const std::vector<Task>& tasks, std::size_t limit) {
-    std::vector<const Task*> chosen;
-    chosen.reserve(tasks.size());
+    std::array<std::vector<const Task*>, 4> by_rank;
     for (const Task& task : tasks) {
-        chosen.push_back(&task);
+        by_rank.at(display_rank(&task)).push_back(&task);
     }
-    std::ranges::sort(chosen, {}, [](const Task* task) { return std::pair(display_rank(task), task); });
-    chosen.resize(std::min(limit, chosen.size()));
+    std::vector<const Task*> chosen;
+    for (const auto& equals : by_rank) {
+        std::copy_n(equals.begin(), std::min(equals.size(), limit - chosen.size()),
+                    std::back_inserter(chosen));
+    }
     std::ranges::sort(chosen);
     return chosen;
 }

@@ -35,7 +35,7 @@ std::vector<PriorAttempt> prior_runs(const Assignment& assignment) {
 }
 
 std::vector<Task> other_tasks(board::Board& board, const Task& own) {
-    constexpr int most_examined = 50; // More would crowd the prompt, and make each run of a large job dearer.
+    constexpr int most_examined = 30; // More would crowd the prompt, and make each run of a large job dearer.
     std::vector<Task> tasks;
     for (const TaskState state :
          {TaskState::running, TaskState::ready, TaskState::crashed, TaskState::blocked, TaskState::gave_up,
