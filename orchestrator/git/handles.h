@@ -24,10 +24,12 @@ using ReferencePtr = Owned<git_reference, git_reference_free>;
 using ReferencesPtr = Owned<git_reference_iterator, git_reference_iterator_free>;
 using RepositoryPtr = Owned<git_repository, git_repository_free>;
 using SignaturePtr = Owned<git_signature, git_signature_free>;
-using TreeEntryPtr = Owned<git_tree_entry, git_tree_entry_free>;
 using TreePtr = Owned<git_tree, git_tree_free>;
 
-struct Repository::Handle : RepositoryPtr {};
+struct Repository::Handle : RepositoryPtr {
+    /// Those of the latest look-ups by path. libgit2 would read a large one again for each of its files.
+    std::map<TreeId, TreePtr> folders;
+};
 struct Index::Handle : IndexPtr {};
 
 struct Buffer : git_buf {

@@ -126,17 +126,31 @@ std::optional<CommitId> Repository::merge_base(const CommitId& one, const Commit
 }
 
 std::optional<Entry> Repository::entry(const TreeId& tree, const std::string& path) const {
-    git_tree_entry* found = nullptr;
-    const int code = git_tree_entry_bypath(&found, load_tree(*this, tree).get(), path.c_str());
-    if (code == GIT_ENOTFOUND) {
-        return std::nullopt;
+    constexpr std::size_t most_folders_kept = 32;
+    auto& folders = handle_->folders;
+    if (folders.size() > most_folders_kept) {
+        folders.clear();
     }
-    check(code, "read a tree");
-    const TreeEntryPtr owner(found);
-    if (git_tree_entry_type(found) == GIT_OBJECT_TREE) {
-        return std::nullopt;
+    TreeId folder = tree;
+    for (std::size_t start = 0;;) {
+        TreePtr& loaded = folders[folder];
+        if (!loaded) {
+            loaded = load_tree(*this, folder);
+        }
+        const std::size_t end = path.find('/', start);
+        const git_tree_entry* found =
+            git_tree_entry_byname(loaded.get(), path.substr(start, end - start).c_str());
+        const bool is_last = end == std::string::npos;
+        if (found == nullptr || (git_tree_entry_type(found) == GIT_OBJECT_TREE) == is_last) {
+            return std::nullopt;
+        }
+        if (is_last) {
+            return Entry{path, static_cast<FileMode>(git_tree_entry_filemode(found)),
+                         hex(*git_tree_entry_id(found))};
+        }
+        folder = TreeId(hex(*git_tree_entry_id(found)));
+        start = end + 1;
     }
-    return Entry{path, static_cast<FileMode>(git_tree_entry_filemode(found)), hex(*git_tree_entry_id(found))};
 }
 
 std::optional<std::string> Repository::file(const TreeId& tree, const std::string& path) const {

@@ -9,7 +9,9 @@ namespace loops::workspace {
 /// A regular file or a link that is to be in the commit, if its content may be.
 struct FoundFile {
     std::string path;
-    fs::path source; // In the workspace, or the copy that was made before a check rewrote it.
+    /// In the workspace, or the copy that was made before a check rewrote it. An `fs::path` would take ten
+    /// times the memory.
+    std::string source;
     struct stat status{};
     const git::Entry* before = nullptr; // As it was checked out.
 };

@@ -144,6 +144,11 @@ TEST_CASE("any user can read the objects, whatever the umask") {
     const mode_t usual = umask(077);
     Bench bench("echo 1 > a");
     bench.land_script("echo 1 > b");
+    // So many objects that some go into folders which are known to be shared.
+    for (const char* script : {"seq 60 | split -l 1", "seq 61 120 | split -l 1"}) {
+        git::share_objects(bench.mirror);
+        bench.land_script(script);
+    }
     check_out(bench.job_mirror(), bench.job.branch.tip, bench.paths);
     umask(usual);
     CHECK(sh(bench.mirror, "find objects ! -perm -004").empty());
