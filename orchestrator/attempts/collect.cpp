@@ -167,6 +167,7 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
         // The code under test can write a record too. It cannot choose what the runtime saw.
         evidence.end = End::lost;
     }
+    evidence.setup_took = record ? record->setup_took : Duration{};
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
         evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
@@ -176,7 +177,7 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
         }
     }
     if (!assignment.is_agent() && !one_of(evidence.end, End::not_started, End::setup_failed)) {
-        read_test_results(assignment, record ? record->setup_took : Duration{}, evidence);
+        read_test_results(assignment, evidence.setup_took, evidence);
     }
     if (record && record->least_free) {
         excuse_full_disk(assignment, *record->least_free, evidence);

@@ -70,8 +70,8 @@ BOOST_DESCRIBE_STRUCT(Task, (),
 
 BOOST_DESCRIBE_STRUCT(Attempt, (),
                       (number, runtime, model, token, command, commit, probe, warm, reused, stop, deadline,
-                       time_limit, finished_at, exit_code, outcome, reason, summary, output_tail, tests,
-                       message, spawned, heard, notes_passed, unstored, stored, changed))
+                       time_limit, finished_at, setup_took, exit_code, outcome, reason, summary, output_tail,
+                       tests, message, spawned, heard, notes_passed, unstored, stored, changed))
 
 namespace phase {
 BOOST_DESCRIBE_STRUCT(Ready, (), (finished_run))

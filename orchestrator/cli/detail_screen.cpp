@@ -54,6 +54,7 @@ void print_task_card(const views::TaskView& view, const views::Detail& detail) {
                  {"branch", task.branch()},
                  {"landed", join(commits, ", ")},
                  {"cost", report::spend_text(view.spend, task.cap)},
+                 {"time", detail.time.text()},
                  {"results", fs::exists(detail.results) ? detail.results.string() : ""}});
     print_passage("Request", task.body);
     print_items("Acceptance criteria", task.acceptance_criteria);
@@ -80,6 +81,7 @@ void print_job_card(const views::Detail& detail) {
                  {"branch", job.branch.name + " " + report::short_commit(job.branch.tip)},
                  {"pull request", job.review.pull_request_url},
                  {"cost", report::spend_text(view.spend, view.cap)},
+                 {"time", detail.time.text()},
                  {"results", fs::exists(detail.results) ? detail.results.string() : ""}});
     print_passage("Request", job.body);
     print_items("Acceptance criteria", job.acceptance_criteria);

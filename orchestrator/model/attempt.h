@@ -73,6 +73,7 @@ struct Attempt {
     Time deadline;             // Set once the sandbox runs.
     Duration time_limit = 24h; // The same as an interval, which setting the clock does not change.
     Time finished_at;
+    Duration setup_took{};
     std::optional<int> exit_code;
     Outcome outcome = Outcome::none;
     std::string reason;

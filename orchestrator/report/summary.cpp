@@ -6,6 +6,7 @@
 #include "report/diagram.h"
 #include "report/evidence.h"
 #include "report/markdown.h"
+#include "report/time_spent.h"
 
 #include <fmt/core.h>
 
@@ -227,6 +228,13 @@ std::string cost_part(const SummaryInput& input, const Config& config) {
                        spend_text(input.spend, policy::job_cap(input.work.job, config)));
 }
 
+std::string time_part(const SummaryInput& input) {
+    const auto last = std::ranges::max_element(input.attempts, {}, &Attempt::finished_at);
+    return last == input.attempts.end()
+               ? ""
+               : time_spent(input.work.job.created_at, last->finished_at, input.attempts).text() + ".\n";
+}
+
 /// The summary is also the body of the pull request, so the forge must not act on what agents wrote in it.
 SummaryInput with_inert_words(SummaryInput input) {
     for (Task& task : input.work.tasks) {
@@ -250,7 +258,8 @@ std::string summary_text(const SummaryInput& as_written, const Config& config) {
            md_section("What was done", tasks_part(input)) + md_section("Checks", checks_part(input)) +
            md_section("Verdicts", verdicts_part(input, config)) +
            md_section("Assumptions", assumptions_part(input.work)) + md_section("Files", files_part(input)) +
-           md_section("Left out", left_out_part(input.work)) + md_section("Cost", cost_part(input, config));
+           md_section("Left out", left_out_part(input.work)) + md_section("Cost", cost_part(input, config)) +
+           md_section("Time", time_part(input));
 }
 
 } // namespace loops::report

@@ -187,6 +187,7 @@ Json document(const Detail& detail) {
     if (!detail.task) {
         json["evidence_detail"] = document(detail.job.job.gate, detail.grounds);
     }
+    json["time"] = document(detail.time);
     json["history"] = array_of(detail.history, [](const HistoryEntry& entry) -> Json {
         return {{"from", text_or_null(entry.from)},
                 {"to", entry.to},
@@ -217,6 +218,7 @@ Json document(const Attempt& attempt) {
             {"exit_code", value_or_null(attempt.exit_code)},
             {"command", attempt.command},
             {"commit", attempt.commit},
+            {"warm", attempt.warm && !attempt.is_live()},
             {"output_tail", attempt.output_tail},
             {"started_at", time_or_null(attempt.started_at)},
             {"finished_at", time_or_null(attempt.finished_at)}};

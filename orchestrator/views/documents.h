@@ -19,6 +19,7 @@ Json document(const Detail& detail);
 Json document(const std::vector<Action>& actions);
 Json document(const JobGate& gate, const report::Grounds& grounds);
 Json document(const Attempt& attempt);
+Json document(const report::TimeSpent& time);
 Json document(const Cost& cost);
 Json document(const Reply& reply);
 Json document(const intake::CheckedSpec& checked);

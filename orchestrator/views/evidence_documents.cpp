@@ -73,4 +73,11 @@ Json document(const JobGate& gate, const report::Grounds& grounds) {
     return json;
 }
 
+Json document(const report::TimeSpent& time) {
+    const auto seconds = [](Duration part) { return std::chrono::duration<double>(part).count(); };
+    return {{"total", seconds(time.total)},   {"waiting", seconds(time.waiting)},
+            {"setup", seconds(time.setup)},   {"agent", seconds(time.agent)},
+            {"checks", seconds(time.checks)}, {"text", time.text()}};
+}
+
 } // namespace loops::views

@@ -117,10 +117,16 @@ Detail show(Store& store, std::string_view card) {
                 view.results /= fs::path("tasks") / found.task;
             }
         }
-        if (!view.task) {
+        if (view.task) {
+            const Task& task = view.task->task;
+            view.time = report::time_spent(task.created_at, is_finished(task) ? task.changed_at : wall_time(),
+                                           store.board().attempts(task.job, task.id));
+        } else {
             const Job& job = view.job.job;
-            view.grounds =
-                report::grounds(job, known_options(store, job), store.board().all_attempts(job.id));
+            const std::vector<Attempt> attempts = store.board().all_attempts(job.id);
+            view.grounds = report::grounds(job, known_options(store, job), attempts);
+            view.time = report::time_spent(job.created_at,
+                                           is_finished(job.state) ? job.changed_at : wall_time(), attempts);
         }
         view.history = store.board().history(found.job, found.task);
         view.comments = store.board().comments(found.job, found.task);

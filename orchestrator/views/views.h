@@ -6,6 +6,7 @@
 #include "git/patch.h"
 #include "intake/unused_files.h"
 #include "report/evidence.h"
+#include "report/time_spent.h"
 #include "store/store.h"
 #include "views/yields.h"
 
@@ -58,6 +59,7 @@ struct Detail {
     std::vector<Comment> comments;
     std::vector<Attempt> attempts; // Without their tokens.
     report::Grounds grounds;       // Only for a job.
+    report::TimeSpent time;
     fs::path results;
 };
 

@@ -57,6 +57,7 @@ Changes judge(const Facts& facts, const AttemptId& id, const Evidence& evidence)
     lay_over(attempt.command, evidence.preparation.command);
     attempt.state = AttemptState::collected;
     attempt.finished_at = evidence.finished_at;
+    attempt.setup_took = evidence.setup_took;
     attempt.exit_code = evidence.exit_code;
     attempt.output_tail = evidence.output_tail;
     attempt.warm = evidence.preparation.warm;

@@ -46,6 +46,7 @@ struct Evidence {
     Strings tests_gone;    // Those that passed in the run before, and are not named now.
     Strings tests_skipped; // Those that passed in the run before, and are skipped now.
     std::optional<ReusedCheck> reused;
+    Duration setup_took{};
 
     // Of an agent.
     Strings notes;           // For its siblings.
