@@ -703,6 +703,7 @@ components:
         exit_code: {type: [integer, "null"]}
         command: {type: string}
         commit: {type: string}
+        warm: {type: boolean, description: "It has ended, and had started from a snapshot"}
         output_tail: {type: string}
         started_at: {$ref: "#/components/schemas/Time"}
         finished_at: {$ref: "#/components/schemas/Time"}
@@ -823,6 +824,16 @@ components:
         comments: {type: array, items: {$ref: "#/components/schemas/Comment"}}
         attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
         results: {type: string, description: "A folder on the server"}
+        time:
+          type: object
+          description: Where its time went, in seconds
+          properties:
+            total: {type: number}
+            waiting: {type: number, description: None of its sandboxes ran}
+            setup: {type: number}
+            agent: {type: number}
+            checks: {type: number}
+            text: {type: string}
       anyOf: [{$ref: "#/components/schemas/JobDetail"}, {$ref: "#/components/schemas/TaskDetail"}]
     Summary:
       type: object

@@ -71,6 +71,7 @@ declare namespace Api {
         history: { from: string | null; to: string; reason: string; at: string }[];
         comments: { author: string; body: string; at: string }[];
         attempts: Attempt[];
+        time: { text: string };
     }
     interface EvidencePoint { text: string; output: string; alert: boolean }
     interface Evidence { points: EvidencePoint[] }

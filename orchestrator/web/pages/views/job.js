@@ -40,6 +40,7 @@ const head = (job) => cardHead(job, {
         job.branch && h("code", {}, job.branch),
         ...job.after.map((id) => h("a", { href: jobLink(id) }, `after ${id}`)),
         when(job.created_at),
+        job.time.text,
     ],
     commands: jobCommands(job),
 });
