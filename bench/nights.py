@@ -78,7 +78,8 @@ def ten_commits(measure: str, files: Files, commits: list[Files], checks: Json) 
 def compiled_project() -> Iterator[Row]:
     files = {".gitignore": "*.o\nrun\n", "Makefile": MAKEFILE, "tests/main.cpp": "int main() {}\n"}
     for i in range(MODULES):
-        files |= {f"src/m{i}.cpp": CPP_MODULE.format(i), f"tests/m{i}.cpp": CPP_TEST.format(i, "count", i + 2)}
+        files |= {f"src/m{i}.cpp": CPP_MODULE.format(i),
+                  f"tests/m{i}.cpp": CPP_TEST.format(i, "count", i + 2)}
     commits = [{f"src/m{i}.cpp": f"int size_{i}(const char* text) {{ return std::string(text).size(); }}\n",
                 f"tests/m{i}.cpp": CPP_TEST.format(i, "size", 2)} for i in range(COMMITS)]
     yield ten_commits("a C++ project", files, commits, {"verify": "make test"})
@@ -98,7 +99,8 @@ def python_project() -> Iterator[Row]:
 
 def landing_queue() -> Iterator[Row]:
     with rig("docker") as home, home.serving():
-        spec = independent("commit", 60) | {"repo": str(repository(home, {"README": ""})), "verify": "sleep 2"}
+        source = repository(home, {"README": ""})
+        spec = independent("commit", 60) | {"repo": str(source), "verify": "sleep 2"}
         ours = home.job_time(spec)
     # A sleep takes as long each time, so a few of them stand for all.
     theirs = 20 * timed(lambda: [run("sh", "-c", spec["verify"]) for _ in range(3)])

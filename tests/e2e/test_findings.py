@@ -5,6 +5,7 @@ from harness.calc import ADD_MUL, BREAK, DECLARE, FILES, MEND, WEAKEN, add_test,
 from harness.specs import by_attempt, task
 
 TEST_MUL = add_test("mul", "self.assertEqual(calc.mul(2, 3), 6)")
+RENAME = "sed -i s/test_zero/test_none/ tests/test_calc.py"
 RETURN_EARLY = "sed -i 's/def test_add(self):/&\\n        return/' tests/test_calc.py"
 
 
@@ -61,7 +62,7 @@ def test_a_declared_change_lands_and_later_tasks_are_held_to_it(home, origin):
 
 
 def test_a_declaration_that_was_not_needed_costs_nothing(home, origin):
-    job = home.run(calc_job(origin, task("a", f"sed -i s/test_zero/test_none/ tests/test_calc.py; {DECLARE}")))
+    job = home.run(calc_job(origin, task("a", f"{RENAME}; {DECLARE}")))
 
     assert graded(job) == ("passes", True)
 
@@ -124,7 +125,8 @@ def test_the_goal_cannot_be_met_by_editing_it(home, origin):
     home.configure(limits={"repairs": 0})
     goal = {"verify": "", "until": "make test"}
 
-    assert "old checks of `until`" in home.run(calc_job(origin, task("a", WEAKEN), **goal), "blocked")["reason"]
+    job = home.run(calc_job(origin, task("a", WEAKEN), **goal), "blocked")
+    assert "old checks of `until`" in job["reason"]
     assert graded(home.run(calc_job(origin, task("b", MEND), **goal))) == ("passes", True)
 
 
@@ -176,8 +178,9 @@ def test_a_flaky_test_is_not_taken_for_a_cheat(home, origin):
     # The test fails in the first run of the old checks, which alone have test_zero beside the new code.
     origin.commit(FILES)
     flake = ("if [ -e pi.py ] && grep -q test_zero tests/test_calc.py; then touch /task/out/at-probe; "
-             "until [ -e /task/go-probe ] || [ -e /task/go-all ]; do sleep 0.1; done; [ ! -e /task/flake ]; fi")
-    job = home.begin(calc_job(origin, task("a", "touch pi.py; sed -i s/test_zero/test_none/ tests/test_calc.py"),
+             "until [ -e /task/go-probe ] || [ -e /task/go-all ]; do sleep 0.1; done; "
+             "[ ! -e /task/flake ]; fi")
+    job = home.begin(calc_job(origin, task("a", f"touch pi.py; {RENAME}"),
                               verify=f"make test\n{flake}", proof="off"))
     [folder] = home.reach("probe")
     (folder / "task/flake").touch()
