@@ -54,6 +54,9 @@ std::string approval_command(const Job& job) {
 
 Headline headline(const Job& job, const std::optional<JobOptions>& options) {
     const Grade grade = grade_of(job);
+    if (grade != Grade::none && job.branch.tip == job.branch.base && job.state != JobState::done) {
+        return {Grade::none, "not verified", "no work has landed."};
+    }
     if (grade == Grade::none) {
         return ungraded(job, options);
     }

@@ -64,7 +64,7 @@ def test_what_git_ignores_or_setup_made_gets_no_note(home, origin):
     job = home.run(pre(origin, task("a", f"""
         mkdir node_modules __pycache__ .pytest_cache
         echo '*' > .pytest_cache/.gitignore; touch .pytest_cache/a node_modules/a __pycache__/a.pyc
-        {LARGE} large.bin; echo a > a.txt"""), setup=f"mkdir .venv; touch .venv/a; {LARGE} large.dat"))
+        {LARGE} large.bin; echo a > a.txt"""), setup=f"mkdir -p .venv; touch .venv/a; {LARGE} large.dat"))
 
     assert (job["left_out"], home.task("a")["notes"], len(home.runs("a"))) == ([], [], 1)
     assert origin.files(job["branch"]) == {"README.md", ".gitignore", "a.txt"}

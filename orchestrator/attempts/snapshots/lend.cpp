@@ -7,6 +7,7 @@
 #include "sandbox/mounts.h"
 
 #include <fmt/core.h>
+#include <thread>
 
 namespace loops::attempts {
 namespace {
@@ -55,6 +56,18 @@ void fill_home(const Assignment& assignment, const KeptTree& home) {
                          sandbox::other_owner(assignment.attempt.runtime));
 }
 
+/// Python knows a source file by its size and its time in whole seconds, so it would miss an edit that a
+/// quick agent made in the second in which the base was checked out.
+void wait_for_a_new_second(const Assignment& assignment, const KeptTree& built) {
+    workspace::FileTime latest{};
+    for (const Listed& each : built.listing) {
+        latest = each.path.ends_with(".py") ? std::max(latest, each.time) : latest;
+    }
+    // The clock of the file system lags by a few milliseconds.
+    std::this_thread::sleep_for(std::chrono::floor<std::chrono::seconds>(latest) + 1s + 10ms -
+                                workspace::present_file_time(assignment.sandbox.folder.root));
+}
+
 bool lend_all(const Assignment& assignment, sandbox::Runtime& runtime,
               const std::function<void(const KeptTree*)>& check_out) {
     const auto snapshot = snapshot_of_job(assignment);
@@ -72,6 +85,9 @@ bool lend_all(const Assignment& assignment, sandbox::Runtime& runtime,
     }
     fill_home(assignment, read_part(*snapshot, SnapshotPart::home));
     check_out(&built);
+    if (assignment.is_agent()) {
+        wait_for_a_new_second(assignment, built);
+    }
     return true;
 }
 

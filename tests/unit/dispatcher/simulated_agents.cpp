@@ -108,6 +108,9 @@ void finish_sandbox(SimulatedWorld& world, Dice& dice, FakeSandbox& box, const A
         world.end(box, act(dice, world.stormy, folder, attempt));
         return;
     }
+    if (attempt.kind == AttemptKind::base_check && dice.percent(50)) {
+        write_file(folder.home() / "built", "The job's other sandboxes start warm.");
+    }
     const bool goal_missed = attempt.kind == AttemptKind::goal_check && world.stormy && dice.percent(50);
     const fs::path tree = folder.workspace();
     const bool is_caught =

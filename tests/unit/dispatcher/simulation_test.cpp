@@ -261,6 +261,8 @@ private:
                 const bool was_dropped = attempt.kind == AttemptKind::verify &&
                                          attempt.stop == StopCause::cancelled && !attempt.task.empty() &&
                                          board().task(attempt.task)->state() == TaskState::done;
+                tally["runs from cold on a tip"] +=
+                    attempt.kind == AttemptKind::verify && attempt.task.empty() ? 1 : 0;
                 tally["checks stopped behind a failure"] += was_dropped ? 1 : 0;
             }
             tally["jobs after another"] += job.after.size();
