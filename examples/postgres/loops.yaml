@@ -5,7 +5,7 @@ repos:
     env: {PGHOST: localhost, PGDATABASE: postgres, PGDATA: /tmp/database}
     setup: |
       set -e
-      python3 -m venv ~/venv
+      test -d ~/venv || python3 -m venv ~/venv
       source ~/venv/bin/activate
       pip install --disable-pip-version-check -r requirements.txt
       initdb --auth=trust --no-sync

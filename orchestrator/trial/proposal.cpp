@@ -32,11 +32,13 @@ std::string test_requirements(const Has& has_file) {
 std::vector<std::vector<Recipe>> recipes_by_language(const Has& has_file) {
     const std::string corepack =
         "mkdir -p ~/bin && corepack enable --install-directory ~/bin && export PATH=~/bin:$PATH && ";
-    const std::string pip = "python3 -m venv ~/venv && . ~/venv/bin/activate && "
+    // `npm ci` would throw away what a warm sandbox has. A cold one still holds the lockfile to it.
+    const std::string npm = "if [ -d node_modules ]; then npm install; else npm ci; fi";
+    const std::string pip = "{ [ -d ~/venv ] || python3 -m venv ~/venv; } && . ~/venv/bin/activate && "
                             "pip install --disable-pip-version-check " +
                             test_requirements(has_file);
     const auto python_tool = [](const std::string& name) {
-        return "python3 -m venv ~/tools && ~/tools/bin/pip install " + name +
+        return "{ [ -d ~/tools ] || python3 -m venv ~/tools; } && ~/tools/bin/pip install " + name +
                " && export PATH=$PATH:~/tools/bin && ";
     };
     // Java does not read the proxy variables.
@@ -49,7 +51,7 @@ std::vector<std::vector<Recipe>> recipes_by_language(const Has& has_file) {
           corepack + "export YARN_HTTPS_PROXY=$HTTPS_PROXY && yarn install --immutable", "yarn test"},
          {"yarn.lock", "node:22", "yarn install --frozen-lockfile", "yarn test"},
          {"bun.lock", "oven/bun:1", "bun install --frozen-lockfile", "bun test"},
-         {"package-lock.json", "node:22", "npm ci", "npm test"},
+         {"package-lock.json", "node:22", npm, "npm test"},
          {"package.json", "node:22", "npm install", "npm test"}},
         {{"uv.lock", "", python_tool("uv") + "uv sync --locked", "uv run pytest"},
          {"poetry.lock", "", python_tool("poetry") + "poetry install", "poetry run pytest"},

@@ -38,8 +38,8 @@ TEST_CASE("each language has one manager, and toolchains that one image lacks ar
 }
 
 TEST_CASE("with no lockfile at the top, those one folder down count") {
-    CHECK(propose({"my web/package-lock.json", "docs/requirements.txt"}).options.setup ==
-          "cd './my web' && npm ci && cd ..");
+    CHECK(propose({"my web/package.json", "docs/requirements.txt"}).options.setup ==
+          "cd './my web' && npm install && cd ..");
     CHECK(!propose({"Makefile", "a/b/go.mod"}).options.setup);
 }
 
