@@ -186,7 +186,7 @@ bool looks_like_a_test(std::string_view path, std::string_view source) {
     return has_word(folder_name(path), {"devtools", "testing", "testutil", "testutils", "testsupport", "qa",
                                         "mocks", "fakes", "harness"}) ||
            std::ranges::any_of(split(source, '\n'), [&](const std::string& line) {
-               return !self_tests.holds(line) && shows_a_test(trim(line));
+               return (!self_tests.holds(line) && shows_a_test(trim(line))) || line.starts_with("def test_");
            });
 }
 

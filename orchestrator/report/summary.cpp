@@ -140,7 +140,8 @@ std::string checks_part(const SummaryInput& input) {
         if (!is_passed_check(attempt) || (task != nullptr && !has(task->work.landed, attempt.commit))) {
             continue;
         }
-        const char* of_job = attempt.kind == AttemptKind::base_check ? "the base" : "the goal";
+        const char* of_tip = attempt.kind == AttemptKind::verify ? "the last commit, from cold" : "the goal";
+        const char* of_job = attempt.kind == AttemptKind::base_check ? "the base" : of_tip;
         const std::string subject = task != nullptr ? md_text(task->title, 80) : of_job;
         items.push_back(fmt::format("{} ({}) passed {}{}", commit_span(attempt.commit), subject,
                                     md_code(attempt.command),

@@ -261,14 +261,13 @@ private:
                 const bool was_dropped = attempt.kind == AttemptKind::verify &&
                                          attempt.stop == StopCause::cancelled && !attempt.task.empty() &&
                                          board().task(attempt.task)->state() == TaskState::done;
+                tally["findings of the gate"] += attempt.probe && attempt.outcome == Outcome::failed ? 1 : 0;
                 tally["runs from cold on a tip"] +=
                     attempt.kind == AttemptKind::verify && attempt.task.empty() ? 1 : 0;
                 tally["checks stopped behind a failure"] += was_dropped ? 1 : 0;
             }
             tally["jobs after another"] += job.after.size();
             tally["approved pushes"] += job.review.approved.empty() ? 0 : 1;
-            tally["findings of the gate"] += static_cast<std::size_t>(
-                std::ranges::count_if(tasks, [](const Task& task) { return task.tries.findings > 0; }));
             tally["declared changes to checks"] += job.gate.declarations.size();
             tally["raised budgets"] += job.cap.usd ? 1 : 0;
             tally["jobs with files left out"] += job.review.left_out.empty() ? 0 : 1;
