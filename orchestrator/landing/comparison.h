@@ -68,6 +68,7 @@ private:
     void follow_moved_folders();
     void read_check_file(Edit& edit) const;
     [[nodiscard]] checks::BuildNeeds build_needs(std::string_view folder) const;
+    [[nodiscard]] bool has_new_inline_lines(const Edit& edit) const;
     [[nodiscard]] bool is_new_macro(std::string_view name) const;
     [[nodiscard]] bool builds_new_code(const Edit& edit) const;
     [[nodiscard]] bool is_likely_product(const Edit& edit) const;

@@ -51,11 +51,25 @@ bool Comparison::code_may_reach_tests() const {
     });
 }
 
+/// A test that has only moved to another source file shows nothing new.
+bool Comparison::has_new_inline_lines(const Edit& edit) const {
+    const Strings code = split(edit.mixed.value_or(""), '\n');
+    const std::set<std::string> known(code.begin(), code.end());
+    Strings lines = split(text_of(repository_, edit.after), '\n');
+    std::erase_if(lines, [&](const std::string& line) { return known.contains(line); });
+    for (const Edit& other : edits_) {
+        const std::string before = other.is_check && !lines.empty() ? text_of(repository_, other.before) : "";
+        std::erase_if(lines, [&](const std::string& line) { return contains(before, trim(line)); });
+    }
+    return !lines.empty();
+}
+
 bool Comparison::changes_tests() const {
     return std::ranges::any_of(edits_, [&](const Edit& edit) {
         const bool is_script = files_.reach().scripts.contains(edit.path);
         return edit.is_check && edit.after && !is_likely_product(edit) &&
-               (one_of(edit.kind, FileKind::test, FileKind::code) || is_script);
+               (edit.kind == FileKind::code ? has_new_inline_lines(edit)
+                                            : edit.kind == FileKind::test || is_script);
     });
 }
 
