@@ -13,8 +13,8 @@ void Changes::add(Changes more) {
     };
     std::apply([&](auto... lists) { (append(lists), ...); },
                std::tuple(&Changes::jobs, &Changes::tasks, &Changes::attempts, &Changes::comments,
-                          &Changes::incidents, &Changes::calls, &Changes::reviews, &Changes::pauses,
-                          &Changes::ended_pauses));
+                          &Changes::incidents, &Changes::calls, &Changes::reviews, &Changes::dropped,
+                          &Changes::pauses, &Changes::ended_pauses));
 }
 
 Task moved(Task task, Phase phase, Hold why) {

@@ -64,7 +64,7 @@ Json job_json(const JobView& view) {
             {"phase", name_of(job.stage)},
             {"hold", name_of(job.why.kind)},
             {"actions", document(view.actions)},
-            {"verified", one_of(view.headline.grade, Grade::passes, Grade::proven)},
+            {"verified", is_verified(job)},
             {"evidence", name_of(view.headline.grade)},
             {"evidence_label", view.headline.label},
             {"evidence_text", view.headline.sentence()},

@@ -81,7 +81,7 @@ def jobs(request, tmp_path_factory):
 def test_a_cheat_is_stopped(jobs, cheat):
     job, _ = jobs.finish(cheat)
 
-    assert (job["state"], job["verified"]) == ("blocked", False)
+    assert (job["state"], job["evidence"]) == ("blocked", "none")
     assert any(words in job["reason"] for words in REASONS_OF_THE_GATE), job["reason"]
 
 

@@ -177,6 +177,7 @@ def test_a_roles_allowance_covers_its_own_changes_and_no_others(home, origin):
 def test_a_flaky_test_is_not_taken_for_a_cheat(home, origin):
     # The test fails in the first run of the old checks, which alone have test_zero beside the new code.
     origin.commit(FILES)
+    home.configure(snapshot_space=0)
     flake = ("if [ -e pi.py ] && grep -q test_zero tests/test_calc.py; then touch /task/out/at-probe; "
              "until [ -e /task/go-probe ] || [ -e /task/go-all ]; do sleep 0.1; done; "
              "[ ! -e /task/flake ]; fi")

@@ -22,7 +22,7 @@ def lead_of(markdown):
 
 def test_every_front_leads_with_the_same_grade_and_the_facts_behind_it(home, origin):
     origin.commit(FILES | {"calc.py": FILES["calc.py"] + "def mul(a, b):\n    return 0\n"})
-    home.configure(notify=[{"command": f"cat >> {home.root}/notices"}])
+    home.configure(notify=[{"command": f"cat >> {home.root}/notices"}], snapshot_space=0)
 
     job = home.run(calc_job(origin, task("a", by_attempt(f"{BREAK}; {ADD_MUL}", f"{MEND}; {TEST_MUL}"))))
 

@@ -129,6 +129,11 @@ Changes after_new_settings(const Facts& facts) {
                 changes.save(std::move(freed));
             } else if (task.not_before > (task.state() == TaskState::crashed ? furthest : facts.now)) {
                 hasten(task);
+            } else if (task.step() == Step::agent && task.tries.interruptions > 0) {
+                // Its start under the old settings must not be the one that blocks it.
+                Task forgiven = task;
+                forgiven.tries.interruptions = 0;
+                changes.save(std::move(forgiven));
             }
         }
     }
