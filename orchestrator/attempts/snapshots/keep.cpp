@@ -19,7 +19,8 @@ bool file_holds_any(const fs::path& path, const Strings& secrets) {
     const std::size_t overlap = std::ranges::max(secrets, {}, &std::string::size).size();
     std::string window;
     for (std::string chunk; !(chunk = read_up_to(file.get(), mib)).empty();) {
-        window = window.substr(window.size() - std::min(window.size(), overlap)) + chunk;
+        window.erase(0, window.size() - std::min(window.size(), overlap));
+        window += chunk;
         if (std::ranges::any_of(secrets,
                                 [&](const std::string& secret) { return contains(window, secret); })) {
             return true;
