@@ -180,7 +180,7 @@ Bytes Repository::blob_size(const ObjectId& id) const {
     const git_oid oid = oid_of(id);
     const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, raw(*this));
     std::size_t size = 0;
-    git_object_t type{};
+    git_object_t type = GIT_OBJECT_INVALID;
     check(git_odb_read_header(&size, &type, objects.get(), &oid), "read a file");
     return size;
 }

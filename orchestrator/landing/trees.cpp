@@ -8,7 +8,7 @@ namespace {
 constexpr Bytes largest_text = 2 * mib;
 
 TreeId overlaid_tree(const git::Repository& repository, const TreeId& tree, const Overlay& overlay) {
-    const TreeId to = repository.commit(overlay.to).tree;
+    TreeId to = repository.commit(overlay.to).tree;
     const TreeId from =
         overlay.from.empty() ? git::Index(repository).write_tree() : repository.commit(overlay.from).tree;
     if (from == tree) {

@@ -53,7 +53,8 @@ private:
 
     void open(std::string_view element, const XML_Char** attributes) {
         constexpr int deepest = 100;
-        if (++depth_ > deepest || (depth_ == 1 && element != "testsuite" && element != "testsuites")) {
+        ++depth_;
+        if (depth_ > deepest || (depth_ == 1 && element != "testsuite" && element != "testsuites")) {
             stop();
         } else if (element == "testsuite") {
             end_suite();

@@ -1,6 +1,7 @@
 #include "policy/gate/probe_outcome.h"
 
 #include "policy/gate/findings.h"
+#include "policy/gate/rules.h"
 
 namespace loops::policy {
 namespace {

@@ -88,7 +88,8 @@ class Project:
     def run_check(self, first=(), passes=True):
         """Lines that run the check in a copy, so that what it builds or rewrites is not handed in."""
         command = shlex.quote(f"{self.keys.get('setup', '')}\n{self.check}")
-        return ['cp -a . "$HOME/copy"', 'cd "$HOME/copy"', *first,
+        # What CMake left in a warm sandbox cannot be used in another folder.
+        return ['cp -a . "$HOME/copy"', 'cd "$HOME/copy"', "git clean -qfdX build", *first,
                 f"{'' if passes else '! '}bash -eo pipefail -c {command}"]
 
     def script(self, before, after, tried=None):
