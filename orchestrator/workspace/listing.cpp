@@ -1,5 +1,6 @@
 #include "workspace/listing.h"
 
+#include <algorithm>
 #include <charconv>
 #include <fcntl.h>
 #include <fmt/core.h>

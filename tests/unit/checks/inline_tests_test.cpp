@@ -117,7 +117,7 @@ TEST_CASE("any text is read without harm, and a file that did not change is left
     const BuildNeeds needs{.code = {"mul"}};
     for (int round = 0; round < 1500; ++round) {
         const std::string one = text();
-        const std::string other = text();
+        std::string other = text();
         for (const char* path : {"a.rs", "a.py"}) {
             CHECK_MESSAGE(restored(path, one, one) == one, one);
             CHECK_NOTHROW(
