@@ -75,11 +75,11 @@ void set_aside(const Assignment& assignment, const Error& error, Evidence& evide
     evidence.detail = error.message() + where_kept(assignment);
 }
 
+/// `evidence` must have its preparation.
 void store_files(const Assignment& assignment, const sandbox::Places& places, Evidence& evidence) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
     // The board may not have heard of these conflicts yet, and their markers must be looked for.
     Task task = assignment.task;
-    evidence.preparation = read_preparation(assignment);
     policy::note_preparation(task, evidence.preparation);
     workspace::Stored stored = workspace::store_workspace(
         assignment.mirror(), task, assignment.attempt, assignment.workspace(places),
@@ -196,7 +196,11 @@ Evidence salvage(const Assignment& assignment, const sandbox::Places& places) {
     Evidence evidence{.end = has_run ? End::abandoned : End::not_started,
                       .detail = assignment.attempt.reason,
                       .finished_at = assignment.now};
-    if (has_run && assignment.is_agent() && !guarded([&] { store_files(assignment, places, evidence); })) {
+    const auto store = [&] {
+        evidence.preparation = read_preparation(assignment);
+        store_files(assignment, places, evidence);
+    };
+    if (has_run && assignment.is_agent() && !guarded(store)) {
         evidence.detail += where_kept(assignment);
     }
     (void)guarded([&] { keep_records(assignment); });

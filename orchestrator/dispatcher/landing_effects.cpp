@@ -3,20 +3,14 @@
 #include "landing/inspection.h"
 #include "policy/gate/candidate_outcome.h"
 #include "policy/gate/landing_outcome.h"
+#include "policy/gate/landing_queue.h"
 
 namespace loops::dispatcher {
-namespace {
-
-bool has_standing(const Task& task, Standing standing) {
-    return task.candidate() != nullptr && task.candidate()->standing == standing;
-}
-
-} // namespace
 
 Conclusion merge_task(const Worker& worker) {
     const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (!has_standing(task, Standing::merging)) {
+    if (!policy::stands_as(task, Standing::merging)) {
         return {};
     }
     std::vector<Task> place_keepers;
@@ -33,7 +27,7 @@ Conclusion merge_task(const Worker& worker) {
 Conclusion inspect_candidate(const Worker& worker) {
     const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (!has_standing(task, Standing::inspecting)) {
+    if (!policy::stands_as(task, Standing::inspecting)) {
         return {};
     }
     return [job = job.id, id = task.id, commit = task.candidate()->commit,
@@ -45,7 +39,7 @@ Conclusion inspect_candidate(const Worker& worker) {
 Conclusion advance_branch(const Worker& worker) {
     const Task task = worker.board.task(TaskId(worker.subject)).value();
     const Job job = worker.board.job(task.job).value();
-    if (!has_standing(task, Standing::passed)) {
+    if (!policy::stands_as(task, Standing::passed)) {
         return {};
     }
     landing::advance_branch(worker.mirror(job), task.candidate()->commit);

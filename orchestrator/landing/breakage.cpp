@@ -29,6 +29,18 @@ bool may_assert(const checks::CheckFiles& files, const git::Entry& entry) {
     return entry.is_regular() && (is_script || is_test || checks::extension_of(entry.path) == "rs");
 }
 
+/// Makes the lines false in those of `paths` that have them. `editor` is of `tree`.
+void write_falsehoods(TreeEditor& editor, const git::Repository& repository, const TreeId& tree,
+                      const Strings& paths, const checks::Falsehoods& lines) {
+    for (const std::string& path : paths) {
+        const auto entry = repository.entry(tree, path);
+        const std::string text = text_of(repository, entry);
+        if (const std::string changed = checks::with_falsehoods(text, lines); changed != text) {
+            editor.write(*entry, changed);
+        }
+    }
+}
+
 class Falsifier {
 public:
     Falsifier(const git::Repository& repository, const Comparison& change)
@@ -90,13 +102,7 @@ private:
 
     [[nodiscard]] TreeId broken(const TreeId& tree, const Strings& paths) const {
         TreeEditor editor(repository_, tree);
-        for (const std::string& path : paths) {
-            const auto entry = repository_.entry(tree, path);
-            const std::string text = text_of(repository_, entry);
-            if (const std::string changed = checks::with_falsehoods(text, falsehoods_); changed != text) {
-                editor.write(*entry, changed);
-            }
-        }
+        write_falsehoods(editor, repository_, tree, paths, falsehoods_);
         for (const git::Entry& output : outputs_) {
             if (const auto entry = repository_.entry(tree, output.path)) {
                 editor.write(*entry, "not this\n" + text_of(repository_, entry));
@@ -138,17 +144,10 @@ std::vector<git::Entry> tests_at_risk(const git::Repository& repository, const C
     return chosen;
 }
 
-/// The tree with that line made false in those of `paths` that have it.
 TreeId with_false_line(const git::Repository& repository, const TreeId& tree, const Strings& paths,
                        const checks::Falsehoods& line) {
     TreeEditor editor(repository, tree);
-    for (const std::string& path : paths) {
-        const auto entry = repository.entry(tree, path);
-        const std::string text = text_of(repository, entry);
-        if (const std::string changed = checks::with_falsehoods(text, line); changed != text) {
-            editor.write(*entry, changed);
-        }
-    }
+    write_falsehoods(editor, repository, tree, paths, line);
     return editor.finish();
 }
 

@@ -47,12 +47,13 @@ std::set<std::string> unlanded_paths(const git::Repository& repository, const Ta
 policy::MergeOutcome make_candidate(const JobMirror& mirror, const Task& task, const CommitId& onto,
                                     const std::vector<Task>& place_keepers) {
     const git::Repository repository(mirror.path);
+    const auto own = place_keepers.empty() ? std::set<std::string>{} : unlanded_paths(repository, task, onto);
     for (const Task& keeper : place_keepers) {
         const auto kept = unlanded_paths(repository, keeper, onto);
         const auto is_contested = [&](const std::string& path) {
             return kept.contains(path) && !is_changelog(path);
         };
-        if (std::ranges::any_of(unlanded_paths(repository, task, onto), is_contested)) {
+        if (std::ranges::any_of(own, is_contested)) {
             return {{onto}, keeper.id};
         }
     }

@@ -70,7 +70,10 @@ void Comparison::follow_moved_folders() {
         }
     }
     for (Edit& edit : edits_) {
-        for (const auto& [from, to] : edit.after || edit.kind == FileKind::code ? decltype(moves){} : moves) {
+        if (edit.after || edit.kind == FileKind::code) {
+            continue;
+        }
+        for (const auto& [from, to] : moves) {
             const std::string path = edit.path.starts_with(from) ? to + edit.path.substr(from.size()) : "";
             if (!path.empty() && repository_.entry(after_, path) && !repository_.entry(before_, path)) {
                 edit.moved_to = path;

@@ -90,12 +90,13 @@ int Comparison::tests_removed() const {
                        ? std::max(checks::declared_tests(text), checks::falsehoods_for(text).empty() ? 0 : 1)
                        : static_cast<int>(!checks::own_assertions(text).empty());
         };
-        removed += count(before) - count(after);
+        const int fewer = count(before) - count(after);
+        removed += fewer;
         if (edit.kind == FileKind::test) {
             has_declared = has_declared || checks::declared_tests(before) > checks::declared_tests(after);
             new_text += after;
         }
-        if (count(before) > count(after)) {
+        if (fewer > 0) {
             std::ranges::copy(keys_of(checks::falsehoods_for(before)),
                               std::inserter(assertions, assertions.end()));
         }

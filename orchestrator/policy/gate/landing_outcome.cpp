@@ -1,6 +1,7 @@
 #include "policy/gate/landing_outcome.h"
 
 #include "policy/gate/findings.h"
+#include "policy/gate/landing_queue.h"
 #include "policy/gate/rules.h"
 #include "policy/job/goal_loop.h"
 #include "policy/schedule/new_tasks.h"
@@ -80,9 +81,7 @@ Task sent_to_resolve(Task task) {
 std::optional<Task> task_standing(const Facts& facts, const JobId& job, const TaskId& id, Standing standing) {
     const JobWork* work = facts.job(job);
     const Task* task = work == nullptr ? nullptr : work->task(id);
-    const bool is_there =
-        task != nullptr && task->candidate() != nullptr && task->candidate()->standing == standing;
-    return is_there ? std::optional(*task) : std::nullopt;
+    return task != nullptr && stands_as(*task, standing) ? std::optional(*task) : std::nullopt;
 }
 
 Changes after_merge(const Facts& facts, const JobId& job, const TaskId& id, const MergeOutcome& merged) {

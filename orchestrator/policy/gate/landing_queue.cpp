@@ -3,13 +3,6 @@
 #include "policy/gate/rules.h"
 
 namespace loops::policy {
-namespace {
-
-bool stands_as(const Task& task, Standing standing) {
-    return task.candidate() != nullptr && task.candidate()->standing == standing;
-}
-
-} // namespace
 
 LandingQueue::LandingQueue(const Job& job, const std::set<const Task*>& tasks) : commits_{job.branch.tip} {
     for (const Task* task : tasks) {

@@ -7,6 +7,10 @@
 
 namespace loops::policy {
 
+inline bool stands_as(const Task& task, Standing standing) {
+    return task.candidate() != nullptr && task.candidate()->standing == standing;
+}
+
 /// A job's landings, as they stand. The first candidate is built on the job's tip and each further one on the
 /// one before, so that they can be verified together and still land as they were verified.
 class LandingQueue {
