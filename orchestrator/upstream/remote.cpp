@@ -70,7 +70,7 @@ Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const
         return Error(fmt::format("a pull request needs a token for {}. {}", url.host,
                                  forge::token_advice(mirror.config, job.repo)));
     }
-    const bool is_draft = job.gate.awaits_approval() || job.gate.state != TipState::settled;
+    const bool is_draft = job.gate.awaits_approval() || !job.gate.is_settled();
     return forge::publish(*host, {job.branch.name, job.branch.base_name, job.title, body, is_draft, may_open},
                           [&](HttpRequest request) {
                               request.stop = stop;
