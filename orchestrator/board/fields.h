@@ -28,10 +28,11 @@ BOOST_DESCRIBE_STRUCT(JobGate, (),
                        owes_cold_run, state, audit, altered, seen_to_fail, proof, proving_tests))
 
 BOOST_DESCRIBE_STRUCT(LimitOverrides, (), (image, memory, cpus, disk, timeout, pids, idle, grace, log))
+BOOST_DESCRIBE_STRUCT(Service, (), (name, image, command, env, memory, ready))
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (base_branch, branch, setup, verify, until, fix_verify, sandbox, env, allow, budget_usd,
                        protected_paths, approve_plan, pull_request, questions, assignee, priority,
-                       guard_checks, checks, sealed, proof))
+                       guard_checks, checks, sealed, proof, services, compose_file))
 BOOST_DESCRIBE_STRUCT(LoopOptions, (),
                       (completion_promise, profile, min_iterations, max_iterations, soft_budget))
 BOOST_DESCRIBE_STRUCT(JobTries, (),

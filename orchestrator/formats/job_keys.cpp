@@ -1,5 +1,7 @@
 #include "formats/job_keys.h"
 
+#include "formats/service_keys.h"
+
 #include <fmt/core.h>
 
 namespace loops::formats {
@@ -138,6 +140,7 @@ void read_job_options(Keys& keys, JobOptions& options) {
     keys.text("image", options.sandbox.image, image_name);
     read_env(keys, options.env);
     keys.texts("allow", options.allow, allow_pattern);
+    read_services(keys, options);
     keys.read("budget_usd", options.budget_usd, &Field::dollars);
     keys.texts("protected", options.protected_paths);
     keys.read("approve_plan", options.approve_plan, &Field::flag);

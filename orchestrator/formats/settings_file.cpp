@@ -30,6 +30,7 @@ void read_repo(const Field& field, const Home& home, Settings& settings) {
     Keys keys(field);
     Strings criteria;
     read_job_options(keys, entry->second);
+    keys.texts("git_dependencies", entry->second.git_dependencies, repo_location);
     read_metadata(keys, entry->second.priority, criteria);
     keys.refuse_others();
     if (!criteria.empty()) {
@@ -123,6 +124,9 @@ Author read_author(const Field& field, Author author) {
 
 void read_git(Keys keys, Settings& settings) {
     keys.read("author", settings.author, read_author, settings.author);
+    keys.read("sign_off", settings.sign_off, &Field::flag);
+    keys.text("signing_key", settings.signing_key);
+    keys.read("signing_format", settings.signing_format, &Field::choice<SigningFormat>);
     keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
     keys.read("check_merged", settings.check_merged, &Field::duration, 0ms);
     keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
@@ -156,6 +160,7 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
         settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
     }
     network.texts("fetch", settings.fetch, single_host);
+    network.text("ca_file", settings.ca_file);
     network.refuse_others();
     read_budget(Keys(keys.section("budget")), settings.budget);
     if (const Field* notify = keys.given("notify")) {

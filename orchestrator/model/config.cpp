@@ -82,6 +82,11 @@ JobOptions Config::options_for(const Job& job) const {
     lay_over(options.priority, own.priority);
     options.sandbox = overlaid(options.sandbox, own.sandbox);
     options.allow.insert(options.allow.end(), own.allow.begin(), own.allow.end());
+    lay_over(options.compose_file, own.compose_file);
+    for (const Service& service : own.services) {
+        std::erase_if(options.services, [&](const Service& other) { return other.name == service.name; });
+        options.services.push_back(service);
+    }
     for (const auto& [name, value] : own.env) {
         options.env[name] = value;
     }

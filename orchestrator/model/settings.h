@@ -32,6 +32,9 @@ struct Forge {
     std::string token_env; // "" for GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN.
 };
 
+enum class SigningFormat : std::uint8_t { ssh, openpgp };
+constexpr auto enum_names(SigningFormat) { return names("ssh", "openpgp"); }
+
 /// config/loops.yaml. The initial values are the defaults.
 struct Settings {
     RuntimeKind runtime = RuntimeKind::docker;
@@ -49,6 +52,7 @@ struct Settings {
     Providers providers = shipped_providers();
     Strings allow;                             // network.allow
     Strings fetch{"github.com", "gitlab.com"}; // network.fetch: git may fetch from these, and send nothing.
+    std::string ca_file;                       // network.ca_file: further certificate authorities, or "".
     Budget budget;
     std::map<std::string, JobOptions> repos; // By `repo_identity`.
     std::vector<Receiver> notify;
@@ -59,6 +63,9 @@ struct Settings {
 
     // The `git` keys.
     Author author;
+    bool sign_off = false;
+    std::string signing_key; // The path of an SSH key, or the id of an OpenPGP key. "" for no signatures.
+    SigningFormat signing_format = SigningFormat::ssh;
     Duration git_timeout = 10min;  // git.timeout
     Duration check_merged = 15min; // How often to ask whether finished jobs were merged. Zero for never.
     bool push_task_branches = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/limits.h"
+#include "model/service.h"
 
 namespace loops::inline model {
 
@@ -48,6 +49,9 @@ struct JobOptions {
     LimitOverrides sandbox; // The `image` key is kept in here.
     Variables env;
     Strings allow;
+    std::vector<Service> services;
+    std::optional<std::string> compose_file; // Its services, as they are on the base, go under those.
+    Strings git_dependencies; // Private repositories that a sandbox may fetch. Only from `repos`.
     std::optional<Usd> budget_usd;
     std::optional<Strings> protected_paths;
     std::optional<bool> approve_plan;
