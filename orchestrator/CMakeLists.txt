@@ -48,6 +48,13 @@ endforeach()
 # Private, because its flags define feature macros.
 target_link_libraries(loops_tui PRIVATE PkgConfig::NCURSES)
 
+foreach(folder base net llm gateway board)
+    target_compile_options(loops_${folder} PRIVATE ${LOOPS_HOT_FLAGS})
+endforeach()
+
+# GCC 12 misfires inside std::stop_source when it optimises for size.
+target_compile_options(loops_cli PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
 add_library(loops_shipped STATIC ${LOOPS_SHIPPED_SOURCE})
 target_link_libraries(loops_shipped PRIVATE loops_headers)
 target_link_libraries(loops_base PUBLIC loops_shipped)
