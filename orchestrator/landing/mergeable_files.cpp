@@ -5,7 +5,9 @@
 #include "git/hunks.h"
 
 #include <map>
+#include <set>
 #include <span>
+#include <utility>
 
 namespace loops::landing {
 namespace {
@@ -41,33 +43,80 @@ struct ChangelogText {
 
 bool is_blank_line(const std::string& line) { return trim(line).empty(); }
 
+bool is_underline(Lines lines, std::size_t i) {
+    return i < lines.size() && trim(lines[i]).size() > 2 &&
+           trim(lines[i]).find_first_not_of("=-~^") == std::string::npos;
+}
+
+/// The marks that give the level of the heading at that line, or "" if it is none.
+std::string heading_marks(Lines lines, std::size_t i) {
+    return is_underline(lines, i + 1) ? lines[i + 1].substr(0, 1)
+                                      : lines[i].substr(0, lines[i].find_first_not_of('#'));
+}
+
 /// How many of the first lines are blank lines and headings that both sides have added alike.
 std::size_t shared_heading(Lines ours, Lines theirs) {
-    const auto common = static_cast<std::size_t>(std::ranges::mismatch(ours, theirs).in1 - ours.begin());
-    const auto is_underline = [&](std::size_t i) {
-        return i < common && trim(ours[i]).size() > 2 &&
-               trim(ours[i]).find_first_not_of("=-~^") == std::string::npos;
-    };
+    const Lines common(ours.begin(), std::ranges::mismatch(ours, theirs).in1);
     std::size_t count = 0;
-    while (count < common && (is_blank_line(ours[count]) || ours[count].starts_with('#') ||
-                              is_underline(count) || is_underline(count + 1))) {
+    while (count < common.size() && (is_blank_line(common[count]) || is_underline(common, count) ||
+                                     !heading_marks(common, count).empty())) {
         ++count;
     }
     return count;
 }
 
-/// Entries that are alike in part stay whole.
-Strings joined_entries(Lines ours, Lines theirs) {
-    theirs = theirs.subspan(shared_heading(ours, theirs));
-    // Two lists under one heading become one list.
-    const bool continues_list =
-        !theirs.empty() && (theirs.front().starts_with("- ") || theirs.front().starts_with("* "));
-    if (continues_list && is_blank_line(ours.back()) && is_blank_line(theirs.back())) {
-        ours = ours.first(ours.size() - 1);
+/// Takes the lines before the first heading out of `lines`.
+Lines take_entries(Lines& lines) {
+    std::size_t count = 0;
+    while (count < lines.size() && heading_marks(lines, count).empty()) {
+        ++count;
     }
-    Strings lines(ours.begin(), ours.end());
-    lines.insert(lines.end(), theirs.begin(), theirs.end());
-    return lines;
+    return std::exchange(lines, lines.subspan(count)).first(count);
+}
+
+bool have_one_level(Lines ours, Lines theirs) {
+    std::set<std::string> levels{""};
+    for (const Lines lines : {ours, theirs}) {
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            levels.insert(heading_marks(lines, i));
+        }
+    }
+    return levels.size() <= 2;
+}
+
+/// Each entry stays whole, and under its own heading. Empty if its place is not clear.
+std::optional<Strings> joined_entries(Lines ours, Lines theirs) {
+    Strings joined;
+    const auto add = [&](Lines lines) { joined.insert(joined.end(), lines.begin(), lines.end()); };
+    while (true) {
+        const std::size_t shared = shared_heading(ours, theirs);
+        add(std::exchange(ours, ours.subspan(shared)).first(shared));
+        theirs = theirs.subspan(shared);
+        const Lines first = take_entries(ours);
+        const Lines second = take_entries(theirs);
+        // Two lists under one heading become one list.
+        const bool is_one_list = !first.empty() && !second.empty() && is_blank_line(first.back()) &&
+                                 (second.front().starts_with("- ") || second.front().starts_with("* "));
+        add(first.first(first.size() - (is_one_list ? 1 : 0)));
+        add(second);
+        if (is_one_list && !is_blank_line(second.back())) {
+            add(first.last(1));
+        }
+        if (!ours.empty() && !theirs.empty() && !have_one_level(ours, theirs) &&
+            shared_heading(ours, theirs) == 0) {
+            return std::nullopt;
+        }
+        const auto same = theirs.empty() ? ours.end() : std::ranges::find(ours, theirs.front());
+        add({ours.begin(), same});
+        ours = {same, ours.end()};
+        if (ours.empty()) {
+            add(theirs);
+            return joined;
+        }
+        if (shared_heading(ours, theirs) == 0) {
+            return std::nullopt; // The same words are underlined in two ways.
+        }
+    }
 }
 
 } // namespace
@@ -106,8 +155,13 @@ std::optional<std::string> join_additions(std::string_view ancestor, std::string
         if (change->range.size() > 0 || next->range.size() > 0) {
             return std::nullopt;
         }
-        const bool are_alike = std::ranges::equal(change->lines, next->lines);
-        append(are_alike ? change->lines : Lines(joined_entries(change->lines, next->lines)));
+        const auto joined = std::ranges::equal(change->lines, next->lines)
+                                ? Strings(next->lines.begin(), next->lines.end())
+                                : joined_entries(change->lines, next->lines);
+        if (!joined) {
+            return std::nullopt;
+        }
+        append(*joined);
         change = next;
     }
     append(Lines(sides[0].lines).subspan(taken));

@@ -27,6 +27,12 @@ TEST_CASE("additions at one place are both kept, and nothing else is settled") {
         {"x\n", "x\n- Fix\n  b\n  Thanks.\n", "x\n- Fix\n  c\n  Thanks.\n",
          "x\n- Fix\n  b\n  Thanks.\n- Fix\n  c\n  Thanks.\n"},
         {"1\n2\n3\n", "one\n2\n3\nb\n", "1\n2\n3\nc\n", "one\n2\n3\nb\nc\n"},
+        {"## 1\n", "### New\n\n- a\n\n### Gone\n\n- b\n\n## 1\n", "### New\n\n- c\n\n## 1\n",
+         "### New\n\n- a\n- c\n\n### Gone\n\n- b\n\n## 1\n"},
+        {"## 1\n", "### New\n- a\n### Gone\n- b\n## 1\n", "### Gone\n- c\n### Odd\n- d\n## 1\n",
+         "### New\n- a\n### Gone\n- b\n- c\n### Odd\n- d\n## 1\n"},
+        {"## Next\n- a\n", "## Next\n## 2\n- a\n", "## Next\n- b\n- a\n", "## Next\n- b\n## 2\n- a\n"},
+        {"## Next\n- a\n", "## Next\n## 2\n- a\n", "## Next\n### New\n- b\n- a\n", "(conflict)"},
         {"- a\n", "- A\n", "- a\n- c\n", "(conflict)"},
         {"- a\n- z\n", "- z\n", "- A\n- z\n", "(conflict)"},
     };
