@@ -3,12 +3,12 @@
 import sys
 
 from containers import chain_of_ten, first_instruction, hundred_at_once
-from nights import compiled_project, landing_queue, one_changelog, python_project
+from nights import compiled_project, instant_suites, landing_queue, one_changelog, python_project
 from overheads import model_call, no_op_tasks, workspace
 from scale import accepting, large_diff, long_history, many_tasks, memory, open_jobs, schedule_length
 
 MEASURES = {measure.__name__: measure
-            for measure in (compiled_project, python_project, landing_queue, one_changelog,
+            for measure in (compiled_project, python_project, instant_suites, landing_queue, one_changelog,
                             open_jobs, many_tasks, large_diff,
                             first_instruction, chain_of_ten, hundred_at_once, workspace, no_op_tasks,
                             model_call, long_history, accepting, schedule_length, memory)}

@@ -27,14 +27,36 @@ int count_{0}(const char* text) {{
 }}
 """
 CPP_TEST = """\
-#include <cassert>
+#include "check.h"
 int {1}_{0}(const char*);
-static const bool {1}_holds = (assert({1}_{0}("ab") == {2}), true);
+static const Check {1}_holds("{1}_{0}", [] {{ return {1}_{0}("ab") == {2}; }});
+"""
+CPP_CHECK = """\
+#pragma once
+struct Check {
+    Check(const char* name, bool (*holds)());
+};
+"""
+CPP_RUNNER = """\
+#include "check.h"
+#include <cstdio>
+static int count, failures;
+Check::Check(const char* name, bool (*holds)()) {{
+    bool ok = true;
+    for (int round = 0; round < {0}; ++round) ok = holds() && ok;
+    failures += !ok;
+    std::printf("%s %d - %s\\n", ok ? "ok" : "not ok", ++count, name);
+}}
+int main() {{
+    std::printf("1..%d\\n", count);
+    return failures > 0;
+}}
 """
 PYTHON_TEST = """
 class Test{1}(unittest.TestCase):
     def test_it(self):
-        self.assertEqual(module.{1}("ab"), {2})
+        for _ in range({3}):
+            self.assertEqual(module.{1}("ab"), {2})
 """
 
 
@@ -53,7 +75,7 @@ def appending(additions: Files) -> str:
     return "".join(f"cat >> {path} <<'END'\n{text}END\n" for path, text in additions.items())
 
 
-def ten_commits(measure: str, files: Files, commits: list[Files], checks: Json) -> Row:
+def ten_commits(project: str, rounds: int, files: Files, commits: list[Files], checks: Json) -> Row:
     with rig("local") as home:
         source = repository(home, files)
         for number, additions in enumerate(commits):
@@ -71,30 +93,39 @@ def ten_commits(measure: str, files: Files, commits: list[Files], checks: Json) 
             subprocess.run(["sh", "-ec", script], cwd=clone, check=True, capture_output=True,
                            env={"PATH": "/usr/bin:/bin", "HOME": str(home.folder)})
 
-        return ratio_row(f"Ten independent commits on {measure}; the same by hand in one checkout", ours,
-                         timed(by_hand), 1.5)
+        suite = "a suite of about 2 s" if rounds > 1 else "a suite that takes no time"
+        return ratio_row(f"Ten independent commits on {project}, with {suite}; the same by hand in one checkout",
+                         ours, timed(by_hand), 1.5)
 
 
-def compiled_project() -> Iterator[Row]:
-    files = {".gitignore": "*.o\nrun\n", "Makefile": MAKEFILE, "tests/main.cpp": "int main() {}\n"}
+def compiled_project(rounds: int = 100_000) -> Iterator[Row]:
+    """Each test is made `rounds` times, which sets how long the suite takes."""
+    files = {".gitignore": "*.o\nrun\n", "Makefile": MAKEFILE, "tests/check.h": CPP_CHECK,
+             "tests/main.cpp": CPP_RUNNER.format(rounds)}
     for i in range(MODULES):
         files |= {f"src/m{i}.cpp": CPP_MODULE.format(i),
                   f"tests/m{i}.cpp": CPP_TEST.format(i, "count", i + 2)}
     commits = [{f"src/m{i}.cpp": f"int size_{i}(const char* text) {{ return std::string(text).size(); }}\n",
                 f"tests/m{i}.cpp": CPP_TEST.format(i, "size", 2)} for i in range(COMMITS)]
-    yield ten_commits("a C++ project", files, commits, {"verify": "make test"})
+    yield ten_commits("a C++ project", rounds, files, commits, {"verify": "make test"})
 
 
-def python_project() -> Iterator[Row]:
+def python_project(rounds: int = 150_000) -> Iterator[Row]:
     files = {".gitignore": ".venv\n__pycache__\n", "tests/__init__.py": ""}
     for i in range(MODULES):
         head = f"import unittest\nfrom app import m{i} as module\n"
         files |= {f"app/m{i}.py": f"def count(text):\n    return len(set(text)) + {i}\n",
-                  f"tests/test_m{i}.py": head + PYTHON_TEST.format(i, "count", i + 2)}
+                  f"tests/test_m{i}.py": head + PYTHON_TEST.format(i, "count", i + 2, rounds)}
     commits = [{f"app/m{i}.py": "def size(text):\n    return len(text)\n",
-                f"tests/test_m{i}.py": PYTHON_TEST.format(i, "size", 2)} for i in range(COMMITS)]
+                f"tests/test_m{i}.py": PYTHON_TEST.format(i, "size", 2, rounds)} for i in range(COMMITS)]
     checks = {"setup": "[ -d .venv ] || python3 -m venv .venv", "verify": ".venv/bin/python -m unittest"}
-    yield ten_commits("a Python project with a virtualenv", files, commits, checks)
+    yield ten_commits("a Python project with a virtualenv", rounds, files, commits, checks)
+
+
+def instant_suites() -> Iterator[Row]:
+    """The worst case, in which nearly all of the time by hand is the one cold build."""
+    yield from compiled_project(1)
+    yield from python_project(1)
 
 
 def landing_queue() -> Iterator[Row]:
