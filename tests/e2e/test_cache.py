@@ -51,6 +51,22 @@ def test_a_trial_starts_cold_and_warms_it_but_a_failure_or_a_shell_does_not(home
     assert seen_by_base_check(home, origin) == "genuine"
 
 
+@pytest.mark.parametrize("runtime", [None, "host"])
+def test_a_result_that_a_tool_has_cached_cannot_pass_the_tip(home, origin, runtime):
+    home.configure(limits={"repairs": 0})
+    if runtime:
+        home.configure(runtime=runtime)
+    home.role("break", "echo false > app.sh")
+    origin.commit({"app.sh": "true\n"})
+    setup = "mkdir -p ~/.cache/pip; ls ~/.cache/pip; touch ~/.cache/pip/wheel"
+    verify = "test -e ~/.cache/passed || { sh app.sh && touch ~/.cache/passed; }"
+
+    job = home.run(pre(origin, task("a", assignee="break"), setup=setup, verify=verify), "blocked")
+
+    assert job["evidence"] == "none"
+    assert (home.results(job["id"]) / "checks/verify-1/setup.log").read_text() == "wheel\n"
+
+
 def test_each_image_has_its_own(home, origin):
     home.loops("trial", origin.url, "--setup", SETUP, "--image", "agent-loops/base:latest")
 
@@ -64,12 +80,13 @@ def test_links_are_not_followed_and_special_files_are_dropped(home, origin, tmp_
     home.loops("trial", origin.url, "--setup", f"ln -s {outside} ~/.cache")
     assert not cached(home)
 
-    home.loops("trial", origin.url, "--setup", f"""set -e; mkdir ~/.cache; cd ~/.cache
+    home.loops("trial", origin.url, "--setup", f"""set -e; mkdir -p ~/.cache/pip; cd ~/.cache/pip
         ln -s {outside} link; mkfifo pipe; echo true > tool; chmod 4755 tool; touch -d 2020-02-02 tool
         mkdir closed; echo kept > closed/file; chmod 0 closed/file closed""")
 
-    assert set(cached(home)) == {"link", "tool", "closed"} and cached(home)["link"].is_symlink()
-    home.run(pre(origin, task("a"), verify="""set -e; cd ~/.cache
+    kept = {file.name: file for file in cached(home)["pip"].iterdir()}
+    assert set(kept) == {"link", "tool", "closed"} and kept["link"].is_symlink()
+    home.run(pre(origin, task("a"), verify="""set -e; cd ~/.cache/pip
         ./tool; test ! -u tool; test ! -e link/private; grep kept closed/file; date -r tool | grep 2020"""))
 
 

@@ -17,6 +17,20 @@ using workspace::KeptTree, workspace::Listed;
 /// A check also shows that the registries answer, and that the machine's programs still work.
 constexpr Duration longest_reuse = 24h;
 
+/// Whether it is, or leads to, what a package manager has fetched into the home.
+bool is_download(const Listed& each) {
+    constexpr auto folders =
+        names("pip", "uv", "pdm", "pipenv", "pypoetry/cache", "pypoetry/artifacts", "npm", "pnpm",
+              "pnpm-store", "yarn", "yarn-global", "bun", "node", "node-gyp", "cargo/registry", "cargo/git",
+              "go-modules", "bundler", "composer", "gradle/caches/modules-2", "gradle/wrapper", "maven",
+              "nuget", "ms-playwright", "puppeteer", "Cypress", "huggingface");
+    return std::ranges::any_of(folders, [&](std::string_view name) {
+        const std::string folder = fmt::format("{}/{}", cache_folder, name);
+        return is_within(each.path, folder) ||
+               (each.kind == Listed::Kind::folder && is_within(folder, each.path));
+    });
+}
+
 std::optional<Snapshot> snapshot_of(const Assignment& assignment, const CommitId& commit) {
     const SnapshotKeys keys = snapshot_keys(assignment, commit);
     std::vector<Snapshot> found = find_snapshots(assignment.home, keys.shelf, keys.build);
@@ -92,21 +106,27 @@ bool lend_all(const Assignment& assignment, sandbox::Runtime& runtime,
 }
 
 /// A named base branch may be one that agents wrote, so its cache is only for jobs on the same commit.
-void lend_cache(const Assignment& assignment) {
+/// True if it lends more than downloads.
+bool lend_cache(const Assignment& assignment, bool only_downloads) {
     const SnapshotKeys keys = snapshot_keys(assignment, assignment.job.branch.base);
     const std::vector<Snapshot> shelf = find_snapshots(assignment.home, keys.shelf);
     const auto snapshot = std::ranges::find_if(shelf, [&](const Snapshot& each) {
         return each.has_cache && (each.is_trunk || (!each.is_stacked && each.keys.build == keys.build));
     });
     if (snapshot == shelf.end()) {
-        return;
+        return false;
     }
     const Fd held = hold_snapshot(*snapshot);
     KeptTree home = read_part(*snapshot, SnapshotPart::home);
-    std::erase_if(home.listing, [](const Listed& each) { return !is_within(each.path, cache_folder); });
-    if (has_room_for(assignment, workspace::size_of_copy(home.listing))) {
-        fill_home(assignment, home);
+    std::erase_if(home.listing, [&](const Listed& each) {
+        return !is_within(each.path, cache_folder) || (only_downloads && !is_download(each));
+    });
+    if (!has_room_for(assignment, workspace::size_of_copy(home.listing))) {
+        return false;
     }
+    fill_home(assignment, home);
+    return std::ranges::any_of(home.listing,
+                               [](const Listed& each) { return each.is_held_file() && !is_download(each); });
 }
 
 } // namespace
@@ -127,10 +147,14 @@ bool lend_snapshot(const Assignment& assignment, sandbox::Runtime& runtime,
         }
     }
     check_out(nullptr);
-    if (const auto lent = guarded([&] { lend_cache(assignment); }); !lent) {
-        do_without("~/.cache", lent.error());
+    // A cache can hold the results of builds and tests, as Go's does, so it makes a check of work warm.
+    const bool judges_work = !one_of(assignment.attempt.kind, AttemptKind::agent, AttemptKind::base_check);
+    const auto has_results =
+        guarded([&] { return lend_cache(assignment, judges_work && !assignment.attempt.warm); });
+    if (!has_results) {
+        do_without("~/.cache", has_results.error());
     }
-    return false;
+    return judges_work && has_results && *has_results;
 }
 
 std::optional<policy::Evidence> reuse_base_check(const Assignment& assignment, sandbox::Runtime& runtime) {

@@ -10,7 +10,7 @@
 
 namespace loops::attempts {
 
-/// The part of a home that even a cold sandbox gets.
+/// The part of a home that is also lent to jobs on other commits.
 constexpr std::string_view cache_folder = ".cache";
 
 /// Whether `path` is `folder` or lies in it.
@@ -25,8 +25,8 @@ inline Bytes largest_copy(const Assignment& assignment) { return assignment.sand
 SnapshotKeys snapshot_keys(const Assignment& assignment, const CommitId& commit);
 
 /// Fills the home of a sandbox that has not started, and has `check_out` fill its workspace, with what was
-/// built there if it is given that. True if the sandbox is warm. A cold one gets only ~/.cache.
-/// Throws only what a cold `check_out` throws.
+/// built there if it is given that. True if the sandbox is warm. A cold one gets ~/.cache, or only its
+/// downloads. Throws only what a cold `check_out` throws.
 bool lend_snapshot(const Assignment& assignment, sandbox::Runtime& runtime,
                    const std::function<void(const workspace::KeptTree*)>& check_out);
 
