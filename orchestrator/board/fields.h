@@ -12,13 +12,14 @@ namespace loops::inline model {
 
 BOOST_DESCRIBE_STRUCT(Cap, (), (usd, tokens))
 BOOST_DESCRIBE_STRUCT(Action, (), (kind, card, value))
-BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault))
+BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault, awaits_provider))
 
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
 BOOST_DESCRIBE_STRUCT(ReusedCheck, (), (job, took))
 BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm, file))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
-BOOST_DESCRIBE_STRUCT(Audit, (), (probes, red_runs, files, finding, is_whole, seen_to_fail))
+BOOST_DESCRIBE_STRUCT(Question, (), (probes, red_runs, finding))
+BOOST_DESCRIBE_STRUCT(Audit, (), (questions, files, finding, is_whole, seen_to_fail))
 BOOST_DESCRIBE_STRUCT(Declaration, (), (task, reason, files, finding, approved, is_inherited))
 BOOST_DESCRIBE_STRUCT(Overlay, (), (from, to))
 BOOST_DESCRIBE_STRUCT(Reference, (), (commit, overlays))
@@ -51,7 +52,7 @@ BOOST_DESCRIBE_STRUCT(TaskSpec, (),
                        loose))
 BOOST_DESCRIBE_STRUCT(FollowUp, (), (children, run_again))
 BOOST_DESCRIBE_STRUCT(Conflict, (), (path, detail))
-BOOST_DESCRIBE_STRUCT(GreenRun, (), (attempt, was_warm, tests, tests_gone, tests_skipped))
+BOOST_DESCRIBE_STRUCT(GreenRun, (), (attempt, command, was_warm, tests, tests_gone, tests_skipped))
 BOOST_DESCRIBE_STRUCT(Candidate, (),
                       (onto, commit, standing, place_keepers, conflicts, failed_checks, failed_warm, failure,
                        run, audit, gone, tests_removed, linters_removed, needs_probes, owes_tip_audit,

@@ -12,9 +12,10 @@ ALTER TABLE litter RENAME TO leftovers;
 ALTER TABLE pauses RENAME COLUMN trouble TO cause;
 ALTER TABLE pauses DROP COLUMN command;
 
--- A job's own checks may run side by side, one of each kind.
+-- A job's own checks may run side by side, one of each kind and one probe for each question.
 DROP INDEX one_live_attempt;
-CREATE UNIQUE INDEX one_live_attempt ON attempts (job, task, iif(task = '', kind, ''))
+CREATE UNIQUE INDEX one_live_attempt ON attempts (
+    job, task, iif(task = '', kind || coalesce(json_extract(detail, '$.probe.question'), ''), ''))
 WHERE state IN ('starting', 'running');
 
 -- The landing queues of all jobs, each in the order of `place`. `landing` is a JSON object.

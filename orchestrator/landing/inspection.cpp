@@ -99,7 +99,7 @@ Audit plan_probes(const JobMirror& mirror, const Task& task) {
         plan.ask_whether_each_test_can_fail(
             whole, is_merge ? 0 : policy::tests_of_reference(job, options, check), options);
     }
-    return {.probes = std::move(plan.probes),
+    return {.questions = std::move(plan.questions),
             .files = candidate.audit.files,
             .is_whole = !is_allowed && !job.branch.stacked && !is_merge};
 }
@@ -125,15 +125,18 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         if ((is_verify && job.gate.audit.is_whole) || old_tree == plan.tree() || !change.had_checks()) {
             continue;
         }
-        // What the job is verified on is asked from cold.
-        plan.warm = is_verify && job.gate.passed_warm && !change.disturbs_checks();
+        // The old checks, on which the job is verified, run from cold.
+        const bool may_be_warm = is_verify && job.gate.passed_warm && !change.disturbs_checks();
+        plan.warm = may_be_warm;
         plan.ask_whether_it_can_fail(change, check);
         plan.warm = false;
         plan.ask_old_checks(change, check, policy::tests_of_reference(job, options, check),
                             is_verify && reference.overlays.empty());
         if (is_verify) {
+            plan.warm = may_be_warm;
             plan.ask_whether_each_test_can_fail(change, policy::tests_of_reference(job, options, check),
                                                 options);
+            plan.warm = false;
         }
         if (is_verify && job.branch.stacked &&
             std::ranges::all_of(job.gate.declarations, &Declaration::is_inherited)) {
@@ -145,7 +148,7 @@ policy::TipInspection inspect_tip(const JobMirror& mirror) {
         plan_proof(Comparison(repository, base, plan.tree(), options, Check::verify), plan, found.proof);
     }
     found.altered = first_few(found.altered);
-    found.audit = {.probes = std::move(plan.probes), .files = first_few(files)};
+    found.audit = {.questions = std::move(plan.questions), .files = first_few(files)};
     return found;
 }
 

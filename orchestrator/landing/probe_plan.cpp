@@ -20,7 +20,7 @@ void ProbePlan::ask_whether_it_can_fail(const Comparison& change, Check check) {
     if (!change.files().reach().runs_code) {
         return;
     }
-    ++question_;
+    begin_question();
     const TreeId control = check == Check::verify ? change.before() : change.with_old_checks(Keep::code);
     const std::vector controls = control == tree() ? std::vector<TreeId>{} : std::vector{control};
     add(false_assertions(repository_, change, controls), control, check, 0);
@@ -29,7 +29,7 @@ void ProbePlan::ask_whether_it_can_fail(const Comparison& change, Check check) {
         add(false_assertions(repository_, change, {change.before()}), change.before(), check,
             base.failed + 1);
     }
-    if (change.disturbs_checks() || (probes.empty() && !change.changed_checks().empty())) {
+    if (change.disturbs_checks() || (questions.empty() && !change.changed_checks().empty())) {
         add(emptied_code(repository_, change, controls), control, check, 0);
     }
 }
@@ -40,7 +40,7 @@ void ProbePlan::ask_whether_each_test_can_fail(const Comparison& change, int tes
     if (const TestCounts& base = mirror_.job.gate.verify.base;
         change.files().reach().runs_code && (!base.is_known() || base.of_packages)) {
         for (const Breakage& breakage : single_assertions(repository_, change)) {
-            ++question_;
+            begin_question();
             add(breakage, change.before(), Check::verify, 0);
         }
     }
@@ -55,14 +55,14 @@ void ProbePlan::ask_whether_each_test_can_fail(const Comparison& change, int tes
                                 Check::verify);
     const auto breakage = false_assertions(repository_, same_tests, {change.before()});
     if (breakage && !breakage->controls.empty()) {
-        ++question_;
+        begin_question();
         add(ProbeKind::can_fail, Check::verify, breakage->broken, tests);
         add(ProbeKind::control, Check::verify, breakage->controls.front(), 0);
     }
 }
 
 void ProbePlan::ask_for_proof(const TreeId& old_code) {
-    ++question_;
+    begin_question();
     add(ProbeKind::proof, Check::verify, old_code, 0);
 }
 
@@ -70,7 +70,7 @@ void ProbePlan::ask(const std::vector<TreeId>& ways, Check check, int least_test
     if (ways.front() == tree() || !asked_.emplace(ways.front(), check).second) {
         return;
     }
-    ++question_;
+    begin_question();
     for (auto way = ways.begin(); way != ways.end(); ++way) {
         if (std::find(ways.begin(), way, *way) == way) {
             add(ProbeKind::old_checks, check, *way, least_tests);
@@ -96,7 +96,10 @@ void ProbePlan::add(ProbeKind kind, Check check, const TreeId& tree, int least_t
     const CommitId commit = repository_.write_commit({tree, subject_.parents, subject_.message},
                                                      mirror_.config.settings.author, mirror_.now);
     const bool may_be_warm = warm && !one_of(kind, ProbeKind::control, ProbeKind::baseline);
-    probes.push_back({kind, check, commit, question_, least_tests, may_be_warm, file});
+    if (questions.empty() || questions.back().probes.back().question != question_) {
+        questions.emplace_back();
+    }
+    questions.back().probes.push_back({kind, check, commit, question_, least_tests, may_be_warm, file});
 }
 
 } // namespace loops::landing

@@ -11,7 +11,7 @@ public:
     ProbePlan(const JobMirror& mirror, const git::Repository& repository, const CommitId& commit)
         : mirror_(mirror), repository_(repository), subject_(repository.commit(commit)) {}
 
-    std::vector<Probe> probes;
+    std::vector<Question> questions;
     /// Whether the probes that are added next may start from a snapshot. That takes a commit which has passed
     /// so, or a failure would show nothing.
     bool warm = false;
@@ -26,6 +26,8 @@ public:
     void ask_for_proof(const TreeId& old_code);
 
 private:
+    /// The probes that are added next belong to a new question.
+    void begin_question() { ++question_; }
     /// Any one of the trees has to pass.
     void ask(const std::vector<TreeId>& ways, Check check, int least_tests);
     /// `control` is the tree that the breakage's control was made from.

@@ -47,7 +47,7 @@ struct Probe {
     ProbeKind kind = ProbeKind::old_checks;
     Check check = Check::verify;
     CommitId commit;
-    int question = 0; // Probes with one number are ways to ask one thing. The first answer ends them.
+    int question = 0; // Its number in its audit.
     /// For `old_checks`: how many must pass. For `control`: how many must fail. For `can_fail`: if this many
     /// ran, its failures are compared in number with the control's.
     int least_tests = 0;
@@ -82,11 +82,19 @@ struct Finding {
     }
 };
 
+/// Ways to ask one thing. They run in order, and the first answer ends them.
+struct Question {
+    std::vector<Probe> probes;      // Still to run, the next one first.
+    int red_runs = 0;               // Of the next one.
+    std::optional<Finding> finding; // It is not final while probes remain.
+};
+
 /// The probes of one commit: a task's candidate, or a job's tip.
 struct Audit {
-    std::vector<Probe> probes; // Still to run, the next one first.
-    int red_runs = 0;          // Of the next one.
-    Strings files;             // The check files that differ from the old ones.
+    /// Those that are open. They may be answered in any order, but the earliest finding is the one that
+    /// counts.
+    std::vector<Question> questions;
+    Strings files; // The check files that differ from the old ones.
     std::optional<Finding> finding;
     bool is_whole = false;     // It asks all that there is to ask of `verify`, but for the proof.
     bool seen_to_fail = false; // Something was broken on purpose, and a check noticed.

@@ -47,7 +47,8 @@ struct Hold {
     std::string reason;
     Action remedy;
     HoldKind kind = HoldKind::none;
-    bool is_fault = false; // Something is wrong with the machine or a remote, and not with the work.
+    bool is_fault = false;        // Something is wrong with the machine or a remote, and not with the work.
+    bool awaits_provider = false; // Its model is paused.
 
     [[nodiscard]] std::string command() const { return remedy.command(); }
     operator Explanation() const { return {reason, command()}; }

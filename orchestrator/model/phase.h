@@ -69,6 +69,7 @@ constexpr auto enum_names(Standing) {
 /// A run of `verify` that has passed.
 struct GreenRun {
     AttemptId attempt;
+    std::string command; // Masked.
     bool was_warm = false;
     TestCounts tests;
     Strings tests_gone;

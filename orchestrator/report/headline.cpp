@@ -31,6 +31,10 @@ Headline ungraded(const Job& job, const std::optional<JobOptions>& options) {
     if (job.gate.state == TipState::refused && job.gate.audit.finding) {
         return {Grade::none, "not verified", policy::finding_reason(*job.gate.audit.finding) + '.'};
     }
+    if (tip_passes(job) && job.gate.owes_cold_run) {
+        return {Grade::none, "not verified",
+                "the last commit has passed only in a warm sandbox, and not from cold."};
+    }
     return {Grade::none, "not verified",
             tip_passes(job) ? "the last commit passes, but the gate has not finished with it."
                             : "no check has passed on the last commit."};

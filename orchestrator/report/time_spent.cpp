@@ -25,7 +25,9 @@ TimeSpent time_spent(Time created, Time end, const std::vector<Attempt>& attempt
         }
         const Time from = std::clamp(attempt.started_at, created, end);
         const Time to = attempt.is_live() ? end : std::clamp(attempt.finished_at, from, end);
-        const Duration setup = std::min<Duration>(attempt.setup_took, to - from);
+        // Making the checkout and starting the sandbox count as setup.
+        const Duration start = std::max<Duration>(attempt.deadline - attempt.time_limit - from, 0s);
+        const Duration setup = std::min<Duration>(start + attempt.setup_took, to - from);
         spent.setup += setup;
         (attempt.kind == AttemptKind::agent ? spent.agent : spent.checks) += to - from - setup;
         ++spent.sandboxes;

@@ -75,7 +75,7 @@ private:
             if (S_ISDIR(status.st_mode)) {
                 visit_folder(path, status, here, is_ignored);
             } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && original_of(path) == nullptr &&
-                       !is_as_lent(path, status)) {
+                       !((is_ignored || here.excluded) && is_as_lent(path, status))) {
                 visit_file({path, root_ / path, status, tracked_.at(path)}, here, is_ignored);
             }
         }

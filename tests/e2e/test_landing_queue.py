@@ -42,6 +42,22 @@ def test_each_commit_lands_as_it_was_verified_and_in_order_through_a_kill(home, 
     assert [len(home.runs(name, "verify")) for name in "abc"] == [1, 1, 1]
 
 
+def test_a_queued_pass_does_not_outlive_its_command(home, origin):
+    home.configure(max_strikes=1, repos={origin.url: {"verify": VERIFY}})
+    job = home.begin(pre(origin, task("a"), task("b", f"{gate('b')}; touch b.txt")))
+    [first] = home.reach("verify")
+    home.release("b")
+    let_pass(next(folder for folder in home.reach("verify", 2) if folder != first))
+    home.wait_until(lambda: home.runs("b", "verify"), "b has passed")
+    home.stop()
+    home.configure(repos={origin.url: {"verify": "test ! -e b.txt"}})
+    home.start()
+    let_pass(first)
+
+    home.wait(job, "blocked")
+    assert home.states() == {"a": "done", "b": "gave_up"}
+
+
 def test_those_behind_a_failure_are_built_again_at_no_strike(home, origin):
     home.configure(verify_reruns=0, max_strikes=1)
     job, checks = line_up(home, origin, "touch a.txt bad")

@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from harness.specs import gate, pre, task
+from harness.specs import gate, pre, result, task
 
 MAKEFILE = """\
 OBJECTS := $(patsubst src/%.in,out/%.o,$(shell find src -name '*.in' | sort))
@@ -115,6 +115,36 @@ def test_stale_output_that_passes_warm_is_caught_on_the_tip_even_after_a_restart
     card = home.wait(job, "blocked")
 
     assert home.states()["a"] == "done" and (card["hold"], card["evidence"]) == ("checks", "none")
+
+
+def test_the_cold_run_is_repeated_after_a_repair_that_finds_nothing_to_mend(home, project):
+    setup = f"test -e out || test ! -e a.txt || {{ {gate('registry')}; test ! -e /task/outage; }}"
+    home.role("once", f"if test -e a.txt; then {result('no_change', 'All is well')}; else touch a.txt; fi")
+    job = home.begin(pre(project, task("a", assignee="once"), setup=setup, verify="make -s", checks="off"))
+    (home.reach("registry")[0] / "task/outage").touch()
+    home.release("registry")
+    home.wait_for_state("Make `verify` pass on a fresh checkout (repair 1)", "running")
+    for _ in ("the repair", "the second cold run"):
+        home.release("registry")
+
+    assert home.wait(job)["evidence"] == "passes" and len(home.tasks()) == 2
+
+
+def test_a_job_that_stops_does_not_say_that_a_warm_tip_passes(home, project):
+    home.configure(max_strikes=1)
+
+    job = home.run(pre(project, task("a"), task("b", "false"), verify="make -s"), "blocked")
+
+    assert "passed only in a warm sandbox" in home.summary(job["id"])
+
+
+def test_a_file_from_the_snapshot_lands_once_it_is_no_longer_ignored(home, project):
+    project.commit({".gitignore": "out/\npins.lock\n"})
+    build = "test -e pins.lock || echo pins > pins.lock"
+
+    job = home.run(pre(project, task("a", f"echo out/ > .gitignore; {build}"), verify=build))
+
+    assert project.read(job["branch"], "pins.lock") == "pins\n"
 
 
 def test_a_report_from_the_snapshot_is_not_the_new_runs(home, project):

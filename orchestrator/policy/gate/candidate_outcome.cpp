@@ -35,8 +35,7 @@ std::optional<Finding> lost_tests(const Job& job, const JobOptions& options, con
 std::optional<Finding> settle_candidate(const Facts& facts, Job job, Task task, Changes& changes) {
     Candidate& candidate = *task.candidate();
     Audit& audit = candidate.audit;
-    // While probes remain, the audit's finding may yet be cleared by another run.
-    auto finding = audit.finding && audit.probes.empty() ? audit.finding : candidate.gone;
+    auto finding = audit.finding ? audit.finding : candidate.gone;
     if (finding && !(finding->may_be_declared() && declaration_of(task, facts.config))) {
         refuse_landing(facts, job, std::move(task), *finding, changes);
         changes.save(std::move(job));
@@ -44,7 +43,7 @@ std::optional<Finding> settle_candidate(const Facts& facts, Job job, Task task, 
     }
     if (candidate.standing == Standing::green && candidate.needs_probes) {
         candidate.standing = Standing::inspecting;
-    } else if (!audit.probes.empty()) {
+    } else if (!audit.questions.empty()) {
         candidate.standing = Standing::probing;
     } else {
         audit.finding = finding;
@@ -66,7 +65,13 @@ void mark_run(Attempt& attempt, const std::optional<Finding>& finding) {
 
 std::optional<Finding> weigh_green_run(const Facts& facts, Job job, Task task, Changes& changes) {
     Candidate& candidate = *task.candidate();
-    candidate.gone = lost_tests(job, facts.config.options_for(job), candidate);
+    const JobOptions options = facts.config.options_for(job);
+    if (candidate.run.command != masked(check_command(Check::verify, options))) {
+        candidate.standing = Standing::testing; // The settings have changed since the run began.
+        changes.save(std::move(task));
+        return std::nullopt;
+    }
+    candidate.gone = lost_tests(job, options, candidate);
     // A test may skip itself now and then with no check file changed, and a warm run may pass over some.
     if (candidate.gone &&
         (candidate.run.was_warm || (candidate.audit.files.empty() && candidate.failed_checks == 0))) {
@@ -90,6 +95,7 @@ void judge_green_run(Judgement& judgement, Task task) {
     Candidate& candidate = *task.candidate();
     candidate.standing = Standing::green;
     candidate.run = {.attempt = attempt.command.empty() ? AttemptId() : attempt.id,
+                     .command = masked(attempt.command),
                      .was_warm = attempt.warm,
                      .tests = evidence.tests,
                      .tests_gone = evidence.tests_gone,

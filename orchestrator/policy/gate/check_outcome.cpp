@@ -91,7 +91,7 @@ void judge_goal_check(Judgement& judgement, Job job) {
 void judge_tip_probe(Judgement& judgement, Job job) {
     if (job.gate.state == TipState::probing && is_next(judgement.attempt, job.gate.audit)) {
         take_probe(judgement, job.gate.audit, job.gate, has_open_declaration(job));
-        job = job.gate.audit.probes.empty() ? audited(job, judgement.facts.config.options_for(job)) : job;
+        job = job.gate.audit.questions.empty() ? audited(job, judgement.facts.config.options_for(job)) : job;
     }
     judgement.changes.save(job);
 }

@@ -44,7 +44,6 @@ void judge_cold_run(Judgement& judgement, Job job) {
     }
     if (job.tries.cold_runs++ >= judgement.facts.config.settings.verify_reruns) {
         finding->output = tail(attempt.output_tail, 3 * kib);
-        job.tries.cold_runs = 0;
         give_up_warmth(gate); // The repair must be able to see what is wrong.
         gate.audit = {.files = gate.audit.files, .finding = std::move(finding)};
         job = audited(job, options);

@@ -49,7 +49,8 @@ const Task* LandingQueue::dead_end() const {
 std::vector<TaskId> LandingQueue::place_keepers(bool is_at_cap) const {
     std::vector<TaskId> ids;
     for (const Task* task : resolving_) {
-        if (!is_at_cap || task->state() != TaskState::ready) {
+        if (task->state() != TaskState::ready ||
+            !(is_at_cap || task->why.is_fault || task->why.awaits_provider)) {
             ids.push_back(task->id);
         }
     }

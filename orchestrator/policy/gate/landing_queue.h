@@ -28,8 +28,8 @@ public:
     /// The first task whose candidate cannot land for a cause of its own, since it is built on the tip.
     [[nodiscard]] const Task* dead_end() const;
 
-    /// The tasks that have a conflict to resolve. Work on the same files waits for them. While the job is at
-    /// its cap, one that needs another run does not count.
+    /// The tasks that have a conflict to resolve. Work on the same files waits for them. One whose next run
+    /// is held by the job's cap, a paused model or a fault does not count.
     [[nodiscard]] std::vector<TaskId> place_keepers(bool is_at_cap) const;
     /// The task that is to get a candidate now, or null. `depth` bounds those that are still to be verified.
     [[nodiscard]] const Task* next_to_merge(const std::vector<TaskId>& place_keepers, int depth,

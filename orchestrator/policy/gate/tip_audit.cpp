@@ -10,6 +10,13 @@ namespace {
 
 bool is_open(const Declaration& declaration) { return !declaration.finding && !declaration.approved; }
 
+std::string_view repair_title(FindingKind kind) {
+    if (kind == FindingKind::fails_cold) {
+        return "Make `verify` pass on a fresh checkout";
+    }
+    return kind == FindingKind::unproven ? "Add a test for the change" : "Keep the project's checks whole";
+}
+
 } // namespace
 
 Changes after_inspection(const Facts& facts, const JobId& id, const CommitId& tip,
@@ -25,7 +32,7 @@ Changes after_inspection(const Facts& facts, const JobId& id, const CommitId& ti
     job.gate.altered = found.altered;
     job.gate.proof = found.proof;
     job.gate.state = TipState::probing;
-    changes.save(job.gate.audit.probes.empty() ? audited(job, options) : job);
+    changes.save(job.gate.audit.questions.empty() ? audited(job, options) : job);
     return changes;
 }
 
@@ -61,16 +68,23 @@ Job audited(Job job, const JobOptions& options) {
     return job;
 }
 
+Job under_repair(Job job) {
+    ++job.gate.repairs;
+    // The cause may have been a registry that was away, so the run is repeated even if nothing lands.
+    if (job.gate.audit.finding.value().kind == FindingKind::fails_cold) {
+        job.gate.state = TipState::owed;
+        job.gate.audit = {};
+    }
+    return job;
+}
+
 Task gate_repair(const Facts& facts, const JobWork& work) {
     const Job& job = work.job;
     const Finding& finding = job.gate.audit.finding.value();
     return {.id = TaskId(facts.new_id()),
             .job = job.id,
             .origin = Origin::repair,
-            .title = fmt::format("{} (repair {})",
-                                 finding.kind == FindingKind::unproven ? "Add a test for the change"
-                                                                       : "Keep the project's checks whole",
-                                 job.gate.repairs + 1),
+            .title = fmt::format("{} (repair {})", repair_title(finding.kind), job.gate.repairs + 1),
             .body =
                 fmt::format("Every planned task has finished. `git diff {}` shows what they changed.\n\n{}",
                             job.branch.base.substr(0, 12), finding_advice(finding, job.gate.audit.files)),

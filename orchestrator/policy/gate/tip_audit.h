@@ -24,4 +24,7 @@ Job audited(Job job, const JobOptions& options);
 /// The task that is to put the tip's finding right.
 Task gate_repair(const Facts& facts, const JobWork& work);
 
+/// The job once that task has been added.
+Job under_repair(Job job);
+
 } // namespace loops::policy

@@ -1,5 +1,6 @@
 #include "policy/job/job_flow.h"
 
+#include "policy/gate/probe_outcome.h"
 #include "policy/gate/tip_audit.h"
 #include "policy/job/goal_loop.h"
 #include "policy/schedule/model_choice.h"
@@ -27,16 +28,19 @@ void want_effect(JobTurn& turn, EffectKind kind) {
             turn.decision);
 }
 
-/// A job has one live check of each kind at most.
-void want_check(JobTurn& turn, AttemptKind kind, bool is_silent = false) {
+/// A job has one live check of each kind at most, but a probe for each question.
+void want_check(JobTurn& turn, SlotRequest request) {
     const Job& job = turn.work.job;
     const auto& attempts = turn.facts.work.attempts;
     const auto live = std::ranges::find_if(attempts, [&](const Attempt& attempt) {
-        return attempt.is_live() && attempt.job == job.id && attempt.task.empty() && attempt.kind == kind;
+        return attempt.is_live() && attempt.job == job.id && attempt.task.empty() &&
+               attempt.kind == request.kind &&
+               (!attempt.probe || !request.probe || attempt.probe->question == request.probe->question);
     });
     if (live == attempts.end()) {
-        turn.requests.push_back({.work = &turn.work, .kind = kind, .is_silent = is_silent});
-    } else if (!is_silent) {
+        request.work = &turn.work;
+        turn.requests.push_back(std::move(request));
+    } else if (!request.is_silent) {
         explain(job, fault_of(turn.seen, live->id), turn.decision);
     }
 }
@@ -82,16 +86,21 @@ bool has_met_goal(const Job& job, const JobOptions& options) {
 void audit_tip(JobTurn& turn) {
     Job job = turn.work.job;
     if (job.gate.owes_cold_run && job.gate.state != TipState::refused) {
-        want_check(turn, AttemptKind::verify, job.gate.state != TipState::settled); // Beside the probes.
+        want_check(turn, {.kind = AttemptKind::verify, .is_silent = job.gate.state != TipState::settled});
     }
     if (job.gate.state == TipState::owed) {
         want_effect(turn, EffectKind::audit);
     } else if (job.gate.state == TipState::probing) {
-        want_check(turn, AttemptKind::probe);
+        for (bool is_later = false; const Probe& probe : next_probes(job.gate.audit)) {
+            want_check(turn, {.kind = AttemptKind::probe,
+                              .probe = probe,
+                              .is_speculative = is_later,
+                              .is_silent = is_later});
+            is_later = true;
+        }
     } else if (job.gate.state == TipState::refused) {
         turn.decision.changes.save(gate_repair(turn.facts, turn.work), "the gate refused the job's tip");
-        ++job.gate.repairs;
-        turn.decision.changes.save(job);
+        turn.decision.changes.save(under_repair(std::move(job)));
     }
 }
 
@@ -101,7 +110,7 @@ void close_out(JobTurn& turn) {
     if (has_met_goal(job, turn.options)) {
         audit_tip(turn);
     } else if (job.goal.checked != job.branch.tip) {
-        want_check(turn, AttemptKind::goal_check);
+        want_check(turn, {.kind = AttemptKind::goal_check});
     } else {
         turn.decision.changes.save(repair_task(turn), "`until` fails");
         ++job.goal.repairs;
@@ -175,9 +184,9 @@ bool prepare_job(JobTurn& turn) {
     } else if (job.stage == Stage::syncing) {
         want_effect(turn, EffectKind::sync_job);
     } else if (job.stage == Stage::checking_base) {
-        want_check(turn, AttemptKind::base_check);
+        want_check(turn, {.kind = AttemptKind::base_check});
     } else if (!command_in(turn.options.until).empty() && job.goal.checked.empty()) {
-        want_check(turn, AttemptKind::goal_check);
+        want_check(turn, {.kind = AttemptKind::goal_check});
     } else if (job.stage == Stage::planning && job.mode == Mode::loop) {
         begin_loop(turn.facts, turn.work, turn.decision.changes);
     } else if (job.stage == Stage::planning) {

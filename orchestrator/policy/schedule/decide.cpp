@@ -1,5 +1,6 @@
 #include "policy/schedule/decide.h"
 
+#include "policy/gate/probe_outcome.h"
 #include "policy/schedule/agenda.h"
 #include "policy/steering/parts.h"
 
@@ -9,11 +10,17 @@ namespace {
 /// A run that is over by then cannot have written much, and is spared the cost of measuring.
 constexpr Duration unmeasured_start = 3s;
 
+/// For a check of the job itself.
+bool has_become_moot(const Attempt& check, const Job& job) {
+    return check.probe ? !is_next(check, job.gate.audit)
+                       : check.kind == AttemptKind::verify && check.commit != job.branch.tip;
+}
+
 StopCause cause_to_stop(const Facts& facts, const Observations& seen, const Attempt& attempt) {
     const JobWork* work = facts.job(attempt.job);
     const Task* task = work == nullptr ? nullptr : work->task(attempt.task);
-    if (work == nullptr || (task != nullptr && task->state() != TaskState::running) ||
-        (task == nullptr && attempt.kind == AttemptKind::verify && attempt.commit != work->job.branch.tip)) {
+    if (work == nullptr ||
+        (task != nullptr ? task->state() != TaskState::running : has_become_moot(attempt, work->job))) {
         return StopCause::cancelled;
     }
     if (std::ranges::any_of(facts.work.incidents, [&](const Incident& incident) {

@@ -3,6 +3,7 @@
 #include "policy/gate/candidate_outcome.h"
 #include "policy/gate/landing_outcome.h"
 #include "policy/gate/landing_queue.h"
+#include "policy/gate/probe_outcome.h"
 
 namespace loops::policy {
 namespace {
@@ -52,7 +53,10 @@ void advance_candidate(JobTurn& turn, const LandingQueue& queue, const Task& tas
     } else if (!queue.is_first(task)) {
         explain(task, holds::turn_to_land(), turn.decision);
     } else if (standing == Standing::probing) {
-        turn.requests.push_back({.work = &turn.work, .task = &task, .kind = AttemptKind::probe});
+        turn.requests.push_back({.work = &turn.work,
+                                 .task = &task,
+                                 .kind = AttemptKind::probe,
+                                 .probe = next_probes(task.candidate()->audit).front()});
     } else {
         want_landing_effect(turn, task,
                             standing == Standing::inspecting ? EffectKind::inspect : EffectKind::advance);

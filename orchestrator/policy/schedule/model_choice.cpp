@@ -41,13 +41,13 @@ std::optional<Hold> model_hold(const Facts& facts, const std::string& model) {
         const auto probes = [&](const Attempt& attempt) { return is_probing(facts, attempt, pause); };
         if (pause.covers(model) &&
             (facts.now < pause.until || std::ranges::any_of(facts.work.attempts, probes))) {
-            return Hold{pause.reason};
+            return Hold{.reason = pause.reason, .awaits_provider = true};
         }
         // An agent whose commands cannot be screened would be paid for again and again, and stop at the
         // first.
         if (config.settings.safe_mode && pause.covers(screening_model(config.settings)) &&
             facts.now < pause.until) {
-            return Hold{pause.reason};
+            return Hold{.reason = pause.reason, .awaits_provider = true};
         }
     }
     return std::nullopt;

@@ -27,7 +27,8 @@ SlotLines::Rank rank_of(const SlotRequest& request, const Observations& seen) {
             -request.chain,
             serial,
             task == nullptr ? -1 : task->serial,
-            static_cast<int>(request.kind)};
+            static_cast<int>(request.kind),
+            request.probe ? request.probe->question : 0};
 }
 
 const Task* running_rival(const SlotRequest& request) {
@@ -113,9 +114,9 @@ void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
                     .runtime = runtime_for(request, facts.config),
                     .commit = candidate != nullptr ? candidate->commit : job.branch.tip,
                     .started_at = facts.now};
-    if (request.kind == AttemptKind::probe) {
-        attempt.probe = (candidate != nullptr ? candidate->audit : job.gate.audit).probes.front();
-        attempt.commit = attempt.probe->commit;
+    if (request.probe) {
+        attempt.probe = request.probe;
+        attempt.commit = request.probe->commit;
     }
     attempt.warm = may_start_warm(job, request.task, attempt);
     attempt.command = check_command(attempt, facts.config.options_for(job));

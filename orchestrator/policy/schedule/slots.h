@@ -12,8 +12,10 @@ struct SlotRequest {
     const Task* task = nullptr; // Null for a check of the job itself.
     AttemptKind kind = AttemptKind::agent;
 
+    std::optional<Probe> probe;
+
     int chain = 0;                        // The longest chain of tasks that wait for it.
-    bool is_speculative = false;          // Its candidate is built on one that has yet to land.
+    bool is_speculative = false;          // A run before it may yet make it needless.
     bool is_silent = false;               // Another step of the same card gives the card its reason.
     const TaskAgenda* siblings = nullptr; // For an agent.
 };
@@ -23,7 +25,7 @@ struct SlotRequest {
 class SlotLines {
 public:
     /// The lower one goes first. No two are equal.
-    using Rank = std::array<std::int64_t, 9>;
+    using Rank = std::array<std::int64_t, 10>;
     /// The role, or "" for checks; and whether the task has a strike, which may give it another model.
     using Name = std::pair<std::string, bool>;
     using Ticket = std::pair<Name, Rank>;
@@ -63,7 +65,8 @@ bool probe_unless_well(const Observations& seen, RuntimeKind runtime, Decision& 
 template <typename Card> void explain(const Card& card, const Hold& why, Decision& decision) {
     // The board stores every text masked, so that is the form to compare with.
     const Action remedy{why.remedy.kind, masked(why.remedy.card), masked(why.remedy.value)};
-    if (card.why != why && card.why != Hold{masked(why.reason), remedy, why.kind, why.is_fault}) {
+    if (card.why != why &&
+        card.why != Hold{masked(why.reason), remedy, why.kind, why.is_fault, why.awaits_provider}) {
         Card explained = card;
         explained.why = why;
         decision.changes.save(std::move(explained));

@@ -34,9 +34,13 @@ void Invariants::check_start(const FakeSandbox& box) {
     const sandbox::Sandbox& started = box.sandbox;
     const Attempt attempt = board_.attempt(started.attempt).value();
     const auto is_twin = [&](const FakeSandbox& other) {
-        // A job's run from cold goes beside its probes.
+        // A job's run from cold and the probes of its questions go side by side.
+        const auto subject = [](const Attempt& check) {
+            return std::pair(check.kind, check.probe.value_or(Probe{}).question);
+        };
         return other.live && other.sandbox.task == started.task &&
-               (!attempt.task.empty() || board_.attempt(other.sandbox.attempt)->kind == attempt.kind);
+               (!attempt.task.empty() ||
+                subject(board_.attempt(other.sandbox.attempt).value()) == subject(attempt));
     };
     CHECK_MESSAGE(std::ssize(world_.sandboxes) <= config_.settings.max_parallel, "invariant 1");
     CHECK_MESSAGE(!has(world_.ever_started, started.attempt), "invariant 2: an attempt ran twice");
