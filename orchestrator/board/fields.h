@@ -29,7 +29,10 @@ BOOST_DESCRIBE_STRUCT(JobGate, (),
                        owes_cold_run, state, audit, altered, seen_to_fail, proof, proving_tests))
 
 BOOST_DESCRIBE_STRUCT(LimitOverrides, (), (image, memory, cpus, disk, timeout, pids, idle, grace, log))
-BOOST_DESCRIBE_STRUCT(Service, (), (name, image, command, env, memory, ready))
+BOOST_DESCRIBE_STRUCT(PublishedPort, (), (outer, inner))
+BOOST_DESCRIBE_STRUCT(Service, (),
+                      (name, image, command, env, memory, ready, entrypoint, ports, depends_on, timeout,
+                       is_off))
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (base_branch, branch, setup, verify, until, fix_verify, sandbox, env, allow, budget_usd,
                        protected_paths, approve_plan, pull_request, questions, assignee, priority,
@@ -45,7 +48,8 @@ BOOST_DESCRIBE_STRUCT(JobReview, (),
                        merged))
 BOOST_DESCRIBE_STRUCT(Job, (),
                       (mode, body, repo, after, acceptance_criteria, priority, options, loop, cap, stage, why,
-                       not_before, tries, branch, goal, gate, review, created_at))
+                       not_before, tries, branch, goal, gate, review, compose_commit, compose_services,
+                       created_at))
 
 BOOST_DESCRIBE_STRUCT(TaskSpec, (),
                       (title, body, assignee, priority, depends_on, acceptance_criteria, files, artifacts,
@@ -73,7 +77,8 @@ BOOST_DESCRIBE_STRUCT(Task, (),
 BOOST_DESCRIBE_STRUCT(Attempt, (),
                       (number, runtime, model, token, command, commit, probe, warm, reused, stop, deadline,
                        time_limit, finished_at, setup_took, exit_code, outcome, reason, summary, output_tail,
-                       tests, message, spawned, heard, notes_passed, unstored, stored, changed))
+                       tests, message, spawned, heard, notes_passed, unstored, stored, changed, memory,
+                       has_services))
 
 namespace phase {
 BOOST_DESCRIBE_STRUCT(Ready, (), (finished_run))

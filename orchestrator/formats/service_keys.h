@@ -5,7 +5,17 @@
 
 namespace loops::formats {
 
-/// Reads `services`: the services themselves, or the path of a compose file in the repository.
+/// Reads `services`: the services themselves, the path of a compose file in the repository, or a list of
+/// both.
 void read_services(Keys& owner, JobOptions& options);
+
+/// A name that can be a host's in a sandbox. In lower case.
+Result<std::string> service_name(std::string_view text);
+
+/// A command cut into words at its spaces, with quotes and backslashes read as a shell reads them.
+Result<Strings> command_words(std::string_view text);
+
+/// INNER, OUTER:INNER or ADDRESS:OUTER:INNER, where either may be a range. None for a port that is not TCP.
+Result<std::vector<PublishedPort>> published_ports(std::string_view text);
 
 } // namespace loops::formats

@@ -64,6 +64,8 @@ struct Attempt {
     std::string command; // What a check runs.
     CommitId commit;     // The job's tip that an agent starts from, or the commit that a check tests.
     std::optional<Probe> probe;
+    Bytes memory = 0; // The caps of its sandbox and its services together.
+    bool has_services = false;
     bool warm = false;                 // It may start from a snapshot. Once it is collected: it did.
     std::optional<ReusedCheck> reused; // If so, it had no sandbox.
 

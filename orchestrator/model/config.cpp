@@ -83,10 +83,7 @@ JobOptions Config::options_for(const Job& job) const {
     options.sandbox = overlaid(options.sandbox, own.sandbox);
     options.allow.insert(options.allow.end(), own.allow.begin(), own.allow.end());
     lay_over(options.compose_file, own.compose_file);
-    for (const Service& service : own.services) {
-        std::erase_if(options.services, [&](const Service& other) { return other.name == service.name; });
-        options.services.push_back(service);
-    }
+    options.services = overlaid(std::move(options.services), own.services);
     for (const auto& [name, value] : own.env) {
         options.env[name] = value;
     }

@@ -86,6 +86,9 @@ struct Job {
     Goal goal;
     JobGate gate;
     JobReview review;
+    CommitId compose_commit; // Its base; if it is stacked, that of the job before, as agents wrote its own.
+    /// The name, image and memory of each service in its compose file, as of the last fetch.
+    std::vector<Service> compose_services;
 
     Time created_at;
     Time changed_at; // Of its state.
