@@ -975,6 +975,16 @@ components:
         title: {type: string}
         repo: {type: string}
         tasks: {type: array, items: {$ref: "#/components/schemas/PlannedTask"}}
+        services:
+          type: array
+          description: Those that the spec or its entry in `repos` names
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              image: {type: string}
+              memory: {type: integer, description: In bytes}
+        compose_file: {type: string, description: "The file in the repository that gives more of them, or empty"}
         warnings: {$ref: "#/components/schemas/Texts"}
     Submitted:
       type: object

@@ -55,7 +55,13 @@ Strings Assignment::fetch_only_hosts() const {
     return hosts;
 }
 
-Duration Assignment::longest_run() const { return setup_timeout().value_or(0s) + sandbox.limits.timeout; }
+Duration Assignment::longest_run() const {
+    Duration longest = setup_timeout().value_or(0s) + sandbox.limits.timeout;
+    for (const Service& service : sandbox.services) {
+        longest += service.timeout.value_or(usual_service_timeout);
+    }
+    return longest;
+}
 
 workspace::WorkspacePaths Assignment::workspace(const sandbox::Places& places) const {
     return {sandbox.folder.workspace(), sandbox.folder.root / "books", places.objects,

@@ -25,7 +25,7 @@ struct Assignment {
     [[nodiscard]] Strings fetch_only_hosts() const;
     /// Empty if `setup` counts against the sandbox's own timeout.
     [[nodiscard]] std::optional<Duration> setup_timeout() const;
-    /// For `setup` and the command together.
+    /// For the wait for services, `setup` and the command together.
     [[nodiscard]] Duration longest_run() const;
     [[nodiscard]] landing::JobMirror mirror() const { return {home.mirror(job), config, job, now}; }
     [[nodiscard]] workspace::WorkspacePaths workspace(const sandbox::Places& places) const;

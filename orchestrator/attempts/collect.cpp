@@ -2,6 +2,7 @@
 
 #include "attempts/agents/agent.h"
 #include "attempts/prepare.h"
+#include "attempts/services.h"
 #include "attempts/snapshots/snapshots.h"
 #include "attempts/test_results.h"
 #include "base/secrets.h"
@@ -25,6 +26,8 @@ End end_of(const std::optional<sandbox::ExitRecord>& record, StopCause stop) {
     case sandbox::Ending::lingered: return End::lingered;
     case sandbox::Ending::setup_failed: return End::setup_failed;
     case sandbox::Ending::not_started: return End::not_started;
+    case sandbox::Ending::service_unready:
+    case sandbox::Ending::service_ended: return End::service;
     case sandbox::Ending::signalled: break;
     }
     if (stop == StopCause::timeout) {
@@ -159,6 +162,7 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
         return evidence;
     }
     evidence.preparation = read_preparation(assignment);
+    collect_services(assignment, observed, record, evidence);
     if (const auto allowed = assignment.setup_timeout();
         allowed && record && record->setup_took >= *allowed) {
         evidence.limits.timeout = *allowed; // The one that was reached.

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/secrets.h"
 #include "llm/chat.h"
+#include "policy/job/service_rules.h"
 
 namespace loops::attempts {
 namespace {
@@ -65,13 +66,16 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
                            .fetch_hosts = assignment.fetch_only_hosts(),
                            .env = assignment.config.expand(named).value(),
                            .limits = assignment.sandbox.limits,
-                           .places = places};
+                           .places = places,
+                           .services = assignment.sandbox.services};
     launch.env.merge(cache_variables(places));
     if (attempt.runtime == RuntimeKind::docker) { // The others give a sandbox the whole machine.
         launch.default_env = cap_variables(launch.limits);
     }
     launch.env["TASK_ID"] = assignment.sandbox.task;
-    for (const auto& [key, text] : named) {
+    Variables referring = policy::variables_by_key(assignment.options);
+    referring.insert(named.begin(), named.end());
+    for (const auto& [key, text] : referring) {
         for (const std::string& name : referenced_variables(text)) {
             const std::string secret = assignment.config.variable(name);
             launch.secrets.insert(launch.secrets.end(), {secret, as_in_event(secret)});

@@ -3,6 +3,7 @@
 #include "attempts/collect.h"
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
+#include "attempts/services.h"
 
 namespace loops::attempts {
 
@@ -20,6 +21,9 @@ gateway::Grant Run::grant() const {
 }
 
 Result<void> Run::start(const std::function<void()>& when_filled, const std::stop_token& stop) {
+    if (auto added = unless_damaged([&] { add_services(*this); }); !added) {
+        return added;
+    }
     clear_folder(*this);
     const auto fill = [&] {
         auto prepared = unless_damaged([&] { prepare(*this, *runtime); });

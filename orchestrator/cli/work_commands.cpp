@@ -44,6 +44,15 @@ void print_checked(const intake::CheckedSpec& checked) {
     out().line({{"ok", Tone::good},
                 {fmt::format(": {} ({}{})", one_line(spec.title), name_of(spec.mode),
                              spec.tasks.empty() ? "" : ", " + count_of(spec.tasks.size(), "task"))}});
+    if (checked.options.compose_file) {
+        out().say("services from " + *checked.options.compose_file + ", as it is on the base");
+    }
+    for (const Service& service : checked.options.services) {
+        if (!service.is_off && !service.image.empty()) {
+            out().say(fmt::format("service {}: {}, {}", service.name, service.image,
+                                  size_text(memory_of(service))));
+        }
+    }
 }
 
 Exit check_command(const Arguments& arguments) {

@@ -43,6 +43,7 @@ Spec checked_spec(const SpecText& given, const Config& config) {
 intake::CheckedSpec check(const Home& home, const SpecText& spec) {
     const Config config = formats::load_config(home).value();
     intake::CheckedSpec checked{checked_spec(spec, config), config.warnings};
+    checked.options = config.options_for({.repo = checked.spec.repo, .options = checked.spec.options});
     for (const auto& [name, fault] : config.broken_roles) {
         checked.warnings.push_back(fault);
     }

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "board/ledger.h"
 #include "intake/queue.h"
+#include "policy/job/service_rules.h"
 #include "report/pages.h"
 #include "upkeep/backup.h"
 
@@ -43,7 +44,7 @@ void Dispatcher::reconfigure(std::shared_ptr<const Config> config) {
     unsaved_.push_back({{}, policy::after_new_settings});
     for (const Job& job : board_.open_jobs()) {
         // Agents are given these, so their values must be masked from now on.
-        for (const auto& variable : job.options.env) {
+        for (const auto& variable : policy::variables_by_key(job.options)) {
             (void)config_->expand({variable});
         }
     }

@@ -1,3 +1,4 @@
+#include "attempts/services.h"
 #include "board/board.h"
 #include "decomposer/decomposer.h"
 #include "dispatcher/effects.h"
@@ -11,6 +12,28 @@ namespace {
 
 constexpr Duration planners_patience = 3min;
 
+/// Reads the compose file now, so that its faults show at once and its services' memory can be counted.
+/// `before_agents` is the commit to read it from if the base is the work of an earlier job.
+policy::Fetched with_compose_file(const Worker& worker, const Job& job, policy::Fetched fetched,
+                                  const CommitId& before_agents) {
+    fetched.compose_commit = fetched.stacked && !before_agents.empty() ? before_agents : fetched.base;
+    const JobOptions options = worker.config.options_for(job);
+    if (!options.compose_file) {
+        return fetched;
+    }
+    const auto [services, notes] =
+        attempts::composed_services(worker.home.mirror(job), fetched.compose_commit, *options.compose_file);
+    services_to_run(overlaid(services, options.services)).value();
+    for (const Service& service : services) {
+        fetched.compose_services.push_back(
+            {.name = service.name, .image = service.image, .memory = service.memory});
+    }
+    for (const std::string& note : notes) {
+        fetched.notes.push_back(*options.compose_file + ": " + note);
+    }
+    return fetched;
+}
+
 policy::Fetched fetch_base(const Worker& worker, const Job& job) {
     std::vector<Job> earlier_jobs;
     for (const JobId& id : job.after) {
@@ -22,7 +45,8 @@ policy::Fetched fetch_base(const Worker& worker, const Job& job) {
             earlier_jobs.push_back(*earlier);
         }
     }
-    return upstream::open_job(worker.mirror(job), earlier_jobs, worker.stop);
+    return with_compose_file(worker, job, upstream::open_job(worker.mirror(job), earlier_jobs, worker.stop),
+                             earlier_jobs.empty() ? CommitId() : earlier_jobs.front().compose_commit);
 }
 
 std::vector<TaskSpec> standing_plan(const std::vector<Task>& tasks) {
@@ -53,7 +77,10 @@ Conclusion open_job(const Worker& worker) {
 
 Conclusion sync_job(const Worker& worker) {
     const Job job = worker.board.job(JobId(worker.subject)).value();
-    const auto fetched = unless_damaged([&] { return upstream::sync_job(worker.mirror(job), worker.stop); });
+    const auto fetched = unless_damaged([&] {
+        return with_compose_file(worker, job, upstream::sync_job(worker.mirror(job), worker.stop),
+                                 job.compose_commit);
+    });
     return
         [id = job.id, fetched](const policy::Facts& facts) { return policy::after_sync(facts, id, fetched); };
 }

@@ -9,7 +9,9 @@ namespace loops::dispatcher {
 class Monitor {
 public:
     Monitor(const Home& home, World& world, WorkerPool& workers)
-        : home_(home), world_(world), workers_(workers) {}
+        : home_(home), world_(world), workers_(workers) {
+        seen_.machine_memory = sandbox::machine_memory();
+    }
 
     [[nodiscard]] const policy::Observations& seen() const { return seen_; }
 

@@ -6,7 +6,7 @@ file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
 file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
 file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp
     sandbox/by_products.cpp sandbox/ignored_files.cpp
-    sandbox/launch.cpp sandbox/processes.cpp sandbox/tree.cpp)
+    sandbox/launch.cpp sandbox/processes.cpp sandbox/service_plan.cpp sandbox/tree.cpp)
 
 add_executable(loops-guest ${guest_base} ${guest_llm} ${guest_agent} ${guest_supervisor})
 foreach(group base llm agent supervisor)

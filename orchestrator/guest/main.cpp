@@ -3,6 +3,7 @@
 #include "sandbox/guest_side.h"
 
 #include <grp.h>
+#include <numeric>
 #include <unistd.h>
 
 namespace loops::guest {
@@ -97,6 +98,12 @@ int run_verb(const std::string& verb, const Strings& words) {
         report_result(status, words);
     } else if (verb == "keep" && words.size() > 2) {
         keep(words[0], words[1], {words.begin() + 2, words.end()});
+    } else if (verb == "service" && words.size() == 1) {
+        keep_service(words[0]);
+    } else if (verb == "disk-usage") {
+        const Bytes used =
+            std::transform_reduce(words.begin(), words.end(), Bytes{0}, std::plus(), disk_usage);
+        write_all(STDOUT_FILENO, std::to_string(used)).value();
     } else if (verb == "save-env" && words.size() == 1) {
         save_environment(words[0]);
     } else if (verb == "--version") {

@@ -5,6 +5,7 @@
 #include "guest/environment.h"
 #include "guest/forwarder.h"
 #include "guest/memory_gauge.h"
+#include "guest/service_links.h"
 #include "guest/visitors.h"
 #include "guest/watchdog.h"
 #include "sandbox/by_products.h"
@@ -42,13 +43,17 @@ void list_empty_files(const sandbox::Places& places) {
 class Supervisor {
 public:
     explicit Supervisor(const sandbox::Launch& launch)
-        : launch_(launch), places_(launch.places), env_(first_environment(launch, forwarder_.port())),
+        : launch_(launch), places_(launch.places),
+          env_(services_.unproxied(first_environment(launch, forwarder_.port()))),
           out_(places_.run / sandbox::stdout_file, launch.limits.log),
           err_(places_.run / sandbox::stderr_file, launch.limits.log) {}
 
     ExitRecord run() {
         const auto ending = guarded([&] {
             route_git_fetches(launch_, forwarder_.port());
+            if (const auto cut_short = await_services()) {
+                return *cut_short;
+            }
             const Ending setup = trim(launch_.setup).empty() ? Ending::exited : run_setup();
             return setup == Ending::exited ? run_command() : setup;
         });
@@ -58,7 +63,7 @@ public:
         }
         record_.ending = ending ? *ending : Ending::not_started;
         record_.exit_code = ending ? children_.exit_code().value_or(exit_killed) : exit_not_started;
-        record_.detail = ending ? "" : masked(ending.error().message());
+        record_.detail = masked(ending ? record_.detail : ending.error().message());
 
         rusage usage{};
         getrusage(RUSAGE_CHILDREN, &usage);
@@ -67,6 +72,30 @@ public:
     }
 
 private:
+    /// Each service has a time limit of its own, so the wait is not taken from that of the run.
+    std::optional<Ending> await_services() {
+        while (!services_.are_ready()) {
+            pump(20ms);
+            children_.attend();
+            if (const auto ending = children_.told_to_stop() ? Ending::signalled : look_at_services()) {
+                return ending;
+            }
+            watchdog_.restart();
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Ending> look_at_services() {
+        next_look_ = steady_time() + 250ms;
+        const auto trouble = services_.look();
+        if (!trouble) {
+            return std::nullopt;
+        }
+        record_.service = trouble->service;
+        record_.detail = trouble->detail;
+        return trouble->ending;
+    }
+
     /// `exited` if the command is to run.
     Ending run_setup() {
         if (is_agent(launch_)) {
@@ -128,7 +157,13 @@ private:
             if (children_.told_to_stop()) {
                 return Ending::signalled;
             }
-            if (children_.exit_code()) {
+            // A command that fails may well do so because a service has just died.
+            const std::optional<int> code = children_.exit_code();
+            if (const auto ending =
+                    (code ? *code != 0 : steady_time() >= next_look_) ? look_at_services() : std::nullopt) {
+                return *ending;
+            }
+            if (code) {
                 return Ending::exited;
             }
             if (const auto reached = watchdog_.check()) {
@@ -173,6 +208,8 @@ private:
     Visitors visitors_;
     MemoryGauge memory_;
     Forwarder forwarder_{sandbox::Folder{}.gateway_socket().filename()};
+    ServiceLinks services_{launch_.services, forwarder_};
+    SteadyTime next_look_;
     Environment env_;
     CappedLog out_;
     CappedLog err_;

@@ -17,6 +17,10 @@ int supervise(const fs::path& control);
 /// later one with the exit code; if it has a line already, nothing is started.
 void keep(const fs::path& record, const fs::path& log, const Strings& program);
 
+/// `loops-guest service PLAN`: runs a service in its container, as sandbox/service_plan.h describes. Returns
+/// when it is told to stop.
+void keep_service(const std::string& plan);
+
 /// `loops-guest terminal ROWS COLUMNS PROGRAM...`: runs a program on a terminal of its own, which is joined
 /// to stdin and stdout, and gives its exit code.
 int run_on_terminal(const Strings& words);

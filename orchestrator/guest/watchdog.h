@@ -13,6 +13,8 @@ public:
     /// When what is running will be stopped.
     [[nodiscard]] Time deadline() const;
 
+    /// Lets the time run from now.
+    void restart() { last_life_ = started_ = Steady::now(); }
     void begin_command();
     [[nodiscard]] bool in_command() const { return in_command_; }
 

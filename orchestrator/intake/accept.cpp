@@ -5,6 +5,7 @@
 #include "formats/names.h"
 #include "model/repo_url.h"
 #include "policy/job/goal_loop.h"
+#include "policy/job/service_rules.h"
 #include "policy/schedule/new_tasks.h"
 #include "policy/schedule/role_choice.h"
 #include "upstream/login.h"
@@ -76,8 +77,12 @@ void require_no_secret(const Job& job) {
         {"image", own.sandbox.image.value_or("")},
         {"branch", job.branch.name},
         {"base_branch", job.branch.base_name}};
-    for (const auto& [name, value] : own.env) {
-        texts.emplace_back("env." + name, value);
+    std::ranges::copy(policy::variables_by_key(own), std::back_inserter(texts));
+    for (const Service& service : own.services) {
+        for (const std::string& text : {service.image, service.ready, join(service.command, " "),
+                                        join(service.entrypoint.value_or(Strings{}), " ")}) {
+            texts.emplace_back("services." + service.name, text);
+        }
     }
     for (const auto& [key, list] : {std::pair("allow", own.allow),
                                     {"protected", own.protected_paths.value_or(Strings{})},
@@ -177,6 +182,7 @@ Result<Spec> check_spec(std::string_view text, const Config& config, const fs::p
         config.expand(options.env).value();
         require_no_secret(job);
         policy::validate_graph(spec.tasks, Origin::spec, config).value();
+        policy::validate_services(spec, options, config).value();
         return spec;
     });
 }

@@ -25,7 +25,8 @@ std::vector<JobId> jobs_called(board::Board& board, const std::string& word);
 
 struct CheckedSpec {
     Spec spec;
-    Strings warnings; // About the settings.
+    Strings warnings;   // About the settings.
+    JobOptions options; // With those of its entry in `repos`.
 };
 
 } // namespace loops::intake

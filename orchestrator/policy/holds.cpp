@@ -23,6 +23,13 @@ std::string_view predicament(const Task& task) {
 
 Hold free_slot() { return {"waits for a free slot"}; }
 
+Hold free_memory(Bytes needed, Bytes room) {
+    return {
+        fmt::format("waits for memory: the next sandbox needs {} with its services, and those that run leave "
+                    "less than that of this machine's {}",
+                    size_text(needed), size_text(room))};
+}
+
 Hold same_files(const Task& rival) {
     return {fmt::format("waits for {}, which works on the same files", rival.id)};
 }

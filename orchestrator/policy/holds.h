@@ -9,6 +9,7 @@ namespace loops::policy::holds {
 
 // A card with one of these goes on by itself.
 Hold free_slot();
+Hold free_memory(Bytes needed, Bytes room);
 Hold same_files(const Task& rival);
 Hold turn_to_land();
 Hold resolution(const TaskId& task);

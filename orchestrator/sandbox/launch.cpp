@@ -60,6 +60,13 @@ void write_launch(const Folder& folder, const Launch& launch) {
     json["idle_ms"] = launch.limits.idle.count();
     json["grace_ms"] = launch.limits.grace.count();
     json["log_bytes"] = launch.limits.log;
+    for (const Service& service : launch.services) {
+        Json entry{{"name", service.name}, {"aliases", service.aliases}};
+        for (const auto& [outer, inner] : service.ports) {
+            entry["ports"].push_back(Json::array({outer, inner}));
+        }
+        json["services"].push_back(entry);
+    }
     for (const auto& [key, place] : place_keys) {
         json["places"][key] = (launch.places.*place).string();
     }
@@ -93,6 +100,13 @@ Launch read_launch(const fs::path& control) {
     launch.limits.idle = Duration(json.at("idle_ms").get<std::int64_t>());
     launch.limits.grace = Duration(json.at("grace_ms").get<std::int64_t>());
     json.at("log_bytes").get_to(launch.limits.log);
+    for (const Json& entry : member(json, "services")) {
+        Service& service = launch.services.emplace_back(Service{.name = text_member(entry, "name")});
+        entry.at("aliases").get_to(service.aliases);
+        for (const Json& port : member(entry, "ports")) {
+            service.ports.push_back({port.at(0).get<int>(), port.at(1).get<int>()});
+        }
+    }
     for (const auto& [key, place] : place_keys) {
         launch.places.*place = text_member(json.at("places"), key);
     }
@@ -104,6 +118,7 @@ void write_exit_record(const fs::path& run, const ExitRecord& record) {
     json["ending"] = name_of(record.ending);
     json["exit_code"] = record.exit_code;
     json["detail"] = record.detail;
+    json["service"] = record.service;
     json["finished_at_ms"] = record.finished_at.time_since_epoch().count();
     json["setup_took_ms"] = record.setup_took.count();
     json["peak_memory"] = record.peak_memory;
@@ -133,6 +148,7 @@ std::optional<ExitRecord> read_exit_record(const Folder& folder) {
         .setup_took = Duration(count_member(*json, "setup_took_ms", most).value_or(0)),
         .peak_memory = static_cast<Bytes>(count_member(*json, "peak_memory", most).value_or(0)),
         .least_free = count_member(*json, "least_free", most),
+        .service = text_member(*json, "service"),
     };
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "model/limits.h"
+#include "model/service.h"
 
 #include <set>
 
@@ -67,6 +68,7 @@ struct Launch {
     Strings secrets;        // Values that the guest masks in the logs.
     Limits limits;          // The guest enforces timeout, idle, grace and log.
     Places places;
+    std::vector<Service> services; // The guest is told only their names and ports.
     /// The agent asks its model for a last word after writing its result, and the grace should not cut that.
     bool winds_down = false;
     /// JSON events on stdout that count as a result, as patterns for `event_matches`.
@@ -77,13 +79,16 @@ enum class Ending : std::uint8_t {
     exited,
     timeout,
     idle,
-    lingered,     // Stopped a short while after it had written its result.
-    setup_failed, // The exit code is that of `setup`.
-    not_started,  // The command could not be run at all; `detail` says why.
-    signalled,    // The guest was told to stop, by the daemon, the engine or a shutdown.
+    lingered,        // Stopped a short while after it had written its result.
+    setup_failed,    // The exit code is that of `setup`.
+    not_started,     // The command could not be run at all; `detail` says why.
+    signalled,       // The guest was told to stop, by the daemon, the engine or a shutdown.
+    service_unready, // A service failed before all were ready, so nothing ran.
+    service_ended,
 };
 constexpr auto enum_names(Ending) {
-    return names("exited", "timeout", "idle", "lingered", "setup_failed", "not_started", "signalled");
+    return names("exited", "timeout", "idle", "lingered", "setup_failed", "not_started", "signalled",
+                 "service_unready", "service_ended");
 }
 
 /// The last thing that the guest writes.
@@ -96,6 +101,7 @@ struct ExitRecord {
     Bytes peak_memory = 0; // Zero if unknown.
     /// The lowest that the workspace's disk was seen to have free. It may have room again by now.
     std::optional<Bytes> least_free;
+    std::string service; // The one that failed. `detail` then says how.
 };
 
 /// Makes those of the folder's parts that are missing. Throws on failure.

@@ -1,6 +1,7 @@
 #include "sandbox/mounts.h"
 
 #include "sandbox/guest_side.h"
+#include "sandbox/service_plan.h"
 #include "sandbox/tree.h"
 
 #include <fmt/core.h>
@@ -53,6 +54,17 @@ std::optional<uid_t> other_owner(RuntimeKind runtime) {
     return geteuid() == 0 && runtime != RuntimeKind::host ? std::optional(stand_in_for_root) : std::nullopt;
 }
 
+Mount hosts_file(const Sandbox& sandbox) {
+    std::string text = fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", sandbox_host_name);
+    for (std::size_t index = 0; const Service& service : sandbox.services) {
+        text += fmt::format("{} {} {}\n", service_address(index++), service.name, join(service.aliases, " "));
+    }
+    Mount mount = etc_file(sandbox.folder, "hosts", text);
+    // A service runs as a user of its own.
+    fs::permissions(mount.source, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add);
+    return mount;
+}
+
 std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
     const Folder& folder = sandbox.folder;
     const Places places;
@@ -66,8 +78,7 @@ std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
         {folder.run(), places.run, true},
         {guest_program(), places.guest},
         scratch_space(folder, "tmp", "/tmp"),
-        etc_file(folder, "hosts",
-                 fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", sandbox_host_name)),
+        hosts_file(sandbox),
         etc_file(folder, "passwd",
                  fmt::format("root:x:0:0:root:/root:/bin/sh\nagent:x:{}:{}:agent:{}:/bin/sh\n"
                              "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",

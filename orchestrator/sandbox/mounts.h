@@ -30,6 +30,9 @@ struct Mount {
     bool writable = false;
 };
 
+/// The /etc/hosts of a sandbox and of its services.
+Mount hosts_file(const Sandbox& sandbox);
+
 /// Makes what an isolated sandbox needs beyond its launch, and lists its mounts, parents first.
 /// `volumes` are further places to write; they lie in the folder, where they are measured.
 std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes = {});

@@ -1,5 +1,7 @@
 #include "sandbox/runtime.h"
 
+#include <unistd.h>
+
 namespace loops::sandbox {
 
 Result<void> Runtime::fill_and_start(const Sandbox& sandbox, const std::function<Result<void>()>& fill,
@@ -7,6 +9,8 @@ Result<void> Runtime::fill_and_start(const Sandbox& sandbox, const std::function
     const Result<void> filled = fill();
     return filled ? start(sandbox, stop) : filled;
 }
+
+Bytes machine_memory() { return static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
 
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings) {
     return kind == RuntimeKind::docker ? make_docker_runtime(home, settings)

@@ -10,6 +10,13 @@
 
 namespace loops::sandbox {
 
+/// A file of the repository that a service is given.
+struct ServiceFile {
+    fs::path path; // In its container.
+    std::string content;
+    bool is_executable = false;
+};
+
 /// One sandbox. It is named after its attempt, so any daemon can find it again.
 struct Sandbox {
     AttemptId attempt;
@@ -19,15 +26,28 @@ struct Sandbox {
     std::string layer;  // images/NAME, built onto `limits.image` once; "" for none.
     fs::path objects;   // The mirror's objects, read-only inside.
     fs::path agent_dir; // A role's `dir`, read-only inside; or empty.
+
+    // Only a start needs these, and only the `docker` runtime can be given any.
+    std::vector<Service> services;
+    std::map<std::string, std::vector<ServiceFile>> service_files; // By the service's name.
+};
+
+/// What a service has left.
+struct ServiceEnd {
+    std::string name;
+    bool out_of_memory = false; // Some process in it was killed for memory.
+    Bytes memory = 0;           // Its cap.
+    std::string log;            // Not masked.
 };
 
 enum class Presence : std::uint8_t { absent, live, ended };
 
 struct Observation {
     Presence presence = Presence::absent;
-    std::optional<int> exit_code; // The guest's, where the runtime knows it.
-    bool out_of_memory = false;   // Some process in it was killed for memory.
-    std::string image;            // The id of the one that it ran in, once it has ended.
+    std::optional<int> exit_code;     // The guest's, where the runtime knows it.
+    bool out_of_memory = false;       // Some process in it was killed for memory.
+    std::string image;                // The id of the one that it ran in, once it has ended.
+    std::vector<ServiceEnd> services; // They end with it.
 };
 
 /// Runs the guest somewhere. Thread-safe. Every call is safe to repeat, and sandboxes outlive this
@@ -74,6 +94,8 @@ public:
     /// Sentences for the user on the caps that it cannot enforce.
     [[nodiscard]] virtual Strings shortcomings() const = 0;
 };
+
+Bytes machine_memory();
 
 /// Makes no connection until it is used.
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings);

@@ -1,6 +1,7 @@
 #include "base/process.h"
 #include "formats/config_files.h"
 #include "notify/receivers.h"
+#include "policy/job/service_rules.h"
 #include "policy/spend/budget.h"
 #include "sandbox/docker/engine.h"
 #include "sandbox/mounts.h"
@@ -182,6 +183,22 @@ private:
         }
     }
 
+    /// A compose file's services are not known here.
+    void services(const std::string& repo, const JobOptions& options, Bytes room) {
+        if (!policy::names_services(options)) {
+            return;
+        }
+        const Bytes each = config_.limits_for(options, nullptr).memory + memory_of(options.services);
+        if (const auto fit = policy::require_runtime_for_services(config_.settings.runtime, nullptr); !fit) {
+            add(Severity::warning, repo + ": " + fit.error().message(), "");
+        } else if (each * static_cast<Bytes>(config_.settings.max_parallel) > room) {
+            add(Severity::warning,
+                fmt::format("a sandbox of {} needs {} with its services, so this machine runs {} at a time",
+                            repo, size_text(each), std::max<Bytes>(1, room / each)),
+                "lower sandbox.memory or a service's memory");
+        }
+    }
+
     void caps() {
         const Settings& settings = config_.settings;
         Limits most = settings.sandbox;
@@ -190,12 +207,15 @@ private:
             most.memory = std::max(most.memory, limits.memory);
             most.cpus = std::max(most.cpus, limits.cpus);
         }
-        const auto memory = static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+        const auto memory = sandbox::machine_memory();
         if (most.memory * static_cast<Bytes>(settings.max_parallel) > memory) {
             add(Severity::warning,
                 fmt::format("{} sandboxes of {} need more than this machine's {} of memory",
                             settings.max_parallel, size_text(most.memory), size_text(memory)),
                 "lower max_parallel or sandbox.memory");
+        }
+        for (const auto& [repo, options] : settings.repos) {
+            services(repo, options, policy::memory_for_sandboxes(memory));
         }
         if (const auto cpus = sysconf(_SC_NPROCESSORS_ONLN); most.cpus > static_cast<double>(cpus)) {
             add(Severity::warning, fmt::format("a sandbox asks for {} CPUs, of {}", most.cpus, cpus),

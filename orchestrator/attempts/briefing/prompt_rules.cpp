@@ -25,6 +25,22 @@ std::string network_text(const Assignment& assignment) {
            '\n';
 }
 
+std::string services_text(const Assignment& assignment) {
+    Strings lines;
+    for (const Service& service : assignment.sandbox.services) {
+        std::string line = fmt::format("{}, from the image {}", service.name, service.image);
+        for (const auto& [outer, inner] : service.ports) {
+            line += fmt::format("; its port {} is also 127.0.0.1:{}", inner, outer);
+        }
+        lines.push_back(line + (service.ports.empty() ? "; its ports are also on 127.0.0.1" : ""));
+    }
+    return lines.empty()
+               ? ""
+               : "\nThese services run beside you, each under its name as a host name. They are yours "
+                 "alone, and each check gets new, empty ones. Do not start or stop them.\n" +
+                     fenced(join(lines, "\n"));
+}
+
 std::string setup_text(const Assignment& assignment, const sandbox::Places& places) {
     const std::string setup = policy::command_in(assignment.options.setup);
     const std::string text = "\nThis set-up has run before you, so do not repeat it. You have the variables "
@@ -102,8 +118,8 @@ std::string rules_text(const Briefing& briefing, const sandbox::Places& places) 
         "and you cannot push. You are stopped within {}, at the time in $LOOPS_DEADLINE. You have {} of "
         "memory, {} of disk and a CPU limit of {}. A file over {} is not committed.\n{}{}",
         duration_text(limits.timeout), size_text(limits.memory), size_text(limits.disk), limits.cpus,
-        size_text(assignment.config.settings.max_file_size), network_text(assignment),
-        setup_text(assignment, places));
+        size_text(assignment.config.settings.max_file_size),
+        network_text(assignment) + services_text(assignment), setup_text(assignment, places));
     if (!assignment.task.lands) {
         text += "\nThis is planning. No code lands: only the files that must exist are handed on.\n";
     } else if (const std::string verify = policy::command_in(assignment.options.verify); !verify.empty()) {

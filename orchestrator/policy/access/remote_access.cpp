@@ -1,5 +1,7 @@
 #include "policy/access/remote_access.h"
 
+#include "policy/job/service_rules.h"
+
 #include <fmt/core.h>
 #include <set>
 
@@ -67,6 +69,9 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
     }
     for (const auto& [repo, options] : settings.repos) {
         lock_secret_references(repo, options.env, values);
+        for (const Service& service : options.services) {
+            lock_secret_references(fmt::format("service {} of {}", service.name, repo), service.env, values);
+        }
         if (uses_host) {
             lock_host_commands(repo, options, values);
         }
@@ -99,11 +104,11 @@ Result<void> require_no_new_secret(const Spec& spec, const Config& config) {
         return bad_input("attachments: a spec that comes this way cannot name the server's files. Submit it "
                          "on the server");
     }
-    const Variables given = config.options_for(Job{.repo = spec.repo}).env;
-    for (const auto& [name, text] : spec.options.env) {
+    const Variables given = variables_by_key(config.options_for(Job{.repo = spec.repo}));
+    for (const auto& [name, text] : variables_by_key(spec.options)) {
         if (!referenced_variables(text).empty() && (!given.contains(name) || given.at(name) != text)) {
             return bad_input(
-                fmt::format("env.{}: a spec that comes this way cannot name a secret. Submit it on "
+                fmt::format("{}: a spec that comes this way cannot name a secret. Submit it on "
                             "the server, or give the variable under `repos` in config/loops.yaml",
                             name));
         }

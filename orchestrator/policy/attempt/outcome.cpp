@@ -13,6 +13,7 @@ std::string ending_words(const Evidence& evidence) {
     case End::timeout: return "timed out after " + duration_text(limits.timeout);
     case End::idle: return "was idle for " + duration_text(limits.idle);
     case End::disk: return "passed the disk cap of " + size_text(limits.disk);
+    case End::service: return "failed";
     case End::unstorable: return "left files that could not be stored: " + evidence.detail;
     case End::not_started: return "could not be started: " + evidence.detail;
     case End::abandoned: return "could not be collected: " + evidence.detail;
@@ -39,7 +40,9 @@ const Incident* Evidence::incident(IncidentKind kind) const {
 }
 
 std::string failure_reason(const std::string& subject, const Evidence& evidence) {
-    return subject + ' ' + ending_words(evidence);
+    const std::string& trouble = evidence.service_trouble;
+    const char* link = evidence.end == End::service ? ", because " : "; ";
+    return subject + ' ' + ending_words(evidence) + (trouble.empty() ? "" : link + trouble);
 }
 
 bool is_lasting(const Evidence& evidence, int interruptions, const Settings& settings) {

@@ -13,6 +13,7 @@ enum class End : std::uint8_t {
     lingered, // It wrote its result, and then had to be stopped.
     disk,
     setup_failed,
+    service,     // One of its services failed.
     unstorable,  // Its files could not be committed.
     not_started, // A fault of the set-up: an image, a variable, a program.
     lost,        // It was ended from outside: a reboot, the engine, the daemon.
@@ -32,7 +33,8 @@ struct Evidence {
     End end = End::exited;
     std::optional<int> exit_code;
     bool out_of_memory = false;
-    std::string detail; // Why it was not started, not stored, or abandoned.
+    std::string detail;          // Why it was not started, not stored, or abandoned.
+    std::string service_trouble; // What became of a service, with the end of its log; or "".
     std::string output_tail;
     std::string last_words; // The end of stdout, which stands in for a missing summary.
     Time finished_at;

@@ -1,6 +1,7 @@
 #include "policy/job/job_outcome.h"
 
 #include "policy/attempt/outcome.h"
+#include "policy/job/service_rules.h"
 #include "policy/schedule/new_tasks.h"
 #include "policy/schedule/task_flow.h"
 #include "policy/spend/budget.h"
@@ -116,6 +117,8 @@ std::optional<Job> take_in(const Facts& facts, const JobWork* work, const Result
     job.branch.stacked = fetched->stacked;
     job.branch.base = fetched->base;
     job.branch.pushed = fetched->pushed;
+    job.compose_commit = fetched->compose_commit;
+    job.compose_services = fetched->compose_services;
     return job;
 }
 
@@ -148,7 +151,9 @@ Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& 
     job.review.notes = fetched->notes;
     job.stage = Stage::checking_base;
     const JobOptions options = facts.config.options_for(job);
-    const bool has_check = !command_in(options.setup).empty() || !command_in(options.verify).empty();
+    // Services that do not start are to show before a plan is paid for.
+    const bool has_check =
+        !command_in(options.setup).empty() || !command_in(options.verify).empty() || names_services(options);
     changes.save(has_check ? job : past_base_check(job));
     return changes;
 }

@@ -22,6 +22,8 @@ struct Fetched {
     std::optional<Reference> reference;    // Of the job that it is stacked on.
     std::vector<Declaration> declarations; // Those of the earlier jobs in its branch that await approval.
     bool rewritten = false; // Its branch was rewritten on the server, so it starts again from its base.
+    CommitId compose_commit;
+    std::vector<Service> compose_services;
 };
 
 Changes after_fetch(const Facts& facts, const JobId& id, const Result<Fetched>& fetched);

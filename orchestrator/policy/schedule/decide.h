@@ -66,6 +66,7 @@ struct Observations {
     /// When each role's agents started in the past minute, oldest first.
     std::map<std::string, std::vector<Time>> recent_starts;
     Bytes free_space = std::numeric_limits<Bytes>::max();
+    Bytes machine_memory = std::numeric_limits<Bytes>::max();
 };
 
 struct Decision {

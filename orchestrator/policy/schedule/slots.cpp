@@ -2,6 +2,7 @@
 
 #include "policy/attempt/run_rules.h"
 #include "policy/gate/cold_run.h"
+#include "policy/job/service_rules.h"
 #include "policy/schedule/model_choice.h"
 
 namespace loops::policy {
@@ -104,6 +105,12 @@ std::optional<Hold> hold_of(const Facts& facts, const Observations& seen, const 
     return request.kind == AttemptKind::agent ? agent_hold(facts, seen, request, decision) : std::nullopt;
 }
 
+Bytes memory_for(const SlotRequest& request, const Config& config) {
+    const JobOptions options = config.options_for(request.work->job);
+    const Role* role = request.kind == AttemptKind::agent ? config.role(request.task->role) : nullptr;
+    return config.limits_for(options, role).memory + memory_of_services(request.work->job, options);
+}
+
 void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
     const Job& job = request.work->job;
     const Candidate* candidate = request.task != nullptr ? request.task->candidate() : nullptr;
@@ -119,7 +126,10 @@ void grant(const Facts& facts, const SlotRequest& request, Changes& changes) {
         attempt.commit = request.probe->commit;
     }
     attempt.warm = may_start_warm(job, request.task, attempt);
-    attempt.command = check_command(attempt, facts.config.options_for(job));
+    const JobOptions options = facts.config.options_for(job);
+    attempt.command = check_command(attempt, options);
+    attempt.memory = memory_for(request, facts.config);
+    attempt.has_services = names_services(options);
     if (request.kind == AttemptKind::agent) {
         attempt.role = request.task->role;
         attempt.model = model_for_request(facts, request).model;
@@ -186,17 +196,30 @@ SlotLines::Line::first_without_rival(Decision& decision) {
 void SlotLines::fill_slot(const Facts& facts, const Observations& seen, Decision& decision) {
     const bool slot_is_free = std::ssize(facts.work.attempts) < facts.config.settings.max_parallel;
     const std::pair<const Rank, SlotRequest>* best = nullptr;
+    std::vector<Line*> open_lines;
     for (auto& [name, line] : lines_) {
         if (const auto hold = hold_of(facts, seen, line.requests.begin()->second, decision);
             hold || !slot_is_free) {
             line.tell(hold.value_or(holds::free_slot()), decision);
-        } else if (const auto* first = line.first_without_rival(decision);
-                   first != nullptr && (best == nullptr || first->first < best->first)) {
-            best = first;
+        } else if (const auto* first = line.first_without_rival(decision); first != nullptr) {
+            open_lines.push_back(&line);
+            best = best == nullptr || first->first < best->first ? first : best;
         }
     }
-    if (best != nullptr) {
-        grant(facts, best->second, decision.changes);
+    if (best == nullptr) {
+        return;
+    }
+    const SlotRequest& request = best->second;
+    const Attempt wanted{.memory = memory_for(request, facts.config),
+                         .has_services = names_services(facts.config.options_for(request.work->job))};
+    const auto lack = memory_hold(facts.work, wanted, seen.machine_memory);
+    if (!lack) {
+        grant(facts, request, decision.changes);
+        return;
+    }
+    // No smaller sandbox may pass it, or it might never get its turn.
+    for (Line* line : open_lines) {
+        line->tell(*lack, decision);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "sandbox/docker/container.h"
+#include "sandbox/docker/services.h"
 #include "sandbox/images/images.h"
 #include "sandbox/runtime.h"
 #include "sandbox/watchers.h"
@@ -10,9 +11,10 @@
 namespace loops::sandbox {
 namespace {
 
-constexpr int not_modified = 304;
-constexpr int not_found = 404;
-constexpr int conflict = 409;
+Strings service_names_of(const Json& container) {
+    const std::string names = text_member(member(member(container, "Config"), "Labels"), services_label);
+    return names.empty() ? Strings{} : split(names, ',');
+}
 
 class DockerRuntime final : public Runtime {
 public:
@@ -41,8 +43,13 @@ public:
         // The engine reads nothing in the folder until the start.
         // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
         std::jthread creating([&](const std::stop_token& own) {
-            is_unstarted =
-                guarded([&] { return !has_started(sandbox.folder) && create(sandbox, was_filled, own); });
+            is_unstarted = guarded([&] {
+                if (has_started(sandbox.folder) || !create(sandbox, was_filled, own)) {
+                    return false;
+                }
+                services(sandbox.attempt).create(sandbox, was_filled, own);
+                return true;
+            });
         });
         const std::stop_callback passed_on(stop, [&] { creating.request_stop(); });
         if (Result<void> filled = fill(); !filled) {
@@ -53,9 +60,10 @@ public:
             if (!is_unstarted.value()) {
                 return;
             }
+            services(sandbox.attempt).start(sandbox);
             hand_over(sandbox.folder);
             const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/start"});
-            if (!reply.ok() && reply.status != not_modified) {
+            if (!reply.ok() && reply.status != http_not_modified) {
                 throw Error("Docker cannot start the sandbox: " + refusal_of(reply));
             }
         });
@@ -64,8 +72,7 @@ public:
     Observation observe(const Sandbox& sandbox) override {
         const Json container = inspect(sandbox.attempt);
         const Json& state = member(container, "State");
-        const std::string status = text_member(state, "Status");
-        if (one_of(status, "", "created")) {
+        if (one_of(status_of(container), "", "created")) {
             return Observation{};
         }
         const bool out_of_memory = member(state, "OOMKilled") == true;
@@ -73,8 +80,12 @@ public:
             return Observation{.presence = Presence::live, .out_of_memory = out_of_memory};
         }
         mend_modes(sandbox.folder);
-        return Observation{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory,
-                           text_member(container, "Image")};
+        Observation observed{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory,
+                             text_member(container, "Image")};
+        for (const std::string& service : service_names_of(container)) {
+            observed.services.push_back(services(sandbox.attempt).end(service));
+        }
+        return observed;
     }
 
     Result<Bytes> disk_used(const Sandbox& sandbox) override {
@@ -90,32 +101,30 @@ public:
 
     void stop(const Sandbox& sandbox) override {
         const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/stop?t=6"});
-        if (!reply.ok() && !one_of(reply.status, not_modified, not_found)) {
+        if (!reply.ok() && !one_of(reply.status, http_not_modified, http_not_found)) {
             throw Error("Docker cannot stop the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
         }
         mend_modes(sandbox.folder);
     }
 
     void remove(const AttemptId& attempt) override {
-        HttpReply reply = engine_.send({.method = "DELETE", .url = path(attempt) + "?force=1&v=1"});
-        if (reply.status == conflict) { // An earlier call is still removing it.
-            reply = engine_.send({.method = "POST", .url = path(attempt) + "/wait?condition=removed"});
-        }
-        if (!reply.ok() && reply.status != not_found) {
-            throw Error("Docker cannot remove the sandbox: " + refusal_of(reply), ErrorKind::unavailable);
-        }
+        remove_container(engine_, path(attempt));
+        services(attempt).remove();
         const std::scoped_lock lock(mutex_);
         layers_.erase(attempt);
     }
 
     std::vector<AttemptId> list() override {
-        const std::string filter = fmt::format(R"({{"label":["{}={}"]}})", home_label, home_.id());
-        std::vector<AttemptId> attempts;
-        for (const Json& container :
-             document_of(engine_.send({.url = "/containers/json?all=1&filters=" + url_encode(filter)}))) {
-            attempts.emplace_back(text_member(member(container, "Labels"), attempt_label));
+        const std::string filter = label_filter({{home_label, home_.id()}});
+        const Json containers = document_of(engine_.send({.url = "/containers/json?all=1&" + filter}));
+        const Json volumes = member(document_of(engine_.send({.url = "/volumes?" + filter})), "Volumes");
+        std::set<AttemptId> attempts;
+        for (const Json* listed : {&containers, &volumes}) {
+            for (const Json& each : *listed) {
+                attempts.emplace(text_member(member(each, "Labels"), attempt_label));
+            }
         }
-        return attempts;
+        return {attempts.begin(), attempts.end()};
     }
 
 private:
@@ -126,22 +135,18 @@ private:
     };
 
     [[nodiscard]] std::string name(const AttemptId& attempt) const {
-        return url_encode(fmt::format("loops-{}-{}", home_.id(), attempt));
+        return url_encode(container_name(home_.id(), attempt));
     }
     [[nodiscard]] std::string path(const AttemptId& attempt) const { return "/containers/" + name(attempt); }
 
-    /// Null if there is no such container.
     Json inspect(const AttemptId& attempt, const std::string& query = "") {
-        const HttpReply reply = engine_.send({.url = path(attempt) + "/json" + query});
-        return reply.status == not_found ? Json() : document_of(reply);
+        return inspect_container(engine_, path(attempt), query);
     }
 
-    std::string status_of(const AttemptId& attempt) {
-        return text_member(member(inspect(attempt), "State"), "Status");
-    }
+    ServiceContainers services(const AttemptId& attempt) { return {engine_, home_, attempt}; }
 
-    /// Some storage drivers walk the whole image to answer, so the engine is asked less often the longer
-    /// it takes.
+    /// With its services. Some storage drivers walk the whole image to answer, so the engine is asked less
+    /// often the longer it takes.
     Bytes layer_size(const AttemptId& attempt) {
         const auto asked = Steady::now();
         std::unique_lock lock(mutex_);
@@ -150,8 +155,12 @@ private:
             return known.size;
         }
         lock.unlock();
-        const Json reported = member(inspect(attempt, "?size=1"), "SizeRw");
-        const Layer layer{reported.is_number_unsigned() ? reported.get<Bytes>() : 0, Steady::now()};
+        const Json container = inspect(attempt, "?size=1");
+        Bytes size = layer_size_of(container);
+        for (const std::string& service : service_names_of(container)) {
+            size += services(attempt).disk_used(service);
+        }
+        const Layer layer{size, Steady::now()};
         lock.lock();
         layer_pause_ = std::min<Steady::duration>(30 * (layer.measured - asked), 1min);
         layers_[attempt] = layer;
@@ -169,12 +178,13 @@ private:
         HttpReply reply = engine_.send(request);
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
         // settings.
-        if (reply.status == conflict && !was_filled && status_of(sandbox.attempt) == "created") {
+        if (reply.status == http_conflict && !was_filled &&
+            status_of(inspect(sandbox.attempt)) == "created") {
             remove(sandbox.attempt);
             reply = engine_.send(request);
         }
-        if (reply.status == conflict) {
-            const std::string status = status_of(sandbox.attempt);
+        if (reply.status == http_conflict) {
+            const std::string status = status_of(inspect(sandbox.attempt));
             if (status.empty()) {
                 throw Error("Docker is still creating the sandbox", ErrorKind::unavailable);
             }

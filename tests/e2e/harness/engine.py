@@ -57,4 +57,11 @@ def inspect(container):
 
 
 def remove(container):
-    request("DELETE", f"/containers/{container['Id']}?force=1")
+    request("DELETE", f"/containers/{container['Id']}?force=1&v=1")
+    for mount in container["Mounts"]:
+        if mount["Type"] == "volume":
+            request("DELETE", f"/volumes/{mount['Name']}")
+
+
+def has_volume(name):
+    return request("GET", f"/volumes/{name}")[0] == 200

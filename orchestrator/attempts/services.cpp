@@ -1,0 +1,139 @@
+#include "attempts/services.h"
+
+#include "base/secrets.h"
+#include "git/index.h"
+#include "policy/job/service_rules.h"
+
+#include <fmt/core.h>
+
+namespace loops::attempts {
+namespace {
+
+constexpr Bytes max_service_files = 64 * mib;
+
+/// A source that the repository lacks is a folder for the service's own data, which needs no place.
+void read_service_files(const Assignment& assignment, sandbox::Sandbox& sandbox) {
+    const git::Repository repository(assignment.home.mirror(assignment.job));
+    git::Index index(repository);
+    index.read_tree(repository.commit(compose_commit_of(assignment.job)).tree);
+    Bytes size = 0;
+    for (const git::Entry& entry : index.entries()) {
+        // Such a file only keeps a folder in git, and a database will not start in one that is not empty.
+        if (!entry.is_regular() ||
+            one_of(fs::path(entry.path).filename(), ".gitkeep", ".gitignore", ".keep")) {
+            continue;
+        }
+        for (const Service& service : sandbox.services) {
+            for (const auto& [target, source] : service.files) {
+                if (!(entry.path + '/').starts_with(source + '/')) {
+                    continue;
+                }
+                if ((size += repository.blob_size(entry.id)) > max_service_files) {
+                    throw bad_input(fmt::format("the service {} mounts {}, which passes the limit of {}",
+                                                service.name, source, size_text(max_service_files)));
+                }
+                sandbox.service_files[service.name].push_back({target + entry.path.substr(source.size()),
+                                                               repository.blob(entry.id),
+                                                               entry.mode == git::FileMode::executable});
+            }
+        }
+    }
+}
+
+std::string trouble_of(const sandbox::ServiceEnd& service, const std::string& detail) {
+    const std::string log = single_spaced(tail(masked(printable(service.log)), 4 * kib));
+    constexpr std::size_t shown = 700;
+    return fmt::format(
+        "its service {} {}{}", service.name,
+        service.out_of_memory ? fmt::format("ran out of memory (services.{}.memory is {})", service.name,
+                                            size_text(service.memory))
+                              : detail,
+        log.empty() ? ""
+                    : fmt::format(". Its log{}: {}", log.size() > shown ? " ends" : "", tail(log, shown)));
+}
+
+} // namespace
+
+const CommitId& compose_commit_of(const Job& job) {
+    return job.compose_commit.empty() ? job.branch.base : job.compose_commit;
+}
+
+formats::ComposeServices composed_services(const fs::path& mirror, const CommitId& commit,
+                                           const std::string& compose_file) {
+    const git::Repository repository(mirror);
+    const TreeId tree = repository.commit(commit).tree;
+    const auto from_top = [&](const std::string& path) {
+        return (fs::path(compose_file).parent_path() / path).lexically_normal().string();
+    };
+    const auto file = [&](const std::string& path) -> std::optional<std::string> {
+        const auto entry =
+            path.starts_with('/') || path.starts_with("..") ? std::nullopt : repository.entry(tree, path);
+        if (entry && entry->is_regular() && repository.blob_size(entry->id) <= max_spec_size) {
+            return repository.blob(entry->id);
+        }
+        return std::nullopt;
+    };
+    const auto text = file(compose_file);
+    if (!text) {
+        throw bad_input(fmt::format("services: the base has no file {}", compose_file));
+    }
+    auto found =
+        formats::read_compose_file(*text, [&](const std::string& path) { return file(from_top(path)); });
+    if (!found) {
+        throw bad_input(fmt::format("services: {}: {}", compose_file, found.error().message()));
+    }
+    for (Service& service : found->services) {
+        for (auto& [target, source] : service.files) {
+            source = from_top(source);
+        }
+    }
+    return std::move(*found);
+}
+
+std::vector<Service> services_of(const Assignment& assignment) {
+    const JobOptions& options = assignment.options;
+    // Only the user's own values are filled in, or a repository could ask for any secret.
+    std::vector<Service> named = options.services;
+    for (Service& service : named) {
+        service.env = assignment.config.expand(service.env).value();
+    }
+    std::vector<Service> composed;
+    if (options.compose_file) {
+        composed = composed_services(assignment.home.mirror(assignment.job),
+                                     compose_commit_of(assignment.job), *options.compose_file)
+                       .services;
+    }
+    return services_to_run(overlaid(std::move(composed), named)).value();
+}
+
+void add_services(Assignment& assignment) {
+    sandbox::Sandbox& sandbox = assignment.sandbox;
+    sandbox.services = services_of(assignment);
+    if (!sandbox.services.empty()) {
+        policy::require_runtime_for_services(assignment.attempt.runtime, assignment.role).value();
+    }
+    if (std::ranges::any_of(sandbox.services, [](const Service& each) { return !each.files.empty(); })) {
+        read_service_files(assignment, sandbox);
+    }
+}
+
+void collect_services(const Assignment& assignment, const sandbox::Observation& observed,
+                      const std::optional<sandbox::ExitRecord>& record, policy::Evidence& evidence) {
+    for (const sandbox::ServiceEnd& service : observed.services) {
+        write_file(assignment.home.results(assignment.attempt) / ("service-" + service.name + ".log"),
+                   masked(service.log));
+        if (record && record->service == service.name) {
+            evidence.service_trouble = trouble_of(service, record->detail);
+        } else if (service.out_of_memory && evidence.service_trouble.empty()) {
+            evidence.service_trouble = trouble_of(service, "");
+        }
+    }
+    if (evidence.end == policy::End::service) {
+        const bool was_ready = record->ending == sandbox::Ending::service_ended;
+        evidence.end = policy::end_with_failed_service(assignment.attempt, was_ready);
+        evidence.detail =
+            evidence.end == policy::End::service ? "" : std::exchange(evidence.service_trouble, "");
+    }
+}
+
+} // namespace loops::attempts
