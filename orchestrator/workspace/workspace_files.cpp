@@ -74,8 +74,11 @@ private:
                 here.is_ignored || (!here.is_artifact && here.ignore.ignores(path, S_ISDIR(status.st_mode)));
             if (S_ISDIR(status.st_mode)) {
                 visit_folder(path, status, here, is_ignored);
-            } else if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && original_of(path) == nullptr &&
-                       !((is_ignored || here.excluded) && is_as_lent(path, status))) {
+                continue;
+            }
+            const bool is_wanted = !is_ignored && !here.excluded && staged_.at(path) != nullptr;
+            if ((S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && original_of(path) == nullptr &&
+                (is_wanted || !is_as_lent(path, status))) {
                 visit_file({path, root_ / path, status, tracked_.at(path)}, here, is_ignored);
             }
         }

@@ -43,9 +43,10 @@ def test_agents_code_that_runs_in_a_check_does_not_write_it(home, origin):
 def test_a_trial_starts_cold_and_warms_it_but_a_failure_or_a_shell_does_not(home, origin):
     forge = "mkdir -p ~/.cache; echo forged > ~/.cache/package"
     home.loops("trial", origin.url, "--setup", SETUP)
-    home.loops("trial", origin.url, "--setup", f"test ! -e ~/.cache/package && {{ {SETUP}; }}")
+    home.loops("trial", origin.url, "--setup",
+               f"test ! -e ~/.cache/package; {SETUP}; mkdir ~/.cache/pip; cp ~/.cache/package ~/.cache/pip")
     home.loops("trial", origin.url, "--setup", f"{forge}; false", code=1)
-    shell = home.loops("trial", origin.url, "--shell", stdin=f"cat ~/.cache/package; {forge}\n")
+    shell = home.loops("trial", origin.url, "--shell", stdin=f"cat ~/.cache/pip/package; {forge}\n")
 
     assert shell.stdout.startswith("genuine\n")
     assert seen_by_base_check(home, origin) == "genuine"

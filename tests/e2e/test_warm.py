@@ -59,7 +59,7 @@ def test_the_home_comes_too_and_nothing_that_an_agent_built_reaches_a_check(home
 def test_its_files_are_neither_committed_nor_reported_even_without_a_gitignore(home, project):
     setup = "test -d env || { mkdir env; touch env/pyvenv.cfg; echo code > env/package.py; }"
 
-    job = home.run(pre(project, task("a", "test -e out/all; rm .gitignore; echo own > out/own; git add -A"),
+    job = home.run(pre(project, task("a", "test -e out/all; rm .gitignore; echo own > out/own; git add env"),
                        setup=setup, verify="make -s", checks="off"))
 
     assert project.files(job["branch"]) - project.files("main") == {"out/own"}
@@ -138,11 +138,11 @@ def test_a_job_that_stops_does_not_say_that_a_warm_tip_passes(home, project):
     assert "passed only in a warm sandbox" in home.summary(job["id"])
 
 
-def test_a_file_from_the_snapshot_lands_once_it_is_no_longer_ignored(home, project):
+def test_a_file_from_the_snapshot_lands_once_it_is_no_longer_ignored_and_is_staged(home, project):
     project.commit({".gitignore": "out/\npins.lock\n"})
     build = "test -e pins.lock || echo pins > pins.lock"
 
-    job = home.run(pre(project, task("a", f"echo out/ > .gitignore; {build}"), verify=build))
+    job = home.run(pre(project, task("a", f"echo out/ > .gitignore; {build}; git add -A"), verify=build))
 
     assert project.read(job["branch"], "pins.lock") == "pins\n"
 
