@@ -4,7 +4,7 @@ project(agent-loops VERSION 0.1.0 LANGUAGES CXX)
 option(LOOPS_TESTS "Build the tests" ON)
 option(LOOPS_WERROR "Treat warnings in the source as errors" OFF)
 option(LOOPS_FUZZ "Build the libFuzzer target, with Clang" OFF)
-set(LOOPS_HOT_FLAGS "" CACHE STRING "Further flags for the code that each model call and board query runs")
+set(LOOPS_HOT_FLAGS "" CACHE STRING "Further flags for the code that each model call runs")
 set(LOOPS_SANITIZE "" CACHE STRING "Sanitizers for all but the static guest: address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)

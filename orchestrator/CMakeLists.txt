@@ -48,7 +48,7 @@ endforeach()
 # Private, because its flags define feature macros.
 target_link_libraries(loops_tui PRIVATE PkgConfig::NCURSES)
 
-foreach(folder base net llm gateway board)
+foreach(folder base net llm gateway)
     target_compile_options(loops_${folder} PRIVATE ${LOOPS_HOT_FLAGS})
 endforeach()
 

@@ -82,6 +82,8 @@ public:
     void add(const Incident& incident);
     void clear_incidents(const AttemptId& attempt, IncidentKind kind);
     std::vector<Incident> incidents(const AttemptId& attempt);
+    /// Whether any attempt of the card has one. That is much cheaper to ask than reading its attempts.
+    bool has_incidents(const JobId& job, const TaskId& task);
 
     void save(const Pause& pause);
     void end_pause(const std::string& subject);

@@ -92,6 +92,14 @@ std::vector<Incident> Board::incidents(const AttemptId& attempt) {
     });
 }
 
+bool Board::has_incidents(const JobId& job, const TaskId& task) {
+    return !database_
+                .run("SELECT 1 FROM attempts JOIN incidents ON attempt = id WHERE job = ? AND task = ? LIMIT "
+                     "1",
+                     {job, task})
+                .empty();
+}
+
 void Board::save(const Pause& pause) {
     change(*this, "REPLACE INTO pauses VALUES (?, ?, ?, ?, ?, ?)",
            row_of(pause.subject, pause.cause, pause.reason, pause.failures, pause.since, pause.until));

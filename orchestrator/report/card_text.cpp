@@ -7,7 +7,7 @@ namespace loops::report {
 
 std::vector<Incident> refused_hosts(board::Board& board, const JobId& job, const TaskId& task) {
     std::vector<Incident> refused;
-    auto attempts = board.attempts(job, task);
+    auto attempts = board.has_incidents(job, task) ? board.attempts(job, task) : std::vector<Attempt>{};
     std::ranges::reverse(attempts);
     for (const Attempt& attempt : attempts) {
         for (Incident& incident : board.incidents(attempt.id)) {

@@ -24,10 +24,10 @@ std::optional<JobOptions> known_options(Store& store, const Job& job) {
     return store.config() ? std::optional(store.config()->options_for(job)) : std::nullopt;
 }
 
-JobView view_of(Store& store, const JobId& id) {
+JobView view_of(Store& store, const JobWork& work) {
     board::Board& board = store.board();
     board::Ledger ledger(board);
-    JobWork work = store.work(id);
+    const JobId& id = work.job.id;
     JobView view{.job = work.job,
                  .progress = report::progress_text(work.tasks),
                  .spend = ledger.settled({.job = id}),
@@ -91,7 +91,7 @@ Status status(Store& store, bool all) {
         }
         for (const auto& jobs : {board.open_jobs(), finished}) {
             for (const Job& job : jobs) {
-                view.jobs.push_back(view_of(store, job.id));
+                view.jobs.push_back(view_of(store, {job, board.tasks(job.id)}));
             }
         }
         view.paused = board.paused();
@@ -109,7 +109,7 @@ Status status(Store& store, bool all) {
 Detail show(Store& store, std::string_view card) {
     return read_view<Detail>(store, [&](Detail& view) {
         const CardId found = store.find(card);
-        view.job = view_of(store, found.job);
+        view.job = view_of(store, store.work(found.job));
         view.results = store.home().results(found.job);
         for (const TaskView& entry : view.job.tasks) {
             if (entry.task.id == found.task) {
