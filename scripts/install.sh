@@ -9,7 +9,7 @@ declare -A packages=(
              libexpat1-dev libncurses-dev libsystemd-dev zlib1g-dev libjs-chart.js libjs-marked node-dompurify"
     [run]="git openssh-client ca-certificates curl bubblewrap mmdebstrap uidmap make python3"
     [test]="doctest-dev busybox-static libfaketime nodejs python3-pytest python3-pytest-xdist tmux
-            chromium chromium-driver python3-selenium python3-yaml"
+            chromium chromium-driver python3-selenium python3-yaml gnupg openssl"
     [agents]="python3-pip"
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [cheats]="npm golang-go cargo"

@@ -1,6 +1,7 @@
 #include "attempts/prepare.h"
 
 #include "attempts/agents/agent.h"
+#include "attempts/authorities.h"
 #include "attempts/briefing/briefing.h"
 #include "attempts/handover.h"
 #include "attempts/snapshots/snapshots.h"
@@ -9,6 +10,7 @@
 #include "base/json.h"
 #include "base/secrets.h"
 #include "llm/chat.h"
+#include "model/repo_url.h"
 #include "policy/job/service_rules.h"
 
 namespace loops::attempts {
@@ -71,6 +73,15 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
     launch.env.merge(cache_variables(places));
     if (attempt.runtime == RuntimeKind::docker) { // The others give a sandbox the whole machine.
         launch.default_env = cap_variables(launch.limits);
+    }
+    launch.default_env.merge(lend_authorities(own_authorities(), assignment.sandbox.folder, places));
+    Strings dependencies;
+    std::ranges::transform(assignment.options.git_dependencies, std::back_inserter(dependencies),
+                           repo_identity);
+    if (!dependencies.empty()) {
+        std::ranges::copy(dependencies, std::back_inserter(launch.fetch_hosts));
+        launch.default_env["GOPRIVATE"] =
+            join(dependencies, ","); // Go's proxy and checksum service cannot see them.
     }
     launch.env["TASK_ID"] = assignment.sandbox.task;
     Variables referring = policy::variables_by_key(assignment.options);

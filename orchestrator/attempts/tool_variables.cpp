@@ -12,6 +12,7 @@ Variables cache_variables(const sandbox::Places& places) {
         {"npm_config_cache", cache + "/npm"},
         {"npm_config_store_dir", cache + "/pnpm-store"},
         {"pnpm_config_store_dir", cache + "/pnpm-store"},
+        {"COREPACK_HOME", cache + "/node/corepack"},
         {"YARN_GLOBAL_FOLDER", cache + "/yarn-global"},
         {"BUN_INSTALL_CACHE_DIR", cache + "/bun"},
         {"CARGO_HOME", cache + "/cargo"},

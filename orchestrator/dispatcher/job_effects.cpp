@@ -5,6 +5,7 @@
 #include "policy/job/job_outcome.h"
 #include "policy/schedule/model_choice.h"
 #include "report/card_text.h"
+#include "upstream/prerequisites.h"
 #include "upstream/upstream.h"
 
 namespace loops::dispatcher {
@@ -45,6 +46,7 @@ policy::Fetched fetch_base(const Worker& worker, const Job& job) {
             earlier_jobs.push_back(*earlier);
         }
     }
+    upstream::meet_prerequisites(worker.home, worker.config, job, worker.stop);
     return with_compose_file(worker, job, upstream::open_job(worker.mirror(job), earlier_jobs, worker.stop),
                              earlier_jobs.empty() ? CommitId() : earlier_jobs.front().compose_commit);
 }
@@ -78,6 +80,7 @@ Conclusion open_job(const Worker& worker) {
 Conclusion sync_job(const Worker& worker) {
     const Job job = worker.board.job(JobId(worker.subject)).value();
     const auto fetched = unless_damaged([&] {
+        upstream::meet_prerequisites(worker.home, worker.config, job, worker.stop);
         return with_compose_file(worker, job, upstream::sync_job(worker.mirror(job), worker.stop),
                                  job.compose_commit);
     });

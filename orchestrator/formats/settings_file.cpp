@@ -1,3 +1,4 @@
+#include "base/process.h"
 #include "formats/config_parts.h"
 #include "formats/job_keys.h"
 #include "model/repo_url.h"
@@ -21,6 +22,16 @@ void read_forge(const Field& field, Settings& settings) {
     }
 }
 
+Result<std::string> dependency_url(std::string_view text) {
+    auto location = repo_location(text);
+    const RepoUrl url(text);
+    if (location && (url.is_local() || url.path.empty() || without_credentials(text) != text ||
+                     text.find_first_of(" \"\\#;") != std::string_view::npos)) {
+        return bad_input("expected the HTTPS or SSH URL of a repository, with no login or revision in it");
+    }
+    return location;
+}
+
 void read_repo(const Field& field, const Home& home, Settings& settings) {
     const auto [entry, is_new] =
         settings.repos.try_emplace(repo_identity(absolute_repo(field.key(repo_location), home.root)));
@@ -30,7 +41,7 @@ void read_repo(const Field& field, const Home& home, Settings& settings) {
     Keys keys(field);
     Strings criteria;
     read_job_options(keys, entry->second);
-    keys.texts("git_dependencies", entry->second.git_dependencies, repo_location);
+    keys.texts("git_dependencies", entry->second.git_dependencies, dependency_url);
     read_metadata(keys, entry->second.priority, criteria);
     keys.refuse_others();
     if (!criteria.empty()) {
@@ -122,11 +133,15 @@ Author read_author(const Field& field, Author author) {
     return author;
 }
 
-void read_git(Keys keys, Settings& settings) {
+void read_git(Keys keys, const Home& home, Settings& settings) {
     keys.read("author", settings.author, read_author, settings.author);
     keys.read("sign_off", settings.sign_off, &Field::flag);
     keys.text("signing_key", settings.signing_key);
     keys.read("signing_format", settings.signing_format, &Field::choice<SigningFormat>);
+    if (std::string& key = settings.signing_key;
+        settings.signing_format == SigningFormat::ssh && !key.empty()) {
+        key = key.starts_with("~/") ? own_environment()["HOME"] + key.substr(1) : (home.root / key).string();
+    }
     keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
     keys.read("check_merged", settings.check_merged, &Field::duration, 0ms);
     keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
@@ -160,7 +175,6 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
         settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
     }
     network.texts("fetch", settings.fetch, single_host);
-    network.text("ca_file", settings.ca_file);
     network.refuse_others();
     read_budget(Keys(keys.section("budget")), settings.budget);
     if (const Field* notify = keys.given("notify")) {
@@ -168,7 +182,7 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
         std::ranges::transform(notify->items(), std::back_inserter(settings.notify), read_receiver);
     }
     read_web(keys.section("web"), settings);
-    read_git(Keys(keys.section("git")), settings);
+    read_git(Keys(keys.section("git")), home, settings);
     read_limits(Keys(keys.section("limits")), settings);
 }
 

@@ -1,5 +1,7 @@
 #include "gateway/routes.h"
 
+#include "base/process.h"
+#include "model/repo_url.h"
 #include "net/gzip.h"
 #include "policy/access/network.h"
 #include "policy/holds.h"
@@ -84,6 +86,41 @@ void relay_fetch(Connection& client, const std::string& host, HttpRequest reques
     }
 }
 
+/// Answers from the daemon's own copy, so the sandbox's request reaches no server and needs no login.
+void serve_copy(Connection& client, const RequestHead& head, const fs::path& copy) {
+    const bool is_listing = head.method == "GET";
+    const bool is_version_2 = head.header("git-protocol") == "version=2";
+    auto body = is_listing ? Result<std::string>("") : fetch_body(client, head);
+    if (!body) {
+        client.reply(text_reply(400, "cannot serve the request: " + body.error().message()));
+        return;
+    }
+    const HttpReply reply{200,
+                          {{"content-type", is_listing ? "application/x-git-upload-pack-advertisement"
+                                                       : "application/x-git-upload-pack-result"}}};
+    std::stop_source ended;
+    const std::stop_callback pass_on(client.stop_token(), [&] { ended.request_stop(); });
+    std::string opening = is_listing && !is_version_2 ? "001e# service=git-upload-pack\n0000" : "";
+    const auto done = run_command(
+        {.argv = {"git", "-c", "uploadpack.hideRefs=refs/remotes", "-c", "uploadpack.allowAnySHA1InWant=true",
+                  "-c", "uploadpack.allowFilter=true", "upload-pack", "--stateless-rpc",
+                  is_listing ? "--advertise-refs" : "--strict", copy},
+         .env = {{"GIT_PROTOCOL", is_version_2 ? "version=2" : ""}},
+         .input = std::move(*body),
+         .timeout = 1h,
+         .stop = ended.get_token(),
+         .on_output = [&](std::string_view chunk) {
+             if (!client.stream(reply, std::exchange(opening, "").append(chunk))) {
+                 ended.request_stop();
+             }
+         }});
+    if (client.is_streaming()) {
+        client.end_stream(done && done->succeeded());
+    } else {
+        client.reply(text_reply(503, "this dependency has not been fetched yet: `loops sync` does that"));
+    }
+}
+
 } // namespace
 
 void serve_git_fetch(Meter& meter, const Payer& payer, Connection& client, const RequestHead& head,
@@ -91,13 +128,29 @@ void serve_git_fetch(Meter& meter, const Payer& payer, Connection& client, const
     target.remove_prefix(git_route.size());
     const std::string host(target.substr(0, target.find('/')));
     const std::string_view path = target.substr(host.size());
+    const std::string_view suffix = head.method == "GET" ? listing_suffix : fetching_suffix;
+    const bool is_fetch = one_of(head.method, "GET", "POST") && path.ends_with(suffix) &&
+                          is_repository_path(path.substr(0, path.size() - suffix.size()));
+    const std::string repository =
+        is_fetch ? repo_identity(fmt::format("https://{}", target.substr(0, target.size() - suffix.size())))
+                 : "";
+    bool extends_a_dependency = false;
+    for (const auto& [identity, copy] : meter.git_dependencies(payer.job)) {
+        if (lower(repository) == lower(identity)) {
+            serve_copy(client, head, copy);
+            return;
+        }
+        extends_a_dependency = extends_a_dependency || repository.starts_with(identity);
+    }
     if (!has(meter.config()->settings.fetch, host)) {
-        client.reply(text_reply(403, one_line(host, 80) + " is not in network.fetch"));
+        // git matches a URL by its beginning, so "lib-extra" comes here for "lib". It is sent back to the
+        // proxy.
+        client.reply(extends_a_dependency
+                         ? HttpReply{302, {{"location", origin_of(host) + std::string(path)}}}
+                         : text_reply(403, one_line(host, 80) + " is not in network.fetch"));
         return;
     }
-    const std::string_view suffix = head.method == "GET" ? listing_suffix : fetching_suffix;
-    if (!one_of(head.method, "GET", "POST") || !path.ends_with(suffix) ||
-        !is_repository_path(path.substr(0, path.size() - suffix.size()))) {
+    if (!is_fetch) {
         const std::string entry = policy::parse_endpoint(host, 443)->entry();
         const Hold why = policy::holds::refused_host(
             payer.job, entry, host + " may only be fetched from, and nothing can be sent there");

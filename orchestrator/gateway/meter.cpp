@@ -1,6 +1,7 @@
 #include "gateway/meter.h"
 
 #include "base/log.h"
+#include "model/git_dependency.h"
 #include "policy/holds.h"
 
 namespace loops::gateway {
@@ -11,7 +12,7 @@ constexpr std::ptrdiff_t max_refusals_of_a_kind = 20;
 } // namespace
 
 Meter::Meter(const Home& home, std::shared_ptr<const Config> config, std::function<void()> on_change)
-    : config_(std::move(config)), on_change_(std::move(on_change)), board_(home.database()) {
+    : home_(home), config_(std::move(config)), on_change_(std::move(on_change)), board_(home.database()) {
     // Every call would wait for the disk otherwise. A commit still survives the daemon's death, and
     // the dispatcher's next one makes it survive a power cut.
     board_.database().run("PRAGMA synchronous = NORMAL");
@@ -55,6 +56,16 @@ Strings Meter::allowlist(const JobId& job) {
     allow.insert(allow.end(), own.begin(), own.end());
     allow.insert(allow.end(), current->settings.allow.begin(), current->settings.allow.end());
     return allow;
+}
+
+std::map<std::string, fs::path> Meter::git_dependencies(const JobId& job) {
+    const auto current = config();
+    const std::scoped_lock lock(mutex_);
+    std::map<std::string, fs::path> copies;
+    for (const std::string& url : current->options_for(board_.job(job).value_or(Job{})).git_dependencies) {
+        copies[repo_identity(url)] = dependency_copy(home_, url);
+    }
+    return copies;
 }
 
 std::vector<policy::Account> Meter::accounts(const Payer& payer, Time now) {

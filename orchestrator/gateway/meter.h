@@ -38,6 +38,8 @@ public:
     void charge_leftovers();
 
     Strings allowlist(const JobId& job);
+    /// The daemon's copies of the job's `git_dependencies`, by `repo_identity`.
+    std::map<std::string, fs::path> git_dependencies(const JobId& job);
     std::vector<Pause> pauses();
     FailureStreaks& streaks() { return streaks_; }
 
@@ -73,6 +75,7 @@ private:
     void change(const std::function<bool()>& work);
     void close_reservation(const std::function<void()>& work);
 
+    Home home_;
     mutable std::mutex config_mutex_;
     std::shared_ptr<const Config> config_;
     std::function<void()> on_change_;

@@ -1,3 +1,4 @@
+#include "base/outer_proxy.h"
 #include "gateway/routes.h"
 #include "policy/holds.h"
 
@@ -53,6 +54,16 @@ Result<void> tunnel_to_any(const Strings& addresses, int port, Connection& clien
         joined = client.tunnel(addresses[index], port, to_client, to_server);
     }
     return joined;
+}
+
+/// "" for a direct connection. Behind a proxy, a public name often has no address that this machine can find.
+std::string proxy_towards(const policy::Endpoint& endpoint, const Result<Strings>& addresses) {
+    const auto is_public = [](const std::string& address) {
+        return policy::is_public(*policy::parse_address(address));
+    };
+    return !addresses || std::ranges::all_of(*addresses, is_public)
+               ? outer_proxy_for(own_environment(), endpoint.host, endpoint.port)
+               : "";
 }
 
 /// The head for the server. Its body follows as the client framed it, and then the server closes.
@@ -125,8 +136,14 @@ void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const Req
     const bool is_connect = destination.path.empty();
     const std::string to_client = is_connect ? "HTTP/1.1 200 Connection established\r\n\r\n" : "";
     const std::string to_server = is_connect ? "" : forwarded_head(head, destination);
-    const auto joined =
-        found ? tunnel_to_any(*found, endpoint.port, client, to_client, to_server) : found.error();
+    const auto joined = guarded([&] {
+        if (const std::string proxy = proxy_towards(endpoint, found); !proxy.empty()) {
+            client.tunnel(connect_through(proxy, endpoint.text(), client.stop_token()).value(), to_client,
+                          to_server);
+        } else {
+            tunnel_to_any(found.value(), endpoint.port, client, to_client, to_server).value();
+        }
+    });
     if (!joined) {
         client.reply(text_reply(502, "cannot reach " + endpoint.text() + ": " + joined.error().message()));
     }

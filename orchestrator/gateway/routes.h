@@ -31,7 +31,8 @@ void serve_proxy(Meter& meter, const Payer& payer, Connection& client, const Req
 /// What follows is HOST/REPOSITORY/ and git's own part of the path.
 constexpr std::string_view git_route = "/git/";
 /// Lets git in a sandbox fetch from the hosts in `network.fetch`. It passes on nothing but the two requests
-/// of a fetch, with no credential, so nothing can be sent to an account there.
+/// of a fetch, with no credential, so nothing can be sent to an account there. The job's `git_dependencies`
+/// are served from the daemon's copies.
 void serve_git_fetch(Meter& meter, const Payer& payer, Connection& client, const RequestHead& head,
                      std::string_view target);
 

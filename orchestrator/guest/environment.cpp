@@ -28,6 +28,23 @@ Environment placed(Environment env, const sandbox::Places& places) {
     return env;
 }
 
+/// Java reads no proxy variable. The options go first, so that those of the image or the user win.
+void add_java_options(Environment& env, int gateway_port) {
+    std::string options = fmt::format(
+        "-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort={0} -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort={0}",
+        gateway_port);
+    if (const auto store = env.extract("LOOPS_TRUST_STORE")) {
+        options += " -Djavax.net.ssl.trustStoreType=JKS -Djavax.net.ssl.trustStore=" + store.mapped();
+    }
+    // Maven 3.9 and 3.10 each need to be told to heed them.
+    const std::string for_maven = options + " -Daether.connector.http.useSystemProperties=true "
+                                            "-Daether.transport.apache.useSystemProperties=true";
+    for (const auto& [name, first] :
+         {std::pair("MAVEN_OPTS", for_maven), {"GRADLE_OPTS", options}, {"SBT_OPTS", options}}) {
+        env[name] = trim(first + ' ' + env[name]);
+    }
+}
+
 } // namespace
 
 Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
@@ -45,20 +62,29 @@ Environment first_environment(const sandbox::Launch& launch, int gateway_port) {
         {"http_proxy", gateway},
         {"HTTPS_PROXY", gateway},
         {"https_proxy", gateway},
+        {"YARN_HTTP_PROXY", gateway},
+        {"YARN_HTTPS_PROXY", gateway},
+        {"NODE_USE_ENV_PROXY", "1"},
         {"NO_PROXY", loopback},
         {"no_proxy", loopback},
     });
     env.merge(own_environment());
     env.insert(launch.default_env.begin(), launch.default_env.end());
+    add_java_options(env, gateway_port);
+    if (has(split(env["PATH"], ':'), "/root/.cargo/bin")) {
+        env.emplace("RUSTUP_HOME", "/root/.rustup"); // rustup would look in the sandbox's home.
+    }
     return placed(std::move(env), launch.places);
 }
 
 void route_git_fetches(const sandbox::Launch& launch, int gateway_port) {
     std::string config;
-    for (const std::string& host : launch.fetch_hosts) {
-        config += fmt::format("[url \"http://127.0.0.1:{}/git/{}/\"]\n", gateway_port, host);
+    for (const std::string& entry : launch.fetch_hosts) {
+        const std::string host = entry.substr(0, entry.find('/'));
+        const std::string path = entry.substr(std::min(host.size() + 1, entry.size()));
+        config += fmt::format("[url \"http://127.0.0.1:{}/git/{}/{}\"]\n", gateway_port, host, path);
         for (const char* spelling : {"https://{}/", "http://{}/", "git://{}/", "ssh://git@{}/", "git@{}:"}) {
-            config += "\tinsteadOf = " + replace_all(spelling, "{}", host) + '\n';
+            config += "\tinsteadOf = " + replace_all(spelling, "{}", host) + path + '\n';
         }
     }
     if (!config.empty()) {

@@ -1,7 +1,7 @@
 # loops-guest is mounted into any image, so it is static. That rules out sanitizers and shared
 # libraries, so it compiles for itself the sources that it shares with the daemon.
 file(GLOB guest_base CONFIGURE_DEPENDS base/*.cpp)
-list(FILTER guest_base EXCLUDE REGEX "/(encoding|http)\\.cpp$")
+list(FILTER guest_base EXCLUDE REGEX "/(base64|encoding|http|outer_proxy)\\.cpp$")
 file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
 file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
 file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp

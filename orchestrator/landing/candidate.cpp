@@ -1,6 +1,7 @@
 #include "landing/candidate.h"
 
 #include "git/changes.h"
+#include "git/signing.h"
 #include "landing/conflicts.h"
 #include "landing/inspection.h"
 #include "landing/job_mirror.h"
@@ -29,7 +30,7 @@ Candidate merge_onto(const JobMirror& mirror, const git::Repository& repository,
     } else if (merged.tree == repository.commit(onto).tree) {
         return {onto, onto, Standing::empty};
     }
-    return {onto, repository.write_commit(commit, mirror.config.settings.author, mirror.now),
+    return {onto, git::write_public_commit(repository, commit, mirror.config.settings, mirror.now),
             Standing::testing};
 }
 

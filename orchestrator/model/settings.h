@@ -52,7 +52,6 @@ struct Settings {
     Providers providers = shipped_providers();
     Strings allow;                             // network.allow
     Strings fetch{"github.com", "gitlab.com"}; // network.fetch: git may fetch from these, and send nothing.
-    std::string ca_file;                       // network.ca_file: further certificate authorities, or "".
     Budget budget;
     std::map<std::string, JobOptions> repos; // By `repo_identity`.
     std::vector<Receiver> notify;

@@ -9,6 +9,7 @@
 #include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <fcntl.h>
 
 namespace loops::net {
 namespace {
@@ -184,6 +185,18 @@ Result<void> Connection::tunnel(const std::string& address, int port, std::strin
                                         [&](auto done) { server.socket.async_connect(target, done); })) {
         return Error("cannot connect: " + error.message());
     }
+    join(server, to_client, to_server);
+    return {};
+}
+
+void Connection::tunnel(const Fd& socket, std::string_view to_client, std::string_view to_server) {
+    Stream server{state_->waiter, longest_tunnel_silence};
+    server.socket.assign(asio::ip::tcp::v4(), fcntl(socket.get(), F_DUPFD_CLOEXEC, 0));
+    join(server, to_client, to_server);
+}
+
+void Connection::join(Stream& server, std::string_view to_client, std::string_view to_server) {
+    Waiter& waiter = state_->waiter;
     server.socket.set_option(asio::ip::tcp::no_delay(true));
     state_->reusable = false;
     if (write_whole(client(), asio::buffer(to_client)) && write_whole(server, asio::buffer(to_server)) &&
@@ -198,7 +211,6 @@ Result<void> Connection::tunnel(const std::string& address, int port, std::strin
         }
     }
     client().socket.close(); // Nothing may wait on it again, because that would resume the flows.
-    return {};
 }
 
 } // namespace loops::net

@@ -59,6 +59,8 @@ public:
     /// done or both are idle. It fails only if it cannot connect, and the client can then still be answered.
     Result<void> tunnel(const std::string& address, int port, std::string_view to_client,
                         std::string_view to_server);
+    /// The same over a TCP socket that is connected.
+    void tunnel(const Fd& socket, std::string_view to_client, std::string_view to_server);
 
 private:
     friend class Server;
@@ -66,6 +68,7 @@ private:
 
     [[nodiscard]] Stream& client() const;
     void serve(const Handler& handler);
+    void join(Stream& server, std::string_view to_client, std::string_view to_server);
 
     std::unique_ptr<State> state_;
 };

@@ -61,7 +61,7 @@ struct Launch {
     std::optional<Duration> setup_timeout;
     Strings command;        // An agent's.
     std::string check;      // The script that runs if there is no `command`.
-    Strings fetch_hosts;    // git is to reach these through the gateway's route for fetches.
+    Strings fetch_hosts;    // HOST or HOST/REPOSITORY. git is to fetch from these through the gateway.
     std::string stdin_file; // As seen inside; "" for an empty stdin.
     Variables env;          // The guest adds HOME, the base URLs and the proxy variables.
     Variables default_env;  // These give way to the image's too.

@@ -1,6 +1,7 @@
 #include "upstream/upstream.h"
 
 #include "git/index.h"
+#include "git/signing.h"
 #include "landing/job_mirror.h"
 #include "policy/gate/rules.h"
 #include "upstream/server.h"
@@ -92,8 +93,9 @@ Fetched open_job(const landing::JobMirror& mirror, const std::vector<Job>& earli
         opened.base_branch = server.trunk(job);
         opened.base = server.head(opened.base_branch);
         if (opened.base.empty()) {
-            opened.base = repository.write_commit({index.write_tree(), {}, "Start the repository\n"},
-                                                  mirror.config.settings.author, job.created_at);
+            opened.base =
+                git::write_public_commit(repository, {index.write_tree(), {}, "Start the repository\n"},
+                                         mirror.config.settings, job.created_at);
         }
         check_branch(server, landing::public_branch(job), opened);
         stack_on(server, earlier_jobs, opened);

@@ -18,6 +18,9 @@ std::string network_text(const Assignment& assignment) {
             ? "The network is closed."
             : "The network is closed, apart from these hosts, through the proxy that is already set: " +
                   join(allowed, ", ") + '.';
+    if (const Strings& dependencies = assignment.options.git_dependencies; !dependencies.empty()) {
+        text += " git can fetch these private repositories: " + join(dependencies, ", ") + '.';
+    }
     return text +
            (fetch_only.empty()
                 ? ""

@@ -35,7 +35,8 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
     const Settings& settings = config.settings;
     LockedValues values{{"runtime", {std::string(name_of(settings.runtime))}},
                         {"docker_host", {settings.docker_host}},
-                        {"web", {settings.web_listen}}};
+                        {"web", {settings.web_listen}},
+                        {"git.signing_key", {settings.signing_key}}};
     for (const auto& [name, provider] : settings.providers) {
         values["providers." + name] = {
             std::string(name_of(provider.api)), provider.base_url, provider.key_env,
@@ -71,6 +72,9 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
         lock_secret_references(repo, options.env, values);
         for (const Service& service : options.services) {
             lock_secret_references(fmt::format("service {} of {}", service.name, repo), service.env, values);
+        }
+        if (!options.git_dependencies.empty()) {
+            values["git_dependencies of " + repo] = options.git_dependencies;
         }
         if (uses_host) {
             lock_host_commands(repo, options, values);

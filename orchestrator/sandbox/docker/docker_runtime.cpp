@@ -29,7 +29,7 @@ public:
     }
 
     std::string image_id(const std::string& name) override {
-        return Images(engine_, home_, {}).find(name).value_or(Image{}).id;
+        return Images(engine_, home_, {}).id_for_sandbox(name);
     }
 
     Result<void> start(const Sandbox& sandbox, const std::stop_token& stop) override {
@@ -169,7 +169,8 @@ private:
 
     /// Whether the container, new or adopted, has yet to be started.
     bool create(const Sandbox& sandbox, bool was_filled, const std::stop_token& stop) {
-        const Image image = Images(engine_, home_, {}, stop).ready(sandbox.limits.image, sandbox.layer);
+        const Image image =
+            Images(engine_, home_, {}, stop).ready_for_sandbox(sandbox.limits.image, sandbox.layer);
         const HttpRequest request{
             .method = "POST",
             .url = "/containers/create?name=" + name(sandbox.attempt),

@@ -64,7 +64,8 @@ struct Progress {
         }
         const std::string output = text_member(event, "stream");
         recent = std::string(tail(recent + output, 2 * kib));
-        const std::string status = text_member(event, "progress").empty() ? text_member(event, "status") : "";
+        const std::string status =
+            member(event, "progressDetail").empty() ? text_member(event, "status") : "";
         for (const std::string& line : split(printable(output + status), '\n')) {
             if (say && !trim(line).empty()) {
                 say(line);
@@ -113,7 +114,8 @@ HttpReply Engine::send(HttpRequest request) {
     request.url = "/v" + version_ + request.url;
     lock.unlock();
     if (!request.body.empty() || !request.body_file.empty()) {
-        request.headers = {{"Content-Type", request.body.empty() ? "application/x-tar" : "application/json"}};
+        request.headers.emplace_back("Content-Type",
+                                     request.body.empty() ? "application/x-tar" : "application/json");
     }
     return exchange(std::move(request));
 }

@@ -37,6 +37,38 @@ Strings own_parents(const std::string& dockerfile, bool is_layer) {
     return parents;
 }
 
+Strings other_parents(const std::string& dockerfile) {
+    Strings parents;
+    for (const Strings& words : instructions(dockerfile, "from")) {
+        const auto name =
+            std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with("--"); });
+        if (name != words.end() && !is_own(*name) && !name->starts_with('$')) {
+            parents.push_back(*name);
+        }
+    }
+    return parents;
+}
+
+std::optional<std::string> buildkit_feature(const std::string& dockerfile) {
+    for (const std::string instruction : {"RUN", "COPY", "ADD"}) {
+        for (const Strings& words : instructions(dockerfile, lower(instruction))) {
+            for (auto word = words.begin(); word != words.end() && word->starts_with("--"); ++word) {
+                if (const std::string flag = word->substr(0, word->find('='));
+                    !one_of(flag, "--from", "--chown")) {
+                    return instruction + ' ' + flag;
+                }
+            }
+            if (std::ranges::any_of(words, [](const std::string& word) {
+                    return word.starts_with("<<") && word.size() > 2 && word[2] != '<' &&
+                           !contains(word, ")");
+                })) {
+                return instruction + " <<";
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Strings> build_argument(const std::string& dockerfile, const std::string& name) {
     for (Strings& words : instructions(dockerfile, "arg")) {
         if (words[0] == name || words[0].starts_with(name + '=')) {

@@ -29,7 +29,7 @@ void build_images(const Home& home, const Settings& settings, const ImageBuild& 
         }
     }
     for (const auto& [image, layer] : build.layers) {
-        images.ready(image, layer);
+        images.ready_for_sandbox(image, layer);
     }
 }
 

@@ -4,15 +4,33 @@
 #include "base/json.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/shipped.h"
 #include "sandbox/images/bootstrap.h"
 #include "sandbox/images/dockerfile.h"
 #include "sandbox/images/image_names.h"
+#include "sandbox/images/registry_login.h"
 
 #include <fmt/core.h>
 
 namespace loops::sandbox {
 namespace {
+
+constexpr const char* root_tools_layer = "root-tools";
+
+/// The engine hands a build the machine's proxy only as arguments, and keeps these out of the image.
+std::string build_arguments(const std::string& base) {
+    Json arguments = Json::object();
+    for (const auto& [name, value] : own_environment()) {
+        if (one_of(lower(name), "http_proxy", "https_proxy", "no_proxy")) {
+            arguments[name] = value;
+        }
+    }
+    if (!base.empty()) {
+        arguments["BASE"] = base;
+    }
+    return json_text(arguments);
+}
 
 /// Runs one step, and puts its failure in context.
 void as_step(const std::string& doing, const fs::path& leftover, const std::function<void()>& step) {
@@ -30,15 +48,32 @@ Images::Images(Engine& engine, const Home& home, Say say, std::stop_token stop)
     : engine_(engine), home_(home), say_(std::move(say)), stop_(std::move(stop)) {}
 
 Image Images::ready(const std::string& name, const std::string& layer) {
-    Image image = made_once(name, [&] { make(name); });
+    return with_layer(made_once(name, [&] { make(name); }), layer);
+}
+
+Image Images::ready_for_sandbox(const std::string& name, const std::string& layer) {
+    const Image image = ready(name);
+    return with_layer(with_layer(image, image.has_tools_in_root ? root_tools_layer : ""), layer);
+}
+
+std::string Images::id_for_sandbox(const std::string& name) {
+    const Image image = find(name).value_or(Image{});
+    return image.has_tools_in_root ? find(layered_name(image, root_tools_layer)).value_or(Image{}).id
+                                   : image.id;
+}
+
+std::string Images::layered_name(const Image& image, const std::string& layer) const {
+    const std::string repository = std::string(own_prefix) + layer;
+    check_image_name(repository);
+    return repository + ':' + stable_hash(image.id + ImageContext(home_, layer).fingerprint());
+}
+
+Image Images::with_layer(Image image, const std::string& layer) {
     if (layer.empty()) {
         return image;
     }
-    const std::string repository = std::string(own_prefix) + layer;
-    check_image_name(repository);
-    const ImageContext context(home_, layer);
-    const std::string layered = repository + ':' + stable_hash(image.id + context.fingerprint());
-    return made_once(layered, [&] { build(context, layered, name); });
+    const std::string name = layered_name(image, layer);
+    return made_once(name, [&] { build(ImageContext(home_, layer), name, image.name); });
 }
 
 void Images::renew(const std::string& name) {
@@ -68,6 +103,12 @@ std::optional<Image> Images::find(const std::string& name) {
     for (const auto& volume : member(member(json, "Config"), "Volumes").items()) {
         image.volumes.push_back(volume.key());
     }
+    image.has_tools_in_root =
+        std::ranges::any_of(member(member(json, "Config"), "Env"), [](const Json& variable) {
+            const auto text = variable.get<std::string>();
+            return text.starts_with("PATH=/root/") ||
+                   (text.starts_with("PATH=") && contains(text, ":/root/"));
+        });
     return image;
 }
 
@@ -117,21 +158,31 @@ void Images::pull(const std::string& name) {
     // Given no tag, the engine would pull every tag of the image.
     const bool tagged = contains(name.substr(name.rfind('/') + 1), ":");
     const std::string url = "/images/create?fromImage=" + url_encode(tagged ? name : name + ":latest");
-    as_step("pull the image " + name, {}, [&] { follow(url); });
+    as_step("pull the image " + name, {}, [&] { follow(url, {}, pull_login(name)); });
 }
 
 void Images::build(const ImageContext& context, const std::string& name, const std::string& base) {
+    if (const auto feature = buildkit_feature(context.dockerfile())) {
+        throw bad_input(fmt::format(
+            "the Dockerfile of {0} has `{1}`, which needs BuildKit, and the engine's API has only the "
+            "classic builder. {2}",
+            name, *feature,
+            base.empty() ? fmt::format("Do without it, or build the image yourself: docker build -t {} {}",
+                                       name, shell_word((home_.images() / context_name(name)).string()))
+                         : "Do without it"));
+    }
     building_.push_back(work_file(name, ".lock"));
     for (const std::string& parent : own_parents(context.dockerfile(), !base.empty())) {
         ready(parent);
     }
     building_.pop_back();
     announce("Building " + name + (base.empty() ? "" : " onto " + base));
-    const std::string arguments = base.empty() ? "{}" : fmt::format(R"({{"BASE":"{}"}})", base);
+
     const fs::path tar = work_file(name, ".tar");
     as_step("build the image " + name, tar, [&] {
         context.write_tar(tar);
-        follow("/build?forcerm=1&t=" + url_encode(name) + "&buildargs=" + url_encode(arguments), tar);
+        follow("/build?forcerm=1&t=" + url_encode(name) + "&buildargs=" + url_encode(build_arguments(base)),
+               tar, build_logins(other_parents(context.dockerfile())));
     });
 }
 
@@ -152,8 +203,8 @@ void Images::import_base() {
     });
 }
 
-void Images::follow(const std::string& url, const fs::path& tar) {
-    engine_.follow({.url = url, .body_file = tar, .stop = stop_}, say_);
+void Images::follow(const std::string& url, const fs::path& tar, const Headers& headers) {
+    engine_.follow({.url = url, .headers = headers, .body_file = tar, .stop = stop_}, say_);
 }
 
 Fd Images::lock(const std::string& name) {

@@ -9,6 +9,7 @@ struct Image {
     std::string name;
     std::string id;
     Strings volumes;
+    bool has_tools_in_root = false; // Its PATH leads into /root.
 };
 
 /// Gets images ready on the engine, for one caller. Throws on failure. Whoever else wants the same
@@ -21,6 +22,11 @@ public:
     /// `name`, with images/`layer` built onto it if that is not "". Only what is missing is made.
     Image ready(const std::string& name, const std::string& layer = "");
 
+    /// `ready`, for a sandbox's user, who is not root.
+    Image ready_for_sandbox(const std::string& name, const std::string& layer);
+    /// The id of what that gives with no layer, or "" if it has yet to be made.
+    std::string id_for_sandbox(const std::string& name);
+
     /// Builds an agent-loops/ image, even if the engine has it already.
     void renew(const std::string& name);
 
@@ -31,6 +37,9 @@ public:
     std::optional<Image> find(const std::string& name);
 
 private:
+    /// The name that `image` gets with images/`layer` built onto it.
+    [[nodiscard]] std::string layered_name(const Image& image, const std::string& layer) const;
+    Image with_layer(Image image, const std::string& layer);
     Image made_once(const std::string& name, const std::function<void()>& make);
     void make(const std::string& name);
     void pull(const std::string& name);
@@ -38,7 +47,7 @@ private:
     void build(const ImageContext& context, const std::string& name, const std::string& base);
     void import_base();
     /// Sends the engine a request that it answers with a stream of progress.
-    void follow(const std::string& url, const fs::path& tar = {});
+    void follow(const std::string& url, const fs::path& tar = {}, const Headers& headers = {});
     Fd lock(const std::string& name);
     [[nodiscard]] fs::path work_file(const std::string& name, const char* extension) const;
     void announce(const std::string& step) const;

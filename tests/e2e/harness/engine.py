@@ -65,3 +65,13 @@ def remove(container):
 
 def has_volume(name):
     return request("GET", f"/volumes/{name}")[0] == 200
+
+
+def remove_image(name):
+    """Also removes the images that were built onto it."""
+    status, body = request("GET", f"/images/{name}/json")
+    if status == 200:
+        own = json.loads(body)["Id"]
+        for image in json.loads(request("GET", "/images/json")[1]):
+            if own in [step["Id"] for step in json.loads(request("GET", f"/images/{image['Id']}/history")[1])]:
+                request("DELETE", f"/images/{image['Id']}?force=1")
