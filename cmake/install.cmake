@@ -44,7 +44,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, passwd")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "docker.io | docker-ce, openssh-client")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "docker.io | docker-ce, git-lfs, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bubblewrap, mmdebstrap")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     ${packaging}/debian/postinst ${packaging}/debian/prerm ${packaging}/debian/postrm)

@@ -4,6 +4,8 @@
 #include "sandbox/runtime.h"
 #include "workspace/workspace.h"
 
+#include <stop_token>
+
 namespace loops::attempts {
 
 /// An attempt, with the cards and settings that it runs under.
@@ -42,6 +44,7 @@ struct Assignment {
     const Role* role = nullptr; // Null for a check, or if the role has been removed.
     const Preset* preset = nullptr;
     sandbox::Sandbox sandbox;
+    std::stop_token fetch_stop; // Ends a fetch of submodules or LFS files.
 };
 
 } // namespace loops::attempts

@@ -7,6 +7,7 @@
 #include "attempts/test_results.h"
 #include "base/secrets.h"
 #include "sandbox/guest_side.h"
+#include "upstream/linked_content.h"
 
 #include <fcntl.h>
 
@@ -70,7 +71,7 @@ std::string where_kept(const Assignment& assignment) {
 
 /// A failure that is not the disk's or the mirror's would only repeat.
 void set_aside(const Assignment& assignment, const Error& error, Evidence& evidence) {
-    if (error.kind() == ErrorKind::damaged ||
+    if (error.kind() == ErrorKind::damaged || assignment.fetch_stop.stop_requested() ||
         fs::space(assignment.home.state()).available < assignment.config.settings.min_free_space) {
         throw Error(error);
     }
@@ -86,7 +87,11 @@ void store_files(const Assignment& assignment, const sandbox::Places& places, Ev
     policy::note_preparation(task, evidence.preparation);
     workspace::Stored stored = workspace::store_workspace(
         assignment.mirror(), task, assignment.attempt, assignment.workspace(places),
-        {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)});
+        {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)},
+        [&](const workspace::SubmoduleMove& move) {
+            return upstream::objection_to(assignment.mirror(), move, assignment.allowed_hosts(),
+                                          assignment.fetch_stop);
+        });
     evidence.stored = stored.commit;
     evidence.changed = stored.changed;
     evidence.left_out = std::move(stored.left_out);

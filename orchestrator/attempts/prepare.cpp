@@ -12,6 +12,7 @@
 #include "llm/chat.h"
 #include "model/repo_url.h"
 #include "policy/job/service_rules.h"
+#include "upstream/linked_content.h"
 
 namespace loops::attempts {
 namespace {
@@ -114,6 +115,10 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
 Json fill_workspace(Assignment& assignment, sandbox::Runtime& runtime) {
     const Attempt& attempt = assignment.attempt;
     const workspace::WorkspacePaths paths = assignment.workspace(runtime.places(assignment.sandbox));
+    for (const CommitId& commit : {attempt.commit, assignment.is_agent() ? assignment.task.work.head : ""}) {
+        upstream::fetch_linked_content(assignment.mirror(), commit, assignment.allowed_hosts(),
+                                       assignment.fetch_stop);
+    }
     workspace::Prepared prepared;
     const bool is_warm = lend_snapshot(assignment, runtime, [&](const workspace::KeptTree* built) {
         if (assignment.is_agent()) {

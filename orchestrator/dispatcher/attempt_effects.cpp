@@ -17,6 +17,7 @@ namespace {
 attempts::Run run_of(const Worker& worker) {
     const AttemptId id(worker.subject.substr(0, worker.subject.find(policy::disk_suffix)));
     attempts::Assignment assignment(worker.board, worker.home, worker.config, id, worker.world.now());
+    assignment.fetch_stop = worker.stop;
     auto runtime = worker.world.runtime(assignment.attempt.runtime);
     return {std::move(assignment), std::move(runtime)};
 }

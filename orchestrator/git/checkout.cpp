@@ -1,5 +1,7 @@
 #include "git/checkout.h"
 
+#include "git/lfs.h"
+
 #include <fcntl.h>
 #include <future>
 #include <unistd.h>
@@ -9,10 +11,6 @@ namespace {
 
 constexpr std::size_t least_share = 1000; // A thread is not worth starting for fewer entries.
 constexpr unsigned most_writers = 4;
-
-// Scripts written for CI often begin with `git fetch origin`, which then finds the branches that are here.
-constexpr std::string_view stand_in_origin =
-    "[remote \"origin\"]\n\turl = .\n\tpushurl = /dev/null\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n";
 
 /// All folders come first, so that nothing is ever written through a link.
 void make_folders(const std::vector<Entry>& entries, const fs::path& folder) {
@@ -31,14 +29,14 @@ class EntryWriter {
 public:
     EntryWriter(const fs::path& mirror, const std::vector<Entry>& attributes, const Destination& destination)
         : repository_(mirror), attributes_(repository_), converts_(!attributes.empty()),
-          destination_(destination) {
+          destination_(destination), lfs_(mirror) {
         for (const Entry& entry : attributes) {
             (void)attributes_.put(entry);
         }
     }
 
     /// Gives how the entry lies on the disk.
-    [[nodiscard]] struct stat write(const Entry& entry) const {
+    [[nodiscard]] struct stat write(const Entry& entry) {
         const std::string path = destination_.folder.native() + '/' + entry.path;
         struct stat status{};
         if (!(entry.is_regular() ? write_regular(entry, path, status) : write_other(entry, path, status))) {
@@ -47,15 +45,36 @@ public:
         return status;
     }
 
+    [[nodiscard]] const Strings& pointers() const { return pointers_; }
+
 private:
-    bool write_regular(const Entry& entry, const std::string& path, struct stat& status) const {
+    /// The pointer in `blob`, if the file is under LFS and its content is here.
+    std::optional<LfsPointer> stored_lfs_object(const Entry& entry, std::string_view blob) {
+        auto pointer = converts_ ? parse_lfs_pointer(blob) : std::nullopt;
+        if (!pointer || pointer->size == 0 || attributes_.attribute(entry.path, "filter") != "lfs") {
+            return std::nullopt;
+        }
+        if (!lfs_.has(*pointer)) {
+            pointers_.push_back(entry.path);
+            return std::nullopt;
+        }
+        return pointer;
+    }
+
+    bool write_regular(const Entry& entry, const std::string& path, struct stat& status) {
         const auto turn = turn_for_large_file(repository_.blob_size(entry.id) > large_file);
         std::string content = repository_.blob(entry.id);
-        if (converts_) {
+        const auto pointer = stored_lfs_object(entry, content);
+        if (pointer) {
+            content.clear();
+        } else if (converts_) {
             content = attributes_.for_workspace(entry.path, std::move(content));
         }
         const Fd file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                            entry.mode == FileMode::executable ? 0777 : 0666));
+        if (file && pointer) {
+            copy_content(lfs_.path(*pointer), file, pointer->size);
+        }
         const auto& owner = destination_.owner;
         return file && write_all(file.get(), content) &&
                (!owner || fchown(file.get(), *owner, *owner) == 0) && fstat(file.get(), &status) == 0;
@@ -72,15 +91,13 @@ private:
     Index attributes_;
     bool converts_;
     const Destination& destination_;
+    LfsStore lfs_;
+    Strings pointers_;
 };
-
-std::string config_value(const std::string& text) {
-    return '"' + replace_all(replace_all(one_line(text), "\\", "\\\\"), "\"", "\\\"") + '"';
-}
 
 } // namespace
 
-void write_files(const fs::path& mirror, Index& index, const Destination& destination) {
+Strings write_files(const fs::path& mirror, Index& index, const Destination& destination) {
     const std::vector<Entry> entries = index.entries();
     make_folders(entries, destination.folder);
     std::vector<Entry> attributes;
@@ -91,43 +108,36 @@ void write_files(const fs::path& mirror, Index& index, const Destination& destin
         entries.size() / least_share, 1, std::clamp(std::thread::hardware_concurrency(), 1U, most_writers));
     // Each thread takes a run of paths, so that threads seldom wait for the same folder.
     const auto write_share = [&](std::size_t share) {
-        const EntryWriter writer(mirror, attributes, destination);
+        EntryWriter writer(mirror, attributes, destination);
         for (auto i = entries.size() * share / writers; i < entries.size() * (share + 1) / writers; ++i) {
             on_disk[i] = writer.write(entries[i]);
         }
+        return writer.pointers();
     };
-    std::vector<std::future<void>> others;
+    std::vector<std::future<Strings>> others;
     for (std::size_t share = 1; share < writers; ++share) {
         others.push_back(std::async(std::launch::async, write_share, share));
     }
-    write_share(0);
-    std::ranges::for_each(others, &std::future<void>::get);
+    Strings pointers = write_share(0);
+    for (auto& other : others) {
+        std::ranges::move(other.get(), std::back_inserter(pointers));
+    }
 
     for (std::size_t i = 0; i < entries.size(); ++i) {
         if (!index.put(entries[i], on_disk[i])) {
             throw Error("cannot check out " + one_line(entries[i].path));
         }
     }
+    return pointers;
 }
 
-void write_private_git(const fs::path& folder, const PrivateGit& git) {
-    fs::create_directories(folder / "refs/heads");
-    write_file(folder / "HEAD", "ref: refs/heads/" + git.branch + '\n');
-    write_file(folder / "objects/info/alternates", git.objects.string() + '\n');
-    write_file(folder / "config", "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n"
-                                  "\tautocrlf = false\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n"
-                                  "[user]\n\tname = " +
-                                      config_value(git.author.name) + "\n\temail = " +
-                                      config_value(git.author.email) + '\n' + std::string(stand_in_origin));
-    if (!git.base_branch.empty()) {
-        write_file(folder / "refs/remotes/origin/HEAD", "ref: refs/remotes/origin/" + git.base_branch + '\n');
+void refresh_index(Index& index, const fs::path& folder) {
+    for (const Entry& entry : index.entries()) {
+        struct stat status{};
+        if (lstat((folder.native() + '/' + entry.path).c_str(), &status) != 0 || !index.put(entry, status)) {
+            throw system_failure("cannot check out " + one_line(entry.path));
+        }
     }
-    std::string packed;
-    for (const auto& [name, id] : git.references) {
-        packed.append(id).append(" ").append(name).append("\n");
-    }
-    write_file(folder / "packed-refs", packed);
-    fs::copy_file(git.index, folder / "index");
 }
 
 } // namespace loops::git

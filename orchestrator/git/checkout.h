@@ -10,19 +10,12 @@ struct Destination {
 };
 
 /// Writes the index's files, a large tree on several threads, and notes in the index how each lies on
-/// the disk. A submodule becomes an empty folder.
-void write_files(const fs::path& mirror, Index& index, const Destination& destination);
+/// the disk. A submodule becomes an empty folder. Gives the LFS files whose content the mirror lacks, which
+/// are written as pointers.
+Strings write_files(const fs::path& mirror, Index& index, const Destination& destination);
 
-/// A disposable .git that borrows a mirror's objects.
-struct PrivateGit {
-    std::string branch;                         // The one that is checked out.
-    std::string base_branch;                    // What origin/HEAD names; "" for none.
-    std::map<std::string, ObjectId> references; // By full name.
-    fs::path objects;                           // The mirror's objects, at the path that the sandbox sees.
-    fs::path index;                             // The index file to copy into the .git.
-    Author author;
-};
-
-void write_private_git(const fs::path& folder, const PrivateGit& git);
+/// Notes anew how each file lies in `folder`. With an old time in its index, git would take a file for
+/// changed.
+void refresh_index(Index& index, const fs::path& folder);
 
 } // namespace loops::git

@@ -38,6 +38,16 @@ Repository::~Repository() {
     malloc_trim(0);
 }
 
+bool Repository::has_object(const ObjectId& id) const {
+    const git_oid oid = oid_of(id);
+    const auto objects = acquire<Owned<git_odb, git_odb_free>>("read a file", git_repository_odb, raw(*this));
+    return git_odb_exists(objects.get(), &oid) == 1;
+}
+
+bool Repository::has_commit(const CommitId& id) const {
+    return bool(guarded([&] { load_commit(*this, id); }));
+}
+
 std::optional<CommitId> Repository::branch(const std::string& name) const {
     git_oid oid{};
     const int code = git_reference_name_to_id(&oid, raw(*this), ("refs/heads/" + name).c_str());

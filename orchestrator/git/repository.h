@@ -47,6 +47,10 @@ public:
     explicit Repository(const fs::path& mirror);
     ~Repository();
 
+    [[nodiscard]] const fs::path& mirror() const { return mirror_; }
+    [[nodiscard]] bool has_object(const ObjectId& id) const;
+    [[nodiscard]] bool has_commit(const CommitId& id) const;
+
     [[nodiscard]] std::optional<CommitId> branch(const std::string& name) const;
     void set_branch(const std::string& name, const CommitId& commit) const;
     /// Moves a branch only if it is at `from`. True if it is at `to` afterwards.

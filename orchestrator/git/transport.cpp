@@ -3,6 +3,7 @@
 #include "base/process.h"
 #include "base/secrets.h"
 #include "git/damage.h"
+#include "git/mirror.h"
 #include "model/repo_url.h"
 
 #include <fcntl.h>
@@ -24,6 +25,10 @@ Command git_command(const Remote& remote, const Strings& arguments) {
                             {"LC_ALL", "C"}},
                     .timeout = remote.timeout,
                     .stop = remote.stop};
+    command.env.insert(remote.env.begin(), remote.env.end());
+    for (const std::string& setting : remote.settings) {
+        command.argv.insert(command.argv.end(), {"-c", setting});
+    }
     if (const auto& login = remote.login) {
         const std::string key = "credential." + login->origin;
         if (login->password) {
@@ -67,6 +72,46 @@ void sync_local_remote(const std::string& url) {
     }
 }
 
+/// The cause and the cure, for a failure that no retry mends and that git words as the network's or not at
+/// all.
+std::optional<std::string> lasting_cause(std::string_view output) {
+    if (contains_any(output, {"mismatched algorithms", "hash algorithm", "unknown object format"})) {
+        return "it is a SHA-256 repository, and only SHA-1 ones can be used. Make a copy with `git init "
+               "--object-format=sha1`, and fill it with `git fast-export --all` and `git fast-import`";
+    }
+    if (contains_any(output, {"promisor remote", "lazy fetching disabled"})) {
+        return "it is a partial clone, which lacks some of its files' history. Use the URL that it was "
+               "cloned from, or a clone that was made without `--filter`";
+    }
+    if (contains(output, "'lfs' is not a git command")) {
+        return "git-lfs is not installed on this machine. Install it, as with `sudo apt install git-lfs`";
+    }
+    return std::nullopt;
+}
+
+void run_fetch(const Remote& remote, Strings options, const Strings& refspecs) {
+    options.insert(options.begin(), {"fetch", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+                                     "--no-auto-gc"});
+    options.insert(options.end(), {"--", remote.url});
+    options.insert(options.end(), refspecs.begin(), refspecs.end());
+    // git passes over a shallow clone's branches with only a warning.
+    if (contains(run_git(remote, "fetch", options).value().err, "shallow roots")) {
+        throw Error(one_line(remote.url) + " is a shallow clone: run `git fetch --unshallow` in it");
+    }
+    sync_folder(remote.mirror / "objects/pack");
+    sync_folder(remote.mirror / "objects");
+}
+
+Result<void> run_push(const Remote& remote, const CommitId& commit, const std::string& branch,
+                      const std::string& mode) {
+    const auto finished = run_git(remote, "push " + branch + " to",
+                                  {"push", mode, "--no-follow-tags", "--recurse-submodules=no", "--no-signed",
+                                   "--", remote.url, commit + ":refs/heads/" + branch});
+    return finished ? Result<void>() : finished.error();
+}
+
+} // namespace
+
 Result<Finished> run_git(const Remote& remote, const std::string& doing, const Strings& arguments) {
     auto finished = run_command(git_command(remote, arguments));
     if (!finished || finished->succeeded()) {
@@ -76,6 +121,9 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
     if (finished->timed_out) {
         const std::string late = "not finished after " + duration_text(remote.timeout) + " (git.timeout)";
         return Error(lead + (remote.stop.stop_requested() ? "stopped" : late), ErrorKind::unavailable);
+    }
+    if (const auto cause = lasting_cause(finished->err)) {
+        return Error(lead + *cause);
     }
     const FailureKind kind = failure_kind_in(finished->err);
     if (const auto damage = kind == FailureKind::login ? std::nullopt : local_damage(remote, kind)) {
@@ -89,15 +137,10 @@ Result<Finished> run_git(const Remote& remote, const std::string& doing, const S
                  kind == FailureKind::network ? ErrorKind::unavailable : ErrorKind::failed);
 }
 
-Result<void> run_push(const Remote& remote, const CommitId& commit, const std::string& branch,
-                      const std::string& mode) {
-    const auto finished = run_git(remote, "push " + branch + " to",
-                                  {"push", mode, "--no-follow-tags", "--recurse-submodules=no", "--no-signed",
-                                   "--", remote.url, commit + ":refs/heads/" + branch});
-    return finished ? Result<void>() : finished.error();
+std::optional<std::string> setting_of(const fs::path& git_folder, const std::string& key) {
+    const Finished read = run_in_mirror(git_folder, {"config", "--get", key});
+    return read.succeeded() ? std::optional(std::string(trim(read.out))) : std::nullopt;
 }
-
-} // namespace
 
 FailureKind failure_kind_in(std::string_view output) {
     const std::string text = lower(output);
@@ -107,32 +150,51 @@ FailureKind failure_kind_in(std::string_view output) {
     }
     if (contains_any(text, {"authentication failed", "could not read username", "could not read password",
                             "permission denied (", "returned error: 401", "returned error: 403",
-                            "repository not found", "/' not found", "host key verification failed"})) {
+                            "repository not found", "/' not found", "host key verification failed",
+                            "authorization error", "git credentials for"})) {
         return FailureKind::login;
     }
-    if (contains_any(text,
-                     {"could not resolve", "failed to connect", "couldn't connect", "connection refused",
-                      "timed out", "connection reset", "connection closed", "network is unreachable",
-                      "no route to host", "returned error: 5", "returned error: 429", "early eof",
-                      "hung up unexpectedly", "rpc failed", "empty reply from server",
-                      "unexpected disconnect", "recv failure", "non-properly terminated"})) {
+    if (contains_any(text, {"could not resolve",
+                            "failed to connect",
+                            "couldn't connect",
+                            "connection refused",
+                            "timed out",
+                            "connection reset",
+                            "connection closed",
+                            "network is unreachable",
+                            "no route to host",
+                            "returned error: 5",
+                            "returned error: 429",
+                            "early eof",
+                            "hung up unexpectedly",
+                            "rpc failed",
+                            "empty reply from server",
+                            "unexpected disconnect",
+                            "recv failure",
+                            "non-properly terminated",
+                            "no such host",
+                            "i/o timeout",
+                            "server error"})) {
         return FailureKind::network;
     }
     return FailureKind::refusal;
 }
 
 void fetch(const Remote& remote) {
-    const auto finished =
-        run_git(remote, "fetch",
-                {"fetch", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
-                 "--no-auto-gc", "--", remote.url, std::string("+refs/heads/*:") + fetched_branches + '*',
-                 std::string("+refs/tags/*:") + fetched_tags + '*'});
-    // git passes over a shallow clone's branches with only a warning.
-    if (contains(finished.value().err, "shallow roots")) {
-        throw Error(one_line(remote.url) + " is a shallow clone: run `git fetch --unshallow` in it");
-    }
-    sync_folder(remote.mirror / "objects/pack");
-    sync_folder(remote.mirror / "objects");
+    run_fetch(remote, {"--prune"},
+              {std::string("+refs/heads/*:") + fetched_branches + '*',
+               std::string("+refs/tags/*:") + fetched_tags + '*'});
+}
+
+void fetch_submodule(const Remote& remote, const std::string& prefix) {
+    // The server is told nothing of the mirror's other commits. As a pattern, HEAD may be missing.
+    run_fetch(remote, {"--prune", "--negotiation-tip=" + prefix + '*'},
+              {"+refs/heads/*:" + prefix + "heads/*", "+refs/tags/*:" + prefix + "tags/*",
+               "+HEAD*:" + prefix + "HEAD*"});
+}
+
+void fetch_commit(const Remote& remote, const CommitId& commit) {
+    run_fetch(remote, {"--negotiation-tip=refs/none/*"}, {commit});
 }
 
 Result<std::string> default_branch(const Remote& remote) {

@@ -3,7 +3,7 @@
 // Fetch and push, by the `git` program, so that the user's helpers, SSH config and proxies work.
 // Errors carry the server's words. A fault of the network is `unavailable`.
 
-#include "base/files.h"
+#include "base/process.h"
 #include "model/common.h"
 
 #include <stop_token>
@@ -26,10 +26,24 @@ struct Remote {
     std::string login_advice; // Added to the error when the server does not let us in.
     Duration timeout = 10min;
     std::stop_token stop;
+    Strings settings; // For git, each as "KEY=VALUE".
+    Environment env;
 };
+
+/// Runs a git command that talks to the server. `doing` is for the error: "cannot `doing` URL: ...".
+Result<Finished> run_git(const Remote& remote, const std::string& doing, const Strings& arguments);
+
+/// One of git's settings as it holds in the repository at `git_folder`, the user's own included.
+std::optional<std::string> setting_of(const fs::path& git_folder, const std::string& key);
 
 /// Brings all branches and tags under refs/remotes/. The caller holds the mirror's lock.
 void fetch(const Remote& remote);
+
+/// The same for a submodule, whose heads/, tags/ and HEAD go under `prefix`.
+void fetch_submodule(const Remote& remote, const std::string& prefix);
+
+/// Asks for one commit by its name, and makes no reference. The caller holds the mirror's lock.
+void fetch_commit(const Remote& remote, const CommitId& commit);
 
 /// The branch that the server's HEAD names, or "".
 Result<std::string> default_branch(const Remote& remote);

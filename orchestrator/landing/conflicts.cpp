@@ -1,6 +1,7 @@
 #include "landing/conflicts.h"
 
 #include "git/index.h"
+#include "git/lfs.h"
 #include "git/merge.h"
 #include "landing/mergeable_files.h"
 
@@ -18,7 +19,7 @@ constexpr git::MarkerLabels marker_labels{
 constexpr std::string_view aside_suffix = ".loops-conflict";
 
 bool is_binary(std::string_view content) {
-    return content.substr(0, 8000).find('\0') != std::string_view::npos;
+    return content.substr(0, 8000).find('\0') != std::string_view::npos || git::parse_lfs_pointer(content);
 }
 
 std::size_t count_markers(std::string_view text, bool any_label) {
@@ -108,6 +109,14 @@ private:
         const std::array texts{text(clash.ancestor), text(ours), text(theirs)};
         if (ours.id == theirs.id) {
             what += " The content is the same on both sides.";
+        } else if (ours.mode == git::FileMode::gitlink && theirs.mode == git::FileMode::gitlink) {
+            const auto later = later_commit(clash);
+            result.id = later.value_or(ours.id);
+            what = later ? ""
+                         : fmt::format("The job's branch moved this submodule to {0}, which is checked out, "
+                                       "and this task to {1}. Neither has the other in its history. Keep it, "
+                                       "or choose a commit of its server with `git -C {2} checkout COMMIT`.",
+                                       ours.id, theirs.id, shell_word(ours.path));
         } else if (!are_regular || std::ranges::any_of(texts, is_binary)) {
             what += fmt::format(" It is not text on both sides, so the workspace holds the job's version. "
                                 "`git checkout {} -- {}` brings this task's.",
@@ -132,6 +141,22 @@ private:
                                 tip_, shell_word(ours.path), command);
         }
         place(result, what, result.path == ours.path ? "the job's branch" : "this task");
+    }
+
+    /// Of two moves of a submodule, the one that goes on from the other. As in git, both must be forward.
+    [[nodiscard]] std::optional<git::ObjectId> later_commit(const Clash& clash) const {
+        const auto follows = [&](const Entry& later, const std::optional<Entry>& earlier) {
+            return earlier && repository_.has_commit(CommitId(later.id)) &&
+                   repository_.has_commit(CommitId(earlier->id)) &&
+                   repository_.reaches(CommitId(later.id), CommitId(earlier->id));
+        };
+        if (!follows(*clash.ours, clash.ancestor) || !follows(*clash.theirs, clash.ancestor)) {
+            return std::nullopt;
+        }
+        if (follows(*clash.ours, clash.theirs)) {
+            return clash.ours->id;
+        }
+        return follows(*clash.theirs, clash.ours) ? std::optional(clash.theirs->id) : std::nullopt;
     }
 
     static std::string both_changed(const std::string& before, const std::string& ours,

@@ -7,7 +7,8 @@ namespace {
 
 /// Once its mirror is lost, a checkout may be all that is left of the work.
 bool is_only_a_view(const Home& home, const fs::path& checkout) {
-    const fs::path objects = trim(read_tail(checkout / ".git/objects/info/alternates", 64 * kib));
+    const std::string lenders = read_tail(checkout / ".git/objects/info/alternates", 64 * kib);
+    const fs::path objects = lenders.substr(0, lenders.find('\n'));
     std::error_code missing;
     return fs::is_directory(fs::symlink_status(checkout, missing)) &&
            (objects.empty() ||

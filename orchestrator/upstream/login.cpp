@@ -68,10 +68,13 @@ std::optional<git::Login> kept_login(const fs::path& mirror) {
 }
 
 git::Remote remote_of(const landing::JobMirror& mirror, const std::stop_token& stop) {
-    git::Remote remote{.mirror = mirror.path,
-                       .url = mirror.job.repo,
-                       .timeout = mirror.config.settings.git_timeout,
-                       .stop = stop};
+    return remote_at(mirror, mirror.job.repo, stop);
+}
+
+git::Remote remote_at(const landing::JobMirror& mirror, const std::string& address,
+                      const std::stop_token& stop) {
+    git::Remote remote{
+        .mirror = mirror.path, .url = address, .timeout = mirror.config.settings.git_timeout, .stop = stop};
     const RepoUrl url(remote.url);
     if (url.scheme == "ssh") {
         remote.login_advice =
@@ -82,7 +85,9 @@ git::Remote remote_of(const landing::JobMirror& mirror, const std::stop_token& s
     if (!url.is_http()) {
         return remote;
     }
-    remote.login = kept_login(mirror.path);
+    if (url.host == RepoUrl(mirror.job.repo).host) {
+        remote.login = kept_login(mirror.path);
+    }
     remote.login_advice = forge::token_advice(mirror.config, remote.url);
     if (remote.login && remote.login->password) {
         remote.login_advice = "The password came with this repository's URL in a spec. Submit one with a new "

@@ -15,4 +15,9 @@ std::optional<git::Login> kept_login(const fs::path& mirror);
 /// The job's repository with its login: from its URL, else its forge's token, else the user's own.
 git::Remote remote_of(const landing::JobMirror& mirror, const std::stop_token& stop);
 
+/// The same for another repository that people have named, such as a submodule. Only its own host's login is
+/// used.
+git::Remote remote_at(const landing::JobMirror& mirror, const std::string& address,
+                      const std::stop_token& stop);
+
 } // namespace loops::upstream

@@ -3,6 +3,7 @@
 #include "forge/pull_request.h"
 #include "git/repository.h"
 #include "model/repo_url.h"
+#include "upstream/lfs_objects.h"
 #include "upstream/login.h"
 
 #include <fmt/core.h>
@@ -51,6 +52,7 @@ void push_branch(const landing::JobMirror& mirror, const std::string& branch, co
         throw Error("the mirror has no branch " + branch);
     }
     if (!mirror.job.repo.empty()) {
+        push_lfs_files(mirror, *commit, branch, stop);
         git::push(remote_of(mirror, stop), *commit, branch);
     }
 }

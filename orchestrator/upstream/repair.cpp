@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "git/damage.h"
 #include "git/mirror.h"
+#include "upstream/linked_content.h"
 #include "upstream/login.h"
 
 namespace loops::upstream {
@@ -54,6 +55,11 @@ void repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop
         refill_from_server(mirror, stop);
     }
     git::set_aside_damaged_branches(mirror.path, stop);
+    if (const auto& branch = mirror.job.branch; !branch.base.empty() && !branch.stacked) {
+        // A lost mirror learns again which URLs it trusts. What fails here fails again for the attempt that
+        // needs it.
+        (void)guarded([&] { adopt_linked_content(mirror, branch.base, {}, stop); });
+    }
     git::share_objects(mirror.path);
 }
 

@@ -4,8 +4,8 @@
 #include "git/signing.h"
 #include "landing/job_mirror.h"
 #include "policy/gate/rules.h"
+#include "upstream/linked_content.h"
 #include "upstream/server.h"
-#include "workspace/absent.h"
 
 #include <fmt/core.h>
 
@@ -86,25 +86,24 @@ Fetched open_job(const landing::JobMirror& mirror, const std::vector<Job>& earli
     const Job& job = mirror.job;
     const Server server(mirror, stop);
     const git::Repository& repository = server.repository();
-    git::Index index(repository);
+
     Fetched opened{.base_branch = job.branch.base_name, .base = job.branch.base};
     // Once work has landed, the branch stays where it is.
     if (job.branch.tip == job.branch.base) {
         opened.base_branch = server.trunk(job);
         opened.base = server.head(opened.base_branch);
         if (opened.base.empty()) {
-            opened.base =
-                git::write_public_commit(repository, {index.write_tree(), {}, "Start the repository\n"},
-                                         mirror.config.settings, job.created_at);
+            opened.base = git::write_public_commit(
+                repository, {git::Index(repository).write_tree(), {}, "Start the repository\n"},
+                mirror.config.settings, job.created_at);
         }
         check_branch(server, landing::public_branch(job), opened);
+        // A stacked base is the work of agents, so this comes first.
+        opened.notes = adopt_linked_content(mirror, opened.base, {}, stop);
         stack_on(server, earlier_jobs, opened);
         check_branch(server, landing::public_branch(job), opened); // Stacking may have changed the base.
         repository.set_branch(landing::mirror_branch(job), opened.base);
     }
-    index.read_tree(repository.commit(opened.base).tree);
-    std::ranges::move(workspace::absent_content(repository, index.entries()),
-                      std::back_inserter(opened.notes));
     return opened;
 }
 
@@ -136,12 +135,18 @@ Fetched sync_job(const landing::JobMirror& mirror, const std::stop_token& stop) 
     }
     if (!found.pushed.empty() && !server.repository().reaches(tip, found.pushed)) {
         found.merges.push_back({{found.pushed}, "Merge the commits pushed to " + job.branch.name});
+        std::vector<CommitId> agents_work{job.branch.tip, job.branch.pushed};
+        std::erase(agents_work, "");
+        adopt_linked_content(mirror, found.pushed, agents_work, stop);
     }
     const CommitId base = server.head(found.base_branch);
     if (!base.empty() && server.repository().reaches(tip, base)) {
         found.base = base;
     } else if (!base.empty()) {
         found.merges.push_back({{base, true}, "Merge " + found.base_branch});
+    }
+    if (!base.empty() && !found.stacked) {
+        adopt_linked_content(mirror, base, {}, stop);
     }
     return found;
 }

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "git/repository.h"
+#include "base/text.h"
 
 namespace loops::workspace {
 
-/// Notes on what a checkout of these entries lacks: submodules and the content of LFS files.
-Strings absent_content(const git::Repository& repository, const std::vector<git::Entry>& entries);
+/// What a checkout lacks, by path.
+struct Absent {
+    Strings submodules;
+    Strings lfs_files;
+
+    [[nodiscard]] Strings notes() const;
+};
 
 } // namespace loops::workspace

@@ -3,6 +3,8 @@
 #include "base/patterns.h"
 #include "git/index.h"
 #include "workspace/exclusions.h"
+#include "workspace/file_identity.h"
+#include "workspace/submodule_checkout.h"
 #include "workspace/workspace_files.h"
 
 namespace loops::workspace {
@@ -109,18 +111,8 @@ private:
 /// Goes by content, because a clock that is set back makes times lie.
 bool is_as_checked_out(const Listed& file, const git::Entry& entry, const fs::path& source,
                        const git::Repository& repository, const git::Index& index) {
-    if (S_ISLNK(file.mode)) {
-        return entry.mode == git::FileMode::link && fs::read_symlink(source) == repository.blob(entry.id);
-    }
-    if (!S_ISREG(file.mode) || static_cast<std::uint32_t>(file.size) != entry.size ||
-        entry.mode != ((file.mode & S_IXUSR) != 0 ? git::FileMode::executable : git::FileMode::plain)) {
-        return false;
-    }
-    if (git::hash_file(source) == entry.id) {
-        return true;
-    }
-    const auto content = read_file(source, 8 * mib, Links::refuse);
-    return content && *content == index.for_workspace(entry.path, repository.blob(entry.id));
+    return (S_ISLNK(file.mode) || static_cast<std::uint32_t>(file.size) == entry.size) &&
+           holds_entry(source, file.mode, entry, repository, index);
 }
 
 } // namespace
@@ -130,7 +122,7 @@ Listing list_all(const fs::path& folder) { return Lister(folder).all(); }
 Listing list_built_files(const fs::path& mirror, const WorkspacePaths& paths) {
     const git::Repository repository(mirror);
     const git::Index index(repository, paths.index_file());
-    const TrackedFiles tracked(index.entries());
+    const TrackedFiles tracked(with_submodule_files(mirror, paths, index.entries()));
     Listing listing = Lister(paths.tree).built(tracked);
     for (Listed& file : listing) {
         if (file.kind == Listed::Kind::tracked &&

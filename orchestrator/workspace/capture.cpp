@@ -2,21 +2,14 @@
 
 #include "base/secrets.h"
 #include "workspace/exclusions.h"
+#include "workspace/file_identity.h"
+#include "workspace/lfs_capture.h"
 #include "workspace/workspace_files.h"
 
 namespace loops::workspace {
 namespace {
 
 constexpr std::size_t most_listed = 50;
-
-/// No program can set a file's ctime, as it can its mtime. The inode tells of a moved folder.
-bool is_untouched(const git::Entry& entry, const struct stat& status, const timespec& until) {
-    return entry.inode == static_cast<std::uint32_t>(status.st_ino) &&
-           std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) <
-               std::pair(until.tv_sec, until.tv_nsec) &&
-           // A file that is now empty was checked out whole, and lost its content in a power cut.
-           (entry.size == static_cast<std::uint32_t>(status.st_size) || status.st_size == 0);
-}
 
 /// The `filter` attributes of the job's tip, which hold even if the agent has edited them away.
 class TipFilters {
@@ -49,7 +42,7 @@ public:
     Capturer(const git::Repository& repository, git::Index& index, const fs::path& root,
              const CaptureRules& rules)
         : repository_(repository), index_(index), root_(root), rules_(rules), tracked_(index.entries()),
-          staged_(root), tip_filters_(rules) {}
+          staged_(GitFolder(root, "")), tip_filters_(rules), lfs_(repository, rules) {}
 
     Capture take() {
         WorkspaceFiles found = find_files(repository_, root_, rules_, staged_, tracked_);
@@ -71,7 +64,7 @@ public:
         for (const FoundFile& file : found.files) {
             take_file(file);
         }
-        std::ranges::for_each(found.submodules, [&](const git::Entry& entry) { put(entry); });
+        std::ranges::for_each(rules_.submodules, [&](const git::Entry& entry) { put(entry); });
         if (unlisted_ > 0) {
             capture_.left_out.push_back({"…", "and " + std::to_string(unlisted_) + " more"});
         }
@@ -145,6 +138,9 @@ private:
             (filter.empty() || tip_filters_.filter_of(known->path) == filter)) {
             return known->id;
         }
+        if (filter == "lfs" && file.status.st_size > 0) {
+            return lfs_.store(file);
+        }
         if (huge) {
             return Error(size_text(file.status.st_size) + " is over the limit of " +
                          size_text(rules_.max_file_size) + " (git.max_file_size)");
@@ -164,9 +160,10 @@ private:
         return repository_.write_blob(*content);
     }
 
+    /// A filter of the tip may hide the content, so it holds whatever the agent wrote. LFS hides nothing.
     std::string filter_of(const std::string& path) {
-        std::string filter = index_.attribute(path, "filter");
-        return filter.empty() ? tip_filters_.filter_of(path) : filter;
+        std::string filter = tip_filters_.filter_of(path);
+        return one_of(filter, "", "lfs") ? index_.attribute(path, "filter") : filter;
     }
 
     /// The content of a regular file, as git would store it.
@@ -206,6 +203,7 @@ private:
     TrackedFiles tracked_;
     Staged staged_;
     TipFilters tip_filters_;
+    LfsCapture lfs_;
     Capture capture_;
     std::size_t unlisted_ = 0;
 };

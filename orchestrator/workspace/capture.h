@@ -1,6 +1,7 @@
 #pragma once
 
 #include "git/index.h"
+#include "git/submodules.h"
 #include "sandbox/by_products.h"
 #include "workspace/listing.h"
 
@@ -17,7 +18,9 @@ struct CaptureRules {
     std::set<std::string> empty_files; // Those that are known to be empty on purpose.
     Strings secrets;
     Bytes max_file_size = 0;
-    timespec untouched_until{}; // Nothing but the host had written to the folder by then.
+    Bytes lfs_room = 0;                 // For all new LFS objects together.
+    std::vector<git::Entry> submodules; // Those that are new, or point to another commit.
+    timespec untouched_until{};         // Nothing but the host had written to the folder by then.
 };
 
 struct Capture {

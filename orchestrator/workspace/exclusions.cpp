@@ -102,11 +102,9 @@ std::optional<std::string> folder_exclusion(std::string_view name, const Strings
 }
 
 std::optional<std::string> filter_exclusion(const std::string& filter, std::string_view content) {
-    const bool is_pointer = filter == "lfs" && content.size() < 1024 &&
-                            content.starts_with("version https://git-lfs.github.com/spec/v1\n");
     const bool is_encrypted =
         filter.starts_with("git-crypt") && content.starts_with(std::string_view("\0GITCRYPT\0", 10));
-    if (content.empty() || is_pointer || is_encrypted) {
+    if (content.empty() || is_encrypted) {
         return std::nullopt;
     }
     return "is under the git filter " + one_line(filter, 40) +

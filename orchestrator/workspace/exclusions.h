@@ -11,7 +11,7 @@ namespace loops::workspace {
 /// For a folder with no tracked file in it. `children` are the names that it holds.
 std::optional<std::string> folder_exclusion(std::string_view name, const Strings& children);
 
-/// For a new or changed file under the `filter` attribute. No filter can be run here, so only content
+/// For a new or changed file under a `filter` other than LFS. It cannot be run here, so only content
 /// that is visibly its output already may go out.
 std::optional<std::string> filter_exclusion(const std::string& filter, std::string_view content);
 

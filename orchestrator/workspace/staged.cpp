@@ -3,24 +3,11 @@
 namespace loops::workspace {
 namespace {
 
-/// Follows no link on the way.
-bool has_own_path(fs::path folder, const fs::path& path) {
-    std::error_code unreadable;
-    for (const fs::path& part : path) {
-        if (!fs::is_directory(fs::symlink_status(folder, unreadable))) {
-            return false;
-        }
-        folder /= part;
-    }
-    return fs::is_regular_file(fs::symlink_status(folder, unreadable));
-}
-
 /// `git stash` resets too, but it leaves HEAD where it was, and the index whole.
-bool has_moved_by_reset(const fs::path& git) {
-    const auto log =
-        has_own_path(git, "logs/HEAD") ? read_file(git / "logs/HEAD", 4 * mib, Links::refuse) : Error("none");
+bool has_moved_by_reset(const GitFolder& git) {
+    const auto log = git.read("logs/HEAD", 4 * mib);
     if (!log) {
-        return has_own_path(git, "ORIG_HEAD");
+        return git.has("ORIG_HEAD");
     }
     return std::ranges::any_of(split(*log, '\n'), [](const std::string& line) {
         const Strings words = split(line, ' ');
@@ -30,16 +17,12 @@ bool has_moved_by_reset(const fs::path& git) {
 
 } // namespace
 
-Staged::Staged(const fs::path& workspace) {
-    const fs::path git = workspace / ".git";
-    if (has_own_path(git, "info/exclude")) {
-        excludes_ = read_file(git / "info/exclude", 1 * mib, Links::refuse).value_or("");
-    }
+Staged::Staged(const GitFolder& git) : excludes_(git.read("info/exclude", 1 * mib).value_or("")) {
     // A repository that the agent made anew has an index that says nothing about the checked-out files.
-    if (!has_own_path(git, "objects/info/alternates") || !has_own_path(git, "index")) {
+    if (!git.has("objects/info/alternates") || !git.has("index")) {
         return;
     }
-    const auto bytes = read_file(git / "index", 64 * mib, Links::refuse);
+    const auto bytes = git.read("index", 64 * mib);
     if (bytes && bytes->empty()) {
         return;
     }

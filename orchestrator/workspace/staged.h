@@ -1,6 +1,7 @@
 #pragma once
 
 #include "git/index_file.h"
+#include "workspace/git_folder.h"
 
 #include <map>
 
@@ -10,7 +11,7 @@ namespace loops::workspace {
 /// always comes from the files, and nothing else in that .git is followed or run.
 class Staged {
 public:
-    explicit Staged(const fs::path& workspace);
+    explicit Staged(const GitFolder& git);
 
     /// Why an index that is there could not be read, or "".
     [[nodiscard]] const std::string& fault() const { return fault_; }

@@ -33,22 +33,6 @@ const git::Entry* TrackedFiles::entry_like(const fs::path& file, const struct st
 
 void TrackedFiles::keep(const git::Entry& entry) { kept_[&entry - entries_.data()] = true; }
 
-Strings submodule_paths(std::string_view gitmodules) {
-    Strings paths;
-    for (const std::string& line : split(gitmodules, '\n')) {
-        const auto equals = line.find('=');
-        if (equals == std::string::npos || lower(trim(line.substr(0, equals))) != "path") {
-            continue;
-        }
-        std::string_view value = trim(std::string_view(line).substr(equals + 1));
-        // git quotes a path that holds a character which would begin a comment.
-        value = value.starts_with('"') ? value.substr(1, value.find('"', 1) - 1)
-                                       : trim(value.substr(0, value.find_first_of("#;")));
-        paths.emplace_back(value);
-    }
-    return paths;
-}
-
 Strings TrackedFiles::not_kept() const {
     Strings paths;
     for (std::size_t i = 0; i < entries_.size(); ++i) {

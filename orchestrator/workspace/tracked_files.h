@@ -32,7 +32,4 @@ private:
     std::multimap<std::uint32_t, std::size_t> by_size_;
 };
 
-/// The paths that the text of a .gitmodules declares.
-Strings submodule_paths(std::string_view gitmodules);
-
 } // namespace loops::workspace

@@ -2,7 +2,6 @@
 
 #include "workspace/tracked_files.h"
 
-#include <fcntl.h>
 #include <thread>
 #include <unordered_map>
 
@@ -104,9 +103,9 @@ FileTime time_for_changes(const Differences& differences, const TrackedFiles& tr
 
 } // namespace
 
-Listing warm_up(const KeptTree& built, const git::Repository& repository, git::Index& index,
+Listing warm_up(const KeptTree& built, const git::Repository& repository, std::vector<git::Entry> entries,
                 const WorkspacePaths& paths) {
-    const TrackedFiles tracked(index.entries());
+    const TrackedFiles tracked(std::move(entries));
     Listing added = copy_tree(built, paths.tree, paths.owner,
                               [&](const std::string& path) { return tracked.at(path) != nullptr; });
     const Differences differences(built.listing, tracked, repository);
@@ -119,12 +118,6 @@ Listing warm_up(const KeptTree& built, const git::Repository& repository, git::I
     std::set<std::string_view> folders{"."};
     for (const git::Entry& entry : tracked.all()) {
         give_time(entry.path);
-        // With the old time in its index, git would take the file for changed.
-        struct stat status{};
-        if (fstatat(tree.get(), entry.path.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !index.put(entry, status)) {
-            throw system_failure("cannot check out " + one_line(entry.path));
-        }
         for (auto folder = parent_of(entry.path); !folder.empty() && folders.insert(folder).second;) {
             folder = parent_of(folder);
         }

@@ -3,13 +3,15 @@
 #include "base/patterns.h"
 #include "base/secrets.h"
 #include "git/checkout.h"
+#include "git/lfs.h"
 #include "git/mirror.h"
 #include "git/transport.h"
 #include "landing/conflicts.h"
 #include "landing/job_mirror.h"
 #include "landing/messages.h"
-#include "workspace/absent.h"
 #include "workspace/capture.h"
+#include "workspace/submodule_changes.h"
+#include "workspace/submodule_checkout.h"
 #include "workspace/warm_checkout.h"
 #include "workspace/workspace_files.h"
 
@@ -59,29 +61,37 @@ struct Checkout {
 Strings lay_out(const landing::JobMirror& mirror, const git::Repository& repository, const Checkout& checkout,
                 const WorkspacePaths& paths) {
     fs::create_directories(paths.index_folder);
-    for (const fs::path& stale :
-         {seal_file(paths), lent_file(paths), paths.index_file(), paths.index_folder / "index.lock"}) {
+    for (const fs::path& stale : {seal_file(paths), lent_file(paths), paths.index_file(),
+                                  paths.index_folder / "index.lock", SubmoduleRecord::parent(paths)}) {
         remove_tree(stale);
     }
     fs::create_directories(paths.tree);
     empty_folder(paths.tree);
     git::Index index(repository, paths.index_file());
-    index.read_tree(repository.commit(checkout.commit).tree);
-    git::write_files(mirror.path, index, {paths.tree, paths.owner});
+    const TreeId tree = repository.commit(checkout.commit).tree;
+    index.read_tree(tree);
+    Absent absent{.lfs_files = git::write_files(mirror.path, index, {paths.tree, paths.owner})};
+    std::vector<git::Entry> entries = index.entries();
+    SubmoduleCheckout submodules(mirror, paths, absent);
+    git::PrivateGit git{.branch = checkout.branch,
+                        .objects = paths.objects_for(mirror.path),
+                        .index = paths.index_file(),
+                        .author = mirror.config.settings.author,
+                        .submodules = submodules.write_files(repository, tree, entries),
+                        .uses_lfs = git::uses_lfs(repository, entries)};
     if (checkout.built != nullptr) {
         fs::create_directory(paths.tree / ".git"); // Made later, it would change the top folder's time.
-        const Listing lent = warm_up(*checkout.built, repository, index, paths);
+        const Listing lent = warm_up(*checkout.built, repository,
+                                     with_submodule_files(mirror.path, paths, std::move(entries)), paths);
+        git::refresh_index(index, paths.tree);
+        submodules.refresh_indexes();
         if (checkout.is_for_agent) {
             write_file(lent_file(paths), listing_text(lent), Durability::synced);
         }
     }
     index.save();
+    submodules.write_git_folders(checkout.is_for_agent ? Durability::synced : Durability::cached);
 
-    git::PrivateGit git{.branch = checkout.branch,
-                        .objects =
-                            paths.objects_inside.empty() ? mirror.path / "objects" : paths.objects_inside,
-                        .index = paths.index_file(),
-                        .author = mirror.config.settings.author};
     offer_branch(git, checkout.branch, checkout.commit);
     offer_branch(git, mirror.job.branch.name, checkout.tip);
     if (!mirror.job.branch.base_name.empty()) {
@@ -96,7 +106,7 @@ Strings lay_out(const landing::JobMirror& mirror, const git::Repository& reposit
     }
     git::write_private_git(paths.tree / ".git", git);
     git::share_objects(mirror.path);
-    return absent_content(repository, index.entries());
+    return absent.notes();
 }
 
 Strings missing_artifacts(const Task& task, const git::Index& index) {
@@ -179,6 +189,9 @@ CaptureRules capture_rules(const landing::JobMirror& mirror, const Task& task, c
             .empty_files = std::move(records.empty_files),
             .secrets = known_secrets(),
             .max_file_size = mirror.config.settings.max_file_size,
+            .lfs_room =
+                mirror.config.limits_for(mirror.config.options_for(mirror.job), mirror.config.role(task.role))
+                    .disk,
             .untouched_until = seal.st_mtim};
 }
 
@@ -222,9 +235,17 @@ void empty_folder(const fs::path& folder) {
 }
 
 Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
-                       const WorkspacePaths& paths, GuestRecords records) {
-    const git::Repository repository(mirror.path);
+                       const WorkspacePaths& paths, GuestRecords records, const MoveObjection& objection_to) {
     CaptureRules rules = capture_rules(mirror, task, paths, std::move(records));
+    std::vector<LeftOut> refused;
+    for (const SubmoduleMove& move : moved_submodules(paths, rules)) {
+        if (const auto objection = objection_to(move)) {
+            refused.push_back({one_line(masked(move.submodule.path)), *objection});
+        } else {
+            rules.submodules.push_back({move.submodule.path, git::FileMode::gitlink, move.commit});
+        }
+    }
+    const git::Repository repository(mirror.path);
     rules.tip = repository.commit(attempt.commit).tree;
     // The index is changed only in memory, so a repeat starts from the same place.
     git::Index index(repository, paths.index_file());
@@ -232,6 +253,8 @@ Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const
     const TreeId tree = index.write_tree();
     Stored stored{.left_out = capture.left_out,
                   .recovered = recovered_paths(task, capture, repository, tree)};
+    std::ranges::move(edited_submodules(paths, rules, index, refused), std::back_inserter(stored.left_out));
+    std::ranges::move(refused, std::back_inserter(stored.left_out));
     git::Commit commit{
         tree, {attempt.commit}, landing::work_message(task, "attempt " + std::to_string(attempt.number))};
     if (const CommitId previous(read_file(seal_file(paths)).value()); !previous.empty()) {

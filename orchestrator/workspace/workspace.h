@@ -2,6 +2,7 @@
 
 // From the mirror to a workspace and back. All of these throw when the disk or the mirror fails.
 
+#include "git/submodules.h"
 #include "landing/job_mirror.h"
 #include "sandbox/by_products.h"
 #include "workspace/tree_copy.h"
@@ -20,6 +21,9 @@ struct WorkspacePaths {
     std::optional<uid_t> owner;
 
     [[nodiscard]] fs::path index_file() const { return index_folder / "index"; }
+    [[nodiscard]] fs::path objects_for(const fs::path& mirror) const {
+        return objects_inside.empty() ? mirror / "objects" : objects_inside;
+    }
 };
 
 struct Prepared {
@@ -55,8 +59,17 @@ struct GuestRecords {
     std::set<std::string> empty_files;
 };
 
+/// A submodule, with the commit that it is to point to.
+struct SubmoduleMove {
+    git::Submodule submodule;
+    CommitId commit;
+};
+
+/// Gives the reason why a move may not land, if there is one. No repository is open while it runs.
+using MoveObjection = std::function<std::optional<std::string>(const SubmoduleMove&)>;
+
 /// Commits the workspace's files to the task's branch, durably. Safe to repeat.
 Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
-                       const WorkspacePaths& paths, GuestRecords records);
+                       const WorkspacePaths& paths, GuestRecords records, const MoveObjection& objection_to);
 
 } // namespace loops::workspace

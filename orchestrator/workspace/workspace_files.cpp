@@ -32,7 +32,7 @@ public:
         if (lstat(root_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) || !make_readable(root_, status)) {
             throw Error("cannot read the workspace " + root_.string());
         }
-        declared_ = submodule_paths(read_file(root_ / ".gitmodules", 1 * mib, Links::refuse).value_or(""));
+        declared_ = gitmodules_in(root_);
         walk("", names_in(root_), {IgnoreRules().with("", staged_.excludes())});
         take_originals();
         for (const git::Entry& entry : tracked_.all()) {
@@ -40,12 +40,10 @@ public:
             // A sparse checkout's files are meant to be missing, and a submodule's empty folder is easily
             // lost.
             if ((indexed != nullptr && indexed->is_frozen) ||
-                (entry.mode == git::FileMode::gitlink && has(declared_, entry.path))) {
+                (entry.mode == git::FileMode::gitlink && declared_.contains(entry.path) &&
+                 !staged_.has_inside(entry.path))) {
                 tracked_.keep(entry);
             }
-        }
-        for (const std::string& path : declared_) {
-            take_submodule(path);
         }
         return std::move(found_);
     }
@@ -101,13 +99,17 @@ private:
             before != nullptr && before->mode == git::FileMode::gitlink) {
             if (!staged_.lacks(path) || staged_.was_reset()) {
                 tracked_.keep(*before);
+                return;
             }
-            return;
+            // Otherwise its files are to become the repository's own.
+            if (has_git(path) && !staged_.has_inside(path)) {
+                return;
+            }
         }
         const auto inside = tracked_.inside(path);
         const bool is_needed =
             !inside.empty() || staged_.has_inside(path) || any_artifact(may_cover_inside, path);
-        if (is_staged_submodule(path) ||
+        if (is_submodule(path) ||
             (!is_needed && (is_ignored || (outer.excluded && has(found_.left_out, *outer.excluded))))) {
             return;
         }
@@ -215,21 +217,16 @@ private:
         return false;
     }
 
-    /// `git add --all` stages any nested repository in this way, so only a declared one counts.
-    [[nodiscard]] bool is_staged_submodule(const std::string& path) const {
+    /// `git add --all` stages any nested repository as a submodule, so only a declared one counts.
+    [[nodiscard]] bool is_submodule(const std::string& path) const {
         const git::IndexedFile* indexed = staged_.at(path);
-        return indexed != nullptr && indexed->entry.mode == git::FileMode::gitlink && has(declared_, path);
+        return declared_.contains(path) && (indexed != nullptr ? indexed->entry.mode == git::FileMode::gitlink
+                                                               : !staged_.has_inside(path) && has_git(path));
     }
 
-    void take_submodule(const std::string& path) {
-        const git::Entry* before = tracked_.at(path);
-        if (!is_staged_submodule(path)) {
-            return;
-        }
-        const git::Entry& entry = staged_.at(path)->entry;
-        if (before == nullptr || (before->id != entry.id && !staged_.was_reset())) {
-            found_.submodules.push_back(entry);
-        }
+    [[nodiscard]] bool has_git(const std::string& folder) const {
+        struct stat status{};
+        return lstat((root_ / folder / ".git").c_str(), &status) == 0;
     }
 
     [[nodiscard]] bool any_artifact(bool (*test)(const std::string&, const std::string&),
@@ -243,11 +240,15 @@ private:
     const CaptureRules& rules_;
     const Staged& staged_;
     TrackedFiles& tracked_;
-    Strings declared_; // The paths in .gitmodules.
+    git::Submodules declared_;
     WorkspaceFiles found_;
 };
 
 } // namespace
+
+git::Submodules gitmodules_in(const fs::path& folder) {
+    return git::parse_gitmodules(read_file(folder / ".gitmodules", 1 * mib, Links::refuse).value_or(""));
+}
 
 Strings names_in(const fs::path& folder) {
     Strings children;

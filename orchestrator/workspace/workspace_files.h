@@ -18,14 +18,16 @@ struct FoundFile {
 
 struct WorkspaceFiles {
     std::vector<FoundFile> files;
-    std::vector<git::Entry> submodules; // Those that the agent added, or moved to another commit.
-    std::vector<LeftOut> left_out;      // Folders.
+    std::vector<LeftOut> left_out; // Folders.
 };
 
 /// Finds what `git add --all` would take, with what the agent staged by force and without by-products.
 /// Marks in `tracked` each checked-out file that stays. Follows no link, and enters no .git.
 WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const CaptureRules& rules,
                           const Staged& staged, TrackedFiles& tracked);
+
+/// What the .gitmodules in `folder` declares.
+git::Submodules gitmodules_in(const fs::path& folder);
 
 /// Sorted.
 Strings names_in(const fs::path& folder);

@@ -5,7 +5,6 @@ import pytest
 from harness.specs import by_attempt, pre, result, task
 
 LARGE = "head -c 2000 /dev/zero >"
-POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'5' * 64}\nsize 9\n"
 
 
 @pytest.fixture(autouse=True)
@@ -81,34 +80,18 @@ def test_output_that_the_agent_then_names_in_gitignore_is_no_longer_marked(home,
 
 
 @pytest.mark.parametrize("attributes, path", [
-    ("*.psd filter=lfs -text", "art/new.psd"),
     ("[attr]hidden filter=git-crypt\n*.key hidden", "new.key"),
     ('"my keys/**" filter=git-crypt', "my keys/new"),
-], ids=["lfs", "macro", "quoted"])
+], ids=["macro", "quoted"])
 def test_a_file_under_a_filter_never_goes_out_raw(home, origin, attributes, path):
     home.configure(git={"push_task_branches": True})
     origin.commit({".gitattributes": f"{attributes}\n"})
-    script = f"mkdir -p art 'my keys'; echo plain words > '{path}'; touch a.txt"
+    script = f"mkdir -p 'my keys'; echo plain words > '{path}'; touch a.txt"
 
     job = home.run(pre(origin, task("a", by_attempt(script, f"{script}; rm .gitattributes"))))
 
     assert "plain words" not in origin.git("log", "--all", "--patch", "--text")
     assert job["left_out"] == [path] and "filter" in told(home)[path]
-
-
-def test_a_filter_lets_through_what_is_already_in_its_stored_form(home, origin):
-    origin.commit({"art/.gitattributes": "*.psd filter=lfs\n", "art/old.psd": POINTER,
-                   "art/edited.psd": POINTER.replace("5", "6"), "art/gone.psd": POINTER.replace("5", "7")})
-
-    job = home.run(pre(origin, task("a", by_attempt(f"""
-        cd art; mv old.psd moved.psd; rm gone.psd; echo raw > edited.psd
-        printf %s '{POINTER.replace("5", "8")}' > pointer.psd
-        echo '*.tif filter=lfs' >> .gitattributes; echo raw > new.tif""", "true"))))
-
-    assert origin.git("diff", "--name-status", "--no-renames", "main", job["branch"]).split() == [
-        "M", "art/.gitattributes", "D", "art/gone.psd", "A", "art/moved.psd", "D", "art/old.psd",
-        "A", "art/pointer.psd"]
-    assert sorted(job["left_out"]) == ["art/edited.psd", "art/new.tif"]
 
 
 def test_a_file_that_is_not_in_its_declared_encoding_is_left_out(home, origin):

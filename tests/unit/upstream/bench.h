@@ -4,6 +4,7 @@
 #include "landing/candidate.h"
 #include "run_git.h"
 #include "scratch.h"
+#include "upstream/linked_content.h"
 #include "upstream/remote.h"
 #include "upstream/upstream.h"
 #include "workspace/workspace.h"
@@ -54,7 +55,10 @@ struct Bench {
         for (const std::string& path : by_products) {
             records.by_products[path] = {};
         }
-        Stored stored = store_workspace(job_mirror(), task, attempt, paths, records);
+        Stored stored =
+            store_workspace(job_mirror(), task, attempt, paths, records, [&](const SubmoduleMove& move) {
+                return objection_to(job_mirror(), move, {}, {});
+            });
         task.work.head = stored.commit;
         return stored;
     }

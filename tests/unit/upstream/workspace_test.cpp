@@ -116,14 +116,14 @@ TEST_CASE("nothing that an agent leaves stops or steers a capture") {
     sh(bench.mirror, "git fsck");
 }
 
-TEST_CASE("submodules, LFS pointers and line ends come back as they were") {
+TEST_CASE("skipped submodules, raw files under LFS and line ends come back as they were") {
     Bench bench(
         R"(printf '*.bin filter=lfs -text\n*.bat text eol=crlf\n' > .gitattributes; echo pointer > a.bin
-        printf 'a\n' > run.bat; printf 'a\r\n' > dos.txt; printf '[submodule "sub"]\n\tpath = sub\n' > .gitmodules
+        printf 'a\n' > run.bat; printf 'a\r\n' > dos.txt; printf '[submodule "sub"]\n\tpath = sub\nupdate = none\n' > .gitmodules
         mkdir sub; git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,sub)");
     Task task = Bench::task("t1");
-    CHECK(bench.open()->notes.size() == 2);
-    CHECK(bench.prepare(task).notes.size() == 2);
+    CHECK(bench.open()->notes.size() == 1);
+    CHECK(bench.prepare(task).notes.size() == 1);
     CHECK(read_file(bench.paths.tree / "run.bat").value() == "a\r\n");
     CHECK(bench.inside("git status --porcelain").empty());
     CHECK_FALSE(bench.work(task, "touch *; git init -q sub; echo 1 > sub/x").changed);
@@ -137,6 +137,7 @@ TEST_CASE("submodules, LFS pointers and line ends come back as they were") {
 TEST_CASE("a submodule without its folder stays only if .gitmodules has its very path") {
     Bench bench(R"(for name in lib lib2 'c#'; do
             mkdir $name; git config -f .gitmodules submodule.$name.path $name
+            git config -f .gitmodules submodule.$name.update none
             git update-index --add --cacheinfo 160000,1111111111111111111111111111111111111111,$name
         done)");
     Task task = Bench::task("t1");

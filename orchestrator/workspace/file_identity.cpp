@@ -1,0 +1,55 @@
+#include "workspace/file_identity.h"
+
+#include "git/lfs.h"
+
+namespace loops::workspace {
+namespace {
+
+bool have_same_bytes(const fs::path& one, const fs::path& other) {
+    const auto first = open_regular(one, Links::refuse);
+    const auto second = open_regular(other, Links::refuse);
+    while (first && second) {
+        const std::string piece = read_up_to(first->get(), 64 * kib);
+        if (piece != read_up_to(second->get(), 64 * kib)) {
+            break;
+        }
+        if (piece.empty()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+bool is_older(const struct stat& status, const timespec& time) {
+    return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::pair(time.tv_sec, time.tv_nsec);
+}
+
+bool is_untouched(const git::Entry& entry, const struct stat& status, const timespec& until) {
+    // The inode tells of a moved folder.
+    return entry.inode == static_cast<std::uint32_t>(status.st_ino) && is_older(status, until) &&
+           // A file that is now empty was checked out whole, and lost its content in a power cut.
+           (entry.size == static_cast<std::uint32_t>(status.st_size) || status.st_size == 0);
+}
+
+bool holds_entry(const fs::path& file, mode_t mode, const git::Entry& entry,
+                 const git::Repository& repository, const git::Index& index) {
+    if (S_ISLNK(mode)) {
+        return entry.mode == git::FileMode::link && fs::read_symlink(file) == repository.blob(entry.id);
+    }
+    if (!S_ISREG(mode) ||
+        entry.mode != ((mode & S_IXUSR) != 0 ? git::FileMode::executable : git::FileMode::plain)) {
+        return false;
+    }
+    if (git::hash_file(file) == entry.id) {
+        return true;
+    }
+    if (const auto pointer = git::lfs_pointer_in(repository, entry.id)) {
+        return have_same_bytes(file, git::LfsStore(repository.mirror()).path(*pointer));
+    }
+    const auto content = read_file(file, 8 * mib, Links::refuse);
+    return content && *content == index.for_workspace(entry.path, repository.blob(entry.id));
+}
+
+} // namespace loops::workspace
