@@ -1,10 +1,14 @@
 #include "cli/inputs.h"
 #include "cli/screens.h"
+#include "commands/settings_editor.h"
 #include "formats/names.h"
 
 #include <atomic>
+#include <charconv>
 #include <csignal>
+#include <poll.h>
 #include <thread>
+#include <unistd.h>
 
 namespace loops::cli {
 namespace {
@@ -69,6 +73,68 @@ std::optional<Duration> strength_time_limit(const Arguments& arguments) {
     return limit;
 }
 
+/// Zero without --save, so that a plain trial spends nothing.
+Usd drafting_budget(const Arguments& arguments) {
+    if (!arguments.has("--save")) {
+        if (arguments.has("--budget") || arguments.has("--yes")) {
+            throw bad_input("--budget and --yes belong to --save: add that");
+        }
+        return 0;
+    }
+    if (arguments.has("--shell")) {
+        throw bad_input("--save needs `verify` to pass, which --shell does not run: give one of them");
+    }
+    const std::string text = arguments.has("--budget") ? arguments.text("--budget") : "1";
+    const char* const end = text.data() + text.size();
+    Usd budget = -1;
+    if (std::from_chars(text.data() + (text.starts_with('$') ? 1 : 0), end, budget).ptr != end ||
+        !(budget >= 0 && budget < 1e6)) {
+        throw bad_input("--budget takes an amount in dollars, such as 0.50, or 0 for no model");
+    }
+    return budget;
+}
+
+bool is_confirmed(const Arguments& arguments, const trial::TrialRequest& request,
+                  const std::string& question) {
+    if (arguments.has("--yes")) {
+        return true;
+    }
+    // The entry must have been shown to whoever answers.
+    if (arguments.has("--json") || isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) {
+        return false;
+    }
+    out().write('\n' + question + " [y/N] ");
+    for (pollfd typed{STDIN_FILENO, POLLIN, 0}; poll(&typed, 1, 50) <= 0;) {
+        request.heed_stop();
+    }
+    std::array<char, 64> line{};
+    const ssize_t size = std::max<ssize_t>(read(STDIN_FILENO, line.data(), line.size()), 0);
+    return one_of(lower(trim({line.data(), static_cast<std::size_t>(size)})), "y", "yes");
+}
+
+/// The error says why it was not saved.
+Result<void> save_if_fit(const Arguments& arguments, const trial::TrialRequest& request, const Store& store,
+                         const trial::TrialReport& report) {
+    using enum trial::TrialReport::Fitness;
+    const trial::TrialReport::Fitness fitness = report.fitness();
+    if (fitness == unfit) {
+        return Error(report.passed() ? report.shortfall() : "the trial did not pass");
+    }
+    const bool is_draft = !report.drafted_by.empty();
+    if (fitness == needs_consent &&
+        !is_confirmed(arguments, request,
+                      is_draft ? "A model wrote this entry. Save it?"
+                               : "No count of tests was found. Save it, since `verify` does run tests?")) {
+        return Error(is_draft ? "a model wrote the entry. Read it and paste it, or run again with --yes"
+                              : report.shortfall() + ". If it does run tests, run again with --yes");
+    }
+    return guarded([&] {
+        request.heed_stop();
+        commands::save_entry(store.home(), report);
+        store.wake();
+    });
+}
+
 Exit trial_command(const Arguments& arguments) {
     if (arguments.has("--shell") && arguments.has("--json")) {
         throw bad_input("--shell and --json both need stdout: give one of them");
@@ -80,13 +146,26 @@ Exit trial_command(const Arguments& arguments) {
                                       .shell = arguments.has("--shell") ? std::optional(attempts::Console{})
                                                                         : std::nullopt,
                                       .strength = strength_time_limit(arguments),
+                                      .is_for_saving = arguments.has("--save"),
+                                      .budget = drafting_budget(arguments),
                                       .say = [](const std::string& step) { err().say(step, Tone::faint); },
                                       .stop = stop.get_token()};
     Store store(home_of(arguments));
     const std::jthread watcher = watch_for_interrupt(stop);
-    const auto report = trial::run_trial(store, request);
-    present(arguments, report, print_trial);
+    auto report = trial::run_trial(store, request);
+    if (!arguments.has("--json")) {
+        print_trial(report);
+    }
+    const Result<void> saved =
+        request.is_for_saving ? save_if_fit(arguments, request, store, report) : Result<void>();
+    report.saved = request.is_for_saving && saved;
+    present(arguments, report, [](const trial::TrialReport& shown) {
+        out().write(shown.saved ? "\nSaved. Jobs on this repository now use it.\n" : "");
+    });
     request.heed_stop(); // What --strength had found by then has been shown.
+    if (!saved) {
+        throw Error("nothing was saved: " + saved.error().message());
+    }
     return report.passed() ? Exit::success : Exit::failure;
 }
 
@@ -95,8 +174,12 @@ Exit trial_command(const Arguments& arguments) {
 Verb trial_verb() {
     return {
         "trial",
-        "Try a repository's fetch, push, setup and verify, with no model",
+        "Find out how to run a repository's tests, try that, and with --save keep it",
         {{"URL", Takes::word, "Any URL or path that git accepts"},
+         {"--save", Takes::nothing, "Write the entry into config/loops.yaml, if its tests pass"},
+         {"--yes", Takes::nothing,
+          "Save a model's draft, or a verify whose tests cannot be counted, unasked"},
+         {"--budget", Takes::value, "For a model, if --save finds nothing that passes; else 1", "USD"},
          {"--setup", Takes::value, "In place of the repository's own", "COMMAND"},
          {"--verify", Takes::value, "In place of the repository's own", "COMMAND"},
          {"--image", Takes::value, "The sandbox's image", "IMAGE"},

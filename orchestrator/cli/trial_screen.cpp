@@ -1,6 +1,7 @@
 // The report of a trial.
 
 #include "cli/screens.h"
+#include "formats/yaml_text.h"
 
 #include <fmt/core.h>
 
@@ -19,13 +20,32 @@ void print_usage(const char* name, const std::string& used, const std::string& c
                 {is_close ? "  close to the cap, and an agent needs its share too" : "", Tone::uneasy}});
 }
 
+std::string counts_text(const TestCounts& tests) {
+    return tests.is_known() ? fmt::format("  {}: {} passed, {} failed, {} skipped", tests.runner,
+                                          tests.passed, tests.failed, tests.skipped)
+                            : "";
+}
+
+void print_misses(const TrialReport& report) {
+    if (!report.misses.empty()) {
+        out().say("\nAlso tried:");
+    }
+    for (const auto& [sources, image, verify, reason] : report.misses) {
+        out().say(fmt::format("  {}{}, from {}", one_line(verify, 60), image.empty() ? "" : " in " + image,
+                              join(sources, ", ")));
+        out().indented(one_line(reason, 300), 4, Tone::faint);
+    }
+}
+
 void print_steps(const TrialReport& report) {
-    for (const auto& [name, step] : report.steps()) {
+    const auto steps = report.steps();
+    for (const auto& [name, step] : steps) {
         if (step) {
             const bool ok = step->failure.empty();
             out().line({{fmt::format("  {:8}", name)},
                         {ok ? "ok      " : "failed  ", ok ? Tone::good : Tone::bad},
-                        {rough_time(step->took)}});
+                        {rough_time(step->took)},
+                        {&step == &steps.back().second ? counts_text(report.tests) : ""}});
             out().indented(step->failure, 10);
         }
     }
@@ -34,9 +54,9 @@ void print_steps(const TrialReport& report) {
         const Limits& caps = report.limits;
         const Duration time = report.sandbox_time();
         out().line();
-        print_usage("time", rough_time(time), duration_text(caps.timeout), time > caps.timeout / 3);
+        print_usage("time", rough_time(time), duration_text(caps.timeout), report.is_near_time_cap());
         const Bytes memory = report.peak_memory;
-        print_usage("memory", size_text(memory), size_text(caps.memory), memory > caps.memory / 4 * 3);
+        print_usage("memory", size_text(memory), size_text(caps.memory), report.is_near_memory_cap());
         print_usage("disk", size_text(disk), size_text(caps.disk), disk > caps.disk / 4 * 3);
     }
 }
@@ -56,24 +76,24 @@ void print_refusals(const TrialReport& report) {
     out().say("    allow: " + json_text(hosts));
 }
 
-/// JSON's strings and lists are YAML's too.
 void print_entry(const TrialReport& report) {
-    const Json entry = views::document(report).at("entry");
+    const Json entry = views::entry_document(report.entry);
     if (entry.empty()) {
         if (!report.has_entry && report.fetch.failure.empty()) {
-            out().write("\nIt has no entry in `repos`, and no known lockfile: try --setup and --verify.\n");
+            out().write(
+                "\nIt has no entry in `repos`, and no known way to run tests: try --setup and --verify.\n");
         }
         return;
     }
-    const std::string source =
-        report.lockfiles.empty() ? "" : ", proposed from " + join(report.lockfiles, ", ");
-    out().line();
-    out().say(report.has_entry ? "For its entry in config/loops.yaml:"
-                               : "For config/loops.yaml" + source + ':');
-    out().write(fmt::format("\nrepos:\n  {}:\n", json_text(report.repo)));
-    for (const auto& [key, value] : entry.items()) {
-        out().say(fmt::format("    {}: {}", key, json_text(value)));
+    if (!report.image.dockerfile.empty()) {
+        out().say(fmt::format("\nFor images/{}/Dockerfile:\n", report.image.folder()));
+        out().indented(report.image.dockerfile, 2);
     }
+    const std::string origin = !report.drafted_by.empty() ? ", drafted by " + report.drafted_by
+                               : report.sources.empty()   ? ""
+                                                          : ", proposed from " + join(report.sources, ", ");
+    out().say(fmt::format("\nFor {}config/loops.yaml{}:\n", report.has_entry ? "its entry in " : "", origin));
+    out().say(join(formats::yaml_lines("repos", {{report.repo, entry}}), "\n"));
 }
 
 } // namespace
@@ -82,6 +102,10 @@ void print_trial(const TrialReport& report) {
     const std::string base = fmt::format(", {} at {}", report.base_branch, head(report.base, 8));
     out().say(report.repo + (report.base.empty() ? "" : base), Tone::strong);
     print_steps(report);
+    if (report.spent > 0) {
+        out().say(fmt::format("  {:8}{}", "model", usd_text(report.spent)));
+    }
+    print_misses(report);
     for (const std::string& note : report.notes) {
         out().say("Note: " + note, Tone::uneasy);
     }

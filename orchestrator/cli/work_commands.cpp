@@ -3,19 +3,39 @@
 #include "cli/spelling.h"
 #include "cli/waiting.h"
 #include "dispatcher/daemon.h"
+#include "report/card_text.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace loops::cli {
 namespace {
 
-Exit print_new_job(const Arguments& arguments, const Store& store, const JobId& id) {
+/// As in `id=$(loops add ... 2>&1)`, which must get the id alone.
+bool is_stderr_captured_with_stdout() {
+    struct stat output{};
+    struct stat errors{};
+    return isatty(STDERR_FILENO) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+           fstat(STDERR_FILENO, &errors) == 0 && output.st_dev == errors.st_dev &&
+           output.st_ino == errors.st_ino;
+}
+
+void warn_if_unchecked(Store& store, const JobId& id) {
+    const Job job = store.board().job(id).value_or(Job{});
+    const std::string advice = report::advice_for_unchecked(job, store.lenient_config().options_for(job));
+    if (!advice.empty() && !is_stderr_captured_with_stdout()) {
+        err().say("Nothing will check this job's work. " + advice, Tone::uneasy);
+    }
+}
+
+Exit print_new_job(const Arguments& arguments, Store& store, const JobId& id) {
     if (arguments.has("--json")) {
         out().json(Json{{"id", id}});
     } else {
         out().say(id);
     }
+    warn_if_unchecked(store, id);
     // The warning goes only to a terminal, so a script that takes both streams still gets the id alone.
     if (isatty(STDERR_FILENO) != 0 && !dispatcher::daemon_is_running(store.home())) {
         say_no_daemon();

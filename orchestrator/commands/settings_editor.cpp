@@ -1,15 +1,20 @@
 #include "commands/settings_editor.h"
 
 #include "base/ids.h"
+#include "base/json.h"
+#include "base/lock.h"
 #include "base/shipped.h"
 #include "commands/hidden_text.h"
 #include "formats/config_files.h"
-#include "formats/names.h"
+#include "formats/field.h"
+#include "formats/yaml_text.h"
+#include "model/repo_url.h"
 #include "policy/access/remote_access.h"
+#include "views/documents.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <mutex>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,7 +48,7 @@ bool is_host_role(const std::string& name, const Config& config) {
     return !name.empty() && policy::runs_on_host(role != nullptr ? *role : absent, config.settings.runtime);
 }
 
-/// Unlike `write_file`, it keeps a link, and a mode that may be guarding secrets.
+/// Unlike `write_file`, it keeps a link, an owner, and a mode that may be guarding secrets.
 void replace_in_kind(const fs::path& link, const std::string& text) {
     if (!fs::exists(link)) {
         write_file(link, text, Durability::synced);
@@ -53,6 +58,11 @@ void replace_in_kind(const fs::path& link, const std::string& text) {
     const fs::path draft = path.parent_path() / (".draft-" + random_id());
     const auto mode = static_cast<mode_t>(fs::status(path).permissions());
     const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    // Root may edit a file that the daemon's user has to read. Anyone else can keep only its group.
+    if (struct stat old{};
+        file && stat(path.c_str(), &old) == 0 && fchown(file.get(), old.st_uid, old.st_gid) != 0) {
+        std::ignore = fchown(file.get(), static_cast<uid_t>(-1), old.st_gid);
+    }
     if (!file || !write_all(file.get(), text) || fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0 ||
         rename(draft.c_str(), path.c_str()) != 0) {
         const int cause = errno;
@@ -61,6 +71,22 @@ void replace_in_kind(const fs::path& link, const std::string& text) {
         throw system_failure("cannot write " + path.string());
     }
     sync_folder(path.parent_path());
+}
+
+/// So that two edits do not lose one another.
+Fd lock_settings(const Home& home) { return lock_file(home.state() / "settings.lock"); }
+
+/// The key of the repository's entry in the settings `text`, or else `repo`.
+std::string entry_key(const Home& home, const std::string& text, const std::string& repo) {
+    const formats::Node top = formats::yaml_tree(text);
+    formats::Keys keys{formats::Field(top)};
+    for (const formats::Field& entry : keys.section("repos").entries()) {
+        if (repo_identity(formats::absolute_repo(entry.key(formats::repo_location), home.root)) ==
+            repo_identity(repo)) {
+            return entry.node().key;
+        }
+    }
+    return repo;
 }
 
 } // namespace
@@ -93,8 +119,7 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
     if (edit.text.size() > max_edited_file) {
         throw bad_input("the text is larger than the limit of " + size_text(max_edited_file));
     }
-    static std::mutex one_at_a_time;
-    const std::scoped_lock lock(one_at_a_time);
+    const Fd turn = lock_settings(home);
     const StoredFile stored = stored_file(home, role);
     const Config in_force = formats::load_config(home).value();
     if (in_force.broken_roles.contains(stored.role)) {
@@ -118,6 +143,27 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
                     ErrorKind::forbidden);
     }
     replace_in_kind(draft.path, draft.text);
+}
+
+void save_entry(const Home& home, const trial::TrialReport& report) {
+    const Fd turn = lock_settings(home);
+    const StoredFile stored = stored_file(home, "");
+    const std::string text = stored.text.value_or("");
+    const auto edited = formats::checked(stored.path.lexically_relative(home.root), [&] {
+        Json changes;
+        changes["repos"][entry_key(home, text, report.repo)] = views::entry_document(report.entry);
+        return formats::with_yaml_changes(text, changes).value();
+    });
+    const formats::Draft draft{stored.path, edited.value()};
+    formats::config_as_written(home, &draft);
+    // The Dockerfile comes first, since a daemon may use the entry at once.
+    if (const trial::ImagePlan& image = report.image;
+        !image.dockerfile.empty() && !fs::exists(home.images() / image.folder() / "Dockerfile")) {
+        write_file(home.images() / image.folder() / "Dockerfile", image.dockerfile, Durability::synced);
+    }
+    if (draft.text != text) {
+        replace_in_kind(draft.path, draft.text);
+    }
 }
 
 } // namespace loops::commands

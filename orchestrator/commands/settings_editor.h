@@ -1,8 +1,10 @@
 #pragma once
 
-// The settings and roles as text, for someone who is not on the server. These throw on failure.
+// Edits to the settings and roles: as text, by someone who is not on the server, or by a trial. These throw
+// on failure.
 
 #include "store/store.h"
+#include "trial/trial.h"
 
 namespace loops::commands {
 
@@ -26,5 +28,9 @@ EditableFile read_editable(const Home& home, const std::string& role);
 
 /// Saves only if all of the settings then load, and policy/access/remote_access.h allows the change.
 void save_editable(const Home& home, const std::string& role, const FileEdit& edit);
+
+/// Lays a trial's entry over the repository's own in config/loops.yaml, under whichever spelling that has,
+/// and writes its Dockerfile if it has one. Leaves the file as it was unless all of the settings then load.
+void save_entry(const Home& home, const trial::TrialReport& report);
 
 } // namespace loops::commands

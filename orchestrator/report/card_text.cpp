@@ -80,6 +80,13 @@ bool is_unchecked(const JobOptions& options) {
     return options.verify.value_or("").empty() && options.until.value_or("").empty();
 }
 
+std::string advice_for_unchecked(const Job& job, const JobOptions& options) {
+    if (!is_unchecked(options) || options.verify || job.repo.empty()) {
+        return "";
+    }
+    return fmt::format("`loops trial {} --save` finds the repository's tests.", shell_word(job.repo));
+}
+
 Strings earlier_jobs(board::Board& board, const Job& job) {
     Strings summaries;
     for (const JobId& id : job.after) {

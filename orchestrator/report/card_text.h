@@ -37,6 +37,9 @@ std::string left_out_text(const Job& job);
 
 /// Whether neither `verify` nor `until` is set.
 bool is_unchecked(const JobOptions& options);
+/// The command that would give the job's repository a check. "" if it has one, or if the user has turned it
+/// off.
+std::string advice_for_unchecked(const Job& job, const JobOptions& options);
 
 inline std::string short_commit(const CommitId& commit) { return commit.substr(0, 10); }
 

@@ -26,7 +26,9 @@ std::string meaning_of_pass(Proof proof) {
 
 Headline ungraded(const Job& job, const std::optional<JobOptions>& options) {
     if (options && is_unchecked(*options)) {
-        return {Grade::none, "not checked", "this job has neither `verify` nor `until`."};
+        const std::string advice = advice_for_unchecked(job, *options);
+        return {Grade::none, "not checked",
+                "this job has neither `verify` nor `until`." + (advice.empty() ? "" : ' ' + advice)};
     }
     if (job.gate.state == TipState::refused && job.gate.audit.finding) {
         return {Grade::none, "not verified", policy::finding_reason(*job.gate.audit.finding) + '.'};

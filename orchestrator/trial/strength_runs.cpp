@@ -1,6 +1,5 @@
 #include "trial/strength_runs.h"
 
-#include "attempts/folders.h"
 #include "base/ids.h"
 #include "trial/recent_pieces.h"
 #include "trial/trial_sandbox.h"
@@ -84,7 +83,7 @@ private:
     /// Runs the check with `piece` undone, or with none. Empty if the time limit or a stop came first.
     std::optional<Checked> check(const Piece* piece) {
         const auto checked = guarded([&]() -> std::optional<Checked> {
-            release_attempts();
+            release_attempts(trial_, board_);
             attempts::Run run({board_, home_, trial_.config, put_probe(commit_without(piece)), wall_time()},
                               trial_.runtime);
             const SandboxUse use = run_sandbox(run, {.deadline = deadline_}, request_.stop);
@@ -118,17 +117,6 @@ private:
             board_.save(attempt);
         });
         return attempt.id;
-    }
-
-    /// So a trial has one sandbox at a time, however many pieces it tries.
-    void release_attempts() {
-        for (Attempt& attempt : board_.open_attempts()) {
-            trial_.runtime->remove(attempt.id);
-            attempts::remove_folder(home_, attempt.id);
-            remove_tree(home_.results(attempt));
-            attempt.state = AttemptState::closed;
-            board_.write([&] { board_.save(attempt); });
-        }
     }
 
     Trial& trial_;

@@ -2,9 +2,9 @@
 
 #include "base/ids.h"
 #include "formats/names.h"
-#include "git/index.h"
+
 #include "model/repo_url.h"
-#include "trial/proposal.h"
+#include "trial/search.h"
 #include "trial/strength_runs.h"
 #include "trial/trial_check.h"
 #include "upstream/login.h"
@@ -15,17 +15,6 @@
 
 namespace loops::trial {
 namespace {
-
-Strings paths_in(const fs::path& mirror, const CommitId& commit) {
-    const git::Repository repository(mirror);
-    git::Index index(repository);
-    index.read_tree(repository.commit(commit).tree);
-    Strings paths;
-    for (git::Entry& entry : index.entries()) {
-        paths.push_back(std::move(entry.path));
-    }
-    return paths;
-}
 
 landing::JobMirror mirror_of(const Trial& trial) {
     return {trial.place.home().mirror(trial.job), trial.config, trial.job, wall_time()};
@@ -70,27 +59,10 @@ void try_push(Trial& trial) {
     git::rehearse_push(remote, trial.job.branch.base, trial.job.branch.name).value();
 }
 
-/// For a repository of which nothing is known, from its lockfiles.
-void propose_commands(Trial& trial) {
-    JobOptions& own = trial.job.options;
-    if (trial.report.has_entry || own.setup) {
-        return;
-    }
-    const Proposal proposal = propose(paths_in(trial.place.home().mirror(trial.job), trial.job.branch.base));
-    trial.report.lockfiles = proposal.lockfiles;
-    if (!own.sandbox.image && !proposal.other_images.empty()) {
-        trial.report.notes.push_back(fmt::format("It also needs the toolchain of {}: put all of them in one "
-                                                 "image, and give that with --image.",
-                                                 join(proposal.other_images, " and ")));
-    }
-    own.setup = proposal.options.setup;
-    own.verify = own.verify ? own.verify : proposal.options.verify;
-    own.sandbox.image = own.sandbox.image ? own.sandbox.image : proposal.options.sandbox.image;
-}
-
 TrialReport try_repository(Store& store, const TrialRequest& request, const std::string& url) {
     const Config& config = store.config().value();
-    Trial trial{request, config, store.board().allowed_hosts(""), TrialHome(store.home(), config.settings)};
+    Trial trial{request, store.home(), config, store.board().allowed_hosts(""),
+                TrialHome(store.home(), config.settings)};
     TrialReport& report = trial.report;
     trial.runtime = sandbox::make_runtime(config.settings.runtime, trial.place.home(), config.settings);
     report.notes = trial.runtime->shortcomings();
@@ -101,9 +73,7 @@ TrialReport try_repository(Store& store, const TrialRequest& request, const std:
     report.fetch = timed_step(trial, fetch_base);
     if (report.fetch.failure.empty()) {
         report.push = timed_step(trial, try_push);
-        propose_commands(trial);
-        report.entry = trial.job.options;
-        check_base(trial);
+        find_entry(trial);
         if (report.ran_nothing()) {
             report.notes.emplace_back(
                 "The trial does not pass, because it had no `setup` and no `verify` to run.");
@@ -135,6 +105,42 @@ bool TrialReport::passed() const {
     return !ran_nothing() && std::ranges::none_of(steps(), [](const NamedStep& named) {
         return named.second && !named.second->failure.empty();
     });
+}
+
+bool TrialReport::ran_well() const {
+    return !ran_nothing() && setup.value_or(TrialStep{}).failure.empty() &&
+           verify.value_or(TrialStep{}).failure.empty();
+}
+
+std::string TrialReport::shortfall() const {
+    for (const auto& [name, step] : {NamedStep{"setup", setup}, NamedStep{"verify", verify}}) {
+        if (step && !step->failure.empty()) {
+            return fmt::format("`{}` {}", name, step->failure);
+        }
+    }
+    if (!verify) {
+        return "there is no `verify`";
+    }
+    if (tests.failed > 0) {
+        return "`verify` exits with 0, though its runner reports " +
+               count_of(static_cast<std::size_t>(tests.failed), "failure");
+    }
+    if (tests.passed > 0) {
+        return "";
+    }
+    return tests.is_known() || !may_have_tests ? "`verify` ran no test"
+                                               : "the output of `verify` has no count of tests";
+}
+
+TrialReport::Fitness TrialReport::fitness() const {
+    if (!passed() || !verify) {
+        return Fitness::unfit;
+    }
+    if (has_counted_tests()) {
+        return drafted_by.empty() ? Fitness::fit : Fitness::needs_consent;
+    }
+    return tests.is_known() || !may_have_tests || !drafted_by.empty() ? Fitness::unfit
+                                                                      : Fitness::needs_consent;
 }
 
 TrialReport run_trial(Store& store, const TrialRequest& request) {

@@ -3,6 +3,7 @@
 #include "attempts/shell/relay.h"
 #include "store/store.h"
 #include "trial/strength.h"
+#include "trial/toolbox.h"
 
 #include <functional>
 #include <stop_token>
@@ -15,6 +16,8 @@ struct TrialRequest {
     JobOptions options;                     // Over the repository's entry, as a spec's would be.
     std::optional<attempts::Console> shell; // In place of `verify`.
     std::optional<Duration> strength;       // Measure that of `verify` too, for so long at most.
+    bool is_for_saving = false; // Then it looks for a `verify` that runs tests, and raises caps that are met.
+    Usd budget = 0; // For a model to draft the entry, where no candidate passes. Zero for no model.
     std::function<void(const std::string&)> say;
     std::stop_token stop;
 
@@ -25,6 +28,14 @@ struct TrialRequest {
 struct TrialStep {
     std::string failure; // "" if it worked.
     Duration took{};
+};
+
+/// A candidate that was given up.
+struct Miss {
+    Strings sources;
+    std::string image;
+    std::string verify;
+    std::string reason;
 };
 
 struct TrialReport {
@@ -39,15 +50,25 @@ struct TrialReport {
     bool opened_shell = false;
     std::string output; // The end of a failed command's.
 
+    TestCounts tests;
+
     Limits limits;
+    bool met_memory_cap = false;
     Bytes peak_memory = 0;
     Bytes peak_disk = 0;
     Strings allow;                 // The hosts that it used and a job could not reach.
     std::vector<Incident> refused; // The hosts that not even a trial may reach.
 
     bool has_entry = false;
-    Strings lockfiles; // That `entry` was proposed from.
-    JobOptions entry;  // What the repository's entry needs, for a job to run as this did.
+    Strings lockfiles; // Or manifests, that `entry` was proposed from.
+    Strings sources;   // All the files that it rests on.
+    ImagePlan image;   // Of `entry`, if that is built from a Dockerfile that the home has yet to get.
+    std::vector<Miss> misses;
+    std::string drafted_by; // The model, if `entry` is its work.
+    Usd spent = 0;
+    bool may_have_tests = true; // False if `verify` is a guess, and no file looks like a test.
+    bool saved = false;         // The caller's to set.
+    JobOptions entry;           // What the repository's entry needs, for a job to run as this did.
     Strings notes;
 
     std::optional<Strength> strength; // If it was asked for. It has no bearing on `passed`.
@@ -58,10 +79,25 @@ struct TrialReport {
     /// Neither `setup` nor `verify` nor a shell was reached, so it says nothing of how a job would fare.
     [[nodiscard]] bool ran_nothing() const { return !setup && !verify && !opened_shell; }
     [[nodiscard]] bool passed() const;
+    /// As `passed`, whatever became of the push.
+    [[nodiscard]] bool ran_well() const;
+    [[nodiscard]] bool has_counted_tests() const {
+        return ran_well() && tests.passed > 0 && tests.failed == 0;
+    }
+    [[nodiscard]] bool is_near_memory_cap() const { return peak_memory > limits.memory / 4 * 3; }
+    [[nodiscard]] bool is_near_time_cap() const { return sandbox_time() > limits.timeout / 3; }
+    /// Why the run does not show that `verify` checks the code, or "" if it does.
+    [[nodiscard]] std::string shortfall() const;
+
+    enum class Fitness : std::uint8_t { unfit, needs_consent, fit };
+    /// Whether `entry` may be saved. A model's draft needs the user's consent, and so does a `verify` whose
+    /// tests could not be counted.
+    [[nodiscard]] Fitness fitness() const;
 };
 
 /// Fetches, tries the right to push, and runs `setup` and `verify` on the base as a job would, but with
-/// any public host allowed. Leaves nothing but the mirror and the dependency cache.
+/// any public host allowed. Where the user has given no commands, it tries those
+/// that the repository suggests. Leaves nothing but the mirror, the images and the dependency cache.
 TrialReport run_trial(Store& store, const TrialRequest& request);
 
 } // namespace loops::trial

@@ -1,10 +1,11 @@
 #include "trial/trial_check.h"
 
+#include "attempts/folders.h"
 #include "attempts/run.h"
 #include "attempts/shell/trial_shell.h"
 #include "attempts/snapshots/store.h"
 #include "base/ids.h"
-#include "trial/proposal.h"
+#include "trial/needs.h"
 #include "trial/trial_sandbox.h"
 
 #include <fmt/core.h>
@@ -21,6 +22,8 @@ public:
     explicit BaseCheck(Trial& trial) : trial_(trial) {}
 
     void run() {
+        release_attempts(trial_, board_);
+        trial_.place.unshare("snapshots");
         attempts::Run run({board_, home_, trial_.config, put_on_board(), wall_time()}, trial_.runtime);
         report_.limits = run.sandbox.limits;
         report_.opened_shell = request_.shell.has_value();
@@ -88,6 +91,8 @@ private:
     void note_outcome(const attempts::Assignment& assignment, policy::Evidence evidence, Duration took) {
         const attempts::TrialMeasures record = attempts::measures_of(assignment);
         report_.peak_memory = record.peak_memory;
+        report_.met_memory_cap = evidence.out_of_memory;
+        report_.tests = evidence.tests;
         const bool has_setup = !policy::command_in(assignment.options.setup).empty();
         const bool has_verify = !policy::command_in(assignment.options.verify).empty() && !request_.shell;
         const bool fine = request_.shell ? evidence.end == policy::End::exited : evidence.exited_well();
@@ -109,7 +114,8 @@ private:
         if (!ended_in_setup && (has_verify || !fine)) {
             report_.verify = TrialStep{failure, rest};
         }
-        report_.output = fine ? "" : evidence.output_tail;
+        const bool lacks_tests = request_.is_for_saving && !report_.has_counted_tests();
+        report_.output = fine && !lacks_tests ? "" : evidence.output_tail;
         note_hosts(evidence.incidents);
     }
 
@@ -137,6 +143,17 @@ private:
 };
 
 } // namespace
+
+void release_attempts(const Trial& trial, board::Board& board) {
+    const Home& home = trial.place.home();
+    for (Attempt& attempt : board.open_attempts()) {
+        trial.runtime->remove(attempt.id);
+        attempts::remove_folder(home, attempt.id);
+        remove_tree(home.results(attempt));
+        attempt.state = AttemptState::closed;
+        board.write([&] { board.save(attempt); });
+    }
+}
 
 void check_base(Trial& trial) { BaseCheck(trial).run(); }
 

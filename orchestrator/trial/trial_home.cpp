@@ -55,7 +55,11 @@ TrialHome::TrialHome(Home real, Settings settings)
     const Fd turn = lock_folder(trials);
     home_.make_folders();
     lock_ = lock_folder(home_.root);
-    fs::create_directory_symlink(real_.images(), home_.images());
+    fs::create_directories(home_.images());
+    std::error_code has_none;
+    for (const fs::path& image : fs::directory_iterator(real_.images(), has_none)) {
+        fs::create_symlink(image, home_.images() / image.filename());
+    }
     share("images");
 }
 
@@ -64,6 +68,14 @@ TrialHome::~TrialHome() { clear_away(home_); }
 void TrialHome::share(const std::string& folder) const {
     fs::create_directories(real_.state() / folder);
     fs::create_directory_symlink(real_.state() / folder, home_.state() / folder);
+}
+
+void TrialHome::unshare(const std::string& folder) const { remove_tree(home_.state() / folder); }
+
+void TrialHome::add_image(const std::string& name, const std::string& dockerfile) const {
+    if (!fs::exists(home_.images() / name)) {
+        write_file(home_.images() / name / "Dockerfile", dockerfile);
+    }
 }
 
 void TrialHome::clear_away(const Home& trial) const {

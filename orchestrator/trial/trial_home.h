@@ -27,6 +27,10 @@ public:
 
     /// From now on this folder of state/ is the real home's.
     void share(const std::string& folder) const;
+    void unshare(const std::string& folder) const;
+
+    /// Gives it an images/NAME/Dockerfile, unless the real home has that folder.
+    void add_image(const std::string& name, const std::string& dockerfile) const;
 
 private:
     void clear_away(const Home& trial) const;

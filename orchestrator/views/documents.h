@@ -27,6 +27,8 @@ Json document(const LogChunk& chunk);
 
 Json document(const upkeep::Initialised& made);
 Json document(const trial::TrialReport& report);
+/// Those keys of an entry in `repos` that a trial can propose.
+Json entry_document(const JobOptions& options);
 Json document(const upkeep::Findings& findings);
 Json document(const upkeep::Collected& collected);
 

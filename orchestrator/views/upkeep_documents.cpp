@@ -6,21 +6,6 @@
 namespace loops::views {
 namespace {
 
-Json entry_document(const JobOptions& options) {
-    Json entry = Json::object();
-    for (const auto& [key, text] :
-         {std::pair("base_branch", options.base_branch), std::pair("image", options.sandbox.image),
-          std::pair("setup", options.setup), std::pair("verify", options.verify)}) {
-        if (text) {
-            entry[key] = *text;
-        }
-    }
-    if (!options.allow.empty()) {
-        entry["allow"] = options.allow;
-    }
-    return entry;
-}
-
 double seconds_in(Duration time) { return std::chrono::duration<double>(time).count(); }
 
 Json piece_document(const trial::Piece& piece) {
@@ -96,6 +81,22 @@ Json document(const trial::TrialReport& report) {
     json["has_entry"] = report.has_entry;
     json["lockfiles"] = report.lockfiles;
     json["entry"] = entry_document(report.entry);
+    json["sources"] = report.sources;
+    json["dockerfile"] = report.image.dockerfile.empty() ? Json() : Json(report.image.dockerfile);
+    const TestCounts& tests = report.tests;
+    json["tests"] = tests.is_known() ? Json{{"runner", tests.runner},
+                                            {"passed", tests.passed},
+                                            {"failed", tests.failed},
+                                            {"skipped", tests.skipped}}
+                                     : Json();
+    json["misses"] = Json::array();
+    for (const auto& [sources, image, verify, reason] : report.misses) {
+        json["misses"].push_back(
+            {{"sources", sources}, {"image", image}, {"verify", verify}, {"reason", reason}});
+    }
+    json["drafted_by"] = report.drafted_by.empty() ? Json() : Json(report.drafted_by);
+    json["usd"] = report.spent;
+    json["saved"] = report.saved;
     json["notes"] = report.notes;
     json["strength"] = report.strength ? strength_document(*report.strength) : Json();
     return json;
