@@ -79,7 +79,7 @@ def test_a_run_that_the_time_limit_cuts_is_no_verdict(home, project):
 
 
 def test_a_check_that_fails_with_nothing_undone_gets_no_figure(home, project):
-    once = "test ! -e ~/.cache/ran || { echo not twice; false; }; mkdir -p ~/.cache/ran"
+    once = "test ! -e ~/.cache/pip || { echo not twice; false; }; mkdir -p ~/.cache/pip/ran"
 
     found = strength(home, project, "--verify", once)
 
