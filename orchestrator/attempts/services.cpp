@@ -117,6 +117,14 @@ void add_services(Assignment& assignment) {
     }
 }
 
+std::string image_ids(const Assignment& assignment, sandbox::Runtime& runtime) {
+    std::string ids = runtime.image_id(assignment.sandbox.limits.image);
+    for (const Service& service : services_of(assignment)) {
+        ids += ' ' + runtime.image_id(service.image);
+    }
+    return ids;
+}
+
 void collect_services(const Assignment& assignment, const sandbox::Observation& observed,
                       const std::optional<sandbox::ExitRecord>& record, policy::Evidence& evidence) {
     for (const sandbox::ServiceEnd& service : observed.services) {

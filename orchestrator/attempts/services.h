@@ -21,6 +21,9 @@ std::vector<Service> services_of(const Assignment& assignment);
 /// Gives the assignment's sandbox its services and their files.
 void add_services(Assignment& assignment);
 
+/// What the names of its images stand for now, in the form of `Observation::image`.
+std::string image_ids(const Assignment& assignment, sandbox::Runtime& runtime);
+
 /// Keeps the services' logs among the results, and tells in the evidence of one that failed.
 void collect_services(const Assignment& assignment, const sandbox::Observation& observed,
                       const std::optional<sandbox::ExitRecord>& record, policy::Evidence& evidence);

@@ -76,8 +76,9 @@ private:
         if (!code) {
             return false;
         }
-        const bool was_to_serve = !plan_.runs_once && (!plan_.check.empty() || !plan_.ports.empty());
-        if (*code != 0 || (was_to_serve && !is_ready_)) {
+        const bool was_to_serve =
+            !plan_.runs_once && (!plan_.check.empty() || !plan_.ports.empty() || !offered_.empty());
+        if (*code != 0 || was_to_serve) {
             throw Error(fmt::format("exited with code {}{}", *code, is_ready_ ? "" : " before it was ready"));
         }
         folder_.put(Mark::ready);

@@ -38,6 +38,7 @@ struct ServiceEnd {
     bool out_of_memory = false; // Some process in it was killed for memory.
     Bytes memory = 0;           // Its cap.
     std::string log;            // Not masked.
+    std::string image;          // Its id.
 };
 
 enum class Presence : std::uint8_t { absent, live, ended };
@@ -46,7 +47,7 @@ struct Observation {
     Presence presence = Presence::absent;
     std::optional<int> exit_code;     // The guest's, where the runtime knows it.
     bool out_of_memory = false;       // Some process in it was killed for memory.
-    std::string image;                // The id of the one that it ran in, once it has ended.
+    std::string image;                // Once it has ended: its image's id, and its services' after spaces.
     std::vector<ServiceEnd> services; // They end with it.
 };
 

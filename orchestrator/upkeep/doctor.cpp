@@ -173,6 +173,10 @@ private:
                 used.insert(config_.limits_for({}, &role).image);
             }
         }
+        for (const auto& [repo, options] : config_.settings.repos) {
+            std::ranges::transform(options.services, std::inserter(used, used.end()), &Service::image);
+        }
+        used.erase("");
         sandbox::Engine engine(config_.settings.docker_host);
         for (const std::string& image : used) {
             if (!engine.send({.url = "/images/" + image + "/json"}).ok()) {

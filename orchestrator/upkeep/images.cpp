@@ -24,6 +24,9 @@ Strings own_images_in_use(const Config& config) {
     }
     for (const auto& [repo, options] : config.settings.repos) {
         add(options.sandbox.image);
+        for (const Service& service : options.services) {
+            add(service.image);
+        }
     }
     return images;
 }

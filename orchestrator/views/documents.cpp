@@ -257,25 +257,6 @@ Json document(const Reply& reply) {
              })}};
 }
 
-Json document(const intake::CheckedSpec& checked) {
-    const Spec& spec = checked.spec;
-    const auto entry = [](const TaskSpec& task) -> Json {
-        return {{"title", task.title}, {"assignee", task.assignee}, {"depends_on", task.depends_on}};
-    };
-    std::vector<Service> services = checked.options.services;
-    std::erase_if(services, [](const Service& each) { return each.is_off || each.image.empty(); });
-    const auto service = [](const Service& each) -> Json {
-        return {{"name", each.name}, {"image", each.image}, {"memory", memory_of(each)}};
-    };
-    return {{"mode", name_of(spec.mode)},
-            {"title", spec.title},
-            {"repo", without_credentials(spec.repo)},
-            {"tasks", array_of(spec.tasks, entry)},
-            {"services", array_of(services, service)},
-            {"compose_file", checked.options.compose_file.value_or("")},
-            {"warnings", checked.warnings}};
-}
-
 Json document(const LogChunk& chunk) {
     return {{"attempt", chunk.attempt},
             {"card", chunk.card},

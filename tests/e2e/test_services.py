@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 
 import pytest
 
@@ -83,7 +82,8 @@ def test_a_service_reaches_neither_the_gateway_nor_an_allowed_host(home, origin)
 def test_a_compose_file_is_read_from_the_base_and_gets_no_secret(home, origin):
     home.keep_secrets(SHELF_TOKEN="shelf-2b81c7d09e")
     serve = "python3 -m http.server -d /site 8000"
-    origin.commit({"ops/site/a/page": "from the base\n", "ops/.env.example": "OUTER=8001\n", "ops/compose.yaml": f"""
+    origin.commit({"ops/site/a/page": "from the base\n", "ops/.env.example": "OUTER=8001\n",
+                   "ops/compose.yaml": f"""
 services:
   app: {{build: ..}}
   files: {{image: {BASE}, command: {serve}, volumes: ["./site:/site"], ports: ["${{OUTER}}:8000"]}}
@@ -91,7 +91,9 @@ services:
     image: {BASE}
     depends_on: [files]
     environment: ["ASKED=$${{SHELF_TOKEN}}"]
-    command: sh -c 'curl -fsS http://files:8000/a/page > /tmp/page; echo $$ASKED >> /tmp/page; {serve[:-10]} /tmp 9000'
+    command: >
+      sh -c 'cd /tmp; curl -fsS http://files:8000/a/page > page; echo $$ASKED >> page;
+      python3 -m http.server 9000'
     healthcheck: {{test: [CMD, curl, -fsS, "http://127.0.0.1:9000/page"]}}
   unwanted: {{image: agent-loops/missing}}
 """})
@@ -126,14 +128,15 @@ def test_a_service_that_does_not_come_up_stops_the_job_with_its_log(home, origin
 
 @pytest.mark.docker
 def test_a_service_that_runs_out_of_memory_ends_the_run_and_says_so(home, origin):
-    hog = "import socket; socket.create_server(('', 7000)).accept(); print('growing', flush=True); b'x' * 2**30"
+    hog = ("import socket; socket.create_server(('', 7000)).accept(); "
+           "print('growing', flush=True); b'x' * 2**30")
     script = by_attempt(f"{run_in('db', 'grow')}; {gate('for-ever')}", "touch a.txt")
 
     home.run(pre(origin, task("a", script),
                  services={"db": {"image": BASE, "command": ["python3", "-c", hog], "memory": "40m"}}))
 
     reason = home.task("a")["attempts"][0]["reason"]
-    assert re.search(r"its service db ran out of memory \(services.db.memory is 40.*\). Its log: growing", reason)
+    assert "its service db ran out of memory (services.db.memory is 40 MB). Its log: growing" in reason
 
 
 @pytest.mark.docker
@@ -170,3 +173,16 @@ def test_a_runtime_with_no_containers_refuses_services_at_once(home, origin):
     assert "the role bare has `runtime: host`" in home.loops("submit", "-", stdin=spec, code=2).stderr
     home.configure(runtime="local")
     assert "the settings have `runtime: local`" in home.loops("submit", "-", stdin=spec, code=2).stderr
+
+
+@pytest.mark.docker
+def test_a_service_that_is_killed_ends_the_run_and_says_so(home, origin):
+    script = by_attempt(f"touch a.txt; {gate('work')}", "test -e a.txt")
+    job = home.begin(pre(origin, task("a", script), services={"db": runner()}))
+    home.reach("work")
+
+    [service] = [each for each in home.containers() if "agent-loops.service" in each["Labels"]]
+    engine.request("POST", f"/containers/{service['Id']}/kill")
+
+    assert "a.txt" in origin.files(home.wait(job)["branch"])
+    assert home.task("a")["attempts"][0]["reason"] == "the agent failed, because its service db was killed"

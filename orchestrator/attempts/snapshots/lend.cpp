@@ -1,5 +1,6 @@
 #include "attempts/snapshots/snapshots.h"
 
+#include "attempts/services.h"
 #include "attempts/test_results.h"
 #include "base/log.h"
 #include "base/patterns.h"
@@ -86,7 +87,7 @@ bool lend_all(const Assignment& assignment, sandbox::Runtime& runtime,
               const std::function<void(const KeptTree*)>& check_out) {
     const auto snapshot = snapshot_of_job(assignment);
     if (!snapshot || !snapshot->is_warm || !has_room_for(assignment, snapshot->size) ||
-        snapshot->image != runtime.image_id(assignment.sandbox.limits.image)) {
+        snapshot->image != image_ids(assignment, runtime)) {
         return false;
     }
     if (workspace::present_file_time(assignment.sandbox.folder.root) <= snapshot->newest) {
@@ -169,7 +170,7 @@ std::optional<policy::Evidence> reuse_base_check(const Assignment& assignment, s
         }
         const PassedCheck& check = snapshot->check;
         if (assignment.now < check.finished_at || assignment.now > check.finished_at + longest_reuse ||
-            snapshot->image != runtime.image_id(assignment.sandbox.limits.image)) {
+            snapshot->image != image_ids(assignment, runtime)) {
             return std::nullopt;
         }
         const Fd held = hold_snapshot(*snapshot);

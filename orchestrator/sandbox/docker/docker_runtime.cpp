@@ -84,6 +84,7 @@ public:
                              text_member(container, "Image")};
         for (const std::string& service : service_names_of(container)) {
             observed.services.push_back(services(sandbox.attempt).end(service));
+            observed.image += ' ' + observed.services.back().image;
         }
         return observed;
     }
@@ -155,12 +156,8 @@ private:
             return known.size;
         }
         lock.unlock();
-        const Json container = inspect(attempt, "?size=1");
-        Bytes size = layer_size_of(container);
-        for (const std::string& service : service_names_of(container)) {
-            size += services(attempt).disk_used(service);
-        }
-        const Layer layer{size, Steady::now()};
+        const Bytes of_services = services(attempt).disk_used(service_names_of(inspect(attempt)));
+        const Layer layer{of_services + layer_size_of(inspect(attempt, "?size=1")), Steady::now()};
         lock.lock();
         layer_pause_ = std::min<Steady::duration>(30 * (layer.measured - asked), 1min);
         layers_[attempt] = layer;

@@ -45,8 +45,7 @@ std::vector<int> expected_ports(const Service& service, const Json& image) {
 
 } // namespace
 
-std::string service_document(const Sandbox& sandbox, const std::string& home_id, const Service& service,
-                             const Json& image) {
+ServicePlan plan_for(const Service& service, const std::vector<Service>& all, const Json& image) {
     ServicePlan plan{.name = service.name,
                      .depends_on = service.depends_on,
                      .command = service_command(service, image),
@@ -54,14 +53,18 @@ std::string service_document(const Sandbox& sandbox, const std::string& home_id,
                      .ports = expected_ports(service, image),
                      .timeout = service.timeout.value_or(usual_service_timeout),
                      .runs_once = service.runs_once};
-    std::ranges::transform(sandbox.services, std::back_inserter(plan.names), &Service::name);
+    std::ranges::transform(all, std::back_inserter(plan.names), &Service::name);
+    return plan;
+}
 
+std::string service_document(const Sandbox& sandbox, const std::string& home_id, const Service& service,
+                             const Json& image) {
     Limits limits = sandbox.limits;
     limits.memory = memory_of(service);
     Json container =
         closed_container(sandbox, home_id, limits, {{guest_program(), Places().guest}, hosts_file(sandbox)});
     container["Image"] = service.image;
-    container["Cmd"] = Strings{"service", plan_text(plan)};
+    container["Cmd"] = Strings{"service", plan_text(plan_for(service, sandbox.services, image))};
     container["Env"] = assignments(service.env);
     container["User"] = service.user;
     container["Hostname"] = service.name;

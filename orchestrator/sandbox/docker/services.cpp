@@ -125,7 +125,8 @@ ServiceEnd ServiceContainers::end(const std::string& name) {
     return {.name = name,
             .out_of_memory = member(member(container, "State"), "OOMKilled") == true,
             .memory = memory.is_number_unsigned() ? memory.get<Bytes>() : 0,
-            .log = log.ok() ? unframed(log.body) : ""};
+            .log = log.ok() ? unframed(log.body) : "",
+            .image = text_member(container, "Image")};
 }
 
 /// "" if the container does not run.
@@ -142,15 +143,24 @@ std::string ServiceContainers::output_of(const std::string& service, const Strin
     return reply.ok() ? unframed(reply.body) : "";
 }
 
-Bytes ServiceContainers::disk_used(const std::string& name) {
-    const Json container = inspect_container(engine_, path(name), "?size=1");
+Bytes ServiceContainers::disk_used(const Strings& names) {
+    Bytes used = 0;
     // The engine can only size all of the machine's volumes at once, and this process may not read them.
-    Strings measure{Places().guest, "disk-usage"};
-    for (const auto& volume : member(member(container, "Config"), "Volumes").items()) {
-        measure.push_back(fs::path("/") / volume.key());
+    for (const std::string& name : names) {
+        const Json container = inspect_container(engine_, path(name));
+        Strings measure{Places().guest, "disk-usage"};
+        for (const auto& volume : member(member(container, "Config"), "Volumes").items()) {
+            measure.push_back(fs::path("/") / volume.key());
+        }
+        used += measure.size() > 2 ? std::strtoull(output_of(name, measure).c_str(), nullptr, 10) : 0;
     }
-    return layer_size_of(container) +
-           (measure.size() > 2 ? std::strtoull(output_of(name, measure).c_str(), nullptr, 10) : 0);
+    // A layer can take seconds, which are not worth spending once the sandbox has ended.
+    for (const std::string& name : names) {
+        if (status_of(inspect_container(engine_, path(name))) == "running") {
+            used += layer_size_of(inspect_container(engine_, path(name), "?size=1"));
+        }
+    }
+    return used;
 }
 
 void ServiceContainers::remove() {

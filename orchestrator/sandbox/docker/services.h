@@ -20,8 +20,8 @@ public:
     /// Ends one, and gives what it left.
     ServiceEnd end(const std::string& name);
 
-    /// What one has written, in its volumes too.
-    Bytes disk_used(const std::string& name);
+    /// What those that run have written, in their volumes too.
+    Bytes disk_used(const Strings& names);
 
     /// For an attempt with no services, this costs one quick call.
     void remove();
