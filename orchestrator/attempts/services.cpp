@@ -28,7 +28,8 @@ void read_service_files(const Assignment& assignment, sandbox::Sandbox& sandbox)
                 if (!(entry.path + '/').starts_with(source + '/')) {
                     continue;
                 }
-                if ((size += repository.blob_size(entry.id)) > max_service_files) {
+                size += repository.blob_size(entry.id);
+                if (size > max_service_files) {
                     throw bad_input(fmt::format("the service {} mounts {}, which passes the limit of {}",
                                                 service.name, source, size_text(max_service_files)));
                 }

@@ -143,7 +143,27 @@ void ComposeEntries::read_memory(Keys& keys, Service& service) {
     }
 }
 
-Service ComposeEntries::read_service(const Field& entry) {
+/// Compose's `secrets` and `configs` are files that the top of the file names.
+void ComposeEntries::read_named_files(Keys& keys, Keys& top, Service& service) {
+    for (const auto& [kind, folder] : {std::pair("secrets", "/run/secrets"), {"configs", "/"}}) {
+        Keys defined(top.section(kind));
+        for (const Field& item : listed(keys, kind)) {
+            const bool is_long = item.node().kind == Node::Kind::object;
+            const std::string name = text(is_long ? Keys(item).section("source") : item);
+            const std::string target = is_long ? text(Keys(item).section("target")) : "";
+            const fs::path file = text(Keys(defined.section(lower(name))).section("file"));
+            if (file.empty() || file.is_absolute()) {
+                note(service,
+                     fmt::format("{} in `{}` is not a file of the repository", one_line(name, 80), kind));
+            } else {
+                const fs::path place = fs::path(folder) / (target.empty() ? name : target);
+                service.files[place.lexically_normal()] = file.lexically_normal();
+            }
+        }
+    }
+}
+
+Service ComposeEntries::read_service(const Field& entry, Keys& top) {
     Keys keys(entry);
     const Field image = keys.section("image");
     Service service{.name = entry.key(service_name),
@@ -158,6 +178,7 @@ Service ComposeEntries::read_service(const Field& entry) {
     read_ports(keys, service);
     read_aliases(keys, service);
     read_memory(keys, service);
+    read_named_files(keys, top, service);
     Keys health(keys.section("healthcheck"));
     if (lower(text(health.section("disable"))) == "true") {
         service.healthcheck = {"NONE"};
@@ -173,7 +194,7 @@ Service ComposeEntries::read_service(const Field& entry) {
         }
     }
     for (const char* key : {"privileged", "cap_add", "devices", "network_mode", "pid", "security_opt",
-                            "volumes_from", "secrets", "configs", "working_dir"}) {
+                            "volumes_from", "working_dir"}) {
         if (keys.given(key) != nullptr) {
             note(service, fmt::format("`{}` is ignored", key));
         }

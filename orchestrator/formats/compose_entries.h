@@ -11,7 +11,7 @@ class ComposeEntries {
 public:
     ComposeEntries(ComposeVariables& variables, Strings& notes) : variables_(variables), notes_(notes) {}
 
-    Service read_service(const Field& entry);
+    Service read_service(const Field& entry, Keys& top);
 
     /// With its variables filled in.
     std::string text(const Field& field);
@@ -25,6 +25,7 @@ private:
     void read_ports(Keys& keys, Service& service);
     void read_aliases(Keys& keys, Service& service);
     void read_memory(Keys& keys, Service& service);
+    void read_named_files(Keys& keys, Keys& top, Service& service);
     void note(const Service& service, const std::string& words);
 
     ComposeVariables& variables_;

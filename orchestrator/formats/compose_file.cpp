@@ -30,7 +30,7 @@ public:
             if (const std::string why = reason_to_skip(entry); !why.empty()) {
                 notes_.push_back(fmt::format("{} is left out: {}", one_line(entry.node().key, 80), why));
             } else {
-                services.push_back(entries_.read_service(entry));
+                services.push_back(entries_.read_service(entry, keys));
             }
         }
         settle_dependencies(services);

@@ -83,6 +83,14 @@ TEST_CASE("a compose file's variables come from the repository alone") {
     CHECK(composed("services: {db: {image: pg, user: '${WHO:?}'}}")->notes.at(0).ends_with("empty: WHO"));
 }
 
+TEST_CASE("a compose file's secrets and configs are files of the repository, or nothing") {
+    CHECK(composed_service(
+              "    secrets: [pw, outer, host]\n    configs: [{source: conf, target: /etc/db.conf}]\n"
+              "secrets: {pw: {file: ./db/pw.txt}, outer: {environment: KEY}, host: {file: /srv/pw}}\n"
+              "configs: {conf: {file: db.conf}}")
+              .files == Variables{{"/run/secrets/pw", "db/pw.txt"}, {"/etc/db.conf", "db.conf"}});
+}
+
 TEST_CASE("a fault in a compose file is told with its line") {
     check_says(composed("services:\n  db:\n    image: ${X"),
                "line 3: services.db.image: a ${ is never closed");
