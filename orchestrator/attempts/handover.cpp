@@ -4,6 +4,7 @@
 #include "base/patterns.h"
 #include "formats/spec_file.h"
 #include "git/changes.h"
+#include "git/lfs.h"
 
 #include <numeric>
 
@@ -15,6 +16,16 @@ constexpr Bytes note_size = 4 * kib;
 constexpr std::size_t most_artifacts = 200;
 constexpr Bytes artifacts_size = 32 * mib; // In all, because they pass through memory.
 
+/// For a file under Git LFS, its content. One that is too large to hand over stays a pointer.
+std::optional<std::string> artifact_at(const fs::path& mirror, const CommitId& commit,
+                                       const std::string& path) {
+    auto stored = git::file_at(mirror, commit, path);
+    if (const auto pointer = stored ? git::parse_lfs_pointer(*stored) : std::nullopt) {
+        return read_file(git::LfsStore(mirror).path(*pointer), artifacts_size).value_or(*stored);
+    }
+    return stored;
+}
+
 void add_artifacts(const Assignment& assignment, const Task& task, const CommitId& commit,
                    std::map<std::string, std::string>& found) {
     if (task.lands || task.artifacts.empty() || commit.empty()) {
@@ -25,7 +36,7 @@ void add_artifacts(const Assignment& assignment, const Task& task, const CommitI
         const auto names_it = [&](const std::string& artifact) { return covers(artifact, change.path); };
         if (found.size() < most_artifacts && std::ranges::any_of(task.artifacts, names_it)) {
             const auto add_size = [](Bytes sum, const auto& entry) { return sum + entry.second.size(); };
-            if (auto content = git::file_at(mirror, commit, change.path);
+            if (auto content = artifact_at(mirror, commit, change.path);
                 content && std::accumulate(found.begin(), found.end(), Bytes{content->size()}, add_size) <=
                                artifacts_size) {
                 found[change.path] = std::move(*content);

@@ -3,14 +3,17 @@
 #include "base/ids.h"
 #include "base/log.h"
 #include "board/values.h"
+#include "git/lfs.h"
 #include "git/mirror.h"
 #include "git/repository.h"
 #include "git/transport.h"
 #include "store/store.h"
 #include "upstream/repair.h"
+#include "upstream/sources.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <set>
 #include <unistd.h>
 
 namespace loops::upkeep {
@@ -53,6 +56,21 @@ void add_file(board::Database& copy, const std::string& path, const fs::path& fi
     }
 }
 
+/// A submodule's commits need no place here, because only those that its server has can land.
+void add_linked_content(board::Database& copy, const fs::path& mirror, const std::string& revisions) {
+    std::set<fs::path> files{upstream::trusted_urls_file(mirror)};
+    if (const git::LfsStore store(mirror); fs::exists(store.folder())) {
+        for (const git::LfsPointer& pointer : git::lfs_pointers_in_history(mirror, revisions)) {
+            files.insert(store.path(pointer));
+        }
+    }
+    for (const fs::path& file : files) {
+        if (fs::exists(file)) {
+            add_file(copy, file.lexically_relative(mirror.parent_path()), file);
+        }
+    }
+}
+
 void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork& work,
                 const fs::path& scratch) {
     const git::Repository repository(mirror);
@@ -77,6 +95,7 @@ void add_mirror(board::Database& copy, const fs::path& mirror, const MirrorWork&
     if (!packed.succeeded()) {
         throw Error(fmt::format("cannot read the work in {}: {}", mirror.string(), one_line(packed.err)));
     }
+    add_linked_content(copy, mirror, revisions);
     // Files are restored in this order: git finds a pack by its index, and a branch needs its commit.
     for (const char* ending : {".pack", ".idx"}) {
         for (const fs::path& file : fs::directory_iterator(scratch)) {

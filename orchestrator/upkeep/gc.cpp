@@ -7,6 +7,7 @@
 #include "git/mirror.h"
 #include "trial/trial_home.h"
 #include "upkeep/checkouts.h"
+#include "upkeep/lfs_retention.h"
 #include "upkeep/pruning.h"
 #include "upkeep/snapshots.h"
 
@@ -47,6 +48,7 @@ public:
         }
         for (const fs::path& mirror : entries_in(home_.state() / "mirrors")) {
             attempt([&] { collect_mirror(mirror); });
+            attempt([&] { collect_lfs_objects(mirror); });
             attempt([&] { request_.dry_run ? void() : git::pack_mirror(mirror, request_.stop); });
         }
         for (const fs::path& folder : request_.dry_run ? std::vector<fs::path>{} : entries_in(trash())) {
@@ -206,6 +208,13 @@ private:
                 discard(mirror, size);
             }
         });
+    }
+
+    void collect_lfs_objects(const fs::path& mirror) {
+        const bool is_gone = !collected_.removed.empty() && collected_.removed.back().what == in_home(mirror);
+        if (const Bytes size = is_gone ? 0 : prune_lfs_objects(home_, board_, mirror, request_); size > 0) {
+            collected_.removed.push_back({"old Git LFS files in " + in_home(mirror), size});
+        }
     }
 
     void collect_snapshots() {

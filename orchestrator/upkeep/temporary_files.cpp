@@ -1,3 +1,4 @@
+#include "git/lfs.h"
 #include "upkeep/gc.h"
 
 namespace loops::upkeep {
@@ -32,6 +33,7 @@ std::vector<fs::path> temporary_paths(const Home& home) {
     std::error_code missing;
     for (const fs::path& mirror : fs::directory_iterator(home.state() / "mirrors", missing)) {
         add_named(found, mirror, "refill.git");
+        add_named(found, git::LfsDraft::parent(mirror), "");
         add_named(found, mirror / "objects", "tmp_", 1);
     }
     return found;

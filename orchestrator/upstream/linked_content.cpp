@@ -213,8 +213,9 @@ void walk_and_fetch(const landing::JobMirror& mirror, const Strings& allowed_hos
 
 bool may_have_links(const fs::path& mirror, const CommitId& commit) {
     const git::Repository repository(mirror);
-    return fs::exists(git::LfsStore(mirror).folder()) ||
-           repository.entry(repository.commit(commit).tree, ".gitmodules");
+    const TreeId tree = repository.commit(commit).tree;
+    return fs::exists(git::LfsStore(mirror).folder()) || repository.entry(tree, ".gitmodules") ||
+           contains(repository.file(tree, ".gitattributes").value_or(""), "filter=lfs");
 }
 
 } // namespace

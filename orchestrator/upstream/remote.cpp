@@ -4,6 +4,7 @@
 #include "git/repository.h"
 #include "model/repo_url.h"
 #include "upstream/lfs_objects.h"
+#include "upstream/linked_content.h"
 #include "upstream/login.h"
 
 #include <fmt/core.h>
@@ -52,6 +53,8 @@ void push_branch(const landing::JobMirror& mirror, const std::string& branch, co
         throw Error("the mirror has no branch " + branch);
     }
     if (!mirror.job.repo.empty()) {
+        // No pointer goes out whose content is neither here nor on the server.
+        fetch_linked_content(mirror, *commit, {}, stop);
         push_lfs_files(mirror, *commit, branch, stop);
         git::push(remote_of(mirror, stop), *commit, branch);
     }

@@ -43,6 +43,20 @@ bool has_tip(const landing::JobMirror& mirror, const std::stop_token& stop) {
     return tip.empty() || git::run_in_mirror(mirror.path, arguments, stop).succeeded();
 }
 
+/// A mirror that was lost learns again which URLs it trusts: those that the job's base has from its server's
+/// base branch.
+void adopt_base_again(const landing::JobMirror& mirror, const std::stop_token& stop) {
+    const auto& branch = mirror.job.branch;
+    const git::Repository repository(mirror.path);
+    const auto fetched = repository.references(git::fetched_branches);
+    if (branch.base.empty() || branch.stacked || !fetched.contains(branch.base_name)) {
+        return;
+    }
+    if (const auto shared = repository.merge_base(branch.base, fetched.at(branch.base_name))) {
+        adopt_linked_content(mirror, *shared, {}, stop);
+    }
+}
+
 } // namespace
 
 void repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop) {
@@ -55,11 +69,8 @@ void repair_mirror(const landing::JobMirror& mirror, const std::stop_token& stop
         refill_from_server(mirror, stop);
     }
     git::set_aside_damaged_branches(mirror.path, stop);
-    if (const auto& branch = mirror.job.branch; !branch.base.empty() && !branch.stacked) {
-        // A lost mirror learns again which URLs it trusts. What fails here fails again for the attempt that
-        // needs it.
-        (void)guarded([&] { adopt_linked_content(mirror, branch.base, {}, stop); });
-    }
+    // What fails here fails again for the attempt that needs it, whose card then says so.
+    (void)guarded([&] { adopt_base_again(mirror, stop); });
     git::share_objects(mirror.path);
 }
 

@@ -25,6 +25,10 @@ bool is_own_folder(const fs::path& root, const fs::path& path) {
            });
 }
 
+git::Submodules gitmodules_in(const fs::path& folder) {
+    return git::parse_gitmodules(read_file(folder / ".gitmodules", mib, Links::refuse).value_or(""));
+}
+
 GitFolder::GitFolder(fs::path workspace, const std::string& path)
     : workspace_(std::move(workspace)), folder_(fs::path(path) / ".git") {
     if (!path.empty() && is_own_file(workspace_, folder_)) {

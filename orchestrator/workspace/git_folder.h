@@ -1,12 +1,14 @@
 #pragma once
 
-#include "base/files.h"
-#include "model/common.h"
+#include "git/submodules.h"
 
 namespace loops::workspace {
 
 /// Whether `path` is a folder that is reached from `root` through no link.
 bool is_own_folder(const fs::path& root, const fs::path& path);
+
+/// What the .gitmodules in `folder` declares.
+git::Submodules gitmodules_in(const fs::path& folder);
 
 /// The .git of a workspace or of one of its submodules, as a sandbox left it. A few of its files are read as
 /// plain bytes. It is never opened as a repository, and nothing leads out of the workspace.

@@ -21,8 +21,10 @@ bool is_moved_as_by_product(const git::Repository& repository, const CaptureRule
     }
     const Strings changed =
         repository.changed_paths(repository.commit(CommitId(before.id)).tree, repository.commit(head).tree);
-    return std::ranges::any_of(changed, [&](const std::string& path) {
-        return rules.by_products.contains(before.path + '/' + path);
+    return !changed.empty() && std::ranges::all_of(changed, [&](const std::string& path) {
+        // A file that the agent had changed before a check rewrote it has a copy.
+        const auto made = rules.by_products.find(before.path + '/' + path);
+        return made != rules.by_products.end() && made->second.kind != sandbox::Original::Kind::copied;
     });
 }
 

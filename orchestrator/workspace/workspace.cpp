@@ -10,6 +10,7 @@
 #include "landing/job_mirror.h"
 #include "landing/messages.h"
 #include "workspace/capture.h"
+#include "workspace/recovered.h"
 #include "workspace/submodule_changes.h"
 #include "workspace/submodule_checkout.h"
 #include "workspace/warm_checkout.h"
@@ -131,38 +132,6 @@ Strings unresolved_paths(const git::Repository& repository, const Task& task, co
                !landing::is_unresolved(path, repository.file(tree, path).value_or(""),
                                        repository.file(tip, path).value_or(""), conflicted);
     });
-    return paths;
-}
-
-/// Whether the tree's .gitignore files name `path`, or a folder above it. A folder's path ends in a slash.
-bool is_ignored_by(const git::Repository& repository, const TreeId& tree, const std::string& path) {
-    IgnoreRules rules;
-    for (std::size_t start = 0; start < path.size();) {
-        const std::string folder = path.substr(0, start);
-        const std::size_t end = std::min(path.find('/', start), path.size());
-        rules = rules.with(folder, repository.file(tree, folder + ".gitignore").value_or(""));
-        if (rules.ignores(path.substr(0, end), end < path.size())) {
-            return true;
-        }
-        start = end + 1;
-    }
-    return false;
-}
-
-/// The paths that were left out earlier, and are now committed or named in a .gitignore.
-Strings recovered_paths(const Task& task, const Capture& capture, const git::Repository& repository,
-                        const TreeId& tree) {
-    const bool has_new_rules = std::ranges::any_of(
-        capture.written, [](const std::string& path) { return path.ends_with(".gitignore"); });
-    Strings paths;
-    for (const LeftOut& earlier : task.work.left_out) {
-        if ((has_new_rules && is_ignored_by(repository, tree, earlier.path)) ||
-            std::ranges::any_of(capture.written, [&](const std::string& path) {
-                return earlier.path.ends_with('/') ? path.starts_with(earlier.path) : path == earlier.path;
-            })) {
-            paths.push_back(earlier.path);
-        }
-    }
     return paths;
 }
 

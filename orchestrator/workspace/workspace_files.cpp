@@ -246,10 +246,6 @@ private:
 
 } // namespace
 
-git::Submodules gitmodules_in(const fs::path& folder) {
-    return git::parse_gitmodules(read_file(folder / ".gitmodules", 1 * mib, Links::refuse).value_or(""));
-}
-
 Strings names_in(const fs::path& folder) {
     Strings children;
     for (const auto& child : fs::directory_iterator(folder)) {

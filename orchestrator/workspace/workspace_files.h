@@ -26,9 +26,6 @@ struct WorkspaceFiles {
 WorkspaceFiles find_files(const git::Repository& repository, const fs::path& root, const CaptureRules& rules,
                           const Staged& staged, TrackedFiles& tracked);
 
-/// What the .gitmodules in `folder` declares.
-git::Submodules gitmodules_in(const fs::path& folder);
-
 /// Sorted.
 Strings names_in(const fs::path& folder);
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import pytest
 
 from harness.calc import DECLARE
+from harness.git_host import pointer
 from harness.specs import pre, result, task
 
 pytestmark = pytest.mark.skipif(not shutil.which("gitea"), reason="gitea is not on PATH")
@@ -24,6 +25,7 @@ HTTP_ADDR = 127.0.0.1
 HTTP_PORT = {port}
 ROOT_URL = http://127.0.0.1:{port}/
 DISABLE_SSH = true
+LFS_START_SERVER = true
 OFFLINE_MODE = true
 [database]
 DB_TYPE = sqlite3
@@ -111,3 +113,21 @@ def test_changed_checks_keep_the_pull_request_a_draft_until_they_are_approved(ho
 
     pull = gitea.api("/repos/team/shelf/pulls/1")
     assert (pull["title"], pull["draft"]) == ("A test job", False)
+
+
+def test_lfs_files_go_to_a_private_repository_and_come_back(home, gitea):
+    repo = gitea.api("/user/repos", {"name": "shelf", "private": True, "auto_init": True})
+    home.configure(forges={gitea.host: {"kind": "gitea"}})
+    home.keep_secrets(GITEA_TOKEN=gitea.token)
+    script = "echo '*.bin filter=lfs -text' > .gitattributes; echo content > a.bin"
+    first = home.run(pre(None, task("a", script), repo=repo["clone_url"]))
+    home.stop()
+    shutil.rmtree(home.root / "state/mirrors")
+
+    job = home.run(pre(None, task("b", "cp a.bin b.txt"), repo=repo["clone_url"],
+                       base_branch=first["branch"]))
+
+    def stored(path):
+        file = gitea.api(f"/repos/team/shelf/contents/{path}?ref={job['branch']}")
+        return base64.b64decode(file["content"])
+    assert (stored("a.bin").decode(), stored("b.txt")) == (pointer(b"content\n"), b"content\n")

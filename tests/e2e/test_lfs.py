@@ -19,8 +19,8 @@ def host(home, origin):
 
 def test_files_are_real_and_go_to_the_bases_server_whatever_the_agent_configures(home, origin, host):
     with GitHost(origin.path.parent, token=None) as other:
-        script = (f"grep -q old a.bin && touch a.bin && test -z \"$(git status --short)\" && echo new > b.bin; "
-                  f"git config -f .lfsconfig lfs.url {other.url}/lfs")
+        script = ('grep -q old a.bin && touch a.bin && test -z "$(git status --short)" && '
+                  f"echo new > b.bin; git config -f .lfsconfig lfs.url {other.url}/lfs")
 
         job = home.run(pre(None, task("a", script), repo=host.repo, verify="! grep sha256 *.bin"))
 

@@ -53,6 +53,35 @@ def test_a_backup_brings_landed_work_and_a_draft_to_a_new_machine(home, origin):
     assert home.task("b")["strikes"] == 0
 
 
+def lfs_files(folder):
+    return sorted(file.read_text() for file in folder.glob("**/lfs/objects/*/*/*"))
+
+
+def test_a_backup_holds_the_lfs_files_that_no_server_has(home, origin):
+    origin.commit({"art/.gitattributes": "* filter=lfs\n.gitattributes !filter\n"})
+    draft = by_attempt("echo draft > art/a; loops-guest blocked Well?", "echo final >> art/a")
+    job = home.run(pre(origin, task("a", draft)), "blocked")["id"]
+
+    move_to_a_new_machine(home)
+    home.loops("unblock", home.task("a")["id"])
+
+    home.wait(job)
+    assert lfs_files(origin.path) == ["draft\nfinal\n"]
+
+
+def test_gc_removes_only_old_lfs_files_of_the_base(home, origin):
+    origin.commit({".gitattributes": "*.bin filter=lfs\n"})
+    first = home.run(pre(origin, task("a", "echo old > a.bin")))
+    origin.git("branch", "--force", "main", first["branch"])
+    origin.commit({"a.bin": ""})
+    home.run(pre(origin, task("b", "echo replaced > a.bin"), task("c", "echo new > a.bin", after=["b"])))
+    home.loops("archive", first["id"])
+
+    gc(home)
+
+    assert lfs_files(home.root / "state/mirrors") == ["new\n", "replaced\n"]
+
+
 @pytest.mark.parametrize("moves", [1, 2])
 def test_finished_work_can_be_read_after_every_restore(home, origin, moves):
     alone = home.run(pre(None, task("report")))["id"]

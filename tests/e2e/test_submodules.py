@@ -75,7 +75,7 @@ def test_a_token_goes_only_to_its_own_host_and_only_for_what_people_wrote(home, 
     assert origin.tip(f"{job['branch']}:public") == public.tip("main")
 
 
-def test_a_submodule_that_a_person_pushes_is_trusted_and_an_agents_url_stays_untrusted(home, origin, lib, host):
+def test_a_url_that_a_person_pushes_is_trusted_and_an_agents_stays_untrusted(home, origin, lib, host):
     private = Origin(origin.path.parent / "private.git", {"secret": "x"})
     theirs = Origin(origin.path.parent / "theirs.git", {"file": "x"})
     rewrite = "git config -f .gitmodules submodule.lib.url ../private.git"

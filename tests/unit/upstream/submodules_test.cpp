@@ -56,6 +56,18 @@ TEST_CASE("a bump lands however it was made") {
     }
 }
 
+TEST_CASE("a bump that setup made does not land") {
+    Bench bench(with_submodules);
+    const auto lands = [&](const char* version) {
+        Task task = Bench::task(random_id());
+        bench.prepare(task);
+        bench.inside(std::string("git -C lib checkout -q ") + version);
+        return bench.store(task, {"lib/version"}).changed;
+    };
+    CHECK_FALSE(lands("fork"));
+    CHECK(lands("v2")); // It changes more than the by-product.
+}
+
 TEST_CASE("a commit that the mirror lacks is fetched, on a branch or not") {
     Bench bench(with_submodules);
     sh(bench.scratch.path / "lib", R"(git config user.name T; git config user.email t@localhost
