@@ -115,18 +115,12 @@ bool is_confirmed(const Arguments& arguments, const trial::TrialRequest& request
 /// The error says why it was not saved.
 Result<void> save_if_fit(const Arguments& arguments, const trial::TrialRequest& request, const Store& store,
                          const trial::TrialReport& report) {
-    using enum trial::TrialReport::Fitness;
-    const trial::TrialReport::Fitness fitness = report.fitness();
-    if (fitness == unfit) {
+    if (!report.may_be_saved()) {
         return Error(report.passed() ? report.shortfall() : "the trial did not pass");
     }
-    const bool is_draft = !report.drafted_by.empty();
-    if (fitness == needs_consent &&
-        !is_confirmed(arguments, request,
-                      is_draft ? "A model wrote this entry. Save it?"
-                               : "No count of tests was found. Save it, since `verify` does run tests?")) {
-        return Error(is_draft ? "a model wrote the entry. Read it and paste it, or run again with --yes"
-                              : report.shortfall() + ". If it does run tests, run again with --yes");
+    if (const std::string doubt = report.doubt();
+        !doubt.empty() && !is_confirmed(arguments, request, "It passes, but " + doubt + ". Save it?")) {
+        return Error(doubt + ". If the entry is right, paste it, or run again with --yes");
     }
     return guarded([&] {
         request.heed_stop();
@@ -177,8 +171,7 @@ Verb trial_verb() {
         "Find out how to run a repository's tests, try that, and with --save keep it",
         {{"URL", Takes::word, "Any URL or path that git accepts"},
          {"--save", Takes::nothing, "Write the entry into config/loops.yaml, if its tests pass"},
-         {"--yes", Takes::nothing,
-          "Save a model's draft, or a verify whose tests cannot be counted, unasked"},
+         {"--yes", Takes::nothing, "Save without asking, even a model's draft"},
          {"--budget", Takes::value, "For a model, if --save finds nothing that passes; else 1", "USD"},
          {"--setup", Takes::value, "In place of the repository's own", "COMMAND"},
          {"--verify", Takes::value, "In place of the repository's own", "COMMAND"},

@@ -30,10 +30,10 @@ void print_misses(const TrialReport& report) {
     if (!report.misses.empty()) {
         out().say("\nAlso tried:");
     }
-    for (const auto& [sources, image, verify, reason] : report.misses) {
-        out().say(fmt::format("  {}{}, from {}", one_line(verify, 60), image.empty() ? "" : " in " + image,
-                              join(sources, ", ")));
-        out().indented(one_line(reason, 300), 4, Tone::faint);
+    for (const trial::Miss& miss : report.misses) {
+        out().say(fmt::format("  {}{}, from {}", one_line(miss.verify, 60),
+                              miss.image.empty() ? "" : " in " + miss.image, join(miss.sources, ", ")));
+        out().indented(one_line(miss.reason, 300), 4, Tone::faint);
     }
 }
 

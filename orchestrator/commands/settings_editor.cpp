@@ -74,7 +74,10 @@ void replace_in_kind(const fs::path& link, const std::string& text) {
 }
 
 /// So that two edits do not lose one another.
-Fd lock_settings(const Home& home) { return lock_file(home.state() / "settings.lock"); }
+Fd lock_settings(const Home& home) {
+    fs::create_directories(home.config());
+    return lock_folder(home.config());
+}
 
 /// The key of the repository's entry in the settings `text`, or else `repo`.
 std::string entry_key(const Home& home, const std::string& text, const std::string& repo) {

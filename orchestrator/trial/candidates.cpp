@@ -22,9 +22,13 @@ Hints main_job(const RepoFiles& files, Strings& notes) {
     for (const Hints& job : jobs) {
         append(notes, job.notes);
     }
-    std::erase_if(jobs, [](const Hints& job) { return !runs_tests(job.verify); });
+    // One whose test command cannot be taken still tells its versions, services and variables.
+    std::erase_if(jobs, [](const Hints& job) {
+        return !runs_tests(job.verify) && !checks::has_word(job.job, {"test", "tests"});
+    });
     const auto rank = [](const Hints& job) {
-        return std::pair(
+        return std::tuple(
+            runs_tests(job.verify),
             checks::has_word(checks::stem_of(job.source), {"ci", "test", "tests", "main", "build"}),
             !job.services.empty());
     };

@@ -2,6 +2,7 @@
 
 #include "git/index.h"
 #include "model/repo_url.h"
+#include "policy/job/service_rules.h"
 #include "trial/candidates.h"
 #include "trial/drafting/drafting.h"
 #include "trial/needs.h"
@@ -154,7 +155,6 @@ private:
         }
         TrialReport& run = trial_.report;
         do {
-            options.sandbox = overlaid(options.sandbox, raised_);
             trial_.job.options = options;
             run = fetched_;
             run.sources = candidate.sources;
@@ -162,7 +162,7 @@ private:
             run.drafted_by = model;
             run.entry = options;
             check_base(trial_);
-        } while (raise_met_cap(run));
+        } while (raise_met_cap(run, options.sandbox));
         ++runs_;
         if (run.setup && !run.setup->failure.empty()) {
             failed_setups_.insert(setting);
@@ -172,19 +172,20 @@ private:
         }
         if (const std::string reason = run.shortfall(); !reason.empty()) {
             misses_.push_back({model.empty() ? run.sources : Strings{model}, image.name,
-                               options.verify.value_or(""), reason});
+                               options.verify.value_or(""), reason, run.tests.passed,
+                               policy::names_services(options)});
         }
         return &run;
     }
 
-    bool raise_met_cap(const TrialReport& run) {
+    bool raise_met_cap(const TrialReport& run, LimitOverrides& caps) const {
         const LimitOverrides more = raised_caps(run, known_.sandbox);
         if (!request_.is_for_saving || run.ran_well() || (!more.memory && !more.disk)) {
             return false;
         }
         request_.say(more.memory ? "It ran out of memory: trying again with " + size_text(*more.memory)
                                  : "It ran out of disk: trying again with " + size_text(*more.disk));
-        raised_ = overlaid(raised_, more);
+        caps = overlaid(caps, more);
         return true;
     }
 
@@ -211,7 +212,7 @@ private:
     const JobOptions given_ = trial_.job.options;
     const JobOptions known_ = trial_.config.options_for(trial_.job);
     const std::string project_ = fs::path(RepoUrl(trial_.job.repo).path).stem();
-    LimitOverrides raised_;
+
     std::optional<Tried> best_;
     std::vector<Miss> misses_;
     std::set<Strings> tried_;

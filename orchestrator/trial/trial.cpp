@@ -4,10 +4,12 @@
 #include "formats/names.h"
 
 #include "model/repo_url.h"
+#include "policy/job/service_rules.h"
 #include "trial/search.h"
 #include "trial/strength_runs.h"
 #include "trial/trial_check.h"
 #include "upstream/login.h"
+#include "upstream/prerequisites.h"
 #include "upstream/remote.h"
 #include "upstream/upstream.h"
 
@@ -48,6 +50,7 @@ TrialStep timed_step(Trial& trial, void (*step)(Trial&)) {
 }
 
 void fetch_base(Trial& trial) {
+    upstream::meet_prerequisites(trial.place.home(), trial.config, trial.job, trial.request.stop);
     const policy::Fetched fetched = upstream::open_job(mirror_of(trial), {}, trial.request.stop);
     trial.report.base = trial.job.branch.tip = trial.job.branch.base = fetched.base;
     trial.report.base_branch = trial.job.branch.base_name = fetched.base_branch;
@@ -132,15 +135,27 @@ std::string TrialReport::shortfall() const {
                                                : "the output of `verify` has no count of tests";
 }
 
-TrialReport::Fitness TrialReport::fitness() const {
-    if (!passed() || !verify) {
-        return Fitness::unfit;
+bool TrialReport::may_be_saved() const {
+    return passed() && verify &&
+           (has_counted_tests() || (!tests.is_known() && may_have_tests && drafted_by.empty()));
+}
+
+std::string TrialReport::doubt() const {
+    Strings doubts{shortfall(), drafted_by.empty() ? "" : "a model wrote the entry"};
+    // A candidate can pass merely because it leaves out the tests that failed in another.
+    const auto fullest = std::ranges::max_element(misses, {}, &Miss::tests_passed);
+    if (fullest != misses.end() && tests.is_known() && tests.passed < fullest->tests_passed * 9 / 10) {
+        doubts.push_back(fmt::format("it passes {}, and a run that failed passed {}",
+                                     count_of(static_cast<std::size_t>(tests.passed), "test"),
+                                     fullest->tests_passed));
     }
-    if (has_counted_tests()) {
-        return drafted_by.empty() ? Fitness::fit : Fitness::needs_consent;
+    if (tests.skipped > 0 && !policy::names_services(entry) &&
+        std::ranges::any_of(misses, &Miss::had_services)) {
+        doubts.push_back("it leaves out the repository's services, and skips " +
+                         count_of(static_cast<std::size_t>(tests.skipped), "test"));
     }
-    return tests.is_known() || !may_have_tests || !drafted_by.empty() ? Fitness::unfit
-                                                                      : Fitness::needs_consent;
+    std::erase(doubts, "");
+    return join(doubts, "; ");
 }
 
 TrialReport run_trial(Store& store, const TrialRequest& request) {

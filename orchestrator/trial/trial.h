@@ -36,6 +36,8 @@ struct Miss {
     std::string image;
     std::string verify;
     std::string reason;
+    int tests_passed = 0;
+    bool had_services = false;
 };
 
 struct TrialReport {
@@ -89,10 +91,10 @@ struct TrialReport {
     /// Why the run does not show that `verify` checks the code, or "" if it does.
     [[nodiscard]] std::string shortfall() const;
 
-    enum class Fitness : std::uint8_t { unfit, needs_consent, fit };
-    /// Whether `entry` may be saved. A model's draft needs the user's consent, and so does a `verify` whose
-    /// tests could not be counted.
-    [[nodiscard]] Fitness fitness() const;
+    /// Whether it passed, and nothing shows that `verify` runs no test.
+    [[nodiscard]] bool may_be_saved() const;
+    /// Why the user must agree before `entry` is saved, or "" if there is no need.
+    [[nodiscard]] std::string doubt() const;
 };
 
 /// Fetches, tries the right to push, and runs `setup` and `verify` on the base as a job would, but with

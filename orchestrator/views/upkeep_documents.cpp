@@ -90,9 +90,11 @@ Json document(const trial::TrialReport& report) {
                                             {"skipped", tests.skipped}}
                                      : Json();
     json["misses"] = Json::array();
-    for (const auto& [sources, image, verify, reason] : report.misses) {
-        json["misses"].push_back(
-            {{"sources", sources}, {"image", image}, {"verify", verify}, {"reason", reason}});
+    for (const trial::Miss& miss : report.misses) {
+        json["misses"].push_back({{"sources", miss.sources},
+                                  {"image", miss.image},
+                                  {"verify", miss.verify},
+                                  {"reason", miss.reason}});
     }
     json["drafted_by"] = report.drafted_by.empty() ? Json() : Json(report.drafted_by);
     json["usd"] = report.spent;

@@ -21,7 +21,7 @@ std::string matrix_choice(const Strings& values) {
 class WorkflowJob {
 public:
     WorkflowJob(const std::string& path, const Node& workflow, const Node& job)
-        : workflow_(workflow), job_(job), hints_{.source = path} {}
+        : workflow_(workflow), job_(job), hints_{.source = path, .job = job.key} {}
 
     std::optional<Hints> read() && {
         const std::string machine = lower(resolved(join(texts_in(child(job_, "runs-on")), " ")));

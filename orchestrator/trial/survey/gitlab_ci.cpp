@@ -54,7 +54,7 @@ std::optional<Hints> read_gitlab_job(const formats::Node& job, const formats::No
         std::ranges::any_of(names("environment", "release", "secrets", "id_tokens"), is_own)) {
         return std::nullopt;
     }
-    Hints hints{.source = ".gitlab-ci.yml"};
+    Hints hints{.source = ".gitlab-ci.yml", .job = job.key};
     for (auto owner = lineage.rbegin(); owner != lineage.rend(); ++owner) {
         borrow_variables(hints.env, child(**owner, "variables"), {{"CI_PROJECT_DIR", "/workspace"}});
     }

@@ -16,6 +16,7 @@ using Versions = std::map<Language, std::string>;
 /// All that one file, or one job of a workflow, gives. Any part may be empty.
 struct Hints {
     std::string source; // The file.
+    std::string job;    // Its name, in a file that has several.
     std::string image;
     Versions versions;
     Strings packages; // Debian's.

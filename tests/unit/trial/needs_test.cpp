@@ -31,16 +31,24 @@ TEST_CASE("a run that was killed for memory gets twice as much, up to a point") 
 }
 
 TEST_CASE("only a run whose tests were counted is saved unasked") {
-    using enum TrialReport::Fitness;
-    const auto fitness = [](TestCounts tests, const std::string& model = "") {
-        return TrialReport{.verify = TrialStep{}, .tests = std::move(tests), .drafted_by = model}.fitness();
+    const auto run = [](TestCounts tests, const std::string& model = "") {
+        return TrialReport{.verify = TrialStep{}, .tests = std::move(tests), .drafted_by = model};
     };
-    CHECK(fitness({"pytest", 3}) == fit);
-    CHECK(fitness({"pytest", 0}) == unfit);
-    CHECK(fitness({"pytest", 3, 1}) == unfit);
-    CHECK(fitness({}) == needs_consent);
-    CHECK(fitness({"pytest", 3}, "a/model") == needs_consent);
-    CHECK(fitness({}, "a/model") == unfit);
+    CHECK((run({"pytest", 3}).may_be_saved() && run({"pytest", 3}).doubt().empty()));
+    CHECK(!run({"pytest", 0}).may_be_saved());
+    CHECK(!run({"pytest", 3, 1}).may_be_saved());
+    CHECK((run({}).may_be_saved() && contains(run({}).doubt(), "no count")));
+    CHECK(run({"pytest", 3}, "a/model").doubt() == "a model wrote the entry");
+    CHECK(!run({}, "a/model").may_be_saved());
+}
+
+TEST_CASE("a candidate that passes by leaving tests out is in doubt") {
+    TrialReport run{.verify = TrialStep{}, .tests = {"unittest", 3}, .misses = {{.tests_passed = 200}}};
+    CHECK(run.doubt() == "it passes 3 tests, and a run that failed passed 200");
+    run.misses = {{.had_services = true}};
+    CHECK(run.doubt().empty());
+    run.tests.skipped = 40;
+    CHECK(contains(run.doubt(), "services, and skips 40 tests"));
 }
 
 } // namespace loops::trial
