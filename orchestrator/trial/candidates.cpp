@@ -48,15 +48,12 @@ public:
         std::erase(survey_.lockfiles, "");
         const std::vector<Candidate> commands = all_commands();
         const std::vector<Candidate> places = all_surroundings();
-        // Services are the likelier cause of a failure than the choice among a recipe's later commands.
-        const std::size_t leading = std::min<std::size_t>(commands.size(), ci_.verify.empty() ? 1 : 2);
-        for (const Candidate& place : places) {
-            for (std::size_t at = 0; at < leading; ++at) {
-                add(commands[at], place);
-            }
+        // Wrong services are a likelier cause of a failure than wrong commands.
+        for (const Candidate& place : commands.empty() ? std::vector<Candidate>{} : places) {
+            add(commands.front(), place);
         }
-        for (std::size_t at = leading; at < commands.size(); ++at) {
-            add(commands[at], places.front());
+        for (const Candidate& command : commands) {
+            add(command, places.front());
         }
         return std::move(survey_);
     }
@@ -144,12 +141,14 @@ private:
         };
         std::vector<Candidate> all;
         if (!ci_.services.empty()) {
-            all.push_back(from({&example_, &ci_}));
+            // The example describes the compose file's services, with other ports and passwords.
+            const bool copies_example = contains(join(ci_.setup, "\n"), "cp " + example_.source);
+            all.push_back(copies_example ? from({&example_, &ci_}) : from({&ci_}));
             all.back().options.services = ci_.services;
             add_source(all.back(), ci_.source);
         }
         if (!compose_.compose_file.empty()) {
-            all.push_back(from({&example_, &ci_, &devcontainer_, &compose_}));
+            all.push_back(from({&ci_, &example_, &devcontainer_, &compose_}));
             all.back().options.compose_file = compose_.compose_file;
             add_source(all.back(), compose_.source);
         }

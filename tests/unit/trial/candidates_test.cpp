@@ -94,6 +94,18 @@ TEST_CASE("services are tried first, and last of all left out") {
     CHECK((!candidates.at(1).options.compose_file && candidates.at(1).options.env.empty()));
 }
 
+TEST_CASE("the services of CI and of a compose file each get their own variables") {
+    const auto candidates =
+        survey(repo_of({{"go.mod", ""},
+                        {".env.example", "PORT=5455\nPASSWORD=example\n"},
+                        {"compose.yaml", "services: {db: {image: postgres}}"},
+                        {".gitlab-ci.yml",
+                         "test: {services: [postgres], variables: {PASSWORD: ci}, script: just test}"}}))
+            .candidates;
+    CHECK(candidates.at(0).options.env == Variables{{"PASSWORD", "ci"}});
+    CHECK(candidates.at(1).options.env == Variables{{"PASSWORD", "example"}, {"PORT", "5455"}});
+}
+
 TEST_CASE("a file that cannot be read is named, and the others still count") {
     const Survey found = survey(repo_of({{"go.mod", ""}, {".github/workflows/ci.yml", "on: [push\n"}}));
     CHECK(found.notes.at(0).starts_with(".github/workflows/ci.yml: line"));
