@@ -100,7 +100,8 @@ void LfsStore::keep(const fs::path& file, const LfsPointer& pointer) const {
     }
     fs::path folder = objects_;
     for (const fs::path& step : pointer.place().parent_path()) {
-        if (fs::create_directory(folder /= step)) {
+        folder /= step;
+        if (fs::create_directory(folder)) {
             fs::permissions(folder, group_read | group_exec | others_read | others_exec,
                             fs::perm_options::add);
             sync_folder(folder.parent_path());

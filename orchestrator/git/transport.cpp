@@ -75,7 +75,8 @@ void sync_local_remote(const std::string& url) {
 /// The cause and the cure, for a failure that no retry mends and that git words as the network's or not at
 /// all.
 std::optional<std::string> lasting_cause(std::string_view output) {
-    if (contains_any(output, {"mismatched algorithms", "hash algorithm", "unknown object format"})) {
+    if (contains_any(output, {"mismatched algorithms", "this repository's hash algorithm",
+                              "this repository's object format"})) {
         return "it is a SHA-256 repository, and only SHA-1 ones can be used. Make a copy with `git init "
                "--object-format=sha1`, and fill it with `git fast-export --all` and `git fast-import`";
     }

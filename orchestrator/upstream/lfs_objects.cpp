@@ -73,6 +73,7 @@ LackingLfsFiles lacking_lfs_files(const git::Repository& repository, const git::
 void fetch_lfs_files(const landing::JobMirror& mirror, const Sources& sources, const std::string& url,
                      const std::string& server, const LackingLfsFiles& files, const std::stop_token& stop) {
     std::vector<git::LfsPointer> pointers;
+    pointers.reserve(files.wanted.size());
     for (const auto& [path, pointer] : files.wanted) {
         pointers.push_back(pointer);
     }

@@ -3,6 +3,7 @@
 #include "workspace/exclusions.h"
 
 #include <fcntl.h>
+#include <functional>
 
 namespace loops::workspace {
 namespace {
@@ -18,7 +19,8 @@ bool any_piece(const fs::path& file, const Strings& secrets,
     std::string piece;
     for (std::string more; !(more = read_up_to(source.get(), 256 * kib)).empty();) {
         piece.erase(0, piece.size() - std::min(piece.size(), overlap));
-        if (test(piece += more)) {
+        piece += more;
+        if (test(piece)) {
             return true;
         }
     }
@@ -66,7 +68,8 @@ Result<git::ObjectId> LfsCapture::store(const FoundFile& file) {
 std::optional<std::string> LfsCapture::leak_in(const fs::path& copy, const std::string& path) const {
     std::optional<std::string> why;
     const bool leaks = any_piece(copy, rules_.secrets, [&](std::string_view piece) {
-        if (why = content_exclusion(piece, "", rules_.secrets); !why) {
+        why = content_exclusion(piece, "", rules_.secrets);
+        if (!why) {
             return false;
         }
         // What the tip's version already holds is no new leak.

@@ -101,9 +101,8 @@ private:
                 tracked_.keep(*before);
                 return;
             }
-            // Otherwise its files are to become the repository's own.
             if (has_git(path) && !staged_.has_inside(path)) {
-                return;
+                return; // Otherwise its files become the repository's own.
             }
         }
         const auto inside = tracked_.inside(path);
@@ -225,8 +224,7 @@ private:
     }
 
     [[nodiscard]] bool has_git(const std::string& folder) const {
-        struct stat status{};
-        return lstat((root_ / folder / ".git").c_str(), &status) == 0;
+        return faccessat(AT_FDCWD, (root_ / folder / ".git").c_str(), F_OK, AT_SYMLINK_NOFOLLOW) == 0;
     }
 
     [[nodiscard]] bool any_artifact(bool (*test)(const std::string&, const std::string&),

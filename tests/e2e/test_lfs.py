@@ -1,8 +1,7 @@
-"""Git LFS against a server: logins, uploads, backups and retention."""
+"""Git LFS against a server: where the files go, and with whose login."""
 
 import pytest
 
-from harness.forge import TOKEN
 from harness.git_host import GitHost, pointer
 from harness.specs import pre, task
 
@@ -10,9 +9,7 @@ from harness.specs import pre, task
 @pytest.fixture
 def host(home, origin):
     with GitHost(origin.path.parent) as server:
-        home.configure(forges={server.host: {"kind": "gitea"}})
-        home.keep_secrets(GITEA_TOKEN=TOKEN)
-        server.repo = f"{server.url}/{origin.path.name}"
+        server.entrust(home, origin)
         origin.commit({".gitattributes": "*.bin filter=lfs -text\n", "a.bin": server.add_object(b"old\n")})
         yield server
 

@@ -4,7 +4,6 @@ import tempfile
 
 import pytest
 
-from harness.forge import TOKEN
 from harness.git_host import GitHost
 from harness.origin import Origin, git
 from harness.specs import by_attempt, pre, task
@@ -36,9 +35,7 @@ def lib(origin):
 @pytest.fixture
 def host(home, origin):
     with GitHost(origin.path.parent) as server:
-        home.configure(forges={server.host: {"kind": "gitea"}})
-        home.keep_secrets(GITEA_TOKEN=TOKEN)
-        server.repo = f"{server.url}/{origin.path.name}"
+        server.entrust(home, origin)
         yield server
 
 

@@ -21,6 +21,12 @@ class GitHost(Forge):
         self.token = token
         self.objects = {}  # Of Git LFS, by their names.
 
+    def entrust(self, home, origin):
+        """Gives the home this host's token, and makes `repo` the address of `origin` here."""
+        home.configure(forges={self.host: {"kind": self.kind}})
+        home.keep_secrets(GITEA_TOKEN=self.token)
+        self.repo = f"{self.url}/{origin.path.name}"
+
     def add_object(self, content):
         self.objects[hashlib.sha256(content).hexdigest()] = content
         return pointer(content)

@@ -181,11 +181,13 @@ TEST_CASE("a SHA-256 repository and a partial clone are refused for good, with t
         git init -q --object-format=sha256 wide
         git -C wide -c user.name=T -c user.email=t@localhost commit -q --allow-empty -m one)");
     for (const auto& [name, cause] : {std::pair("wide", "SHA-256"), std::pair("partial", "partial clone")}) {
-        remove_tree(bench.mirror);
-        bench.job.repo = bench.scratch.path / name;
-        const auto opened = bench.open();
-        REQUIRE(contains(complaint(opened), cause));
-        CHECK(opened.error().kind() == ErrorKind::failed);
+        for (const std::string protocol : {"0", "2"}) { // Each has its own words.
+            sh(bench.mirror, "rm -rf objects/?? refs/*/*; git config protocol.version " + protocol);
+            bench.job.repo = bench.scratch.path / name;
+            const auto opened = bench.open();
+            REQUIRE(contains(complaint(opened), cause));
+            CHECK(opened.error().kind() == ErrorKind::failed);
+        }
     }
 }
 
