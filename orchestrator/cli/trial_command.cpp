@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <charconv>
+#include <cmath>
 #include <csignal>
 #include <poll.h>
 #include <thread>
@@ -88,7 +89,7 @@ Usd drafting_budget(const Arguments& arguments) {
     const char* const end = text.data() + text.size();
     Usd budget = -1;
     if (std::from_chars(text.data() + (text.starts_with('$') ? 1 : 0), end, budget).ptr != end ||
-        !(budget >= 0 && budget < 1e6)) {
+        !std::isfinite(budget) || budget < 0) {
         throw bad_input("--budget takes an amount in dollars, such as 0.50, or 0 for no model");
     }
     return budget;

@@ -66,6 +66,7 @@ private:
         for (const Recipe& recipe : recipes_) {
             choices = std::max(choices, recipe.verifies.size());
         }
+        all.reserve(choices);
         for (std::size_t choice = 0; choice < choices; ++choice) {
             all.push_back(commands_of({}, choice));
         }
@@ -101,7 +102,8 @@ private:
             }
             append(setup, recipe.tools);
             // Where CI has no step that installs, an action or the test command does that.
-            if (!installs && !(recipe.language == Language::native && &own == &ci_)) {
+            const bool configures = recipe.language == Language::native && &own == &ci_ && has_tests;
+            if (!installs && !configures) {
                 append(setup, recipe.install);
             }
             if (!has_tests) {

@@ -2,6 +2,8 @@
 
 #include "checks/paths.h"
 
+#include <fmt/core.h>
+
 namespace loops::trial {
 namespace {
 
@@ -61,7 +63,7 @@ Recipe moved_into(const std::string& folder, Recipe recipe) {
     recipe.install.insert(recipe.install.begin(), enter);
     recipe.install.emplace_back("cd ..");
     for (std::string& verify : recipe.verifies) {
-        verify = '(' + enter + " && " + replace_all(verify, "\n", " && ") + ')';
+        verify = fmt::format("({} && {})", enter, replace_all(verify, "\n", " && "));
     }
     return recipe;
 }

@@ -55,8 +55,8 @@ std::optional<Hints> read_gitlab_job(const formats::Node& job, const formats::No
         return std::nullopt;
     }
     Hints hints{.source = ".gitlab-ci.yml", .job = job.key};
-    for (auto owner = lineage.rbegin(); owner != lineage.rend(); ++owner) {
-        borrow_variables(hints.env, child(**owner, "variables"), {{"CI_PROJECT_DIR", "/workspace"}});
+    for (const formats::Node* owner : std::vector(lineage.rbegin(), lineage.rend())) {
+        borrow_variables(hints.env, child(*owner, "variables"), {{"CI_PROJECT_DIR", "/workspace"}});
     }
     if (const std::string image = gitlab_image(inherited("image"), hints.env); is_public_image(image)) {
         hints.image = image;
