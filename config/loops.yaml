@@ -48,7 +48,7 @@
 # git:
 #   author: Agent Loops <agent-loops@localhost>
 #   timeout: 10m
-#   check_merged: 15m
+#   check_merged: 2m
 #   push_task_branches: false
 #   max_file_size: 10m
 

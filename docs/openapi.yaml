@@ -586,6 +586,11 @@ components:
           $ref: "#/components/schemas/Texts"
           description: The paths that its finished tasks changed and its branch lacks, when it last stopped
         pull_request: {type: [string, "null"]}
+        pull_request_state:
+          description: The latest thing that its pull request has come to need
+          enum: [null, open, review, red_ci, red_on_base, conflicts, pushed_to, unstacked, at_limit, merged, closed]
+        pull_request_text: {type: string, description: "That state for people, or why the forge cannot be read"}
+        issue: {type: [string, "null"], description: "The address of the issue that it came from"}
         created_at: {$ref: "#/components/schemas/Time"}
         changed_at: {$ref: "#/components/schemas/Time"}
     Task:
@@ -992,12 +997,12 @@ components:
       properties:
         id: {type: string}
     Add:
-      description: An empty field is left out
+      description: An empty field is left out. It needs a `title` or an `issue`
       type: object
-      required: [title]
       additionalProperties: false
       properties:
         title: {type: string}
+        issue: {type: string, description: "The URL of an issue, which gives the title, the text and the repository"}
         body: {type: string}
         repo: {type: string}
         base_branch: {type: string}

@@ -8,8 +8,8 @@ set(LOOPS_LAYERS
     "gateway workspace notify"
     "upstream"
     "intake attempts"
-    "trial"
-    "upkeep"
+    "trial follow"
+    "upkeep together"
     "views"
     "commands"
     "dispatcher"
@@ -21,6 +21,7 @@ set(base_libraries fmt::fmt PkgConfig::CURL)
 set(formats_libraries PkgConfig::YAML PkgConfig::EXPAT)
 set(board_libraries SQLiteCpp SQLite::SQLite3)
 set(git_libraries PkgConfig::GIT2)
+set(report_libraries PkgConfig::CMARK)
 set(net_libraries PkgConfig::ZLIB)
 set(sandbox_libraries PkgConfig::ARCHIVE)
 set(dispatcher_libraries PkgConfig::SYSTEMD)

@@ -46,6 +46,8 @@ public:
     std::vector<Job> unreviewed_jobs(int limit);
     /// Done with no change and not archived, latest first.
     std::vector<Job> unchanged_jobs(int limit);
+    /// Those for which a forge is polled. Oldest first.
+    std::vector<Job> watched_jobs();
     /// With its tasks and all their records, except spend.
     void remove_job(const JobId& id);
 

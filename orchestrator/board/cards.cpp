@@ -1,6 +1,5 @@
 // Board: jobs and tasks.
 
-#include "base/ids.h"
 #include "board/board.h"
 #include "board/detail.h"
 #include "board/values.h"
@@ -83,31 +82,6 @@ void add_job(OpenWork& work, Job job, std::vector<Task> tasks) {
 }
 
 } // namespace
-
-std::string Board::new_id() {
-    // Enough to cover the largest graph that is given its ids before it is saved.
-    if (given_ids_.size() >= 4 * max_spec_tasks) {
-        given_ids_.erase(given_ids_.begin(), given_ids_.begin() + 2 * max_spec_tasks);
-    }
-    for (;;) {
-        std::string id = random_id();
-        if (!has(given_ids_, id) &&
-            database_
-                .run("SELECT 1 FROM jobs WHERE id = ?1 UNION ALL SELECT 1 FROM tasks WHERE id = ?1"
-                     " UNION ALL SELECT 1 FROM attempts WHERE id = ?1",
-                     {id})
-                .empty()) {
-            given_ids_.push_back(id);
-            return id;
-        }
-    }
-}
-
-Strings Board::ids_beginning(const std::string& prefix) {
-    return load_column<std::string>(database_.run("SELECT id FROM jobs WHERE id >= ?1 AND id < ?2 UNION ALL"
-                                                  " SELECT id FROM tasks WHERE id >= ?1 AND id < ?2 LIMIT 10",
-                                                  {prefix, prefix + '~'}));
-}
 
 template <typename State>
 void Board::record_move(const auto& card, std::optional<State> from, HistoryEntry entry) {
@@ -206,6 +180,12 @@ std::vector<Job> Board::unreviewed_jobs(int limit) {
 
 std::vector<Job> Board::unchanged_jobs(int limit) {
     return select_jobs(database_, unarchived_jobs, row_of(true, limit));
+}
+
+std::vector<Job> Board::watched_jobs() {
+    return select_jobs(
+        database_,
+        "INDEXED BY watched_jobs WHERE json_extract(detail, '$.forge.is_watched') ORDER BY serial");
 }
 
 void Board::remove_job(const JobId& id) {

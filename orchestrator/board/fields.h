@@ -36,7 +36,7 @@ BOOST_DESCRIBE_STRUCT(Service, (),
 BOOST_DESCRIBE_STRUCT(JobOptions, (),
                       (base_branch, branch, setup, verify, until, fix_verify, sandbox, env, allow, budget_usd,
                        protected_paths, approve_plan, pull_request, questions, assignee, priority,
-                       guard_checks, checks, sealed, proof, services, compose_file))
+                       guard_checks, checks, sealed, proof, services, compose_file, follow))
 BOOST_DESCRIBE_STRUCT(LoopOptions, (),
                       (completion_promise, profile, min_iterations, max_iterations, soft_budget))
 BOOST_DESCRIBE_STRUCT(JobTries, (),
@@ -46,9 +46,15 @@ BOOST_DESCRIBE_STRUCT(Goal, (), (checked, met, repairs))
 BOOST_DESCRIBE_STRUCT(JobReview, (),
                       (plan_approved, approved, reopened, pull_request_url, notes, left_out, unchanged,
                        merged))
+BOOST_DESCRIBE_STRUCT(Description, (), (commit, title, body))
+BOOST_DESCRIBE_STRUCT(ReviewRound, (), (task, comments))
+BOOST_DESCRIBE_STRUCT(JobRequest, (),
+                      (number, base, state, checks, description, is_in_round, rounds, repairs, unanswered))
+BOOST_DESCRIBE_STRUCT(JobIssue, (), (number, url, told))
+BOOST_DESCRIBE_STRUCT(JobForge, (), (is_watched, request, issue, handled, trouble))
 BOOST_DESCRIBE_STRUCT(Job, (),
                       (mode, body, repo, after, acceptance_criteria, priority, options, loop, cap, stage, why,
-                       not_before, tries, branch, goal, gate, review, compose_commit, compose_services,
+                       not_before, tries, branch, goal, gate, review, forge, compose_commit, compose_services,
                        created_at))
 
 BOOST_DESCRIBE_STRUCT(TaskSpec, (),
@@ -68,7 +74,7 @@ BOOST_DESCRIBE_STRUCT(TaskTries, (), (strikes, conflicts, rounds, free_runs, int
 BOOST_DESCRIBE_STRUCT(TaskWork, (),
                       (head, set_aside, incoming, conflicts, keeps_place, landed, left_out, sent_back,
                        changed_checks))
-BOOST_DESCRIBE_STRUCT(TaskReport, (), (summary, notes, assumptions, decided_alone, refusals))
+BOOST_DESCRIBE_STRUCT(TaskReport, (), (summary, commit_message, notes, assumptions, decided_alone, refusals))
 BOOST_DESCRIBE_STRUCT(Lead, (), (progress, feedback, iterations, idle_iterations))
 BOOST_DESCRIBE_STRUCT(Task, (),
                       (origin, body, priority, acceptance_criteria, files, artifacts, lands, batch, cap,

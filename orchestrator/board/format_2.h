@@ -100,6 +100,7 @@ CREATE INDEX tasks_by_state ON tasks (job, state);
 CREATE INDEX attempts_by_kind ON attempts (job, kind);
 CREATE INDEX open_jobs_by_branch ON jobs (json_extract(detail, '$.branch.name'))
     WHERE state IN ('triage', 'running', 'blocked');
+CREATE INDEX watched_jobs ON jobs (serial) WHERE json_extract(detail, '$.forge.is_watched');
 CREATE INDEX unarchived_jobs ON jobs (coalesce(json_extract(detail, '$.review.unchanged'), 0), changed_at)
     WHERE state = 'done' AND archived = 0;
 )sql";

@@ -80,6 +80,8 @@ void print_job_card(const views::Detail& detail) {
                  {"base", job.branch.base_name + " " + report::short_commit(job.branch.base)},
                  {"branch", job.branch.name + " " + report::short_commit(job.branch.tip)},
                  {"pull request", job.review.pull_request_url},
+                 {"on the forge", report::request_news(job)},
+                 {"issue", job.forge.issue.url},
                  {"cost", report::spend_text(view.spend, view.cap)},
                  {"time", detail.time.text()},
                  {"results", fs::exists(detail.results) ? detail.results.string() : ""}});

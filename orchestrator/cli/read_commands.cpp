@@ -117,6 +117,7 @@ std::vector<Verb> read_verbs() {
          "Show the open jobs and the latest finished ones",
          {{"--all", Takes::nothing, "List every finished job", "", "-a"}},
          status_command},
+        inbox_verb(),
         {"show", "Show one card with its history", {card_word()}, show_command},
         {"logs",
          "Print what a card's sandboxes wrote",

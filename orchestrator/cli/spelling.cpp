@@ -23,9 +23,9 @@ std::string input_help(const Input& input) {
 
 Parameter option_for(const Input& input) {
     static const std::map<std::string, std::string> value_names{
-        {"after", "JOB"},      {"base_branch", "BRANCH"}, {"job", "JOB"},   {"name", "NAME"},
-        {"priority", "LEVEL"}, {"repo", "URL"},           {"role", "ROLE"}, {"setup", "COMMAND"},
-        {"until", "COMMAND"},  {"verify", "COMMAND"}};
+        {"after", "JOB"},     {"base_branch", "BRANCH"}, {"issue", "URL"},     {"job", "JOB"},
+        {"name", "NAME"},     {"priority", "LEVEL"},     {"repo", "URL"},      {"role", "ROLE"},
+        {"setup", "COMMAND"}, {"until", "COMMAND"},      {"verify", "COMMAND"}};
     const std::string name =
         input.name == "base_branch" ? "--base" : "--" + replace_all(input.name, "_", "-");
     if (input.type == InputType::flag) {
@@ -49,8 +49,13 @@ std::vector<Parameter> parameters_of(const commands::Operation& operation, const
     std::vector<Parameter> parameters;
     parameters.reserve(operation.inputs.size());
     for (std::size_t word = 0; const Input& input : operation.inputs) {
-        parameters.push_back(input.required ? Parameter{words.at(word++), Takes::word, input_help(input)}
-                                            : option_for(input));
+        const bool is_word =
+            input.required || (parameters.empty() &&
+                               std::ranges::none_of(operation.inputs, &Input::required) && !words.empty());
+        parameters.push_back(is_word ? Parameter{words.at(word++),
+                                                 input.required ? Takes::word : Takes::optional_word,
+                                                 input_help(input)}
+                                     : option_for(input));
     }
     return parameters;
 }

@@ -8,7 +8,7 @@
 namespace loops::cli {
 
 /// The parameter for each of its inputs, in their order. `words` name the required ones, which are
-/// positional; the rest are options.
+/// positional; the rest are options. If none is required, a word names the first.
 std::vector<Parameter> parameters_of(const commands::Operation& operation, const Strings& words);
 
 /// Its inputs, from what was given for those `parameters`. Throws an Error on failure.

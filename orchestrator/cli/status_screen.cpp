@@ -190,6 +190,7 @@ void print_ending(const views::Detail& detail) {
         {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch.name}},
         {{"left out", Tone::faint}, {one_line(join(job.review.left_out, ", ")), Tone::uneasy}},
         {{"pull request", Tone::faint}, {job.review.pull_request_url}},
+        {{"on the forge", Tone::faint}, {report::request_news(job)}},
         {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
         {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
     std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });

@@ -1,36 +1,17 @@
 #include "cli/inputs.h"
+#include "cli/interrupt.h"
 #include "cli/screens.h"
 #include "commands/settings_editor.h"
 #include "formats/names.h"
 
-#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <csignal>
 #include <poll.h>
 #include <thread>
 #include <unistd.h>
 
 namespace loops::cli {
 namespace {
-
-std::atomic<bool> trial_interrupted = false;
-
-/// Turns the first Ctrl-C into a request to stop, so that the trial can clear up.
-std::jthread watch_for_interrupt(const std::stop_source& trial) {
-    struct sigaction action{};
-    action.sa_handler = [](int /*signal*/) { trial_interrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        sigaction(signal, &action, nullptr);
-    }
-    return std::jthread([trial = trial](const std::stop_token& over) mutable {
-        while (!over.stop_requested() && !trial_interrupted) {
-            std::this_thread::sleep_for(20ms);
-        }
-        trial.request_stop();
-    });
-}
 
 JobOptions trial_options(const Arguments& arguments) {
     const auto checked = [](const std::string& flag, Result<std::string> text) {

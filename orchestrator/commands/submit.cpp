@@ -1,6 +1,7 @@
 #include "commands/submit.h"
 
 #include "base/json.h"
+#include "follow/issues.h"
 #include "formats/config_files.h"
 #include "intake/accept.h"
 #include "intake/attachments.h"
@@ -60,7 +61,33 @@ JobId submit(Store& store, const SpecText& spec) {
 }
 
 JobId add(Store& store, const Json& fields, const fs::path& folder) {
-    return submit(store, {spec_of(fields), folder, formats::SpecFormat::generated});
+    const std::string url(trim(text_member(fields, "issue")));
+    if (url.empty() && trim(text_member(fields, "title")).empty()) {
+        throw bad_input("a job needs a title, or an issue to take one from");
+    }
+    if (url.empty()) {
+        return submit(store, {spec_of(fields), folder, formats::SpecFormat::generated});
+    }
+    if (!text_member(fields, "repo").empty()) {
+        throw bad_input("repo: an issue's job is in the issue's repository, so leave this out");
+    }
+    const follow::IssueRequest request =
+        follow::read_issue(store.home(), store.config().value(), store.board(), url);
+    Json whole = fields;
+    whole.erase("issue");
+    for (const auto& [key, value] :
+         {std::pair("title", request.title), {"name", request.name}, {"repo", request.repo}}) {
+        whole[key] = text_member(fields, key).empty() ? value : text_member(fields, key);
+    }
+    whole["body"] = trim(request.body + "\n\n" + text_member(fields, "body"));
+    whole["pull_request"] = true;
+    JobId id;
+    store.board().write([&] {
+        id = submit(store, {spec_of(whole), folder, formats::SpecFormat::generated});
+        follow::tie_to_issue(store.board(), id, request.issue);
+    });
+    store.wake();
+    return id;
 }
 
 } // namespace loops::commands

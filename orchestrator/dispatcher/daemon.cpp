@@ -6,6 +6,7 @@
 #include "dispatcher/live_config.h"
 #include "dispatcher/live_world.h"
 #include "dispatcher/retention.h"
+#include "follow/follower.h"
 #include "notify/notifier.h"
 
 #include <fcntl.h>
@@ -68,6 +69,10 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
     Dispatcher dispatcher(home, config.current(), world);
     notify::Notifier notifier(home, config.current());
     std::jthread retention = start_retention(home, config.current());
+    const auto start_follower = [&] {
+        return follow::start_follower(home, config.current(), [&events] { events.wake(); });
+    };
+    std::jthread follower = start_follower();
     std::int64_t logged = dispatcher.board().latest_history_serial();
     const auto post_news = [&] {
         return notifier.post_news(dispatcher.board(), {config.fault(), notices_of(dispatcher.unused_files())},
@@ -112,6 +117,8 @@ Served dispatch(const Home& home, const Fd& lock, const ServeOptions& options) {
                 notifier.reconfigure(config.current());
                 options.configured(*config.current());
                 retention = start_retention(home, config.current());
+                follower = {}; // Two at once could post the same reply.
+                follower = start_follower();
             }
             next_reload = steady_time() + config.current()->settings.poll_interval;
         }

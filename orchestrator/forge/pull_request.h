@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/http.h"
-#include "forge/host.h"
+#include "forge/client.h"
 
 namespace loops::forge {
 
@@ -11,14 +10,18 @@ struct PullRequest {
     std::string title;
     std::string body;
     bool is_draft = false;
-    bool may_open = true; // If not, only a request that is open is updated.
+    bool may_open = true;     // If not, only a request that is open is updated.
+    std::string earlier_base; // An open request that still has this base is given `base_branch`.
 };
 
-using Transport = std::function<Result<HttpReply>(HttpRequest)>;
+struct PublishedRequest {
+    std::int64_t number = 0; // Zero if none is open, and none may be opened.
+    std::string url;
+};
 
-/// Opens the request, or replaces the body of the one that is open for its branch, and gives its
-/// URL, or "" if it may open none. A draft of its own making is marked ready when `is_draft` is off.
-/// Safe to repeat. A fault that may pass by itself is `unavailable`.
-Result<std::string> publish(const Host& host, const PullRequest& request, const Transport& send);
+/// Opens the request, or replaces our own part of the body of the one that is open for its branch. A draft of
+/// its own making is marked ready when `is_draft` is off. Safe to repeat. A fault that may pass by itself is
+/// `unavailable`.
+Result<PublishedRequest> publish(Client& client, const PullRequest& request);
 
 } // namespace loops::forge

@@ -145,6 +145,7 @@ void read_job_options(Keys& keys, JobOptions& options) {
     keys.texts("protected", options.protected_paths);
     keys.read("approve_plan", options.approve_plan, &Field::flag);
     keys.read("pull_request", options.pull_request, &Field::flag);
+    keys.read("follow", options.follow, &Field::flag);
     keys.read("questions", options.questions, &Field::choice<Questions>);
     keys.text("assignee", options.assignee, role_name);
 }

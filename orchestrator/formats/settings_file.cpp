@@ -42,6 +42,8 @@ void read_repo(const Field& field, const Home& home, Settings& settings) {
     Strings criteria;
     read_job_options(keys, entry->second);
     keys.texts("git_dependencies", entry->second.git_dependencies, dependency_url);
+    entry->second.url = absolute_repo(field.key(repo_location), home.root);
+    keys.text("issue_label", entry->second.issue_label, title_text);
     read_metadata(keys, entry->second.priority, criteria);
     keys.refuse_others();
     if (!criteria.empty()) {
@@ -153,6 +155,7 @@ void read_limits(Keys keys, Settings& settings) {
     keys.read("conflicts", settings.max_conflicts, &Field::count, 1, 1000);
     keys.read("rounds", settings.max_rounds, &Field::count, 0, 1000);
     keys.read("repairs", settings.max_repairs, &Field::count, 0, 1000);
+    keys.read("follow_ups", settings.max_follow_ups, &Field::count, 0, 1000);
     keys.read("depth", settings.max_depth, &Field::count, 0, 1000);
     keys.read("tasks", settings.max_tasks, &Field::count, 1, 1'000'000);
     keys.read("runs", settings.max_runs, &Field::count, 1, 1'000'000);

@@ -159,6 +159,7 @@ Result<AgentResult> parse_result(std::string_view text) {
         }
         result.status = status->choice<ResultStatus>();
         keys.text("summary", result.summary);
+        keys.text("commit_message", result.commit_message);
         keys.texts("assumptions", result.assumptions);
         if (const Field* reason = keys.given("changed_checks"); reason != nullptr && !reason->is_off()) {
             if (reason->node().kind != Node::Kind::text) {

@@ -145,6 +145,11 @@ std::optional<std::string> setting_of(const fs::path& git_folder, const std::str
 
 FailureKind failure_kind_in(std::string_view output) {
     const std::string text = lower(output);
+    // The push of a daemon that was killed may still be under way.
+    if (contains(text, "cannot lock ref") &&
+        contains_any(text, {"but expected", "reference already exists", "file exists"})) {
+        return FailureKind::network;
+    }
     // A hook's own words could be anything, so its refusal is recognised first.
     if (contains_any(text, {"[rejected]", "[remote rejected]", "returned error: 413", "http 413"})) {
         return FailureKind::refusal;

@@ -22,44 +22,56 @@ Records the result of this task. A TEXT of - is read from stdin.
 If the task asks for behaviour that the old tests or their harness forbid, say why they had to change:
 
   done --changed-checks REASON TEXT
+
+To give the commit of your work a message of its own:
+
+  done --commit-message MESSAGE TEXT
 )";
 
-/// Takes `--changed-checks REASON` out of the words, wherever it stands. "" if it is not there.
-std::string take_declaration(const std::string& status, Strings& words) {
-    const auto is_option = [](const std::string& word) {
-        return word.starts_with("--") && is_near_miss(word.substr(0, word.find('=')), "--changed-checks");
+/// An option of `done`, with words for its value and for an example of that.
+struct DoneOption {
+    std::string name;
+    std::string value;
+    std::string example;
+};
+
+/// Takes the option and its value out of the words, wherever it stands. "" if it is not there.
+std::string take_option(const DoneOption& wanted, const std::string& status, Strings& words) {
+    const auto is_option = [&](const std::string& word) {
+        return word.starts_with("--") && is_near_miss(word.substr(0, word.find('=')), wanted.name);
     };
     const auto option = std::ranges::find_if(words, is_option);
     if (option == words.end()) {
         return "";
     }
-    std::string reason;
+    std::string value;
     auto next = option + 1;
     if (const auto sign = option->find('='); sign != std::string::npos) {
-        reason = trim(option->substr(sign + 1));
+        value = trim(option->substr(sign + 1));
     } else if (next != words.end()) {
-        reason = trim(*next++);
+        value = trim(*next++);
     }
     words.erase(option, next);
-    if (status != "done" || one_of(reason, "", "-") || is_option(reason) ||
+    if (status != "done" || one_of(value, "", "-") || is_option(value) ||
         std::ranges::any_of(words, is_option)) {
         throw bad_input(
-            std::string(status == "done" ? "--changed-checks takes one reason"
-                                         : "--changed-checks goes only with done") +
-            R"(, as in: loops-guest done --changed-checks "why they had to change" "what you did")");
+            wanted.name + (status == "done" ? " takes one " + wanted.value : " goes only with done") +
+            ", as in: loops-guest done " + wanted.name + " \"" + wanted.example + R"(" "what you did")");
     }
-    return reason;
+    return value;
 }
 
 void report_result(const std::string& status, Strings words) {
-    const std::string changed_checks = take_declaration(status, words);
+    const std::string changed_checks =
+        take_option({"--changed-checks", "reason", "why they had to change"}, status, words);
+    const std::string message = take_option({"--commit-message", "message", "Add the parser"}, status, words);
     const std::string text = words == Strings{"-"} ? read_up_to(STDIN_FILENO, 512 * kib) : join(words, " ");
     if (trim(text).empty() && status != "done") {
         throw bad_input("say why, as in: loops-guest " + replace_all(status, "_", "-") + " \"TEXT\"");
     }
     const char* place = std::getenv("LOOPS_RESULT");
     sandbox::write_result(place != nullptr ? place : sandbox::Places().result(), status, trim(text),
-                          changed_checks);
+                          changed_checks, message);
 }
 
 /// Gives up root, because some runtimes have to start the guest as root.

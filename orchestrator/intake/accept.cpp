@@ -30,6 +30,14 @@ void remember_url_token(const std::string& repo) {
     }
 }
 
+/// The id keeps it apart from the branch of an earlier job of that name.
+std::string own_branch(const Job& job) {
+    std::string words = lower(job.name.substr(0, 40));
+    std::ranges::replace_if(
+        words, [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) == 0; }, ' ');
+    return "job/" + replace_all(single_spaced(words + ' ' + job.id), " ", "-");
+}
+
 Job job_of(const Spec& spec, const JobId& id, const Config& config) {
     Job job{
         .id = id,
@@ -45,7 +53,7 @@ Job job_of(const Spec& spec, const JobId& id, const Config& config) {
     };
     const JobOptions options = config.options_for(job);
     job.priority = options.priority.value_or(Priority::medium);
-    job.branch.name = options.branch.value_or("job/" + id);
+    job.branch.name = options.branch.value_or(own_branch(job));
     job.branch.base_name = options.base_branch.value_or("");
     return job;
 }
@@ -103,7 +111,7 @@ void require_no_secret(const Job& job) {
 }
 
 void require_free_branch(board::Board& board, const Job& job) {
-    if (job.repo.empty() || job.branch.name == "job/" + job.id) {
+    if (job.repo.empty() || job.branch.name == own_branch(job)) {
         return;
     }
     for (const Job& other : board.open_jobs_on_branch(job.branch.name)) {

@@ -77,6 +77,7 @@ JobOptions Config::options_for(const Job& job) const {
     lay_over(options.protected_paths, own.protected_paths);
     lay_over(options.approve_plan, own.approve_plan);
     lay_over(options.pull_request, own.pull_request);
+    lay_over(options.follow, own.follow);
     lay_over(options.questions, own.questions);
     lay_over(options.assignee, own.assignee);
     lay_over(options.priority, own.priority);

@@ -93,6 +93,7 @@ Task with_inert_words(Task task) {
         std::ranges::for_each(task.acceptance_criteria, defuse);
     }
     defuse(task.report.summary);
+    defuse(task.report.commit_message);
     defuse(task.why.reason);
     std::ranges::for_each(task.report.assumptions, defuse);
     std::ranges::for_each(task.report.notes, defuse);

@@ -2,6 +2,7 @@
 
 #include "model/gate.h"
 #include "model/hold.h"
+#include "model/request.h"
 #include "model/spec.h"
 
 namespace loops::inline model {
@@ -86,6 +87,7 @@ struct Job {
     Goal goal;
     JobGate gate;
     JobReview review;
+    JobForge forge;
     CommitId compose_commit; // Its base; if it is stacked, that of the job before, as agents wrote its own.
     /// The name, image and memory of each service in its compose file, as of the last fetch.
     std::vector<Service> compose_services;

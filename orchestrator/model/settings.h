@@ -65,8 +65,8 @@ struct Settings {
     bool sign_off = false;
     std::string signing_key; // The path of an SSH key, or the id of an OpenPGP key. "" for no signatures.
     SigningFormat signing_format = SigningFormat::ssh;
-    Duration git_timeout = 10min;  // git.timeout
-    Duration check_merged = 15min; // How often to ask whether finished jobs were merged. Zero for never.
+    Duration git_timeout = 10min; // git.timeout
+    Duration check_merged = 2min; // How often to ask servers about finished jobs and issues. Zero for never.
     bool push_task_branches = false;
     Bytes max_file_size = 10 * mib;
 
@@ -77,12 +77,13 @@ struct Settings {
     int verify_reruns = 0; // Further runs of a check that failed, for flaky ones.
 
     // The `limits` keys. Reaching one blocks the card.
-    int max_conflicts = 3; // limits.conflicts
-    int max_rounds = 3;    // limits.rounds: a checker's requests for changes.
-    int max_repairs = 3;   // limits.repairs: tasks added because `until` fails.
-    int max_depth = 5;     // limits.depth: of returned tasks.
-    int max_tasks = 2000;  // limits.tasks: in one job.
-    int max_runs = 50;     // limits.runs: of one task.
+    int max_conflicts = 3;   // limits.conflicts
+    int max_rounds = 3;      // limits.rounds: a checker's requests for changes.
+    int max_repairs = 3;     // limits.repairs: tasks added because `until` fails.
+    int max_follow_ups = 10; // limits.follow_ups: rounds of work that a pull request brings about.
+    int max_depth = 5;       // limits.depth: of returned tasks.
+    int max_tasks = 2000;    // limits.tasks: in one job.
+    int max_runs = 50;       // limits.runs: of one task.
 
     Bytes min_free_space = 2 * gib;  // No attempt starts with less.
     Bytes snapshot_space = 10 * gib; // For all snapshots together. Zero for none.

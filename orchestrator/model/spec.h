@@ -56,9 +56,14 @@ struct JobOptions {
     std::optional<Strings> protected_paths;
     std::optional<bool> approve_plan;
     std::optional<bool> pull_request;
+    std::optional<bool> follow;
     std::optional<Questions> questions;
     std::optional<std::string> assignee;
     std::optional<Priority> priority;
+
+    // Only an entry has these.
+    std::string url; // Of its repository, as it is written there.
+    std::optional<std::string> issue_label;
 };
 
 /// The keys of a `loop` job.
@@ -105,6 +110,7 @@ struct AgentResult {
     std::string message; // For people, beside the summary.
     bool run_again = false;
     std::string changed_checks; // Why old checks had to change, or "".
+    std::string commit_message;
 };
 
 } // namespace loops::inline model

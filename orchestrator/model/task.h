@@ -15,9 +15,10 @@ enum class Origin : std::uint8_t {
     merge,  // Added to bring in commits from outside the job.
     review, // A person's feedback on a finished job.
     loop,   // Added to lead a goal loop.
+    forge,  // Added for a review or a failed check on its pull request.
 };
 constexpr auto enum_names(Origin) {
-    return names("spec", "planner", "agent", "repair", "merge", "review", "lead");
+    return names("spec", "planner", "agent", "repair", "merge", "review", "lead", "forge");
 }
 
 /// Commits from outside a job that are to be merged into its branch.
@@ -53,7 +54,8 @@ struct TaskWork {
 /// What a task's runs have said, for people and for other agents.
 struct TaskReport {
     std::string summary;
-    Strings notes; // What was not checked out, or was refused.
+    std::string commit_message; // For the work that has yet to land, or "".
+    Strings notes;              // What was not checked out, or was refused.
     Strings assumptions;
     Strings decided_alone; // The questions that it was told to answer for itself.
     Strings refusals;      // By the gateway and by safe mode, each with any command that allows it.

@@ -183,6 +183,7 @@ Strings review_items(board::Board& board, const Config& config) {
             lines.push_back(explained(job.why));
         }
         lines.push_back(md_text(job.review.pull_request_url));
+        lines.push_back(md_text(request_news(job)));
         lines.push_back(fmt::format(
             "[Summary](results/{0}/SUMMARY.md) · `loops diff {0}` · `loops archive {0}`", job.id));
         std::erase(lines, "");

@@ -105,4 +105,26 @@ Strings earlier_jobs(board::Board& board, const Job& job) {
     return summaries;
 }
 
+std::string request_news(const Job& job) {
+    const JobRequest& request = job.forge.request;
+    if (!job.forge.trouble.empty()) {
+        return "The forge cannot be followed: " + job.forge.trouble;
+    }
+    switch (request.state) {
+    case RequestState::review: return "A review is being worked in.";
+    case RequestState::red_ci: return "CI fails: " + join(request.checks, ", ") + '.';
+    case RequestState::red_on_base:
+        return "CI fails, as it does on the base: " + join(request.checks, ", ") + '.';
+    case RequestState::conflicts: return "It conflicts with " + job.branch.base_name + '.';
+    case RequestState::pushed_to: return "Someone has pushed to its branch.";
+    case RequestState::unstacked: return "The job under it has been merged.";
+    case RequestState::at_limit:
+        return "Its pull request asks for more, but it has reached limits.follow_ups.";
+    case RequestState::merged: return "Its pull request was merged.";
+    case RequestState::closed: return "Its pull request was closed.";
+    case RequestState::open: break;
+    }
+    return "";
+}
+
 } // namespace loops::report

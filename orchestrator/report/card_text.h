@@ -43,4 +43,7 @@ std::string advice_for_unchecked(const Job& job, const JobOptions& options);
 
 inline std::string short_commit(const CommitId& commit) { return commit.substr(0, 10); }
 
+/// What has become of its pull request, as a sentence; "" while that is simply open.
+std::string request_news(const Job& job);
+
 } // namespace loops::report

@@ -1,12 +1,11 @@
 #include "report/summary.h"
 
 #include "model/inert_text.h"
-#include "policy/spend/budget.h"
 #include "report/card_text.h"
 #include "report/diagram.h"
 #include "report/evidence.h"
+#include "report/foreign_markdown.h"
 #include "report/markdown.h"
-#include "report/time_spent.h"
 
 #include <fmt/core.h>
 
@@ -14,7 +13,6 @@ namespace loops::report {
 namespace {
 
 constexpr std::size_t max_told_tasks = 100;
-constexpr std::size_t max_listed_files = 100;
 constexpr std::size_t max_told_outputs = 5;
 
 std::string commit_span(const CommitId& commit) { return md_code(short_commit(commit)); }
@@ -92,8 +90,7 @@ std::string opening_part(const SummaryInput& input, const Config& config) {
     if (!job.review.pull_request_url.empty()) {
         lines.push_back("Pull request: " + md_text(job.review.pull_request_url));
     }
-    return fmt::format("# {}\n\n{}{}", md_text(job.title), grade_part(job, config.options_for(job)),
-                       md_list(lines));
+    return grade_part(job, config.options_for(job)) + md_list(lines);
 }
 
 std::string request_text(const std::string& body, const Strings& asked, std::size_t size) {
@@ -103,6 +100,14 @@ std::string request_text(const std::string& body, const Strings& asked, std::siz
     }
     const std::string list = md_list(criteria, std::max<std::size_t>(size / 80, 2));
     return md_quote(body, size) + (list.empty() ? "" : "Acceptance criteria:\n\n" + list);
+}
+
+/// Markdown as a block quote, which keeps an agent's words apart from the product's.
+std::string as_block_quote(std::string_view markdown) {
+    return markdown.empty()
+               ? ""
+               : "> " + replace_all(replace_all(std::string(trim(markdown)), "\n", "\n> "), "> \n", ">\n") +
+                     "\n\n";
 }
 
 std::string tasks_part(const SummaryInput& input) {
@@ -121,7 +126,7 @@ std::string tasks_part(const SummaryInput& input) {
         std::erase(facts, "");
         const std::string body = task->body == input.work.job.body ? "" : task->body;
         const std::string request = request_text(body, task->acceptance_criteria, share / 2);
-        const std::string report = md_quote(task->report.summary, share);
+        const std::string report = as_block_quote(md_from_agent(task->report.summary, share));
         text += fmt::format("### {}\n\n{}\n\n{}{}{}{}", md_text(task->title, 160), join(facts, " · "),
                             trim(body).empty() ? "" : "Asked:\n\n", request,
                             request.empty() || report.empty() ? "" : "It said:\n\n", report);
@@ -177,27 +182,6 @@ std::string assumptions_part(const JobWork& work) {
     return md_list(items);
 }
 
-std::string files_part(const SummaryInput& input) {
-    if (!input.unreadable.empty()) {
-        return "The changes could not be read: " + md_text(input.unreadable) + "\n\n";
-    }
-    const std::vector<git::Change>& changes = input.changes;
-    std::size_t added = 0;
-    std::size_t removed = 0;
-    Strings items;
-    for (const git::Change& change : changes) {
-        added += change.added;
-        removed += change.removed;
-        items.push_back(
-            fmt::format("{} {}{}, +{} -{}", md_code(change.path), name_of(change.kind),
-                        change.kind == git::ChangeKind::renamed ? " from " + md_code(change.old_path) : "",
-                        change.added, change.removed));
-    }
-    const std::string totals =
-        fmt::format("{}, +{} -{}.\n\n", count_of(changes.size(), "file"), added, removed);
-    return changes.empty() ? "" : totals + md_list(items, max_listed_files);
-}
-
 std::string left_out_part(const JobWork& work) {
     Strings items;
     for (const std::string& note : work.job.review.notes) {
@@ -216,27 +200,7 @@ std::string left_out_part(const JobWork& work) {
     return md_list(items);
 }
 
-std::string cost_part(const SummaryInput& input, const Config& config) {
-    if (input.spend.calls == 0) {
-        return "$0.00: no model was called.\n";
-    }
-    std::vector<Strings> rows{{"Model", "Calls", "Tokens", "Cost"}};
-    for (const auto& [model, spend] : input.spend_by_model) {
-        rows.push_back({md_text(model), std::to_string(spend.calls), std::to_string(spend.usage.total()),
-                        spend_text(spend)});
-    }
-    return fmt::format("{}{} in all.\n", md_table(rows),
-                       spend_text(input.spend, policy::job_cap(input.work.job, config)));
-}
-
-std::string time_part(const SummaryInput& input) {
-    const auto last = std::ranges::max_element(input.attempts, {}, &Attempt::finished_at);
-    return last == input.attempts.end()
-               ? ""
-               : time_spent(input.work.job.created_at, last->finished_at, input.attempts).text() + ".\n";
-}
-
-/// The summary is also the body of the pull request, so the forge must not act on what agents wrote in it.
+/// The summary's parts are also in the pull request, so the forge must not act on what agents wrote in it.
 SummaryInput with_inert_words(SummaryInput input) {
     for (Task& task : input.work.tasks) {
         task = model::with_inert_words(std::move(task));
@@ -244,23 +208,34 @@ SummaryInput with_inert_words(SummaryInput input) {
     for (Attempt& attempt : input.attempts) {
         attempt.summary = inert_text(attempt.summary);
     }
-    input.work.job.why.reason = inert_text(input.work.job.why.reason);
+    Job& job = input.work.job;
+    job.why.reason = inert_text(job.why.reason);
+    if (job.forge.issue.number != 0) { // Its author may be anyone.
+        job.body = inert_text(job.body);
+        for (Task& task : input.work.tasks) {
+            task.body = inert_text(task.body);
+        }
+    }
     return input;
 }
 
 } // namespace
 
-std::string summary_text(const SummaryInput& as_written, const Config& config) {
+SummaryParts summary_parts(const SummaryInput& as_written, const Config& config) {
     const SummaryInput input = with_inert_words(as_written);
     const Job& job = input.work.job;
-    return opening_part(input, config) +
-           md_section("Evidence", evidence_part(input, config.options_for(job))) +
-           md_section("What was asked", request_text(job.body, job.acceptance_criteria, 8000)) +
-           md_section("What was done", tasks_part(input)) + md_section("Checks", checks_part(input)) +
-           md_section("Verdicts", verdicts_part(input, config)) +
-           md_section("Assumptions", assumptions_part(input.work)) + md_section("Files", files_part(input)) +
-           md_section("Left out", left_out_part(input.work)) + md_section("Cost", cost_part(input, config)) +
-           md_section("Time", time_part(input));
+    return {opening_part(input, config), evidence_part(input, config.options_for(job)),
+            md_section("Assumptions", assumptions_part(input.work)) +
+                md_section("Left out", left_out_part(input.work)),
+            md_section("What was asked", request_text(job.body, job.acceptance_criteria, 8000)) +
+                md_section("What was done", tasks_part(input)) + md_section("Checks", checks_part(input)) +
+                md_section("Verdicts", verdicts_part(input, config)) + figures_of(input, config)};
+}
+
+std::string summary_text(const SummaryInput& input, const Config& config) {
+    const auto [standing, evidence, warnings, detail] = summary_parts(input, config);
+    return fmt::format("# {}\n\n{}{}{}{}", md_text(input.work.job.title), standing,
+                       md_section("Evidence", evidence), warnings, detail);
 }
 
 } // namespace loops::report

@@ -6,7 +6,7 @@
 
 namespace loops::report {
 
-std::string job_summary(board::Board& board, const Home& home, const Config& config, const Job& job) {
+SummaryInput summary_input(board::Board& board, const Home& home, const Job& job) {
     SummaryInput input;
     board.read([&] {
         board::Ledger ledger(board);
@@ -20,7 +20,11 @@ std::string job_summary(board::Board& board, const Home& home, const Config& con
             guarded([&] { input.changes = git::changes(home.mirror(job), job.branch.base, job.branch.tip); });
         input.unreadable = read ? "" : read.error().message();
     }
-    return summary_text(input, config);
+    return input;
+}
+
+std::string job_summary(board::Board& board, const Home& home, const Config& config, const Job& job) {
+    return summary_text(summary_input(board, home, job), config);
 }
 
 } // namespace loops::report

@@ -13,6 +13,6 @@ Launch read_launch(const fs::path& control);
 void write_exit_record(const fs::path& run, const ExitRecord& record);
 void write_empty_files(const fs::path& run, const Strings& paths);
 void write_result(const fs::path& path, std::string_view status, std::string_view summary,
-                  std::string_view changed_checks);
+                  std::string_view changed_checks, std::string_view commit_message);
 
 } // namespace loops::sandbox

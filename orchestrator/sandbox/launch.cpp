@@ -170,10 +170,13 @@ Strings launched_secrets(const Folder& folder) {
 }
 
 void write_result(const fs::path& path, std::string_view status, std::string_view summary,
-                  std::string_view changed_checks) {
+                  std::string_view changed_checks, std::string_view commit_message) {
     Json result{{"status", status}, {"summary", summary}};
     if (!changed_checks.empty()) {
         result["changed_checks"] = changed_checks;
+    }
+    if (!commit_message.empty()) {
+        result["commit_message"] = commit_message;
     }
     write_file(path, json_text(result) + '\n');
 }

@@ -66,7 +66,8 @@ void add_job_facts(Page& page, const views::JobView& view, const report::Grounds
         add_evidence(page, view, grounds, width);
     }
     add_section(page, "Branch", job.branch.name + (job.repo.empty() ? "" : " in " + job.repo), width);
-    add_section(page, "Pull request", job.review.pull_request_url, width);
+    add_section(page, "Pull request",
+                std::string(trim(job.review.pull_request_url + '\n' + report::request_news(job))), width);
     add_section(page, "Request", job.body, width);
     add_section(page, "Notes", join(job.review.notes, "\n"), width);
     add_section(page, "Left out", join(job.review.left_out, "\n"), width);

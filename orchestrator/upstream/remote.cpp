@@ -1,11 +1,14 @@
 #include "upstream/remote.h"
 
-#include "forge/pull_request.h"
-#include "git/repository.h"
+#include "base/log.h"
+#include "git/merge.h"
+#include "model/inert_text.h"
 #include "model/repo_url.h"
+#include "report/evidence.h"
 #include "upstream/lfs_objects.h"
 #include "upstream/linked_content.h"
 #include "upstream/login.h"
+#include "upstream/server.h"
 
 #include <fmt/core.h>
 
@@ -60,27 +63,88 @@ void push_branch(const landing::JobMirror& mirror, const std::string& branch, co
     }
 }
 
-Result<std::string> publish_pull_request(const landing::JobMirror& mirror, const std::string& body,
-                                         bool may_open, const std::stop_token& stop) {
-    const Job& job = mirror.job;
-    const RepoUrl url(job.repo);
+forge::Host forge_of(const Config& config, const std::string& repo, const fs::path& mirror) {
+    const RepoUrl url(repo);
     if (url.host.empty()) {
-        return Error("a pull request needs a `repo` on GitHub, GitLab or Gitea");
+        throw Error("a pull request needs a `repo` on GitHub, GitLab or Gitea");
     }
-    auto host = forge::find_host(mirror.config, job.repo);
-    if (const auto login = kept_login(mirror.path); host && host->token.empty() && login) {
+    auto host = forge::find_host(config, repo);
+    if (const auto login = kept_login(mirror); host && host->token.empty() && login) {
         host->token = login->password.value_or("");
     }
     if (!host || host->token.empty()) {
-        return Error(fmt::format("a pull request needs a token for {}. {}", url.host,
-                                 forge::token_advice(mirror.config, job.repo)));
+        throw Error(fmt::format("pull requests and issues need a token for {}. {}", url.host,
+                                forge::token_advice(config, repo)));
     }
-    const bool is_draft = job.gate.awaits_approval() || !job.gate.is_settled();
-    return forge::publish(*host, {job.branch.name, job.branch.base_name, job.title, body, is_draft, may_open},
-                          [&](HttpRequest request) {
-                              request.stop = stop;
-                              return http_send(request);
-                          });
+    return std::move(*host);
+}
+
+Result<forge::PublishedRequest> publish_pull_request(const landing::JobMirror& mirror,
+                                                     const std::string& body, bool may_open,
+                                                     const std::stop_token& stop) {
+    return guarded([&] {
+        const Job& job = mirror.job;
+        const std::string& described = job.forge.request.description.title;
+        forge::Client client(forge_of(mirror.config, job.repo, mirror.path), forge::live_transport(stop));
+        auto published =
+            forge::publish(client, {.branch = job.branch.name,
+                                    .base_branch = job.branch.base_name,
+                                    .title = described.empty() ? job.title : inert_text(described),
+                                    .body = body,
+                                    .is_draft = job.gate.awaits_approval() || !job.gate.is_settled(),
+                                    .may_open = may_open,
+                                    .earlier_base = job.forge.request.base})
+                .value();
+        // A token that may not set a status must not hold the work back.
+        const auto put = guarded([&] {
+            const auto api = forge::api_of(client);
+            if (published.number != 0) {
+                put_gate_status(*api, job, published.number,
+                                api->checks(job.branch.pushed, published.number));
+            }
+        });
+        if (!put) {
+            log_warning(
+                fmt::format("job {} has no commit status: {}", job.id, one_line(put.error().message(), 400)));
+        }
+        return published;
+    });
+}
+
+void put_gate_status(forge::Api& api, const Job& job, std::int64_t request,
+                     const std::vector<ForgeCheck>& checks) {
+    const report::Headline line = report::headline(job, std::nullopt);
+    const bool is_refused = job.gate.state == TipState::refused;
+    if ((line.grade == Grade::none && !is_refused && !tip_passes(job)) ||
+        job.branch.tip != job.branch.pushed) {
+        return;
+    }
+    const CheckState unverified = is_refused ? CheckState::failed : CheckState::pending;
+    const ForgeCheck status{gate_status_name, is_verified(job) ? CheckState::passed : unverified,
+                            one_line(line.sentence(), 130)};
+    if (std::ranges::none_of(checks, [&](const ForgeCheck& each) {
+            return each.name == status.name && each.state == status.state;
+        })) {
+        api.set_status(job.branch.pushed, request, status);
+    }
+}
+
+policy::BranchNews branch_news(const landing::JobMirror& mirror, bool is_known_merged,
+                               const std::stop_token& stop) {
+    const Job& job = mirror.job;
+    const Server server(mirror, stop);
+    policy::BranchNews news{server.head(job.branch.name), server.head(job.branch.base_name)};
+    news.conflicts = !news.head.empty() && !news.base.empty() &&
+                     !server.repository().reaches(news.head, news.base) &&
+                     !git::merge_commits(server.repository(), news.base, news.head).clashes.empty();
+    if (job.branch.stacked) {
+        const std::string trunk = server.trunk(job);
+        news.is_unstacked = trunk != job.branch.name && !server.head(trunk).empty() &&
+                            !server.is_ahead(job.branch.base_name, server.head(trunk)) &&
+                            // A branch that is gone may have been turned down.
+                            (is_known_merged || server.has_merged(server.head(trunk), job.branch.base));
+    }
+    return news;
 }
 
 } // namespace loops::upstream

@@ -4,6 +4,7 @@
 #include "base/secrets.h"
 #include "formats/names.h"
 #include "model/repo_url.h"
+#include "report/card_text.h"
 
 namespace loops::views {
 namespace {
@@ -72,6 +73,10 @@ Json job_json(const JobView& view) {
             {"changed_nothing", job.state == JobState::done && job.review.unchanged},
             {"left_out", job.review.left_out},
             {"pull_request", text_or_null(job.review.pull_request_url)},
+            {"pull_request_state",
+             job.forge.request.number == 0 ? Json() : Json(name_of(job.forge.request.state))},
+            {"pull_request_text", report::request_news(job)},
+            {"issue", text_or_null(job.forge.issue.url)},
             {"created_at", time_or_null(job.created_at)},
             {"changed_at", time_or_null(job.changed_at)}};
 }

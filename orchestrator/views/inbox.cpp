@@ -19,7 +19,9 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
                 ? "It changed nothing. " + job.why.reason
                 : fmt::format("{}\n{}, on {}", view.headline.sentence(), view.progress, job.branch.name);
         const std::string approval = report::approval_command(job);
-        const Explanation why{std::string(trim(outcome + '\n' + report::left_out_text(job))),
+        const Explanation why{std::string(trim(outcome + '\n' +
+                                               std::string(trim(report::request_news(job) + '\n' +
+                                                                report::left_out_text(job))))),
                               approval.empty() ? "loops archive " + job.id : approval};
         items.push_back({job.id,
                          approval.empty() ? InboxKind::review : InboxKind::approval,

@@ -15,9 +15,9 @@ def forge_job(home, origin, forge, *tasks):
     return calc_job(origin, *tasks, repo=forge.repo, pull_request=True, proof="off")
 
 
-def lead_of(markdown):
-    """The first paragraph under the title, without its emphasis."""
-    return markdown[markdown.index("# A test job"):].split("\n\n")[1].replace("**", "")
+def lead_of(markdown, heading="# A test job"):
+    """The paragraph that gives the grade, without its emphasis."""
+    return markdown[markdown.index(heading):].split("\n\n")[1].replace("**", "")
 
 
 def test_every_front_leads_with_the_same_grade_and_the_facts_behind_it(home, origin):
@@ -85,14 +85,14 @@ def test_the_pull_request_is_a_draft_until_the_checks_are_approved(home, origin,
         job = home.run(forge_job(home, origin, forge, task("a", f"{SUBTRACT}; {DECLARE}")))
         pull = forge.described(0)
         assert (pull["title"], pull["draft"]) == (title, has_drafts)
-        assert lead_of(pull.get("body") or pull["description"]).startswith("Checks changed: ")
+        assert lead_of(pull.get("body") or pull["description"], "## Evidence").startswith("Checks changed: ")
 
         home.loops("approve", job["id"])
         home.wait(job["id"])
 
     pull = forge.described(0)
     assert (pull["title"], pull["draft"], len(forge.pulls)) == ("A test job", False, 1)
-    assert lead_of(pull.get("body") or pull["description"]).startswith("Passes: ")
+    assert lead_of(pull.get("body") or pull["description"], "## Evidence").startswith("Passes: ")
 
 
 def test_an_open_pull_request_goes_back_to_draft_even_if_its_job_stops_halfway(home, origin):

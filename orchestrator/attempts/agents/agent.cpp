@@ -19,6 +19,7 @@ void Agent::read_result(const Assignment& assignment, policy::Evidence& evidence
     if (result) {
         result->summary = head(masked(result->summary), summary_size);
         result->changed_checks = masked(result->changed_checks);
+        result->commit_message = head(masked(result->commit_message), 8 * kib);
         evidence.result = std::move(*result);
     } else {
         evidence.result_fault = result.error().message();

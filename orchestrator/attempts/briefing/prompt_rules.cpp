@@ -2,6 +2,7 @@
 
 #include "attempts/agents/agent.h"
 #include "attempts/briefing/prompt_parts.h"
+#include "git/history.h"
 #include "policy/changes.h"
 #include "policy/schedule/role_choice.h"
 
@@ -78,6 +79,18 @@ std::string gate_text(const Assignment& assignment) {
     return text;
 }
 
+std::string commit_text(const Assignment& assignment) {
+    const Strings subjects = git::recent_subjects(assignment.mirror().path, assignment.job.branch.base);
+    const char* way = agent_of(assignment).has_reporting_tools()
+                          ? "as `commit_message`"
+                          : "with `loops-guest done --commit-message \"MESSAGE\" \"what you did\"`";
+    return fmt::format("\nYour changes land as one commit. Give its message {}: a short subject, a blank "
+                       "line, and why the change is made.",
+                       way) +
+           (subjects.empty() ? "\n"
+                             : " Follow the style of the project's own:\n" + fenced(join(subjects, "\n")));
+}
+
 std::string reporting_text(const Assignment& assignment) {
     if (agent_of(assignment).has_reporting_tools()) {
         return "";
@@ -136,7 +149,8 @@ std::string rules_text(const Briefing& briefing, const sandbox::Places& places) 
     if (const std::string until = policy::command_in(assignment.options.until); !until.empty()) {
         text += "\nThe whole job ends once this passes:\n" + fenced(until);
     }
-    return text + (assignment.task.lands ? gate_text(assignment) : "") + reporting_text(assignment);
+    return text + (assignment.task.lands ? gate_text(assignment) + commit_text(assignment) : "") +
+           reporting_text(assignment);
 }
 
 } // namespace loops::attempts

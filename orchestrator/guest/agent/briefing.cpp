@@ -117,9 +117,11 @@ llm::ChatTool delegate_tool(const Assignment& assignment) {
 }
 
 llm::ChatTool finish_tool(const Assignment& assignment) {
-    const std::string fields = R"("status": {"type": "string", "enum": [")" +
-                               join(finish_statuses(assignment.kind), R"(", ")") + R"("]}, )" +
-                               ending_fields(assignment);
+    const std::string fields =
+        R"("status": {"type": "string", "enum": [")" + join(finish_statuses(assignment.kind), R"(", ")") +
+        R"("]}, )" +
+        R"("commit_message": {"type": "string", "description": "For your changes, in the style of `git log`"}, )" +
+        ending_fields(assignment);
     return {
         "finish",
         "Ends this run. `done`: the task is complete. `no_change`: it needs no change, and the summary "

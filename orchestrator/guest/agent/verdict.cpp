@@ -98,7 +98,8 @@ AgentResult read_verdict(const llm::Arguments& arguments, const Assignment& assi
             .summary = summary_in(arguments),
             .tasks = read_returned_tasks(arguments, assignment.roles),
             .assumptions = arguments.texts("assumptions"),
-            .changed_checks = declaration_in(arguments)};
+            .changed_checks = declaration_in(arguments),
+            .commit_message = llm::without_reasoning(arguments.optional_text("commit_message"))};
 }
 
 AgentResult read_delegation(const llm::Arguments& arguments, const Assignment& assignment) {
@@ -126,6 +127,7 @@ std::string result_json(const AgentResult& result) {
     }
     put_unless_empty(json, "assumptions", result.assumptions);
     put_unless_empty(json, "changed_checks", result.changed_checks);
+    put_unless_empty(json, "commit_message", result.commit_message);
     return json_text(json, 2) + '\n';
 }
 

@@ -23,8 +23,10 @@ bool lacks_artifacts(Judgement& judgement, const Task& task) {
 }
 
 bool must_change_something(const Judgement& judgement, const Task& task) {
-    return judgement.rules.must_change_files && !judgement.work.job.repo.empty() &&
-           task.work.landed.empty() && task.work.conflicts.empty() && !has_children(judgement.work, task);
+    // A reviewer may only have asked something, and hears it if nothing was changed.
+    return judgement.rules.must_change_files && task.origin != Origin::forge &&
+           !judgement.work.job.repo.empty() && task.work.landed.empty() && task.work.conflicts.empty() &&
+           !has_children(judgement.work, task);
 }
 
 std::string own_decision(const std::string& question) {
@@ -174,6 +176,9 @@ void keep_words(Judgement& judgement, Task& task) {
     judgement.attempt.summary = evidence.result ? evidence.result->summary : "";
     if (evidence.result && !trim(evidence.result->changed_checks).empty()) {
         task.work.changed_checks = one_line(evidence.result->changed_checks, 2000);
+    }
+    if (evidence.result && !evidence.result->commit_message.empty()) {
+        task.report.commit_message = evidence.result->commit_message;
     }
     judgement.attempt.message = evidence.result ? evidence.result->message : "";
     if (evidence.result || evidence.exited_well()) {

@@ -58,6 +58,7 @@ void finish_landed(const Facts& facts, Job job, Task task, Changes& changes) {
     }
     changes.save(job);
     task.work.head.clear();
+    task.report.commit_message.clear();
     task.work.changed_checks.clear();
     task.work.incoming.reset();
     task.work.conflicts.clear();

@@ -188,8 +188,17 @@ Job published(const JobWork& work, const Hold& rest, const Publication& publicat
     Job job = work.job;
     job.review.left_out = left_out_paths(work);
     job.branch.pushed = publication.pushed ? job.branch.tip : job.branch.pushed;
+    JobRequest& request = job.forge.request;
+    lay_over(request.description, publication.description);
     if (!publication.pull_request_url.empty()) {
         job.review.pull_request_url = publication.pull_request_url;
+        job.forge.is_watched = true;
+        // A round that has stopped for a person is still what the request waits for.
+        request.state =
+            rest.kind == HoldKind::none || !request.is_open() ? RequestState::open : request.state;
+        request.is_in_round = request.is_in_round && rest.kind != HoldKind::none;
+        request.number = publication.request_number;
+        request.base = job.branch.base_name;
     }
     job.branch.obstacle = publication.failure ? publication.failure->message() : "";
     if (!publication.protected_paths.empty()) {

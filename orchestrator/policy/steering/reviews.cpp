@@ -82,6 +82,8 @@ Steered sync(const JobWork& work, const std::string& id, std::optional<Task> fee
     job = freed_job(job);
     job.stage = job.repo.empty() ? Stage::working : Stage::syncing;
     job.review.archived = job.review.unchanged = false;
+    job.forge.request.is_in_round = false;
+    job.forge.is_watched = job.forge.request.is_open() || job.forge.issue.number != 0;
     Steered steered{job, {}};
     if (feedback) {
         feedback->job = job.id;

@@ -51,6 +51,7 @@ declare namespace Api {
         changed_nothing: boolean;
         left_out: string[];
         pull_request: string | null;
+        pull_request_text: string;
     }
     interface Task extends Card {
         job: string;

@@ -46,7 +46,7 @@ class GitHost(Forge):
         elif address.path.startswith("/content/"):
             self.transfer(request, address.path.removeprefix("/content/"), handler)
         else:
-            self.serve_git(request, address, handler)
+            self.serve_git(request, address.path, handler)
 
     def offer(self, request, wanted):
         operation, is_here = request.body["operation"], wanted["oid"] in self.objects

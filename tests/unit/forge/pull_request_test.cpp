@@ -21,13 +21,22 @@ struct FakeForge {
     std::vector<HttpReply> replies;
     std::vector<HttpRequest> requests;
     bool is_draft = false;
+    std::string earlier_base;
 
     Result<std::string> publish_to(const std::string& repo, const std::string& body = "Body") {
-        return publish(*find_host(forge_config(), repo), {"job/x", "main", "Title", body, is_draft},
-                       [&](HttpRequest request) {
-                           requests.push_back(std::move(request));
-                           return Result<HttpReply>(replies.at(requests.size() - 1));
-                       });
+        Client client(*find_host(forge_config(), repo), [&](HttpRequest request) {
+            requests.push_back(std::move(request));
+            return Result<HttpReply>(replies.at(requests.size() - 1));
+        });
+        return guarded([&] {
+            return publish(client, {"job/x", "main", "Title", body, is_draft, true, earlier_base})
+                .value()
+                .url;
+        });
+    }
+
+    [[nodiscard]] std::string sent(std::size_t i, const char* key) const {
+        return text_member(parse_json(requests.at(i).body).value(), key);
     }
 
     [[nodiscard]] std::string line(std::size_t i) const {
@@ -67,7 +76,8 @@ TEST_CASE("GitHub: a request is opened, with a body that fits") {
         body += "é";
     }
     CHECK(forge.publish_to("https://github.com/o/r", body).value() == "https://github.com/o/r/pull/1");
-    CHECK(forge.line(0) == "GET https://api.github.com/repos/o/r/pulls?state=open&head=o%3Ajob%2Fx");
+    CHECK(forge.line(0) ==
+          "GET https://api.github.com/repos/o/r/pulls?state=open&head=o%3Ajob%2Fx&per_page=100&page=1");
     CHECK(forge.line(1) == "POST https://api.github.com/repos/o/r/pulls");
     CHECK(forge.requests[1].headers.at(0).second == "Bearer hub-token");
     Json sent = parse_json(forge.requests[1].body).value();
@@ -84,21 +94,21 @@ TEST_CASE("GitLab: the open request is updated, and no line of the body is a com
          success(R"({"web_url": "https://gitlab.com/4"})")}};
     CHECK(forge.publish_to("git@gitlab.com:g/s/r", "/close\n/merge").value() == "https://gitlab.com/4");
     const std::string requests = "https://gitlab.com/api/v4/projects/g%2Fs%2Fr/merge_requests";
-    CHECK(forge.line(0) == "GET " + requests + "?state=opened&source_branch=job%2Fx");
+    CHECK(forge.line(0) == "GET " + requests + "?state=opened&source_branch=job%2Fx&per_page=100&page=1");
     CHECK(forge.line(1) == "PUT " + requests + "/4");
-    CHECK(forge.requests[1].body == R"({"description":" /close\n /merge"})");
+    CHECK(contains(forge.sent(1, "description"), "\n /close\n /merge\n"));
 }
 
 TEST_CASE("Gitea: the open request is found on a later page") {
     FakeForge forge{
         {success(
-             R"([{"number": 9, "head": {"ref": "job/x", "repo": {"id": 2}}, "base": {"repo": {"id": 1}}}])"),
+             R"([{"id": 1, "number": 9, "head": {"ref": "job/x", "repo": {"id": 2}}, "base": {"repo": {"id": 1}}}])"),
          success(
-             R"([{"number": 7, "head": {"ref": "job/x", "repo": {"id": 1}}, "base": {"repo": {"id": 1}}}])"),
-         success(R"({"html_url": "https://tea.example.org/7"})")}};
+             R"([{"id": 2, "number": 7, "head": {"ref": "job/x", "repo": {"id": 1}}, "base": {"repo": {"id": 1}}}])"),
+         success("[]"), success(R"({"html_url": "https://tea.example.org/7"})")}};
     CHECK(forge.publish_to("https://tea.example.org:3000/o/r").value() == "https://tea.example.org/7");
     CHECK(forge.line(1).ends_with("page=2"));
-    CHECK(forge.line(2) == "PATCH https://tea.example.org:3000/api/v1/repos/o/r/pulls/7");
+    CHECK(forge.line(3) == "PATCH https://tea.example.org:3000/api/v1/repos/o/r/pulls/7");
     CHECK(forge.requests[2].headers.at(0).second == "token tea-token");
 }
 
@@ -111,7 +121,7 @@ TEST_CASE("GitHub: only its own draft is marked ready, and a refusal to do so is
     const HttpReply updated = success(R"({"html_url": "https://github.com/o/r/pull/1"})");
     FakeForge by_hand{{listed("Body"), updated}};
     CHECK(by_hand.publish_to("https://github.com/o/r"));
-    CHECK(by_hand.requests.at(1).body == R"({"body":"Body"})");
+    CHECK(by_hand.line(1).starts_with("PATCH"));
 
     FakeForge refusing{
         {listed("<!-- agent-loops: draft -->"), success(R"({"errors": [{"message": "Not yours"}]})")}};
@@ -132,6 +142,44 @@ TEST_CASE("GitHub: a request that cannot become a draft says so in its title, un
     CHECK(limited.publish_to("https://github.com/o/r").error().can_pass());
 }
 
+TEST_CASE("only our own part of a body is replaced, and only our own base") {
+    const auto sent = [](const std::string& before, const std::string& base, const char* key) {
+        const Json open{
+            {"number", 1}, {"head", {{"ref", "job/x"}}}, {"base", {{"ref", base}}}, {"body", before}};
+        FakeForge forge{.replies = {success(json_text(Json::array({open}))),
+                                    success(R"({"html_url": "https://github.com/1"})")},
+                        .earlier_base = "job/w"};
+        forge.publish_to("https://github.com/o/r", "New <!-- agent-loops: end -->").value();
+        return forge.sent(1, key);
+    };
+    const std::string ours =
+        "<!-- agent-loops: begin -->\n\nNew <!-- \u2060agent-loops: end -->\n\n<!-- agent-loops: end -->";
+    CHECK(sent("Mine\r\n<!-- agent-loops: begin -->Old<!-- agent-loops: end -->\r\nToo", "", "body") ==
+          "Mine\r\n" + ours + "\r\nToo");
+    CHECK(sent("<!-- agent-loops: begin -->Mine", "", "body") ==
+          "<!-- agent-loops: begin -->Mine\n\n" + ours);
+    CHECK(sent("", "job/w", "base") == "main");
+    CHECK(sent("", "release", "base").empty());
+}
+
+TEST_CASE("a renamed repository is followed, but not to another host") {
+    const auto moved = [](const std::string& place) { return HttpReply{301, {{"location", place}}}; };
+    FakeForge forge{{moved("https://gitlab.com/api/v4/projects/7/merge_requests?page=1"), success("[]"),
+                     success(R"({"web_url": "https://gitlab.com/4"})")}};
+    CHECK(forge.publish_to("https://gitlab.com/g/r"));
+    CHECK(forge.line(2) == "POST https://gitlab.com/api/v4/projects/7/merge_requests");
+
+    FakeForge elsewhere{{moved("https://gitlab.com.example.org/api/v4/projects/7/merge_requests")}};
+    CHECK(contains(elsewhere.publish_to("https://gitlab.com/g/r").error().message(), "301"));
+}
+
+TEST_CASE("a forge's times are read in any zone") {
+    const auto read = [](const char* text) { return time_member({{"at", text}}, "at"); };
+    CHECK(iso_time(read("2026-06-08T16:00:00+02:00")) == "2026-06-08T14:00:00Z");
+    CHECK(read("2026-06-08T14:00:00.250Z") - read("2026-06-08T14:00:00Z") == 250ms);
+    CHECK(read("soon") == Time{});
+}
+
 TEST_CASE("a refusal has the forge's words, and only a passing one is waited for") {
     const auto error_for = [](const HttpReply& reply) {
         return FakeForge{{reply}}.publish_to("https://github.com/o/r").error();
@@ -141,6 +189,7 @@ TEST_CASE("a refusal has the forge's words, and only a passing one is waited for
     CHECK(denied.kind() == ErrorKind::failed);
     CHECK(error_for({502, {}, "<html>"}).kind() == ErrorKind::unavailable);
     CHECK(error_for({403, {{"x-ratelimit-remaining", "0"}}, "{}"}).kind() == ErrorKind::unavailable);
+    CHECK(error_for({403, {}, R"({"message": "You have exceeded a secondary rate limit"})"}).can_pass());
     CHECK(contains(error_for(success("<html>")).message(), "api_url"));
 }
 

@@ -217,4 +217,10 @@ TEST_CASE("a login is bound to its own host") {
     CHECK_FALSE(login_for("https://example.org/o/r")->password);
 }
 
+TEST_CASE("a push that meets another of the same commit is tried again") {
+    CHECK(git::failure_kind_in("remote: error: cannot lock ref 'refs/heads/job/x': is at 1a but expected 2b\n"
+                               " ! [remote rejected] 1a -> job/x (failed to update ref)") ==
+          git::FailureKind::network);
+}
+
 } // namespace loops::upstream

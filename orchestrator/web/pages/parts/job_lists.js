@@ -34,6 +34,7 @@ export const reviewList = (jobs) => h("ul.jobs.reviews", {}, jobs.map((job) => h
     badge(gradeStanding(job)),
     h("span.name", {}, h("a", { href: `${jobLink(job.id)}?tab=summary` }, job.title),
         h("span.of", { title: job.evidence_text }, withNames(job.evidence_text)),
+        job.pull_request_text && h("span.of", { title: job.pull_request_text }, job.pull_request_text),
         job.left_out.length > 0 && h("span.of", { title: leftOutText(job) }, leftOutText(job))),
     h("div.tools", {},
         mayApproveChecks(job) && h("a.button", { href: `${jobLink(job.id)}?tab=diff` }, "Review the checks"),

@@ -36,6 +36,7 @@ const head = (job) => cardHead(job, {
         progress(job.tasks),
         `${dollars(job.cost_usd)}${job.cap.usd === null ? "" : ` of ${dollars(job.cap.usd)}`}`,
         shortened(leftOutText(job), 80),
+        shortened(job.pull_request_text, 120),
         job.repo && h("span", { title: job.repo }, shortened(job.repo, 60)),
         job.branch && h("code", {}, job.branch),
         ...job.after.map((id) => h("a", { href: jobLink(id) }, `after ${id}`)),
