@@ -113,11 +113,40 @@ paths:
       summary: A job's changes from its base; a task's landed commits, then its unlanded work
       parameters:
         - {name: bytes, in: query, schema: {type: integer, minimum: 1, maximum: 4194304, default: 4194304}}
+        - name: brief
+          in: query
+          description: One line for each lockfile, generated file and binary
+          schema: {type: boolean}
+        - {name: path, in: query, description: Only this file, schema: {type: string}}
         - {$ref: "#/components/parameters/card"}
       responses:
         "200":
           description: OK
           content: {application/json: {schema: {$ref: "#/components/schemas/Diff"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/changes:
+    get:
+      operationId: changes
+      summary: The files of that diff, source first
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/Changes"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/file:
+    get:
+      operationId: file
+      summary: One side of a changed file
+      parameters:
+        - {name: commit, in: query, required: true, description: Its `from` or `to`, schema: {type: string}}
+        - {name: path, in: query, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/card"}
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChangedFile"}}}
         default: {$ref: "#/components/responses/Error"}
   /api/cards/{id}/logs:
     get:
@@ -446,6 +475,15 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Reply"}
         default: {$ref: "#/components/responses/Error"}
+  /api/cards/{id}/unarchive:
+    post:
+      operationId: unarchive
+      summary: Put an archived job back in the review inbox
+      parameters:
+        - {$ref: "#/components/parameters/card"}
+      responses:
+        "200": {$ref: "#/components/responses/Reply"}
+        default: {$ref: "#/components/responses/Error"}
   /api/cards/{id}/remove:
     post:
       operationId: remove
@@ -521,7 +559,7 @@ components:
       properties:
         name:
           enum: [answer, retry, fix_verify, approve, budget, token_budget, allow, assign, reassign, comment, reopen,
-                 run_next, edit, add_task, duplicate, skip, cancel, sync, archive, remove]
+                 run_next, edit, add_task, duplicate, skip, cancel, sync, archive, unarchive, remove]
         operation: {type: string, description: "The MCP tool. With a dash for the underscore, the route's last part"}
         arguments: {description: "The operation's inputs, as far as they are known"}
     Actions: {type: array, items: {$ref: "#/components/schemas/Action"}}
@@ -589,6 +627,10 @@ components:
         pull_request_state:
           description: The latest thing that its pull request has come to need
           enum: [null, open, review, red_ci, red_on_base, conflicts, pushed_to, unstacked, at_limit, merged, closed]
+        size:
+          description: Of its changes, when it last stopped
+          type: [object, "null"]
+          properties: {files: {type: integer}, added: {type: integer}, removed: {type: integer}}
         pull_request_text: {type: string, description: "That state for people, or why the forge cannot be read"}
         issue: {type: [string, "null"], description: "The address of the issue that it came from"}
         created_at: {$ref: "#/components/schemas/Time"}
@@ -849,6 +891,32 @@ components:
       properties:
         patch: {type: string}
         truncated: {type: boolean, description: "Only the first `bytes` are given"}
+        live: {type: boolean, description: "It is of the workspace of a task whose agent is running"}
+    Changes:
+      type: object
+      properties:
+        files:
+          type: array
+          items:
+            type: object
+            properties:
+              path: {type: string}
+              old_path: {type: string}
+              kind: {type: string, enum: [added, modified, deleted, renamed]}
+              added: {type: integer}
+              removed: {type: integer}
+              fold: {type: string, enum: [none, generated, lockfile, binary]}
+              from: {type: string}
+              to: {type: string}
+    ChangedFile:
+      description: It has `text` up to 1 MiB, or an image's `media_type` and `base64`, or neither
+      type: object
+      required: [size]
+      properties:
+        size: {type: integer}
+        text: {type: string}
+        media_type: {type: string}
+        base64: {type: string}
     Tail:
       type: object
       properties:
@@ -1002,6 +1070,8 @@ components:
       additionalProperties: false
       properties:
         title: {type: string}
+        budget_usd: {type: number}
+        pull_request: {type: boolean}
         issue: {type: string, description: "The URL of an issue, which gives the title, the text and the repository"}
         body: {type: string}
         repo: {type: string}

@@ -103,6 +103,9 @@ public:
     std::int64_t first_in_line() { return counter("first_in_line"); }
     void put_first_in_line(const Task& task) { set_counter("first_in_line", task.serial); }
 
+    /// How often a job has moved to that state. Removing jobs does not lower it.
+    std::int64_t arrivals_at(JobState state) { return counter(arrivals_counter(state)); }
+
     /// A number kept under a name; 0 until it is set.
     std::int64_t counter(const std::string& name);
     void set_counter(const std::string& name, std::int64_t value);
@@ -113,6 +116,7 @@ public:
 private:
     template <typename State>
     void record_move(const auto& card, std::optional<State> from, HistoryEntry entry);
+    static std::string arrivals_counter(JobState state) { return "jobs " + std::string(name_of(state)); }
     void save_landing(const Task& task);
     void refresh_cards(OpenWork& work, Touched& touched);
 

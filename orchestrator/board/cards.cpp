@@ -111,6 +111,9 @@ void Board::save(const Job& job, Time now, const std::string& note) {
                  : "INSERT INTO jobs (id, name, title, state, archived, changed_at, revision, detail)"
                    " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             row);
+        if (from != job.state) {
+            set_counter(arrivals_counter(job.state), arrivals_at(job.state) + 1);
+        }
         record_move(job, from, {.job = job.id, .reason = note, .at = now});
     });
 }

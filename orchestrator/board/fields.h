@@ -43,8 +43,9 @@ BOOST_DESCRIBE_STRUCT(JobTries, (),
                       (fetches, base_checks, plans, goal_checks, cold_runs, pushes, interruptions))
 BOOST_DESCRIBE_STRUCT(JobBranch, (), (name, base_name, stacked, base, tip, verified, pushed, obstacle))
 BOOST_DESCRIBE_STRUCT(Goal, (), (checked, met, repairs))
+BOOST_DESCRIBE_STRUCT(ChangeSize, (), (files, added, removed))
 BOOST_DESCRIBE_STRUCT(JobReview, (),
-                      (plan_approved, approved, reopened, pull_request_url, notes, left_out, unchanged,
+                      (plan_approved, approved, reopened, pull_request_url, notes, left_out, size, unchanged,
                        merged))
 BOOST_DESCRIBE_STRUCT(Description, (), (commit, title, body))
 BOOST_DESCRIBE_STRUCT(ReviewRound, (), (task, comments))

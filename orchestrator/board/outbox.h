@@ -16,10 +16,11 @@ enum class NoticeKind : std::uint8_t {
     broken_edit,
     rejected,    // A spec in queue/rejected/.
     passed_over, // A file in queue/ that is no spec.
+    daily,
 };
 constexpr auto enum_names(NoticeKind) {
     return names("blocked", "gave_up", "done", "cancelled", "cap_reached", "provider_paused", "held",
-                 "reminder", "broken_edit", "rejected", "passed_over");
+                 "reminder", "broken_edit", "rejected", "passed_over", "daily");
 }
 
 /// Something that the owner is told.

@@ -46,6 +46,8 @@ CLI::App* add_verb(CLI::App& top, const Verb& verb) {
     return app;
 }
 
+} // namespace
+
 Error unknown_command(const Strings& unused) {
     Strings known;
     for (const Verb& verb : verbs()) {
@@ -56,8 +58,6 @@ Error unknown_command(const Strings& unused) {
                                  unused[0].starts_with('-') ? "option" : "command", one_line(unused[0], 60),
                                  near.empty() ? "see `loops --help`" : "did you mean `loops " + near + "`?"));
 }
-
-} // namespace
 
 Result<Parsed> parse(const Strings& words) {
     CLI::App top;
@@ -83,9 +83,6 @@ Result<Parsed> parse(const Strings& words) {
             return bad_input(fmt::format("{}\nUsage: {}", error.what(), usage_of(*verb)));
         }
         const Strings unused = top.remaining(true);
-        if (unused == Strings{"help"}) {
-            return Parsed{.text = general_help()};
-        }
         return unused.empty() ? bad_input("a command is needed\n\n" + general_help())
                               : unknown_command(unused);
     }

@@ -15,4 +15,7 @@ struct Parsed {
 /// Wrong usage is `bad_input`.
 Result<Parsed> parse(const Strings& words);
 
+/// Names the command that is most like the first of the words.
+Error unknown_command(const Strings& unused);
+
 } // namespace loops::cli

@@ -1,8 +1,11 @@
 #include "cli/inputs.h"
+#include "cli/pager.h"
 #include "cli/screens.h"
 #include "cli/spelling.h"
 #include "dispatcher/daemon.h"
 
+#include <charconv>
+#include <deque>
 #include <fmt/core.h>
 #include <thread>
 
@@ -20,16 +23,59 @@ void print_chunk(const views::LogChunk& chunk, std::string& last_heading) {
 
 Exit status_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    present(arguments, views::status(store, arguments.has("--all")), [&](const views::Status& status) {
-        print_status(status, dispatcher::daemon_is_running(store.home()));
+    views::Status status = arguments.has("JOB") ? views::status_of(store, arguments.text("JOB"))
+                                                : views::status(store, arguments.has("--all"));
+    present(arguments, status, [&](const views::Status& view) {
+        arguments.has("JOB") ? print_job(view.jobs.front())
+                             : print_status(view, dispatcher::daemon_is_running(store.home()));
     });
+    return Exit::success;
+}
+
+Exit list_command(const Arguments& arguments) {
+    Store store(home_of(arguments));
+    views::Status status = views::status(store, arguments.has("--all"));
+    const std::string word = lower(optional_value(arguments, "--state"));
+    const auto state = enum_named<JobState>(word);
+    if (!word.empty() && !state) {
+        const auto states = enum_names(JobState{});
+        throw bad_input("--state takes one of " + join({states.begin(), states.end()}, ", "));
+    }
+    std::erase_if(status.jobs, [&](const views::JobView& view) { return state && view.job.state != state; });
+    if (arguments.has("--json")) {
+        out().json(Json::object({{"jobs", views::document(status).at("jobs")}}));
+    } else {
+        const Pager pager;
+        print_jobs(status.jobs);
+    }
     return Exit::success;
 }
 
 Exit show_command(const Arguments& arguments) {
     Store store(home_of(arguments));
-    present(arguments, views::show(store, arguments.text("ID")), print_detail);
+    present(arguments, views::show(store, arguments.text("ID")), [](const views::Detail& detail) {
+        const Pager pager;
+        print_detail(detail);
+    });
     return Exit::success;
+}
+
+/// Hands over only the last `lines` lines of what there is so far.
+void read_end(views::LogReader& reader, const std::string& lines, bool more_to_come,
+              const std::function<void(const views::LogChunk&)>& take) {
+    std::size_t wanted = 0;
+    if (lines.empty() || std::from_chars(lines.data(), lines.data() + lines.size(), wanted).ptr !=
+                             lines.data() + lines.size()) {
+        throw bad_input("--tail takes a number of lines");
+    }
+    std::deque<views::LogChunk> kept; // One line in each.
+    reader.read(more_to_come, [&](views::LogChunk chunk) {
+        for (std::string& line : last_lines(std::exchange(chunk.text, ""), wanted)) {
+            kept.emplace_back(chunk).text = std::move(line) + '\n';
+        }
+        kept.erase(kept.begin(), kept.end() - static_cast<std::ptrdiff_t>(std::min(kept.size(), wanted)));
+    });
+    std::ranges::for_each(kept, take);
 }
 
 Exit logs_command(const Arguments& arguments) {
@@ -52,6 +98,12 @@ Exit logs_command(const Arguments& arguments) {
     if (follow && !reader.card_has_stopped() && !dispatcher::daemon_is_running(store.home())) {
         say_no_daemon();
     }
+    std::optional<Pager> pager;
+    if (arguments.has("--tail")) {
+        read_end(reader, arguments.text("--tail"), follow, take);
+    } else if (!follow && !as_json) {
+        pager.emplace();
+    }
     while (follow && !reader.card_has_stopped()) {
         reader.read(true, take);
         std::this_thread::sleep_for(200ms);
@@ -61,43 +113,6 @@ Exit logs_command(const Arguments& arguments) {
         out().json(Json{{"logs", std::move(chunks)}});
     } else if (!as_json && last_heading.empty()) {
         err().say("No output.", Tone::faint);
-    }
-    return Exit::success;
-}
-
-Exit diff_command(const Arguments& arguments) {
-    Store store(home_of(arguments));
-    if (arguments.has("--json")) {
-        out().json(
-            Json{{"patch", views::diff(store, arguments.text("ID"), std::numeric_limits<Bytes>::max())}});
-        return Exit::success;
-    }
-    std::string unwritten;
-    bool is_exact = true;
-    const auto flush = [&] {
-        out().write(unwritten);
-        is_exact = is_exact && printable(unwritten) == unwritten;
-        unwritten.clear();
-    };
-    // It is written file by file, because a secret that is cut in two would not be masked.
-    views::read_diff(store, arguments.text("ID"), [&](std::string_view piece) {
-        if (const auto next_file = piece.rfind("\ndiff --git "); next_file != std::string_view::npos) {
-            unwritten += piece.substr(0, next_file + 1);
-            piece.remove_prefix(next_file + 1);
-            flush();
-        } else if (unwritten.ends_with('\n') && piece.starts_with("diff --git ")) {
-            flush();
-        }
-        unwritten += piece;
-        return true;
-    });
-    if (unwritten.empty()) {
-        err().say("No changes.", Tone::faint);
-    }
-    flush();
-    if (!is_exact) {
-        err().say("Bytes that are not printable were left out. The job's changes.patch in results/ is exact.",
-                  Tone::uneasy);
     }
     return Exit::success;
 }
@@ -112,20 +127,26 @@ Exit cost_command(const Arguments& arguments) {
 } // namespace
 
 std::vector<Verb> read_verbs() {
+    const Parameter all{"--all", Takes::nothing, "List every finished job", "", "-a"};
     return {
         {"status",
-         "Show the open jobs and the latest finished ones",
-         {{"--all", Takes::nothing, "List every finished job", "", "-a"}},
+         "Show what needs you, the open jobs and the latest finished ones",
+         {{"JOB", Takes::optional_word, "Only this job"}, all},
          status_command},
+        {"list",
+         "List the jobs, a line each",
+         {all, {"--state", Takes::value, "Only jobs in this state", "STATE"}},
+         list_command},
         inbox_verb(),
         {"show", "Show one card with its history", {card_word()}, show_command},
         {"logs",
          "Print what a card's sandboxes wrote",
          {card_word(),
           {"--follow", Takes::nothing, "Go on until the card stops", "", "-f"},
+          {"--tail", Takes::value, "Only so many of the last lines", "LINES", "-n"},
           {"--raw", Takes::nothing, "Print an agent's events as it wrote them"}},
          logs_command},
-        {"diff", "Print a card's changes", {card_word()}, diff_command},
+        diff_verb(),
         {"cost",
          "Show the spend by job, role, model and day",
          {{"ID", Takes::optional_word, "Only this job or task"},

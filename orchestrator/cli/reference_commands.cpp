@@ -3,6 +3,8 @@
 #include "base/enums.h"
 #include "base/result.h"
 #include "cli/help.h"
+#include "cli/pager.h"
+#include "cli/parser.h"
 #include "cli/terminal.h"
 
 #include <fmt/core.h>
@@ -190,10 +192,27 @@ Exit completion_command(const Arguments& arguments) {
     return Exit::success;
 }
 
+Exit help_command(const Arguments& arguments) {
+    const std::string name(trim(arguments.text("COMMAND") + ' ' + arguments.text("WORD")));
+    const auto verb = std::ranges::find_if(
+        verbs(), [&](const Verb& each) { return (each.name + ' ').starts_with(name + ' '); });
+    if (!name.empty() && verb == verbs().end()) {
+        throw unknown_command({name});
+    }
+    const Pager pager;
+    out().write(name.empty() ? general_help() : help_of(*verb));
+    return Exit::success;
+}
+
 } // namespace
 
 std::vector<Verb> reference_verbs() {
     return {
+        {"help",
+         "Show how to use a command",
+         {{"COMMAND", Takes::optional_word, "Such as add"},
+          {"WORD", Takes::optional_word, "Its second word, as in image build"}},
+         help_command},
         {"manual", "Print the manual page, in roff", {}, manual_command},
         {"completion",
          "Print a shell's completion script",

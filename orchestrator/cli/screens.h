@@ -21,6 +21,9 @@ void present(const Arguments& arguments, const auto& view, const auto& print) {
 }
 
 void print_status(const views::Status& status, bool daemon_runs);
+void print_job(const views::JobView& view);
+/// A line for each.
+void print_jobs(const std::vector<views::JobView>& jobs);
 void print_detail(const views::Detail& detail);
 void print_cost(const views::Cost& cost);
 void print_trial(const trial::TrialReport& report);
@@ -38,6 +41,8 @@ void say_no_daemon();
 // The parts that several screens share.
 void print_heading(const std::string& id, std::string_view state, const std::string& title);
 void print_why(const Explanation& why, std::size_t indent);
+/// Prints nothing for a job that only waits for its tasks, because their own rows give the reason.
+void print_job_why(const views::JobView& view);
 void print_tasks(const std::vector<views::TaskView>& tasks);
 /// Prints the rows under a title, after a blank line. Prints nothing for no rows.
 void print_table(const std::string& title, const std::vector<Line>& rows);

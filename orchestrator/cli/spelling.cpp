@@ -23,11 +23,13 @@ std::string input_help(const Input& input) {
 
 Parameter option_for(const Input& input) {
     static const std::map<std::string, std::string> value_names{
-        {"after", "JOB"},     {"base_branch", "BRANCH"}, {"issue", "URL"},     {"job", "JOB"},
-        {"name", "NAME"},     {"priority", "LEVEL"},     {"repo", "URL"},      {"role", "ROLE"},
-        {"setup", "COMMAND"}, {"until", "COMMAND"},      {"verify", "COMMAND"}};
-    const std::string name =
-        input.name == "base_branch" ? "--base" : "--" + replace_all(input.name, "_", "-");
+        {"after", "JOB"}, {"base_branch", "BRANCH"}, {"budget_usd", "USD"}, {"issue", "URL"},
+        {"job", "JOB"},   {"name", "NAME"},          {"priority", "LEVEL"}, {"repo", "URL"},
+        {"role", "ROLE"}, {"setup", "COMMAND"},      {"until", "COMMAND"},  {"verify", "COMMAND"}};
+    // These two are shorter on the command line.
+    const bool is_shortened = one_of(input.name, "base_branch", "budget_usd");
+    const std::string name = "--" + (is_shortened ? input.name.substr(0, input.name.find('_'))
+                                                  : replace_all(input.name, "_", "-"));
     if (input.type == InputType::flag) {
         return {name, Takes::nothing, input.help};
     }
@@ -38,6 +40,7 @@ Parameter option_for(const Input& input) {
 Json value_for(const Input& input, const std::string& name, const Arguments& arguments) {
     switch (input.type) {
     case InputType::flag: return true;
+    case InputType::number: return commands::parse_cap(arguments.text(name), false).value().usd.value();
     case InputType::texts: return arguments.all(name);
     default: return is_prose(input) ? text_of(arguments, name) : optional_value(arguments, name);
     }

@@ -1,4 +1,4 @@
-// The overview, and a job's ending.
+// The overview.
 
 #include "cli/screens.h"
 #include "report/card_text.h"
@@ -23,30 +23,7 @@ std::string task_remark(const views::TaskView& view) {
     return join(parts, ", ");
 }
 
-/// Prints nothing for a job that only waits for its tasks, because their own rows give the reason.
-void print_job_why(const views::JobView& view) {
-    if (view.job.why.kind != HoldKind::tasks) {
-        print_why(view.job.why, 2);
-    }
-}
-
-void print_open_job(const views::JobView& view) {
-    const Job& job = view.job;
-    print_heading(job.id, report::activity(job), job.title);
-    out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch.name}, " · "), 2,
-                   Tone::faint);
-    if (job.gate.awaits_approval()) {
-        out().indented(view.headline.sentence(), 2, Tone::uneasy);
-    }
-    print_job_why(view);
-    for (const Hold& refusal : view.refusals) {
-        print_why(refusal, 2);
-    }
-    print_tasks(view.tasks);
-    out().line();
-}
-
-Line finished_row(const views::JobView& view) {
+Line job_row(const views::JobView& view) {
     const Job& job = view.job;
     const std::string state(name_of(job.state));
     return {{job.id},
@@ -55,6 +32,7 @@ Line finished_row(const views::JobView& view) {
             {one_line(job.title, 50)},
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
+            {job.review.size ? job.review.size->text() : "", Tone::faint},
             {has_no_changes(job) ? "no changes" : job.branch.name},
             {job.review.archived ? "" : report::approval_command(job), Tone::strong},
             {report::left_out_text(job), Tone::uneasy},
@@ -75,6 +53,12 @@ void print_why(const Explanation& why, std::size_t indent) {
     out().indented(why.reason, indent);
     if (!why.command.empty()) {
         out().indented("→ " + why.command, indent, Tone::strong);
+    }
+}
+
+void print_job_why(const views::JobView& view) {
+    if (view.job.why.kind != HoldKind::tasks) {
+        print_why(view.job.why, 2);
     }
 }
 
@@ -118,30 +102,66 @@ void print_table(const std::string& title, const std::vector<Line>& rows) {
     out().table(rows);
 }
 
-void print_status(const views::Status& status, bool daemon_runs) {
-    if (!status.unused_files.empty()) {
-        out().say("Needs you", Tone::strong);
-        for (const intake::UnusedFile& file : status.unused_files) {
-            print_why(file.why, 2);
-        }
-        out().line();
+void print_job(const views::JobView& view) {
+    const Job& job = view.job;
+    print_heading(job.id, report::activity(job), job.title);
+    out().indented(join({view.progress, report::spend_text(view.spend, view.cap), job.branch.name}, " · "), 2,
+                   Tone::faint);
+    if (job.gate.awaits_approval() || (job.state == JobState::done && report::has_graded_work(job))) {
+        out().indented(view.headline.sentence(), 2, tone_of(view.headline.grade));
     }
+    out().indented(report::request_news(job), 2, Tone::uneasy);
+    print_job_why(view);
+    for (const Hold& refusal : view.refusals) {
+        print_why(refusal, 2);
+    }
+    print_tasks(view.tasks);
+    out().line();
+}
+
+void print_jobs(const std::vector<views::JobView>& jobs) {
+    std::vector<Line> rows(jobs.size());
+    std::ranges::transform(jobs, rows.begin(), job_row);
+    out().table(rows, 0);
+}
+
+void print_status(const views::Status& status, bool daemon_runs) {
+    const auto is_stopped = [](const views::JobView& view) {
+        return needs_person(view.job) || std::ranges::any_of(view.tasks, [](const views::TaskView& each) {
+                   return needs_person(each.task);
+               });
+    };
+    std::vector<views::JobView> stopped;
+    std::vector<views::JobView> at_work;
+    std::vector<Line> ready;
     std::vector<Line> finished;
     for (const views::JobView& view : status.jobs) {
         if (is_finished(view.job.state)) {
-            finished.push_back(finished_row(view));
+            (is_ready_for_review(view.job) ? ready : finished).push_back(job_row(view));
         } else {
-            print_open_job(view);
+            (is_stopped(view) ? stopped : at_work).push_back(view);
         }
     }
-    if (finished.size() == status.jobs.size()) {
-        out().say("No open jobs. `loops submit SPEC` or `loops add TITLE` starts one.\n");
-    }
-    if (!finished.empty()) {
-        out().say("Finished", Tone::strong);
-        out().table(finished);
+    const auto print_rows = [](const char* heading, const std::vector<Line>& rows) {
+        if (!rows.empty()) {
+            out().say(heading, Tone::strong);
+            out().table(rows);
+            out().line();
+        }
+    };
+    out().indented(stopped.empty() && status.unused_files.empty() ? "" : "Needs you", 0, Tone::strong);
+    for (const intake::UnusedFile& file : status.unused_files) {
+        print_why(file.why, 2);
         out().line();
     }
+    std::ranges::for_each(stopped, print_job);
+    print_rows("Ready for review", ready);
+    out().indented(at_work.empty() ? "" : "At work", 0, Tone::strong);
+    std::ranges::for_each(at_work, print_job);
+    if (stopped.empty() && at_work.empty()) {
+        out().say("No open jobs. `loops submit SPEC` or `loops add TITLE` starts one.\n");
+    }
+    print_rows("Finished", finished);
     if (!status.settings_error.empty()) {
         out().say("Some settings cannot be read: " + status.settings_error, Tone::bad);
     }
@@ -155,46 +175,6 @@ void print_status(const views::Status& status, bool daemon_runs) {
     out().line({daemon_runs ? Span{"The daemon is running.", Tone::faint}
                             : Span{"No daemon is running.", Tone::uneasy},
                 {fmt::format(" Spent {} since {}.", spent, local_time(status.today.since)), Tone::faint}});
-}
-
-void print_evidence(const views::Detail& detail) {
-    constexpr std::size_t output_lines = 12;
-    const views::JobView& view = detail.job;
-    if (!report::has_graded_work(view.job)) {
-        return;
-    }
-    out().indented(view.headline.sentence(), 2, tone_of(view.headline.grade));
-    for (const report::EvidencePoint& point : detail.grounds.points) {
-        out().indented("- " + point.text, 2);
-        out().indented(point.is_alert ? join(last_lines(point.output, output_lines), "\n") : "", 6,
-                       Tone::faint);
-    }
-    print_why({"", report::approval_command(view.job)}, 2);
-}
-
-void print_ending(const views::Detail& detail) {
-    const views::JobView& view = detail.job;
-    const Job& job = view.job;
-    print_heading(job.id, name_of(job.state), job.title);
-    print_job_why(view);
-    if (job.state == JobState::blocked) {
-        auto tasks = view.tasks;
-        std::erase_if(tasks, [&](const views::TaskView& entry) {
-            return job.why.kind != HoldKind::plan_approval && !needs_person(entry.task);
-        });
-        print_tasks(tasks);
-    }
-    print_evidence(detail);
-    std::vector<Line> rows{
-        {{"progress", Tone::faint}, {view.progress}},
-        {{"branch", Tone::faint}, {has_no_changes(job) ? "no changes" : job.branch.name}},
-        {{"left out", Tone::faint}, {one_line(join(job.review.left_out, ", ")), Tone::uneasy}},
-        {{"pull request", Tone::faint}, {job.review.pull_request_url}},
-        {{"on the forge", Tone::faint}, {report::request_news(job)}},
-        {{"results", Tone::faint}, {fs::exists(detail.results) ? detail.results.string() : ""}},
-        {{"cost", Tone::faint}, {report::spend_text(view.spend)}}};
-    std::erase_if(rows, [](const Line& row) { return row[1].text.empty(); });
-    out().table(rows);
 }
 
 } // namespace loops::cli

@@ -65,6 +65,7 @@ std::vector<Verb> steer_verbs() {
         steering_verb("cancel", "cancel", {"ID"}),
         steering_verb("sync", "sync", {"JOB"}),
         steering_verb("archive", "archive", {"JOB"}),
+        steering_verb("unarchive", "unarchive", {"JOB"}),
         steering_verb("remove", "remove", {"JOB"}),
         steering_verb("pause", "pause"),
         steering_verb("resume", "resume"),

@@ -22,6 +22,7 @@ const std::vector<Verb>& verbs() {
         add("Set up", setup_verbs());
         add("Hand over work", work_verbs());
         add("Read", read_verbs());
+        add("Read", settings_verbs());
         add("Steer", steer_verbs());
         add("Work interactively", session_verbs());
         add("Look after", upkeep_verbs());

@@ -65,6 +65,8 @@ std::vector<Verb> session_verbs();
 std::vector<Verb> upkeep_verbs();
 std::vector<Verb> reference_verbs();
 Verb trial_verb(); // One of `setup_verbs`, in trial_command.cpp.
+std::vector<Verb> settings_verbs();
+Verb diff_verb();  // One of `read_verbs`, in diff_command.cpp.
 Verb inbox_verb(); // One of `read_verbs`, in inbox_command.cpp.
 
 } // namespace loops::cli

@@ -8,6 +8,7 @@
 namespace loops::commands {
 
 std::vector<Operation> reading_operations();
+std::vector<Operation> diff_operations();
 std::vector<Operation> work_operations();
 std::vector<Operation> steering_operations();
 std::vector<Operation> task_operations();
@@ -35,6 +36,9 @@ inline Input priority_input() { return {"priority", "low, medium, high or critic
 
 /// The card that the input `key` names. Throws if there is none.
 CardId given_card(Store& store, const Json& given, const char* key = "id");
+
+/// Throws unless it is from 1 to `most`.
+std::size_t given_count(const Json& given, const char* key, std::size_t usual, std::size_t most);
 
 std::optional<std::string> given_text(const Json& given, const char* key);
 

@@ -60,8 +60,9 @@ Json checked_inputs(const Operation& operation, const Json& given) {
 } // namespace
 
 const Operation& operation_named(std::string_view name) {
-    static const std::array parts{reading_operations(), work_operations(),  steering_operations(),
-                                  task_operations(),    limit_operations(), role_operations()};
+    static const std::array parts{reading_operations(),  diff_operations(), work_operations(),
+                                  steering_operations(), task_operations(), limit_operations(),
+                                  role_operations()};
     for (const std::vector<Operation>& part : parts) {
         if (const auto found = std::ranges::find(part, name, &Operation::name); found != part.end()) {
             return *found;
@@ -104,6 +105,14 @@ Json perform(std::string_view operation, Store& store, const Json& given) {
 
 std::optional<std::string> given_text(const Json& given, const char* key) {
     return given.contains(key) ? std::optional(text_member(given, key)) : std::nullopt;
+}
+
+std::size_t given_count(const Json& given, const char* key, std::size_t usual, std::size_t most) {
+    const std::size_t count = given.value(key, usual);
+    if (count < 1 || count > most) {
+        throw bad_input(fmt::format("{}: expected a number from 1 to {}", key, most));
+    }
+    return count;
 }
 
 CardId given_card(Store& store, const Json& given, const char* key) {

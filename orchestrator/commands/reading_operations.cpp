@@ -13,14 +13,6 @@ namespace {
 
 constexpr std::size_t most_listed_attempts = 5000;
 
-std::size_t given_count(const Json& given, const char* key, std::size_t usual, std::size_t most) {
-    const std::size_t count = given.value(key, usual);
-    if (count < 1 || count > most) {
-        throw bad_input(fmt::format("{}: expected a number from 1 to {}", key, most));
-    }
-    return count;
-}
-
 std::optional<Duration> given_period(const Json& given) {
     const std::string text = text_member(given, "since");
     const auto period = parse_duration(text);
@@ -79,15 +71,6 @@ Json summary_operation(Store& store, const Json& given) {
     const Job job = store.work(given_card(store, given).job).job;
     return Json::object(
         {{"markdown", report::job_summary(store.board(), store.home(), store.lenient_config(), job)}});
-}
-
-Json diff_operation(Store& store, const Json& given) {
-    const std::size_t size = given_count(given, "bytes", 4 * mib, 4 * mib);
-    // More is read than is given, so that a secret at the cut is still masked.
-    const std::size_t room = size + mib;
-    const std::string unmasked = views::diff(store, given_card(store, given).id(), room);
-    const std::string patch = masked(unmasked);
-    return {{"patch", head(patch, size)}, {"truncated", patch.size() > size || unmasked.size() == room}};
 }
 
 Json logs_operation(Store& store, const Json& given) {
@@ -186,8 +169,6 @@ std::vector<Operation> reading_operations() {
                   Impact::reads, {card}, show_operation),
         operation("summary", "A job's summary for review, in Markdown", Impact::reads, {card},
                   summary_operation),
-        operation("diff", "A job's changes from its base, or a task's own", Impact::reads, {card, bytes},
-                  diff_operation),
         operation("logs", "The end of what a card's sandboxes wrote", Impact::reads, {card, bytes},
                   logs_operation),
         operation("attempts", "Attempts, oldest first", Impact::reads, {scope, since}, attempts_operation),

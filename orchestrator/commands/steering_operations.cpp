@@ -128,6 +128,13 @@ Json archive_operation(Store& store, const Json& given) {
     });
 }
 
+Json unarchive_operation(Store& store, const Json& given) {
+    return steer(store, given, "", [](const JobWork& work, const CardId& card, Reply& reply) {
+        reply.message = "It is back in the inbox.";
+        return policy::unarchive(work, card.id());
+    });
+}
+
 Json remove_operation(Store& store, const Json& given) {
     const CardId card = given_card(store, given);
     const auto reply = upkeep::remove_job(
@@ -163,7 +170,8 @@ std::vector<Operation> steering_operations() {
                   destroys, {job}, approve_operation),
         operation("sync", "Merge a job's moved base and remote branch into it, verify and push", changes,
                   {job}, sync_operation),
-        operation("archive", "Mark a finished job as reviewed", changes, {job}, archive_operation),
+        operation("archive", "Take a finished job out of the inbox", changes, {job}, archive_operation),
+        operation("unarchive", "Put an archived job back in the inbox", changes, {job}, unarchive_operation),
         operation("remove", "Remove a finished job, with its logs and results", destroys, {job, force},
                   remove_operation),
     };

@@ -12,7 +12,8 @@ namespace {
 std::string spec_of(const Json& fields) {
     Json spec = Json::object();
     for (const auto& [key, value] : fields.items()) {
-        if (!text_member(fields, key).empty() || value.is_array() || value.is_boolean()) {
+        if (!text_member(fields, key).empty() || value.is_array() || value.is_boolean() ||
+            value.is_number()) {
             spec[key] = value;
         }
     }

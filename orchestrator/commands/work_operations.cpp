@@ -58,6 +58,8 @@ std::vector<Operation> work_operations() {
                    {"verify", "A shell command that must pass for work to land"},
                    {"until", "A shell command that must pass for the job to end"},
                    {"fix_verify", "Verify fails now, and the job is to make it pass", InputType::flag},
+                   {"budget_usd", "The job's cap, in dollars", InputType::number},
+                   {"pull_request", "Open a pull request at the end", InputType::flag},
                    {"after", "Jobs that must be done first", InputType::texts}},
                   add_operation),
     };

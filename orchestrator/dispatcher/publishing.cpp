@@ -134,8 +134,9 @@ Conclusion publish_job(const Worker& worker) {
             publication.failure = request.error();
         }
     }
-    write_results(worker, mirror,
-                  report::job_summary(worker.board, worker.home, worker.config, as_published()));
+    const report::SummaryInput summed = report::summary_input(worker.board, worker.home, as_published());
+    publication.size = summed.changes.empty() ? std::nullopt : std::optional(git::size_of(summed.changes));
+    write_results(worker, mirror, report::summary_text(summed, worker.config));
     return [id = job.id, tip = job.branch.tip, hold = rest->kind, publication](const policy::Facts& facts) {
         return policy::after_publishing(facts, id, tip, hold, publication);
     };

@@ -60,18 +60,20 @@ void read_cap(Keys& keys, const std::string& scope, Cap& cap) {
     }
 }
 
+std::chrono::minutes read_time_of_day(const Field& field) {
+    const std::string text = field.text();
+    std::tm time{};
+    if (strptime(text.c_str(), "%H:%M", &time) != text.c_str() + text.size()) {
+        throw field.fault("expected a time of day from \"00:00\" to \"23:59\"");
+    }
+    return time.tm_hour * 1h + time.tm_min * 1min;
+}
+
 void read_budget(Keys keys, Budget& budget) {
     read_cap(keys, "task", budget.task);
     read_cap(keys, "job", budget.job);
     read_cap(keys, "day", budget.day);
-    if (const Field* field = keys.given("day_starts")) {
-        const std::string text = field->text();
-        std::tm time{};
-        if (strptime(text.c_str(), "%H:%M", &time) != text.c_str() + text.size()) {
-            throw field->fault("expected a time of day from \"00:00\" to \"23:59\"");
-        }
-        budget.day_starts = time.tm_hour * 1h + time.tm_min * 1min;
-    }
+    keys.read("day_starts", budget.day_starts, read_time_of_day);
     keys.refuse_others();
 }
 
@@ -183,6 +185,9 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
     if (const Field* notify = keys.given("notify")) {
         settings.notify.clear();
         std::ranges::transform(notify->items(), std::back_inserter(settings.notify), read_receiver);
+    }
+    if (const Field* time = keys.given("daily_notice")) {
+        settings.daily_notice = time->is_off() ? std::nullopt : std::optional(read_time_of_day(*time));
     }
     read_web(keys.section("web"), settings);
     read_git(Keys(keys.section("git")), home, settings);

@@ -35,9 +35,10 @@ void count_lines_by_git(const Patch& patch, std::vector<Change>& found) {
             std::getline(std::getline(records, path, '\0'), path, '\0');
         }
         // A binary file has "-" for both.
-        if (const auto change = by_path.find(path); change != by_path.end() && added != "-") {
-            change->second->added = std::stoul(added);
-            change->second->removed = std::stoul(removed);
+        if (const auto change = by_path.find(path); change != by_path.end()) {
+            change->second->is_binary = added == "-";
+            change->second->added = std::strtoul(added.c_str(), nullptr, 10);
+            change->second->removed = std::strtoul(removed.c_str(), nullptr, 10);
         }
     }
 }
@@ -47,9 +48,9 @@ void count_lines_by_git(const Patch& patch, std::vector<Change>& found) {
 std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const CommitId& to) {
     const Repository repository(mirror);
     const DiffPtr diff = diff_commits(repository, from, to, GIT_DIFF_INCLUDE_TYPECHANGE);
-    const bool is_large = has_large_file(repository, diff);
+    const bool has_large = has_large_file(repository, diff);
     {
-        const auto turn = turn_for_large_file(is_large);
+        const auto turn = turn_for_large_file(has_large);
         find_renames(diff);
     }
     std::vector<Change> found;
@@ -59,16 +60,27 @@ std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const 
         if (change.kind == ChangeKind::renamed) {
             change.old_path = delta.old_file.path;
         }
-        if (const auto lines =
-                is_large ? nullptr : acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
+        if (const auto lines = has_large
+                                   ? nullptr
+                                   : acquire<PatchPtr>("compare files", git_patch_from_diff, diff.get(), i)) {
             git_patch_line_stats(nullptr, &change.added, &change.removed, lines.get());
+            change.is_binary = (git_patch_get_delta(lines.get())->flags & GIT_DIFF_FLAG_BINARY) != 0;
         }
         found.push_back(std::move(change));
     }
-    if (is_large) {
+    if (has_large) {
         count_lines_by_git({mirror, from, to}, found);
     }
     return found;
+}
+
+ChangeSize size_of(const std::vector<Change>& changes) {
+    ChangeSize size{static_cast<int>(changes.size())};
+    for (const Change& change : changes) {
+        size.added += static_cast<std::int64_t>(change.added);
+        size.removed += static_cast<std::int64_t>(change.removed);
+    }
+    return size;
 }
 
 CommitId first_parent(const fs::path& mirror, const CommitId& commit) {

@@ -3,7 +3,7 @@
 // Reading a mirror. These open it for the one call, and throw if it or a commit is missing.
 
 #include "base/files.h"
-#include "model/common.h"
+#include "model/job.h"
 #include <functional>
 
 namespace loops::git {
@@ -17,9 +17,12 @@ struct Change {
     std::string old_path; // If renamed.
     std::size_t added = 0;
     std::size_t removed = 0;
+    bool is_binary = false;
 };
 
 std::vector<Change> changes(const fs::path& mirror, const CommitId& from, const CommitId& to);
+
+ChangeSize size_of(const std::vector<Change>& changes);
 
 CommitId first_parent(const fs::path& mirror, const CommitId& commit);
 

@@ -20,21 +20,23 @@ void find_renames(const DiffPtr& diff) {
     check(git_diff_find_similar(diff.get(), &options), "find renames");
 }
 
+bool is_large(const Repository& repository, const git_diff_delta& delta) {
+    return std::ranges::any_of(std::array{&delta.old_file, &delta.new_file}, [&](const git_diff_file* side) {
+        return (side->flags & GIT_DIFF_FLAG_EXISTS) != 0 && side->mode != GIT_FILEMODE_COMMIT &&
+               repository.blob_size(hex(side->id)) > large_file;
+    });
+}
+
 bool has_large_file(const Repository& repository, const DiffPtr& diff) {
-    const auto is_large = [&](const git_diff_file& side) {
-        return (side.flags & GIT_DIFF_FLAG_EXISTS) != 0 && side.mode != GIT_FILEMODE_COMMIT &&
-               repository.blob_size(hex(side.id)) > large_file;
-    };
     for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
-        if (const git_diff_delta& delta = *git_diff_get_delta(diff.get(), i);
-            is_large(delta.old_file) || is_large(delta.new_file)) {
+        if (is_large(repository, *git_diff_get_delta(diff.get(), i))) {
             return true;
         }
     }
     return false;
 }
 
-void run_diff_tree(const Patch& patch, const Strings& options, const Sink& sink) {
+void run_diff_tree(const Patch& patch, const Strings& options, const Sink& sink, const Strings& paths) {
     const std::stop_source enough;
     Result<bool> wants_more = true;
     // The user's own settings and attributes must not alter the result.
@@ -44,11 +46,13 @@ void run_diff_tree(const Patch& patch, const Strings& options, const Sink& sink)
                             {"GIT_CONFIG_NOSYSTEM", "1"},
                             {"GIT_ATTR_NOSYSTEM", "1"},
                             {"GIT_DIFF_OPTS", ""},
+                            {"GIT_LITERAL_PATHSPECS", "1"},
                             {"LC_ALL", "C"}},
                     .timeout = 24h, // The reader may be a person's pager.
                     .stop = enough.get_token()};
     command.argv.insert(command.argv.end(), options.begin(), options.end());
     command.argv.insert(command.argv.end(), {patch.from, patch.to, "--"});
+    command.argv.insert(command.argv.end(), paths.begin(), paths.end());
     command.on_output = [&](std::string_view piece) {
         if (!enough.stop_requested()) {
             wants_more = guarded([&] { return sink(piece); });

@@ -65,6 +65,41 @@ void Patch::read(const Sink& sink) const {
     }
 }
 
+void Patch::read_files(const std::vector<Change>& changes, const Sink& sink) const {
+    const Repository repository(mirror);
+    const DiffPtr diff = diff_commits(repository, from, to, GIT_DIFF_SHOW_BINARY);
+    if (!has_change_of_type(diff)) {
+        const auto turn = turn_for_large_file(has_large_file(repository, diff));
+        find_renames(diff);
+    }
+    std::multimap<std::string_view, std::size_t> deltas;
+    for (std::size_t i = 0; i < git_diff_num_deltas(diff.get()); ++i) {
+        deltas.emplace(git_diff_get_delta(diff.get(), i)->new_file.path, i);
+    }
+    bool wants_more = true;
+    const auto take = [&](std::string_view piece) { return wants_more = sink(piece); };
+    for (auto change = changes.begin(); change != changes.end() && wants_more; ++change) {
+        // A rename that was not looked for is a deletion and an addition.
+        for (const std::string& path : Strings{change->old_path, change->path}) {
+            const auto [first, last] = deltas.equal_range(path);
+            for (auto each = first; each != last && wants_more; ++each) {
+                const git_diff_delta& delta = *git_diff_get_delta(diff.get(), each->second);
+                if (path != change->path && delta.status != GIT_DELTA_DELETED) {
+                    continue;
+                }
+                if (is_large(repository, delta)) {
+                    const char* filter =
+                        delta.status == GIT_DELTA_DELETED ? "--diff-filter=DT" : "--diff-filter=AMR";
+                    run_diff_tree(*this, {"--patch", "--binary", "--full-index", filter}, take,
+                                  {delta.old_file.path, delta.new_file.path});
+                } else {
+                    take(patch_of_file(diff, each->second));
+                }
+            }
+        }
+    }
+}
+
 std::string Patch::beginning(Bytes size) const {
     std::string text;
     read([&](std::string_view piece) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/files.h"
-#include "model/common.h"
+#include "git/changes.h"
 
 #include <functional>
 
@@ -19,6 +18,8 @@ struct Patch {
 
     [[nodiscard]] bool empty() const;
     void read(const Sink& sink) const;
+    /// Only those of its `changes`, in their order.
+    void read_files(const std::vector<Change>& changes, const Sink& sink) const;
     /// The first `size` bytes.
     [[nodiscard]] std::string beginning(Bytes size) const;
     /// Replaces the file in one step, making its folder if need be.

@@ -10,9 +10,9 @@ namespace {
 
 /// Not the files of settings, nor `remove`: what an assistant reads here was partly written by agents.
 constexpr auto tool_names =
-    names("status", "show", "summary", "diff", "logs", "search_logs", "cost", "roles", "add", "check",
-          "submit", "unblock", "comment", "approve", "add_task", "duplicate", "assign", "edit", "run_next",
-          "skip", "cancel", "budget", "allow", "sync", "archive", "pause", "resume");
+    names("status", "show", "summary", "diff", "changes", "logs", "search_logs", "cost", "roles", "add",
+          "check", "submit", "unblock", "comment", "approve", "add_task", "duplicate", "assign", "edit",
+          "run_next", "skip", "cancel", "budget", "allow", "sync", "archive", "unarchive", "pause", "resume");
 
 /// A model's context is smaller than a browser's memory.
 constexpr Bytes usual_diff_size = 64 * kib;
@@ -56,6 +56,7 @@ void fit_arguments(std::string_view name, Json& arguments) {
     }
     if (name == "diff") {
         arguments.emplace("bytes", usual_diff_size);
+        arguments.emplace("brief", true);
     }
     if (name == "search_logs") {
         arguments.emplace("limit", usual_match_count);

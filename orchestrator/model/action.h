@@ -28,6 +28,7 @@ enum class ActionKind : std::uint8_t {
     cancel,
     sync,
     archive,
+    unarchive,
     remove,
     // These three are for the whole home, and name no card.
     resume,
@@ -37,7 +38,7 @@ enum class ActionKind : std::uint8_t {
 constexpr auto enum_names(ActionKind) {
     return names("none", "answer", "retry", "fix_verify", "approve", "budget", "token_budget", "allow",
                  "assign", "reassign", "comment", "reopen", "run_next", "edit", "add_task", "duplicate",
-                 "skip", "cancel", "sync", "archive", "remove", "resume", "gc", "doctor");
+                 "skip", "cancel", "sync", "archive", "unarchive", "remove", "resume", "gc", "doctor");
 }
 
 /// Something that a person can do about a card.

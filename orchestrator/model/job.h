@@ -49,6 +49,17 @@ struct Goal {
     int repairs = 0; // Tasks added because it failed.
 };
 
+struct ChangeSize {
+    int files = 0;
+    std::int64_t added = 0;
+    std::int64_t removed = 0;
+
+    [[nodiscard]] std::string text() const {
+        return count_of(static_cast<std::size_t>(files), "file") + ", +" + std::to_string(added) + " -" +
+               std::to_string(removed);
+    }
+};
+
 /// What people have decided about a job, and what they should know when they review it.
 struct JobReview {
     bool plan_approved = false;
@@ -56,8 +67,9 @@ struct JobReview {
     CommitId reopened; // The tip at which it was done when a person last reopened it.
     std::string pull_request_url;
     Strings notes;
-    Strings left_out;       // The paths that its tasks changed and its branch lacks, when it last stopped.
-    bool unchanged = false; // It is done, and its tasks found nothing to change.
+    Strings left_out; // The paths that its tasks changed and its branch lacks, when it last stopped.
+    std::optional<ChangeSize> size; // Of its branch, when it last stopped.
+    bool unchanged = false;         // It is done, and its tasks found nothing to change.
     bool archived = false;
     bool merged = false; // Its work has been seen in its base on the server.
 };

@@ -55,8 +55,9 @@ struct Settings {
     Budget budget;
     std::map<std::string, JobOptions> repos; // By `repo_identity`.
     std::vector<Receiver> notify;
-    std::string web_listen = "127.0.0.1:7070"; // "" when off.
-    std::map<std::string, Forge> forges{       // By HOST or HOST:PORT.
+    std::optional<std::chrono::minutes> daily_notice; // After local midnight.
+    std::string web_listen = "127.0.0.1:7070";        // "" when off.
+    std::map<std::string, Forge> forges{              // By HOST or HOST:PORT.
                                         {"github.com", {ForgeKind::github}},
                                         {"gitlab.com", {ForgeKind::gitlab}}};
 

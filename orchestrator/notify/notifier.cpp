@@ -1,6 +1,7 @@
 #include "notify/notifier.h"
 
 #include "base/log.h"
+#include "notify/daily_notice.h"
 #include "notify/receivers.h"
 
 namespace loops::notify {
@@ -81,6 +82,9 @@ bool Notifier::post_news(board::Board& board, const FileProblems& files, Time no
                 outbox.replace_standings(due.standings);
             }
             notices.insert(notices.end(), due.notices.begin(), due.notices.end());
+        }
+        if (auto daily = reviews ? take_daily_notice(board, work_, *config_, now) : std::nullopt) {
+            notices.push_back(std::move(*daily));
         }
         for (const Notice& notice : notices) {
             for (const auto& entry : senders_) {

@@ -3,6 +3,8 @@
 #include "base/secrets.h"
 
 #include <cctype>
+#include <clocale>
+#include <cwchar>
 #include <fmt/core.h>
 
 namespace loops::report {
@@ -39,9 +41,21 @@ bool is_markup(std::string_view line, std::size_t at) {
     }
 }
 
-std::size_t characters_in(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        text, [](char byte) { return (static_cast<unsigned>(byte) & 0xC0U) != 0x80U; }));
+/// The cells that it takes in a terminal, where a Chinese character takes two and an accent none.
+std::size_t columns_of(std::string_view text) {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr); // NOLINT(misc-misplaced-const)
+    locale_t before = uselocale(utf8);
+    std::size_t columns = 0;
+    for (std::mbstate_t state{}; !text.empty();) {
+        wchar_t letter = 0;
+        const std::size_t size = std::mbrtowc(&letter, text.data(), text.size(), &state);
+        const bool is_read = size > 0 && size <= text.size();
+        columns += is_read ? static_cast<std::size_t>(std::abs(wcwidth(letter))) : 1;
+        text.remove_prefix(is_read ? size : 1);
+        state = {};
+    }
+    uselocale(before);
+    return columns;
 }
 
 } // namespace
@@ -139,12 +153,12 @@ void pad_columns(std::vector<Strings>& rows) {
     for (const Strings& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (std::size_t i = 0; i < row.size(); ++i) {
-            widths[i] = std::max(widths[i], characters_in(row[i]));
+            widths[i] = std::max(widths[i], columns_of(row[i]));
         }
     }
     for (Strings& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {
-            row[i].append(widths[i] - characters_in(row[i]), ' ');
+            row[i].append(widths[i] - columns_of(row[i]), ' ');
         }
     }
 }

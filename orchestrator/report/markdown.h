@@ -31,7 +31,7 @@ std::string md_section(std::string_view heading, const std::string& content);
 /// For use between double quotes.
 std::string mermaid_text(std::string_view text, std::size_t size);
 
-/// Pads every cell to the width of its column, counted in characters.
+/// Pads every cell to the width of its column, counted in a terminal's cells.
 void pad_columns(std::vector<Strings>& rows);
 
 } // namespace loops::report

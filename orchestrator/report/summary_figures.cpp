@@ -16,20 +16,14 @@ std::string files_part(const SummaryInput& input) {
         return "The changes could not be read: " + md_text(input.unreadable) + "\n\n";
     }
     const std::vector<git::Change>& changes = input.changes;
-    std::size_t added = 0;
-    std::size_t removed = 0;
     Strings items;
     for (const git::Change& change : changes) {
-        added += change.added;
-        removed += change.removed;
         items.push_back(
             fmt::format("{} {}{}, +{} -{}", md_code(change.path), name_of(change.kind),
                         change.kind == git::ChangeKind::renamed ? " from " + md_code(change.old_path) : "",
                         change.added, change.removed));
     }
-    const std::string totals =
-        fmt::format("{}, +{} -{}.\n\n", count_of(changes.size(), "file"), added, removed);
-    return changes.empty() ? "" : totals + md_list(items, max_listed_files);
+    return changes.empty() ? "" : git::size_of(changes).text() + ".\n\n" + md_list(items, max_listed_files);
 }
 
 std::string cost_part(const SummaryInput& input, const Config& config) {

@@ -52,6 +52,7 @@ std::pair<std::string_view, Json> operation_for(const Request& action) {
     case Verb::body:
     case Verb::priority: return {"edit", {{"id", id}, {name, text}}};
     case Verb::role: return {"assign", {{"id", id}, {"role", text}}};
+    case Verb::fix_verify: return {"unblock", {{"id", id}, {"fix_verify", true}}};
     case Verb::next: return {"run_next", {{"id", id}}};
     case Verb::allow: return {name, {{"host", text}, {"job", id}}};
     case Verb::budget: return {name, {{"id", id}, {"usd", commands::parse_cap(text, false)->usd.value()}}};
@@ -74,6 +75,10 @@ std::string carry_out(const Request& action, Store& store, State& state) {
     Strings changes;
     for (const Json& card : reply.at("changed")) {
         changes.push_back(text_member(card, "id") + " is " + text_member(card, "state"));
+    }
+    if (action.verb == Verb::archive) {
+        state.archived = action.card.job;
+        return fmt::format("Archived {}. u undoes that.", action.card.job);
     }
     const std::string message = text_member(reply, "message");
     return message.empty() ? join(changes, ", ") : message;

@@ -16,7 +16,9 @@ constexpr int max_log_rows = 50'000;
 /// The commits that a card's diff is made from.
 std::string diff_sources(const CardId& card, const Snapshot& snapshot) {
     if (const auto* view = task_in(snapshot, card)) {
-        return view->task.work.head + join(view->task.work.landed, "");
+        // A running agent's is read again every few seconds.
+        const auto moment = view->task.step() == Step::agent ? wall_time().time_since_epoch() / 5s : 0;
+        return fmt::format("{}{} {}", view->task.work.head, join(view->task.work.landed, ""), moment);
     }
     const auto* view = job_in(snapshot, card.job);
     return view == nullptr ? "" : view->job.branch.base + view->job.branch.tip;
@@ -86,7 +88,9 @@ void Feed::read_page(const State& state, bool board_changed) {
     } else if (state.tab == Tab::card) {
         snapshot_.page = card_page(views::show(*store_, card.id()), width);
     } else if (state.tab == Tab::diff && is_new) {
-        snapshot_.page = diff_page(views::diff(*store_, card.id(), max_shown_patch + 1), width);
+        snapshot_.page =
+            diff_page(views::changed_files(*store_, card.id()),
+                      views::diff(*store_, card.id(), {.is_brief = true}, max_shown_patch + 1), width);
     } else if (state.tab == Tab::loop) {
         snapshot_.page = loop_page(*job, report::loop_log(store_->board(), job->job), width);
     }

@@ -42,6 +42,7 @@ std::string warning_for(const Request& action, const Snapshot& snapshot) {
         return fmt::format(
             "Approve {}{}?",
             job != nullptr && policy::may_approve_checks(job->job) ? "the changed checks of " : "", name);
+    case Verb::archive: return fmt::format("Archive {}?", name);
     case Verb::skip: return fmt::format("Skip {}? Its work does not land.", name);
     case Verb::remove: return fmt::format("Remove {}, with its logs and results?", name);
     default: return "";
@@ -88,6 +89,9 @@ std::optional<Request> dispatch(State& state, const Snapshot& snapshot, const Re
 
 std::optional<Request> begin_command(State& state, const Snapshot& snapshot, const TopCommand& command,
                                      CardId card, const std::string& text) {
+    if (command.verb == Verb::unarchive && state.view == View::inbox) {
+        card = {state.archived, ""}; // An archived job is not in the inbox to be selected.
+    }
     if (command.needs == Needs::job) {
         card.task.clear();
     }

@@ -77,6 +77,21 @@ void step_attempt(State& state, const Snapshot& snapshot, int step) {
     open_tab(state, Tab::log);
 }
 
+/// Before the first file is the list of them.
+void step_file(State& state, const Snapshot& snapshot, int step) {
+    const auto begins_file = [&](int row) {
+        return !nth(snapshot.page, row).empty() &&
+               nth(snapshot.page, row).front().text.starts_with("diff --git ");
+    };
+    int row = first_row(state, snapshot) + step;
+    while (row > 0 && row < count(snapshot.page) && !begins_file(row)) {
+        row += step;
+    }
+    if (row < count(snapshot.page)) {
+        scroll_to(state, snapshot, std::max(row, 0));
+    }
+}
+
 void focus_on(State& state, int pane) {
     state.focus = static_cast<Pane>(std::clamp(pane, 0, static_cast<int>(Pane::detail)));
     state.zoomed = state.zoomed && state.focus == Pane::detail;
@@ -101,6 +116,8 @@ void move_on_board(State& state, const Snapshot& snapshot, Key pressed) {
         step_attempt(state, snapshot, pressed == U']' ? 1 : -1);
     } else if (one_of(pressed, U'n', U'N') && !state.search.empty()) {
         find_next(state, snapshot, pressed == U'n' ? 1 : -1);
+    } else if (one_of(pressed, U'{', U'}') && state.tab == Tab::diff) {
+        step_file(state, snapshot, pressed == U'}' ? 1 : -1);
     } else if (pressed == U'z') {
         state.zoomed = !state.zoomed;
         state.focus = Pane::detail;

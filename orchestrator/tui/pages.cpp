@@ -73,16 +73,6 @@ void add_job_facts(Page& page, const views::JobView& view, const report::Grounds
     add_section(page, "Left out", join(job.review.left_out, "\n"), width);
 }
 
-Tone patch_tone(std::string_view line) {
-    if (line.starts_with("diff ") || line.starts_with("+++ ") || line.starts_with("--- ")) {
-        return Tone::strong;
-    }
-    if (line.starts_with('+') || line.starts_with('-')) {
-        return line.starts_with('+') ? Tone::good : Tone::bad;
-    }
-    return line.starts_with("@@") ? Tone::accent : Tone::plain;
-}
-
 Span health_of(const Task& lead, const LoopOptions& loop) {
     if (is_finished(lead)) {
         return {std::string(name_of(lead.state())), tone_of(name_of(lead.state()))};
@@ -148,8 +138,17 @@ Page card_page(const views::Detail& detail, int width) {
     return page;
 }
 
-Page diff_page(std::string_view patch, int width) {
+Page diff_page(const std::vector<views::ChangedFile>& files, const views::Diff& diff, int width) {
+    const std::string_view patch = diff.patch;
     Page page;
+    if (diff.is_live) {
+        add_text(page, "Its agent is still at work.", width, Tone::uneasy);
+    }
+    for (const views::ChangedFile& file : diff.is_live ? std::vector<views::ChangedFile>{} : files) {
+        add_text(page, fmt::format("{:>12}  {}", views::size_of_change(file), one_line(file.change.path)),
+                 width, file.fold == landing::Fold::none ? Tone::accent : Tone::faint);
+    }
+    page.resize(page.size() + (page.empty() ? 0 : 1));
     for (const std::string& line : split(head(patch, max_shown_patch), '\n')) {
         add_text(page, line, width, patch_tone(line));
     }
@@ -196,6 +195,7 @@ Page help_page() {
     add("Home End  g G", "Go to the top or the end; at its end a log is followed");
     add("1 2 3 4", "Open the card, the log, the diff or the goal loop");
     add("[ ]", "Show an earlier or a later attempt's log");
+    add("{ }", "Go to the previous or the next file of a diff");
     add("n N", "Go to the next or the previous match");
     add("z", "Give the open tab the whole screen");
     add("/", "Type a command; Tab completes, ^J starts a new line");

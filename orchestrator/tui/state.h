@@ -59,6 +59,7 @@ struct State {
     bool zoomed = false;
 
     CardId card;
+    JobId archived;            // The latest that was archived here.
     AttemptId attempt;         // "" for the latest.
     std::string item;          // The key of the one that is selected in the inbox.
     std::optional<int> scroll; // The first row shown. Empty for a page's top, or to follow a log.

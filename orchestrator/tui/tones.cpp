@@ -19,6 +19,16 @@ Tone tone_of(std::string_view state) {
 
 Tone tone_of(Grade grade) { return one_of(grade, Grade::passes, Grade::proven) ? Tone::good : Tone::uneasy; }
 
+Tone patch_tone(std::string_view line) {
+    if (line.starts_with("diff ") || line.starts_with("+++ ") || line.starts_with("--- ")) {
+        return Tone::strong;
+    }
+    if (line.starts_with('+') || line.starts_with('-')) {
+        return line.starts_with('+') ? Tone::good : Tone::bad;
+    }
+    return line.starts_with("@@") ? Tone::accent : Tone::plain;
+}
+
 bool colour_is_refused() {
     const char* refusal = std::getenv("NO_COLOR");
     return refusal != nullptr && *refusal != '\0';

@@ -26,6 +26,7 @@ using Line = std::vector<Span>;
 /// For the name of a card's state or activity, an attempt's outcome, or a kind of item.
 Tone tone_of(std::string_view state);
 Tone tone_of(Grade grade);
+Tone patch_tone(std::string_view line);
 
 /// Whether $NO_COLOR is set.
 bool colour_is_refused();

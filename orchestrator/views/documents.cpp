@@ -72,6 +72,10 @@ Json job_json(const JobView& view) {
             {"ready_for_review", is_ready_for_review(job)},
             {"changed_nothing", job.state == JobState::done && job.review.unchanged},
             {"left_out", job.review.left_out},
+            {"size", job.review.size ? Json{{"files", job.review.size->files},
+                                            {"added", job.review.size->added},
+                                            {"removed", job.review.size->removed}}
+                                     : Json()},
             {"pull_request", text_or_null(job.review.pull_request_url)},
             {"pull_request_state",
              job.forge.request.number == 0 ? Json() : Json(name_of(job.forge.request.state))},

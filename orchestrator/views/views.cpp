@@ -1,12 +1,9 @@
 #include "views/views.h"
 
 #include "board/ledger.h"
-#include "git/changes.h"
-#include "landing/job_mirror.h"
 #include "policy/spend/budget.h"
 #include "policy/steering/actions.h"
 #include "report/card_text.h"
-#include "upstream/repair.h"
 
 namespace loops::views {
 namespace {
@@ -64,20 +61,6 @@ SpendGroups spend_by_day(const std::vector<Call>& calls, const Budget& budget) {
     return days;
 }
 
-/// `task` is null for the whole job.
-std::vector<git::Patch> patches_of(const fs::path& mirror, const Job& job, const Task* task) {
-    if (task == nullptr) {
-        return {{mirror, job.branch.base, job.branch.tip.empty() ? job.branch.base : job.branch.tip}};
-    }
-    std::vector<git::Patch> patches;
-    patches.reserve(task->work.landed.size() + 1);
-    for (const CommitId& commit : task->work.landed) {
-        patches.push_back(git::patch_of_commit(mirror, commit));
-    }
-    patches.push_back(git::patch_of_commit(mirror, task->work.head));
-    return patches;
-}
-
 } // namespace
 
 Status status(Store& store, bool all) {
@@ -104,6 +87,12 @@ Status status(Store& store, bool all) {
         view.settings_error =
             store.config() ? store.config()->role_faults() : store.config().error().message();
     });
+}
+
+Status status_of(Store& store, std::string_view card) {
+    Status view = status(store, false);
+    store.board().read([&] { view.jobs = {view_of(store, store.work(store.find(card).job))}; });
+    return view;
 }
 
 Detail show(Store& store, std::string_view card) {
@@ -135,40 +124,6 @@ Detail show(Store& store, std::string_view card) {
             attempt.token.clear();
         }
     });
-}
-
-void read_diff(Store& store, std::string_view card, const git::Sink& sink) {
-    const CardId found = store.find(card);
-    const JobWork work = store.work(found.job);
-    const fs::path mirror = store.home().mirror(work.job);
-    Bytes given = 0; // A second reading passes over these.
-    bool wants_more = true;
-    const auto read = [&] {
-        Bytes to_pass = given;
-        for (const git::Patch& patch : patches_of(mirror, work.job, work.task(found.task))) {
-            patch.read([&](std::string_view piece) {
-                const Bytes passed = std::min<Bytes>(to_pass, piece.size());
-                to_pass -= passed;
-                given += piece.size() - passed;
-                return wants_more = wants_more && sink(piece.substr(passed));
-            });
-        }
-    };
-    if (const auto first = guarded(read); first || first.error().kind() != ErrorKind::damaged) {
-        first.value();
-        return;
-    }
-    // A restored backup lacks what the server has, and no daemon repairs a finished job's mirror.
-    upstream::repair_mirror({mirror, store.lenient_config(), work.job, wall_time()}, {});
-    read();
-}
-
-std::string diff(Store& store, std::string_view card, Bytes size) {
-    std::string text;
-    read_diff(store, card, [&](std::string_view piece) {
-        return text.append(piece.substr(0, size - text.size())).size() < size;
-    });
-    return text;
 }
 
 Cost cost(Store& store, std::string_view card, std::optional<Duration> period) {

@@ -3,7 +3,6 @@
 // The commands that read cards. Each sees one consistent board, and throws on failure. views/documents.h
 // gives their JSON.
 
-#include "git/patch.h"
 #include "intake/unused_files.h"
 #include "report/evidence.h"
 #include "report/time_spent.h"
@@ -63,13 +62,10 @@ struct Detail {
     fs::path results;
 };
 
+/// With only the job of that card.
+Status status_of(Store& store, std::string_view card);
+
 Detail show(Store& store, std::string_view card);
-
-/// A job's changes from its base to its tip; a task's landed commits, then its unlanded work.
-void read_diff(Store& store, std::string_view card, const git::Sink& sink);
-
-/// The first `size` bytes of that.
-std::string diff(Store& store, std::string_view card, Bytes size);
 
 using SpendGroups = std::map<std::string, Spend>;
 

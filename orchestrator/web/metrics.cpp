@@ -1,5 +1,7 @@
 #include "web/metrics.h"
 
+#include "board/ledger.h"
+
 #include <fmt/core.h>
 
 namespace loops::web {
@@ -53,6 +55,23 @@ std::string metrics_text(const views::Status& status) {
            gauge("day_tokens", "Tokens used in this budget day.", today.spend.usage.total()) +
            gauge("day_spend_usd", "Spend in this budget day.", today.spend.usd) +
            (today.cap.usd ? gauge("day_cap_usd", "budget.day_usd.", *today.cap.usd) : "");
+}
+
+std::string counters_text(board::Board& board) {
+    const auto head = [](std::string_view name, std::string_view help) {
+        return fmt::format("# HELP loops_{0}_total {1}\n# TYPE loops_{0}_total counter\n", name, help);
+    };
+    const auto counter = [&](std::string_view name, std::string_view help, auto value) {
+        return head(name, help) + fmt::format("loops_{}_total {}\n", name, value);
+    };
+    std::string text = head("job_stops", "Times that a job has come to this state.");
+    for (const JobState state : {JobState::done, JobState::blocked, JobState::cancelled}) {
+        text += fmt::format("loops_job_stops_total{{state=\"{}\"}} {}\n", name_of(state),
+                            board.arrivals_at(state));
+    }
+    const Spend spend = board::Ledger(board).settled({});
+    return text + counter("model_calls", "Calls to models.", spend.calls) +
+           counter("tokens", "Tokens used.", spend.usage.total()) + counter("spend_usd", "Spend.", spend.usd);
 }
 
 } // namespace loops::web

@@ -26,7 +26,7 @@ Response alive(const Call& /*call*/) { return json_response(Json::object({{"ok",
 Response metrics(const Call& call) {
     Store store(call.home);
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
-            .body = metrics_text(views::status(store, false))};
+            .body = metrics_text(views::status(store, false)) + counters_text(store.board())};
 }
 
 Response health(const Call& call) {
@@ -76,6 +76,8 @@ constexpr auto routes = std::to_array<Route>({
     {"GET", "/api/cards/{id}", "show"},
     {"GET", "/api/cards/{id}/summary", "summary"},
     {"GET", "/api/cards/{id}/diff", "diff"},
+    {"GET", "/api/cards/{id}/changes", "changes"},
+    {"GET", "/api/cards/{id}/file", "file"},
     {"GET", "/api/cards/{id}/logs", "logs"},
     {"GET", "/api/attempts", "attempts"},
     {"GET", "/api/attempts/{id}/log", "log"},
@@ -105,6 +107,7 @@ constexpr auto routes = std::to_array<Route>({
     {"POST", "/api/cards/{id}/budget", "budget"},
     {"POST", "/api/cards/{id}/sync", "sync"},
     {"POST", "/api/cards/{id}/archive", "archive"},
+    {"POST", "/api/cards/{id}/unarchive", "unarchive"},
     {"POST", "/api/cards/{id}/remove", "remove"},
     {"POST", "/api/allow", "allow"},
     {"POST", "/api/pause", "pause"},

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -176,3 +177,21 @@ def test_run_delivers_before_it_exits(home, origin, receiver):
     home.loops("run", "-", stdin=json.dumps(pre(origin, task("a"))))
 
     assert receiver.kinds() == ["done"]
+
+
+def test_one_daily_notice_sums_up_the_night(home, origin, receiver):
+    ready = home.run(pre(origin, task("a")))["id"]
+    asked = home.run(pre(origin, task("b", result("blocked", "Metres or feet?"))), "blocked")["id"]
+    home.stop()
+    home.configure(daily_notice=time.strftime("%H:%M", time.localtime(time.time() - 3600)))
+    home.start()
+
+    notice = told(home, receiver, "daily")
+
+    assert notice["title"] == "1 job ready for review, 1 waiting for you, 0 at work"
+    assert all(text in json.dumps(notice) for text in (ready, asked, "Metres or feet?"))
+    home.stop()
+    home.start()
+    cancel_a_job(home, origin)
+    told(home, receiver, "cancelled")
+    assert receiver.kinds().count("daily") == 1

@@ -214,3 +214,35 @@ def test_a_shell_opens_on_the_host_runtime(home):
     finally:
         home.loops("cancel", job)
         home.wait_until(lambda: not list(home.root.glob("state/attempts/*")), "the agent is stopped")
+
+
+def test_a_job_is_reviewed_file_by_file_and_archiving_is_undone(home, origin, tmux):
+    job = home.run(pre(origin, task("a", "seq 90 > Cargo.lock; seq 90 > a.py; echo last > b.py")))["id"]
+    tmux.top()
+    tmux.press("i")
+    tmux.see("review")
+    tmux.press("Enter", "3")
+    tmux.see("+90 -0  a.py", "+90 -0  Cargo.lock")
+
+    tmux.press("}", "}")
+    tmux.see("+last", "Folded: lockfile")
+
+    tmux.press("Escape")
+    tmux.see("m archive")
+    tmux.press("m")
+    tmux.see("u undoes that")
+    assert job not in home.loops("inbox").stdout
+    tmux.press("u")
+    home.wait_until(lambda: job in home.loops("inbox").stdout, "it is back in the inbox")
+
+
+def test_long_output_goes_through_the_pager_on_a_terminal_only(home, origin, tmux):
+    job = home.run(pre(origin, task("a", "seq 90 > Cargo.lock; echo 1 > a.py")))["id"]
+    diff = f"PAGER='sed s/^/paged:/' {shlex.quote(str(LOOPS))} diff {job}"
+
+    tmux.enter(diff)
+    tmux.see("paged:+1", "paged:Folded: lockfile")
+
+    tmux.enter(f"clear; {diff} | tail -1")
+    tmux.see("+90")
+    assert "paged:+" not in tmux.screen()

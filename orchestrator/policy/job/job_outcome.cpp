@@ -187,6 +187,7 @@ Job published(const JobWork& work, const Hold& rest, const Publication& publicat
               Time now) {
     Job job = work.job;
     job.review.left_out = left_out_paths(work);
+    job.review.size = publication.size;
     job.branch.pushed = publication.pushed ? job.branch.tip : job.branch.pushed;
     JobRequest& request = job.forge.request;
     lay_over(request.description, publication.description);

@@ -41,6 +41,7 @@ struct Publication {
     bool unchanged = false;  // There is nothing to push or to review.
     bool pushed = false;
     std::string pull_request_url;
+    std::optional<ChangeSize> size;
     std::int64_t request_number = 0;
     std::optional<Description> description; // A new one, which has been paid for.
     std::optional<Error> failure;

@@ -38,6 +38,7 @@ std::vector<Action> actions_of(const JobWork& work, const Config& config) {
                                 {comment, is_open},
                                 {reopen, may_sync(job)},
                                 {archive, job.state == JobState::done && !job.review.archived},
+                                {unarchive, job.state == JobState::done && job.review.archived},
                                 {sync, may_sync(job) && !job.repo.empty()},
                                 {add_task, bool(require_room_for_task(work, config.settings))},
                                 {budget, is_open},

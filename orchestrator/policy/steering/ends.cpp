@@ -93,4 +93,14 @@ Steered archive(const JobWork& work, const std::string& id) {
     return Steered{job, {}};
 }
 
+Steered unarchive(const JobWork& work, const std::string& id) {
+    Job job = work.job;
+    if (id != job.id || job.state != JobState::done) {
+        throw bad_input(fmt::format("{} is not a job that is done, so it has no place in the inbox", id));
+    }
+    job.review.archived = false;
+    job.forge.is_watched = job.forge.request.is_open();
+    return Steered{job, {}};
+}
+
 } // namespace loops::policy

@@ -44,6 +44,9 @@ Steered sync(const JobWork& work, const std::string& id, std::optional<Task> fee
 /// Takes a finished job off the list of those to review.
 Steered archive(const JobWork& work, const std::string& id);
 
+/// Puts it back.
+Steered unarchive(const JobWork& work, const std::string& id);
+
 /// Lays `cap` over the card's own, and frees what a budget stopped.
 Steered set_cap(const JobWork& work, const std::string& id, const Cap& cap, Usd spent_usd,
                 std::int64_t spent_tokens);

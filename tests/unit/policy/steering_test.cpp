@@ -55,6 +55,7 @@ TEST_CASE_FIXTURE(SteeredJob, "whatever the states, an action that a card offers
         case ActionKind::skip: return policy::skip(work, action.card);
         case ActionKind::cancel: return policy::cancel(work, action.card);
         case ActionKind::archive: return policy::archive(work, action.card);
+        case ActionKind::unarchive: return policy::unarchive(work, action.card);
         case ActionKind::run_next: return {{}, {policy::next_to_run(work, action.card)}};
         default: return policy::Steered{};
         }
