@@ -3,9 +3,10 @@
 ARG BASE
 FROM $BASE
 USER root
-RUN named="$(env):/root/.rustup"; \
+RUN named="$(env | tr '\n ' '::'):/root/.rustup:"; \
     for entry in /root/* /root/.[!.]*; do \
-        case "$named" in *"$entry"*) mode=a+rX ;; *) mode=go-rwx ;; esac; \
+        case "$named" in *"$entry"[/:]*) mode=a+rX ;; *) mode=go-rwx ;; esac; \
+        [ -d "$entry" ] || mode=go-rwx; \
         if [ -e "$entry" ] && [ ! -L "$entry" ]; then chmod $mode "$entry"; fi; \
     done; \
     chmod a+x /root

@@ -1,45 +1,14 @@
 #include "attempts/services.h"
 
+#include "attempts/service_files.h"
 #include "base/secrets.h"
-#include "git/index.h"
+#include "git/repository.h"
 #include "policy/job/service_rules.h"
 
 #include <fmt/core.h>
 
 namespace loops::attempts {
 namespace {
-
-constexpr Bytes max_service_files = 64 * mib;
-
-/// A source that the repository lacks is a folder for the service's own data, which needs no place.
-void read_service_files(const Assignment& assignment, sandbox::Sandbox& sandbox) {
-    const git::Repository repository(assignment.home.mirror(assignment.job));
-    git::Index index(repository);
-    index.read_tree(repository.commit(compose_commit_of(assignment.job)).tree);
-    Bytes size = 0;
-    for (const git::Entry& entry : index.entries()) {
-        // Such a file only keeps a folder in git, and a database will not start in one that is not empty.
-        if (!entry.is_regular() ||
-            one_of(fs::path(entry.path).filename(), ".gitkeep", ".gitignore", ".keep")) {
-            continue;
-        }
-        for (const Service& service : sandbox.services) {
-            for (const auto& [target, source] : service.files) {
-                if (!(entry.path + '/').starts_with(source + '/')) {
-                    continue;
-                }
-                size += repository.blob_size(entry.id);
-                if (size > max_service_files) {
-                    throw bad_input(fmt::format("the service {} mounts {}, which passes the limit of {}",
-                                                service.name, source, size_text(max_service_files)));
-                }
-                sandbox.service_files[service.name].push_back({target + entry.path.substr(source.size()),
-                                                               repository.blob(entry.id),
-                                                               entry.mode == git::FileMode::executable});
-            }
-        }
-    }
-}
 
 std::string trouble_of(const sandbox::ServiceEnd& service, const std::string& detail) {
     const std::string log = single_spaced(tail(masked(printable(service.log)), 4 * kib));
@@ -74,12 +43,11 @@ formats::ComposeServices composed_services(const fs::path& mirror, const CommitI
         }
         return std::nullopt;
     };
-    const auto text = file(compose_file);
-    if (!text) {
+    if (!file(compose_file)) {
         throw bad_input(fmt::format("services: the base has no file {}", compose_file));
     }
-    auto found =
-        formats::read_compose_file(*text, [&](const std::string& path) { return file(from_top(path)); });
+    auto found = formats::read_compose_file(fs::path(compose_file).filename(),
+                                            [&](const std::string& path) { return file(from_top(path)); });
     if (!found) {
         throw bad_input(fmt::format("services: {}: {}", compose_file, found.error().message()));
     }
@@ -114,7 +82,8 @@ void add_services(Assignment& assignment) {
         policy::require_runtime_for_services(assignment.attempt.runtime, assignment.role).value();
     }
     if (std::ranges::any_of(sandbox.services, [](const Service& each) { return !each.files.empty(); })) {
-        read_service_files(assignment, sandbox);
+        read_service_files(assignment.home.mirror(assignment.job), compose_commit_of(assignment.job),
+                           sandbox);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "formats/compose_file.h"
 
+#include "base/files.h"
 #include "formats/compose_entries.h"
 
 #include <fmt/core.h>
@@ -35,8 +36,11 @@ public:
         }
         settle_dependencies(services);
         if (const auto& unset = variables_.unset(); !unset.empty()) {
-            notes_.push_back("these variables have no value in the repository, and are empty: " +
-                             one_line(join(Strings(unset.begin(), unset.end()), ", "), 400));
+            const std::string names = one_line(join(Strings(unset.begin(), unset.end()), ", "), 400);
+            if (!variables_.env_fault().empty()) {
+                throw bad_input(fmt::format("it needs {} from {}", names, variables_.env_fault()));
+            }
+            notes_.push_back("these variables have no value in the repository, and are empty: " + names);
         }
         return {std::move(services), std::move(notes_)};
     }
@@ -109,11 +113,53 @@ private:
     std::set<std::string> run_once_;
 };
 
+/// `[A=1, B]` as `{A: 1, B: }`, since Compose takes both.
+Node as_object(Node node) {
+    if (std::exchange(node.kind, Node::Kind::object) == Node::Kind::list) {
+        for (Node& item : node.items) {
+            const auto sign = item.text.find('=');
+            item.key = item.text.substr(0, sign);
+            item.kind = sign == std::string::npos ? Node::Kind::null : Node::Kind::text;
+            item.text.erase(0, sign == std::string::npos ? sign : sign + 1);
+        }
+    }
+    return node;
+}
+
+/// By Compose's rules: objects merge, lists grow, and commands and all else are replaced.
+void override_with(Node& node, Node other, int depth = 0) {
+    if (depth == 3 && one_of(node.key, "environment", "depends_on")) {
+        node = as_object(std::move(node));
+        other = as_object(std::move(other));
+    }
+    if (node.kind == Node::Kind::object && other.kind == Node::Kind::object) {
+        for (Node& member : other.items) {
+            const auto same = std::ranges::find(node.items, member.key, &Node::key);
+            if (same == node.items.end()) {
+                node.items.push_back(std::move(member));
+            } else {
+                override_with(*same, std::move(member), depth + 1);
+            }
+        }
+    } else if (node.kind == Node::Kind::list && other.kind == Node::Kind::list &&
+               !one_of(node.key, "command", "entrypoint", "test")) {
+        std::ranges::move(other.items, std::back_inserter(node.items));
+    } else if (depth > 2) {
+        node = std::move(other);
+    }
+}
+
 } // namespace
 
-Result<ComposeServices> read_compose_file(std::string_view text, const FileBeside& file_beside) {
-    return checked("", [&] {
-        const Node top = yaml_tree(text);
+Result<ComposeServices> read_compose_file(const std::string& name, const FileBeside& file_beside) {
+    const fs::path extension = fs::path(name).extension();
+    const std::string second = fs::path(name).replace_extension(".override") += extension;
+    const auto changes = file_beside(second);
+    return checked(changes ? "with " + second : "", [&] {
+        Node top = yaml_tree(file_beside(name).value_or(""));
+        if (changes && !trim(*changes).empty()) {
+            override_with(top, yaml_tree(*changes));
+        }
         return ComposeReader(file_beside).read(Field(top));
     });
 }

@@ -16,8 +16,9 @@ struct ComposeServices {
 /// The text of a file, by its path from the compose file's folder. Empty if there is none.
 using FileBeside = std::function<std::optional<std::string>(const std::string& path)>;
 
-/// The services that `docker compose up` would start, but for the project's own app. Variables come from the
-/// `.env` beside the file, or from its example, and never from this process.
-Result<ComposeServices> read_compose_file(std::string_view text, const FileBeside& file_beside);
+/// The services that `docker compose up` would start, but for the project's own app, from the file `name` and
+/// its override. Variables come from the `.env` beside the file, or from its example, and never from this
+/// process.
+Result<ComposeServices> read_compose_file(const std::string& name, const FileBeside& file_beside);
 
 } // namespace loops::formats

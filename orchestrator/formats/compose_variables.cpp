@@ -29,7 +29,9 @@ std::size_t closing_brace(std::string_view text) {
 
 ComposeVariables::ComposeVariables(const FileBeside& file_beside) : file_beside_(file_beside) {
     // The app's own .env may be in a dialect that is not read here, and no service may need it.
-    values_ = guarded([&] { return env_file(".env").value_or(Variables{}); }).value_or({});
+    const auto found = guarded([&] { return env_file(".env").value_or(Variables{}); });
+    values_ = found ? *found : Variables{};
+    env_fault_ = found ? "" : found.error().message();
     values_.emplace("PWD", ".");
     unset_.clear();
 }
@@ -45,12 +47,13 @@ std::optional<Variables> ComposeVariables::env_file(const std::string& path) {
         if (!text) {
             continue;
         }
-        const Variables written = checked(path + ending, [&] { return read_dotenv(*text); }).value();
+        const auto written =
+            checked(path + ending, [&] { return dotenv_lines(*text, DotenvDialect::compose); }).value();
         const Variables outer = values_;
-        values_.insert(written.begin(), written.end());
         Variables env;
-        for (const auto& [name, value] : written) {
-            env[name] = contains(value, "${") ? filled(value) : value;
+        for (const auto& [name, value, is_literal] : written) {
+            env[name] = is_literal ? value : filled(value);
+            values_[name] = outer.contains(name) ? outer.at(name) : env[name];
         }
         values_ = outer;
         return env;

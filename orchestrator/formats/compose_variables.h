@@ -22,11 +22,15 @@ public:
     /// The names that were used with neither a value nor a default.
     [[nodiscard]] const std::set<std::string>& unset() const { return unset_; }
 
+    /// Why the .env beside the file could not be read, or "".
+    [[nodiscard]] const std::string& env_fault() const { return env_fault_; }
+
 private:
     std::string expansion(std::string_view inside);
 
     const FileBeside& file_beside_;
     Variables values_;
+    std::string env_fault_;
     std::set<std::string> unset_;
     int depth_ = 0;
 };

@@ -24,7 +24,17 @@ std::string read_retry_model(const Field& field, const Settings& settings);
 /// Throws a fault if the role in the file `top` names no known preset, or a model that it cannot speak to.
 void check_preset_of(const Field& top, const Role& role, const Config& config);
 
-/// The lines of a .env file.
+/// Compose also takes . and - in a name, and lines with no value.
+enum class DotenvDialect : std::uint8_t { own, compose };
+
+struct DotenvLine {
+    std::string name;
+    std::string value;
+    bool is_literal = false; // It stands in single quotes.
+};
+
+std::vector<DotenvLine> dotenv_lines(std::string_view text, DotenvDialect dialect);
+/// The variables of a home's .env file.
 Variables read_dotenv(std::string_view text);
 
 /// The prices that the files name. What they leave out is worked out last, from what they give.

@@ -48,19 +48,22 @@ Result<std::string> take_value(std::string_view& rest) {
 
 } // namespace
 
-Variables read_dotenv(std::string_view text) {
+std::vector<DotenvLine> dotenv_lines(std::string_view text, DotenvDialect dialect) {
+    const bool is_compose = dialect == DotenvDialect::compose;
     const std::string source = source_text(text);
-    Variables variables;
+    std::vector<DotenvLine> lines;
     for (std::string_view rest = source; !rest.empty();) {
         const std::size_t start = source.size() - rest.size();
         const std::string_view line = take_line(rest);
-        if (trim(line).empty() || trim(line).starts_with('#')) {
+        if (trim(line).empty() || trim(line).starts_with('#') || (is_compose && !contains(line, "="))) {
             continue;
         }
         const auto sign = line.find('=');
         std::string_view name = trim(line.substr(0, sign));
         name = trim(name.substr(name.starts_with("export ") || name.starts_with("export\t") ? 7 : 0));
-        if (sign == std::string_view::npos || !variable_name(name)) {
+        if (sign == std::string_view::npos ||
+            !variable_name(is_compose ? replace_all(replace_all(std::string(name), ".", "_"), "-", "_")
+                                      : std::string(name))) {
             throw fault_at(line_at(source, start),
                            "expected NAME=value, with letters, digits and _ in the name");
         }
@@ -69,7 +72,15 @@ Variables read_dotenv(std::string_view text) {
         if (!value) {
             throw fault_at(line_at(source, start), value.error().message());
         }
-        variables[std::string(name)] = *value;
+        lines.push_back({std::string(name), *value, trim(line.substr(sign + 1)).starts_with('\'')});
+    }
+    return lines;
+}
+
+Variables read_dotenv(std::string_view text) {
+    Variables variables;
+    for (DotenvLine& line : dotenv_lines(text, DotenvDialect::own)) {
+        variables[line.name] = std::move(line.value);
     }
     return variables;
 }

@@ -56,7 +56,7 @@ Submodules parse_gitmodules(std::string_view text) {
         } else if (key == "update") {
             submodule.is_skipped = value == "none";
         } else if (key == "ignore") {
-            submodule.ignores_new_files = value != "none";
+            submodule.ignores_new_files = value == "untracked";
         }
     }
     Submodules by_path;

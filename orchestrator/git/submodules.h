@@ -13,7 +13,7 @@ struct Submodule {
     std::string path;
     std::string url;                // As it is written.
     bool is_skipped = false;        // It has `update = none`.
-    bool ignores_new_files = false; // It has `ignore`, with any value but `none`.
+    bool ignores_new_files = false; // It has `ignore = untracked`.
 };
 
 /// By their paths.

@@ -22,16 +22,6 @@ struct Linked {
     [[nodiscard]] std::string path_of(const std::string& inner) const { return fs::path(path) / inner; }
 };
 
-/// What a relative URL starts from. For a clone on this machine, git takes the clone's own origin.
-std::string parent_url(const std::string& url) {
-    const RepoUrl parts(url);
-    const fs::path git_folder = fs::path(parts.path) / ".git";
-    const auto origin = !url.empty() && parts.is_local() && fs::exists(git_folder)
-                            ? git::setting_of(git_folder, "remote.origin.url")
-                            : std::nullopt;
-    return origin && !origin->starts_with('.') ? without_credentials(*origin) : url;
-}
-
 /// Walks a commit and its submodules. Without the mirror's lock, it only finds out whether anything lacks.
 class LinkWalk {
 public:
@@ -153,13 +143,13 @@ private:
         linked.url = url ? *url : "";
         linked.is_peoples =
             url && parent.is_peoples && is_chosen_by_people(repository, link, *url, agents_work);
-        if (linked.is_peoples) {
-            sources_.trust(*url);
-        }
         const bool is_held = !git::holders_of(repository, linked.commit).empty();
         if (link.submodule.is_skipped || (!is_held && git::setting_of(mirror_.path, key) == "none")) {
             absent_.submodules.push_back(linked.path);
             return;
+        }
+        if (linked.is_peoples) {
+            sources_.trust(*url);
         }
         const auto taken = unless_damaged([&] {
             if (parent.is_peoples && sources_.trusted(url.value())) {
@@ -244,8 +234,8 @@ std::optional<std::string> objection_to(const landing::JobMirror& mirror,
         confirmed.value();
         return std::nullopt;
     }
-    return "is a submodule, and can point only to a commit that its server gives, never to one that was made "
-           "here: " +
+    return "is a submodule, and can point only to a commit that the server at its URL gives, never to one "
+           "that was made here: " +
            one_line(masked(confirmed.error().message()), 600);
 }
 

@@ -5,6 +5,7 @@
 #include "git/mirror.h"
 #include "upstream/linked_content.h"
 #include "upstream/login.h"
+#include "upstream/server.h"
 
 namespace loops::upstream {
 namespace {
@@ -53,7 +54,9 @@ void adopt_base_again(const landing::JobMirror& mirror, const std::stop_token& s
         return;
     }
     if (const auto shared = repository.merge_base(branch.base, fetched.at(branch.base_name))) {
-        adopt_linked_content(mirror, *shared, {}, stop);
+        const bool is_agents = is_work_branch(branch.base_name, mirror.job);
+        adopt_linked_content(mirror, *shared, is_agents ? std::vector{*shared} : std::vector<CommitId>{},
+                             stop);
     }
 }
 

@@ -23,12 +23,12 @@ std::string branch_hint(const std::string& wanted, const Server::Branches& branc
     return near.empty() ? "It has: " + one_line(join(known, ", ")) : "Did you mean '" + near + "'?";
 }
 
+} // namespace
+
 bool is_work_branch(const std::string& name, const Job& job) {
     return name.starts_with("job/") || name.starts_with("task/") ||
            (name == job.branch.name && !job.branch.pushed.empty());
 }
-
-} // namespace
 
 Server::Server(const landing::JobMirror& mirror, const std::stop_token& stop)
     : mirror_(mirror), stop_(stop), lock_(lock_and_fetch(mirror, stop)), repository_(mirror.path),
@@ -62,6 +62,15 @@ std::string Server::trunk(const Job& job) const {
     }
     throw Error(fmt::format("{} has no default branch, so the job needs a `base_branch`. {}", job.repo,
                             branch_hint("", branches_)));
+}
+
+CommitId Server::peoples_part(const std::string& branch, const CommitId& commit) const {
+    if (!is_work_branch(branch, mirror_.job)) {
+        return commit;
+    }
+    const std::string name = git::default_branch(remote_of(mirror_, stop_)).value();
+    const CommitId trunk = is_work_branch(name, mirror_.job) ? CommitId() : head(name);
+    return trunk.empty() ? trunk : repository_.merge_base(commit, trunk).value_or(CommitId());
 }
 
 bool Server::has_merged(const CommitId& target, const CommitId& work) const {

@@ -7,6 +7,9 @@
 
 namespace loops::upstream {
 
+/// Whether agents wrote it.
+bool is_work_branch(const std::string& name, const Job& job);
+
 /// A repository's branches on its server, freshly fetched. No other fetch moves them while this lives.
 /// Throws the server's words; a fault of the network is `unavailable`.
 class Server {
@@ -23,6 +26,9 @@ public:
     /// The job's `base_branch`, else the default branch. It has no head if the repository began empty and
     /// nobody has made it since.
     [[nodiscard]] std::string trunk(const Job& job) const;
+
+    /// What people made of a branch: all of it, but of a job's branch only what the default branch has too.
+    [[nodiscard]] CommitId peoples_part(const std::string& branch, const CommitId& commit) const;
 
     /// Whether `work` is in `target`, also by a squash or a rebase.
     [[nodiscard]] bool has_merged(const CommitId& target, const CommitId& work) const;

@@ -1,5 +1,6 @@
 #include "upstream/sources.h"
 
+#include "base/secrets.h"
 #include "forge/host.h"
 #include "model/repo_url.h"
 #include "policy/access/network.h"
@@ -34,7 +35,23 @@ Strings allowed_addresses(const Strings& allow, const policy::Endpoint& endpoint
     return addresses;
 }
 
+/// The host's name, and the first folder on it.
+std::string owner_of(const RepoUrl& url) {
+    const fs::path folder = fs::path(url.path).relative_path().parent_path();
+    return url.host.substr(0, url.host.rfind(':')) + '/' +
+           (folder.empty() ? "" : lower(folder.begin()->string()));
+}
+
 } // namespace
+
+std::string parent_url(const std::string& url) {
+    const RepoUrl parts(url);
+    const fs::path git_folder = fs::path(parts.path) / ".git";
+    const auto origin = !url.empty() && parts.is_local() && fs::exists(git_folder)
+                            ? git::setting_of(git_folder, "remote.origin.url")
+                            : std::nullopt;
+    return origin && !origin->starts_with('.') ? without_credentials(*origin) : url;
+}
 
 fs::path trusted_urls_file(const fs::path& mirror) { return mirror / "trusted-urls"; }
 
@@ -98,10 +115,19 @@ void Sources::hold(const git::Repository& repository, const std::string& url, co
 std::vector<git::Remote> Sources::remotes(const std::string& url) const {
     const auto written = trusted(url);
     if (!written) {
-        return {anonymous_remote(url)};
+        return {agents_remote(url)};
+    }
+    const RepoUrl parts(*written);
+    if (!is_projects_own(*written)) {
+        const auto host = forge::find_host(mirror_.config, *written);
+        const std::string origin =
+            host ? host->origin : "https://" + parts.host.substr(0, parts.host.rfind(':'));
+        return {remote_without_login(parts.scheme == "ssh" ? origin + '/' + parts.path + ".git" : *written,
+                                     "It has another owner than the job's repository, so it gets credentials "
+                                     "only if that repository's "
+                                     "entry in `repos` lists it in `git_dependencies`.")};
     }
     Strings urls{*written};
-    const RepoUrl parts(*written);
     // Many projects name their submodules by SSH, for which a server that has a token often has no key.
     if (const auto host = parts.is_http() ? std::nullopt : forge::find_host(mirror_.config, *written)) {
         const bool prefers_ssh = parts.scheme == "ssh" && RepoUrl(mirror_.job.repo).scheme == "ssh";
@@ -118,7 +144,33 @@ std::vector<git::Remote> Sources::remotes(const std::string& url) const {
     return remotes;
 }
 
-git::Remote Sources::anonymous_remote(const std::string& url) const {
+/// Otherwise a stranger's project could name any private repository that the daemon can read.
+bool Sources::is_projects_own(const std::string& url) const {
+    const RepoUrl project(parent_url(mirror_.job.repo));
+    return project.is_local() || RepoUrl(url).is_local() || owner_of(project) == owner_of(RepoUrl(url)) ||
+           std::ranges::any_of(
+               mirror_.config.options_for(mirror_.job).git_dependencies,
+               [&](const std::string& each) { return repo_identity(each) == repo_identity(url); });
+}
+
+git::Remote Sources::remote_without_login(const std::string& url, std::string advice) const {
+    return {.mirror = mirror_.path,
+            .url = url,
+            .login_advice = std::move(advice),
+            .timeout = mirror_.config.settings.git_timeout,
+            .stop = stop_,
+            .settings = {"http.emptyAuth=false"},
+            // The user's own settings and .netrc hold logins, and can lead a URL elsewhere.
+            .env = {{"GIT_CONFIG_GLOBAL", "/dev/null"},
+                    {"GIT_CONFIG_NOSYSTEM", "1"},
+                    {"GIT_CONFIG_COUNT", "0"},
+                    {"GIT_CONFIG_PARAMETERS", ""},
+                    {"GIT_ALLOW_PROTOCOL", "http:https:git"},
+                    {"HOME", "/nonexistent"},
+                    {"NETRC", "/dev/null"}}};
+}
+
+git::Remote Sources::agents_remote(const std::string& url) const {
     const Settings& settings = mirror_.config.settings;
     Strings allow = allowed_hosts_;
     for (const Strings& more :
@@ -136,21 +188,11 @@ git::Remote Sources::anonymous_remote(const std::string& url) const {
     if (addresses.empty()) {
         throw Error(lead + "its host, " + endpoint->entry() + ", must be one that the job may reach");
     }
-    git::Remote remote{.mirror = mirror_.path,
-                       .url = parts.scheme + "://" + endpoint->text() + '/' +
-                              url.substr(std::min(url.find('/', url.find("://") + 3), url.size() - 1) + 1),
-                       .login_advice = lead + "it gets no credentials.",
-                       .timeout = settings.git_timeout,
-                       .stop = stop_,
-                       .settings = {"http.followRedirects=false", "http.emptyAuth=false"},
-                       // The user's own settings and .netrc hold logins, and can lead a URL elsewhere.
-                       .env = {{"GIT_CONFIG_GLOBAL", "/dev/null"},
-                               {"GIT_CONFIG_NOSYSTEM", "1"},
-                               {"GIT_CONFIG_COUNT", "0"},
-                               {"GIT_CONFIG_PARAMETERS", ""},
-                               {"GIT_ALLOW_PROTOCOL", "http:https"},
-                               {"HOME", "/nonexistent"},
-                               {"NETRC", "/dev/null"}}};
+    git::Remote remote =
+        remote_without_login(parts.scheme + "://" + endpoint->text() + '/' +
+                                 url.substr(std::min(url.find('/', url.find("://") + 3), url.size() - 1) + 1),
+                             lead + "it gets no credentials.");
+    remote.settings.emplace_back("http.followRedirects=false");
     if (!policy::parse_address(endpoint->host)) {
         remote.settings.push_back("http.curloptResolve=" + endpoint->text() + ':' + join(addresses, ","));
     }

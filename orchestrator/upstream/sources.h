@@ -11,8 +11,12 @@ namespace loops::upstream {
 /// The file in which a mirror lists the URLs that people have written into its repository.
 fs::path trusted_urls_file(const fs::path& mirror);
 
+/// What a relative URL starts from. For a clone on this machine, git takes the clone's own origin.
+std::string parent_url(const std::string& url);
+
 /// How the URLs in a repository's .gitmodules and .lfsconfig may be reached. Those that people wrote get the
-/// daemon's credentials. Any other gets none, and reaches only what the job's sandboxes may.
+/// daemon's credentials if they are the project's own. Any other gets none, and one that an agent wrote
+/// reaches only what the job's sandboxes may.
 class Sources {
 public:
     /// `allowed_hosts` are those that the job has beyond its settings.
@@ -37,7 +41,9 @@ public:
 
 private:
     [[nodiscard]] std::vector<git::Remote> remotes(const std::string& url) const;
-    [[nodiscard]] git::Remote anonymous_remote(const std::string& url) const;
+    [[nodiscard]] bool is_projects_own(const std::string& url) const;
+    [[nodiscard]] git::Remote remote_without_login(const std::string& url, std::string advice) const;
+    [[nodiscard]] git::Remote agents_remote(const std::string& url) const;
 
     const landing::JobMirror& mirror_;
     Strings allowed_hosts_;

@@ -14,6 +14,14 @@ namespace {
 
 using policy::Fetched;
 
+/// A `base_branch` may be an earlier job's branch, whose URLs earn no trust.
+Strings adopt_base(const landing::JobMirror& mirror, const Server& server, const std::string& branch,
+                   const CommitId& base, const std::stop_token& stop) {
+    const CommitId peoples = server.peoples_part(branch, base);
+    const Strings notes = peoples.empty() ? Strings{} : adopt_linked_content(mirror, peoples, {}, stop);
+    return peoples == base ? notes : adopt_linked_content(mirror, base, {base}, stop);
+}
+
 /// Refuses now what the push would refuse after all the work.
 void check_branch(const Server& server, const std::string& branch, const Fetched& opened) {
     for (const std::string& name : {branch, opened.base_branch}) {
@@ -99,7 +107,7 @@ Fetched open_job(const landing::JobMirror& mirror, const std::vector<Job>& earli
         }
         check_branch(server, landing::public_branch(job), opened);
         // A stacked base is the work of agents, so this comes first.
-        opened.notes = adopt_linked_content(mirror, opened.base, {}, stop);
+        opened.notes = adopt_base(mirror, server, opened.base_branch, opened.base, stop);
         stack_on(server, earlier_jobs, opened);
         check_branch(server, landing::public_branch(job), opened); // Stacking may have changed the base.
         repository.set_branch(landing::mirror_branch(job), opened.base);
@@ -146,7 +154,7 @@ Fetched sync_job(const landing::JobMirror& mirror, const std::stop_token& stop) 
         found.merges.push_back({{base, true}, "Merge " + found.base_branch});
     }
     if (!base.empty() && !found.stacked) {
-        adopt_linked_content(mirror, base, {}, stop);
+        adopt_base(mirror, server, found.base_branch, base, stop);
     }
     return found;
 }

@@ -83,13 +83,15 @@ private:
             inner.by_products.emplace(next->first.substr(prefix.size()), next->second);
         }
         const Staged staged{GitFolder(paths_.tree, path)};
+        // A rule such as vendor/ does not say what is build output.
+        const bool is_all_ignored = top_ignores_.ignores(prefix + "any-new-file", false);
         Strings edits;
         for (const FoundFile& file :
              find_files(repository, paths_.tree / path, inner, staged, tracked).files) {
             const bool is_edit =
                 file.before == nullptr
                     ? !ignores_new_files && !is_older(file.status, rules_.untouched_until) &&
-                          !top_ignores_.ignores(prefix + file.path, false)
+                          (is_all_ignored || !top_ignores_.ignores(prefix + file.path, false))
                     : !is_untouched(*file.before, file.status, rules_.untouched_until) &&
                           !holds_entry(file.source, file.status.st_mode, *file.before, repository, index);
             if (is_edit) {
@@ -117,6 +119,7 @@ std::vector<SubmoduleMove> moved_submodules(const WorkspacePaths& paths, const C
     const git::Repository repository(rules.mirror);
     const TrackedFiles tracked(git::Index(repository, paths.index_file()).entries());
     const Staged staged{GitFolder(paths.tree, "")};
+    const git::Submodules at_tip = git::declared_submodules(repository, rules.tip);
     std::vector<SubmoduleMove> moves;
     for (const auto& [path, submodule] : declared) {
         const git::Entry* before = tracked.at(path);
@@ -132,8 +135,13 @@ std::vector<SubmoduleMove> moved_submodules(const WorkspacePaths& paths, const C
             commit =
                 CommitId(is_staged && (before == nullptr || !staged.was_reset()) ? indexed->entry.id : "");
         }
-        if (!commit.empty() && (before == nullptr || before->id != commit)) {
-            moves.push_back({submodule, commit});
+        const auto old = at_tip.find(path);
+        const bool has_new_source = old == at_tip.end() || old->second.url != submodule.url ||
+                                    (old->second.is_skipped && !submodule.is_skipped);
+        const bool is_link = before != nullptr && before->mode == git::FileMode::gitlink;
+        commit = commit.empty() && is_link ? CommitId(before->id) : commit;
+        if (!commit.empty() && (!is_link || before->id != commit || has_new_source)) {
+            moves.push_back({submodule, commit, is_link && has_new_source});
         }
     }
     return moves;

@@ -7,7 +7,7 @@
 
 namespace loops::workspace {
 
-/// The submodules that the agent added, or moved to another commit, staged or not.
+/// The submodules that the agent added, or moved to another commit or URL, staged or not.
 std::vector<SubmoduleMove> moved_submodules(const WorkspacePaths& paths, const CaptureRules& rules);
 
 /// The submodules in `index` whose files differ from their commit, but for those in `refused`.

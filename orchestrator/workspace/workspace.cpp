@@ -206,19 +206,32 @@ void empty_folder(const fs::path& folder) {
 Stored store_workspace(const landing::JobMirror& mirror, const Task& task, const Attempt& attempt,
                        const WorkspacePaths& paths, GuestRecords records, const MoveObjection& objection_to) {
     CaptureRules rules = capture_rules(mirror, task, paths, std::move(records));
+    rules.tip = git::Repository(mirror.path).commit(attempt.commit).tree;
     std::vector<LeftOut> refused;
+    bool keeps_gitmodules = false;
     for (const SubmoduleMove& move : moved_submodules(paths, rules)) {
         if (const auto objection = objection_to(move)) {
             refused.push_back({one_line(masked(move.submodule.path)), *objection});
+            keeps_gitmodules = keeps_gitmodules || move.changes_source;
         } else {
             rules.submodules.push_back({move.submodule.path, git::FileMode::gitlink, move.commit});
         }
     }
     const git::Repository repository(mirror.path);
-    rules.tip = repository.commit(attempt.commit).tree;
+    if (keeps_gitmodules) {
+        rules.submodules.clear(); // They may rest on the rest of that file.
+    }
     // The index is changed only in memory, so a repeat starts from the same place.
     git::Index index(repository, paths.index_file());
     const Capture capture = capture_files(repository, index, paths.tree, rules);
+    if (keeps_gitmodules) {
+        const auto kept = repository.entry(rules.tip, ".gitmodules");
+        if (!kept || !index.put(*kept)) {
+            index.remove(".gitmodules");
+        }
+        refused.push_back(
+            {".gitmodules", "names a source that was refused, so no change to a submodule was taken"});
+    }
     const TreeId tree = index.write_tree();
     Stored stored{.left_out = capture.left_out,
                   .recovered = recovered_paths(task, capture, repository, tree)};

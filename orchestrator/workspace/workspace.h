@@ -63,6 +63,7 @@ struct GuestRecords {
 struct SubmoduleMove {
     git::Submodule submodule;
     CommitId commit;
+    bool changes_source = false; // It was there before, with another URL or with `update = none`.
 };
 
 /// Gives the reason why a move may not land, if there is one. No repository is open while it runs.

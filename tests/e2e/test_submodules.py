@@ -1,6 +1,7 @@
 """Submodules in real sandboxes: whose credentials they get, and what a warm start makes of them."""
 
 import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -9,10 +10,10 @@ from harness.origin import Origin, git
 from harness.specs import by_attempt, pre, task
 
 
-def link(repository, path, url, commit, branch="main"):
+def link(repository, path, url, commit, branch="main", **more):
     with tempfile.TemporaryDirectory() as work:
         git(work, "clone", "--branch", branch, repository.path, ".")
-        for key, value in {"path": path, "url": url}.items():
+        for key, value in ({"path": path, "url": url} | more).items():
             git(work, "config", "-f", ".gitmodules", f"submodule.{path}.{key}", value)
         git(work, "update-index", "--add", ".gitmodules", "--cacheinfo", f"160000,{commit},{path}")
         git(work, "commit", "--message", "Link")
@@ -72,18 +73,55 @@ def test_a_token_goes_only_to_its_own_host_and_only_for_what_people_wrote(home, 
     assert origin.tip(f"{job['branch']}:public") == public.tip("main")
 
 
-def test_a_url_that_a_person_pushes_is_trusted_and_an_agents_stays_untrusted(home, origin, lib, host):
-    private = Origin(origin.path.parent / "private.git", {"secret": "x"})
+def test_a_url_that_a_person_pushes_is_trusted_and_an_agents_is_left_out(home, origin, lib, host):
+    Origin(origin.path.parent / "private.git", {"secret": "x"})
     theirs = Origin(origin.path.parent / "theirs.git", {"file": "x"})
-    rewrite = "git config -f .gitmodules submodule.lib.url ../private.git"
+    rewrite = "git config -f .gitmodules submodule.lib.url ../private.git; touch a"
     job = home.run(pre(None, task("a", rewrite), repo=host.repo))
+    assert sorted(job["left_out"]) == [".gitmodules", "lib"]
+    assert origin.read(job["branch"], ".gitmodules") == origin.read("main", ".gitmodules")
     link(origin, "theirs", "../theirs.git", theirs.tip("main"), job["branch"])
 
-    bump = f"test -e theirs/file && git update-index --cacheinfo 160000,{private.tip('main')},lib && touch b"
-    home.loops("comment", job["id"], bump, "--reopen")
+    home.loops("comment", job["id"], "test -e theirs/file && touch b", "--reopen")
 
-    assert home.wait(job["id"])["left_out"] == ["lib"] and "b" in origin.files(job["branch"])
+    home.wait(job["id"])
+    assert "b" in origin.files(job["branch"])
     assert not any("private" in request.path for request in host.requests)
+
+
+def test_a_part_that_people_keep_out_stays_out(home, origin, host):
+    private = Origin(origin.path.parent / "private.git", {"secret": "x"})
+    link(origin, "ee", "../private.git", private.tip("main"), update="none")
+
+    job = home.run(pre(None, task("a", "git config -f .gitmodules --unset submodule.ee.update; touch a"),
+                       task("b", "test ! -e ee/secret && touch b", after=["a"]), repo=host.repo))
+
+    assert "update = none" in origin.read(job["branch"], ".gitmodules")
+    assert not any("private" in request.path for request in host.requests)
+
+
+def test_an_earlier_jobs_branch_as_the_base_earns_no_trust(home, origin, lib, host):
+    Origin(origin.path.parent / "private.git", {"secret": "x"})
+    git(origin.path, "branch", "job/earlier", "main")
+    link(origin, "lib", "../private.git", lib.tip("main"), "job/earlier")
+
+    home.run(pre(None, task("a", "cp lib/a.in a"), repo=host.repo, base_branch="job/earlier"))
+
+    assert not any("private" in request.path for request in host.requests)
+
+
+def test_a_repository_of_another_owner_gets_the_token_only_once_it_is_listed(home, origin, host):
+    (origin.path.parent / "you").mkdir()
+    private = Origin(origin.path.parent / "you/private.git", {"secret": "x"})
+    link(origin, "lib", "../you/private.git", private.tip("main"))
+
+    job = home.run(pre(None, task("a", "cp lib/secret a"), repo=host.repo), "blocked")
+
+    assert "git_dependencies" in job["reason"]
+    assert not any(request.headers["Authorization"] for request in host.requests if "private" in request.path)
+    home.configure(repos={host.repo: {"git_dependencies": [f"{host.url}/you/private.git"]}})
+    home.loops("retry", job["id"])
+    home.wait(job["id"])
 
 
 def test_a_repository_from_elsewhere_cannot_name_a_local_path(home, origin, lib, host):
@@ -92,3 +130,22 @@ def test_a_repository_from_elsewhere_cannot_name_a_local_path(home, origin, lib,
     job = home.run(pre(None, task("a"), repo=host.repo), "blocked")
 
     assert "the submodule lib" in job["reason"] and "path on this machine" in job["reason"]
+
+
+@pytest.mark.docker
+def test_a_service_mounts_links_lfs_files_and_submodules_as_a_checkout_has_them(home, origin, lib, host):
+    origin.commit({".gitattributes": "*.dump filter=lfs -text\n", "seed.dump": host.add_object(b"rows\n"),
+                   "compose.yaml": """services:
+      db: {image: agent-loops/base, command: python3 -m http.server -d /s 8000, ports: ["8000"],
+           volumes: ["./linked:/s/seed", "./lib:/s/lib"]}"""})
+    with tempfile.TemporaryDirectory() as work:
+        git(work, "clone", origin.path, ".")
+        Path(work, "linked").symlink_to("seed.dump")
+        git(work, "add", "linked")
+        git(work, "commit", "--message", "Link")
+        git(work, "push")
+    script = "curl -fsS http://db:8000/seed http://db:8000/lib/a.in > seen.txt"
+
+    job = home.run(pre(None, task("a", script), repo=host.repo, services="compose.yaml"))
+
+    assert origin.read(job["branch"], "seen.txt") == "rows\n1\n"

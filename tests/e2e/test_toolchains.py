@@ -97,10 +97,11 @@ def test_a_toolchain_under_root_runs_and_the_rest_of_that_folder_stays_closed(ho
     name = f"root-test-{tmp_path.stat().st_ino}"
     home.write(f"images/{name}/Dockerfile", f"""FROM agent-loops/base
         RUN mkdir -p /root/.tool/bin && cp /bin/true /root/.tool/bin/tool && echo {name} > /root/.npmrc
-        ENV PATH=/root/.tool/bin:/usr/bin:/bin""")
+        RUN mkdir /root/.to && echo x > /root/.to/login
+        ENV PATH=/root/.tool/bin:/usr/bin:/bin NPM_CONFIG_USERCONFIG=/root/.npmrc""")
     try:
         home.run(pre(origin, task("a"), image=f"agent-loops/{name}", setup="test -e ~/x || echo cold | tee ~/x",
-                     verify="tool; ! cat /root/.npmrc"))
+                     verify="tool && ! cat /root/.npmrc && ! cat /root/.to/login"))
         assert (home.runs("a")[0] / "setup.log").read_text() == ""
     finally:
         engine.remove_image(f"agent-loops/{name}")

@@ -22,7 +22,7 @@ Hints read_compose(const RepoFiles& files, const std::string& preferred, const V
             const std::string whole = (fs::path(path).parent_path() / name).lexically_normal();
             return files.has(whole) ? std::optional(files.text(whole)) : std::nullopt;
         };
-        const auto read = formats::read_compose_file(files.text(path), beside);
+        const auto read = formats::read_compose_file(fs::path(path).filename(), beside);
         if (!read) {
             hints.notes.push_back(path + ": " + read.error().message());
         } else if (!read->services.empty() &&

@@ -6,8 +6,9 @@ using namespace loops;
 
 namespace {
 
-Result<formats::ComposeServices> composed(const std::string& text, const Variables& beside = {}) {
-    return formats::read_compose_file(text, [&](const std::string& path) {
+Result<formats::ComposeServices> composed(const std::string& text, Variables beside = {}) {
+    beside["compose.yaml"] = text;
+    return formats::read_compose_file("compose.yaml", [&](const std::string& path) {
         return beside.contains(path) ? std::optional(beside.at(path)) : std::nullopt;
     });
 }
@@ -81,6 +82,25 @@ TEST_CASE("a compose file's variables come from the repository alone") {
     CHECK(composed_service("    environment: {a.b: 1, USER: , D: '$$5 $USER'}", beside).env ==
           Variables{{"a.b", "1"}, {"USER", "shop"}, {"D", "$5 shop"}});
     CHECK(composed("services: {db: {image: pg, user: '${WHO:?}'}}")->notes.at(0).ends_with("empty: WHO"));
+}
+
+TEST_CASE("env files are read as Compose reads them") {
+    const Variables beside{{".env", "PW=pw\nspring.profile=dev\nBARE\n"},
+                           {"db.env", "discovery.type=one\nU=bob\nURL=x://$U:$PW\nP='a${b}c'"}};
+    CHECK(composed_service("    env_file: db.env", beside).env ==
+          Variables{{"discovery.type", "one"}, {"U", "bob"}, {"URL", "x://bob:pw"}, {"P", "a${b}c"}});
+    check_says(composed("services: {db: {image: pg, user: $PW}}", {{".env", "PW=pw\nA=\"open"}}),
+               "it needs PW from .env");
+}
+
+TEST_CASE("an override file is laid over the compose file") {
+    const Service service = composed_service(
+        "    environment: [A=1, B=2]\n    command: [old]\n    volumes: [./a:/a]",
+        {{"compose.override.yaml",
+          "services: {db: {environment: {B: 3}, command: [new], volumes: ['./b:/b']}}\nvolumes:"}});
+    CHECK(service.env == Variables{{"A", "1"}, {"B", "3"}});
+    CHECK(service.command == Strings{"new"});
+    CHECK(service.files == Variables{{"/a", "a"}, {"/b", "b"}});
 }
 
 TEST_CASE("a compose file's secrets and configs are files of the repository, or nothing") {

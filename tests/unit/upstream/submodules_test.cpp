@@ -103,6 +103,9 @@ TEST_CASE("an edit in a submodule is named, and what is no edit is not") {
     };
     CHECK(contains(told("echo x > lib/version"), "changes to lib/version cannot"));
     CHECK(contains(told("rm lib/version; echo x > lib/new"), "lib/new, lib/version"));
+    CHECK(contains(told("echo lib/ > .gitignore; git config -f .gitmodules submodule.lib.ignore dirty; "
+                        "echo x > lib/new.c"),
+                   "lib/new.c"));
     CHECK(contains(told("echo x > lib/deep/inner/version"), "lib/deep/inner/version"));
     CHECK(contains(told("git -C lib/deep/inner checkout -q i2"), "lib/deep/inner cannot"));
     CHECK(contains(told("git -C lib checkout -q v2; chmod +x lib/version"), "lib/version"));
