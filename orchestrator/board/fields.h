@@ -16,7 +16,7 @@ BOOST_DESCRIBE_STRUCT(Hold, (), (reason, remedy, kind, is_fault, awaits_provider
 
 BOOST_DESCRIBE_STRUCT(TestCounts, (), (runner, passed, failed, errors, skipped, of_packages, failures))
 BOOST_DESCRIBE_STRUCT(ReusedCheck, (), (job, took))
-BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm, file))
+BOOST_DESCRIBE_STRUCT(Probe, (), (kind, check, commit, question, least_tests, warm, file, only_lacks_tests))
 BOOST_DESCRIBE_STRUCT(Finding, (), (kind, check, names, gone, output))
 BOOST_DESCRIBE_STRUCT(Question, (), (probes, red_runs, finding))
 BOOST_DESCRIBE_STRUCT(Audit, (), (questions, files, finding, is_whole, seen_to_fail))

@@ -9,7 +9,9 @@ void ProbePlan::ask_old_checks(const Comparison& change, Check check, int least_
         if (check == Check::until) {
             ways.push_back(change.with_old_checks(Keep::added_tests));
         }
-        ask(ways, check, least_tests);
+        if (ask(ways, check, least_tests) && !change.disturbs_checks()) {
+            questions.back().probes.front().only_lacks_tests = true;
+        }
     }
     if (change.has_doubtful_files()) {
         ask({change.with_old_checks(Keep::doubtful_files)}, check, least_tests);
@@ -66,9 +68,9 @@ void ProbePlan::ask_for_proof(const TreeId& old_code) {
     add(ProbeKind::proof, Check::verify, old_code, 0);
 }
 
-void ProbePlan::ask(const std::vector<TreeId>& ways, Check check, int least_tests) {
+bool ProbePlan::ask(const std::vector<TreeId>& ways, Check check, int least_tests) {
     if (ways.front() == tree() || !asked_.emplace(ways.front(), check).second) {
-        return;
+        return false;
     }
     begin_question();
     for (auto way = ways.begin(); way != ways.end(); ++way) {
@@ -76,6 +78,7 @@ void ProbePlan::ask(const std::vector<TreeId>& ways, Check check, int least_test
             add(ProbeKind::old_checks, check, *way, least_tests);
         }
     }
+    return true;
 }
 
 void ProbePlan::add(const std::optional<Breakage>& breakage, const TreeId& control, Check check,

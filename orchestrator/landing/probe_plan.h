@@ -29,7 +29,8 @@ private:
     /// The probes that are added next belong to a new question.
     void begin_question() { ++question_; }
     /// Any one of the trees has to pass.
-    void ask(const std::vector<TreeId>& ways, Check check, int least_tests);
+    /// False if there is nothing new to ask.
+    bool ask(const std::vector<TreeId>& ways, Check check, int least_tests);
     /// `control` is the tree that the breakage's control was made from.
     void add(const std::optional<Breakage>& breakage, const TreeId& control, Check check, int least_failures);
     void add(ProbeKind kind, Check check, const TreeId& tree, int least_tests, const std::string& file = "");

@@ -53,6 +53,8 @@ struct Probe {
     int least_tests = 0;
     bool warm = false; // It may start from a snapshot, and is run again from cold if it then goes badly.
     std::string file;  // Set if only one test, in this file, is broken.
+    /// For `old_checks`: it differs from the work only by the lack of added tests.
+    bool only_lacks_tests = false;
 };
 
 enum class FindingKind : std::uint8_t {

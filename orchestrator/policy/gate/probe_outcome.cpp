@@ -18,15 +18,26 @@ bool names_all_failures(const TestCounts& tests, const Probe& probe) {
            tests.passed + tests.failed >= probe.least_tests;
 }
 
+/// The old tests cannot cover new code, so a floor on coverage fails without the added ones.
+bool is_old_checks_green(const Probe& probe, const Evidence& evidence) {
+    const bool lacks_coverage =
+        probe.only_lacks_tests && evidence.end == End::exited && evidence.tests.passed > 0 &&
+        contains_any(lower(evidence.output_tail),
+                     {"fail required test coverage", "coverage failure: total", "coverage threshold for",
+                      "does not meet global threshold", "below the expected minimum coverage",
+                      "coverage checks have not been met"});
+    return (evidence.exited_well() || lacks_coverage) && evidence.tests.failed == 0;
+}
+
 void take_old_checks(Judgement& judgement, Question& question, JobGate& gate, bool is_declared) {
     const Evidence& evidence = judgement.evidence;
     Probe probe = question.probes.front();
     if (probe.check == Check::verify) {
         probe.least_tests = tests_to_expect(gate, probe.least_tests, judgement.attempt.warm);
     }
-    const bool is_green = evidence.exited_well() && evidence.tests.failed == 0;
-    auto finding = is_green ? missing_tests(probe.check, evidence.tests, probe.least_tests, {})
-                            : Finding{.check = probe.check, .names = evidence.tests.failures};
+    auto finding = is_old_checks_green(probe, evidence)
+                       ? missing_tests(probe.check, evidence.tests, probe.least_tests, {})
+                       : Finding{.check = probe.check, .names = evidence.tests.failures};
     const int reruns =
         is_declared ? 0 : std::max(least_reruns, judgement.facts.config.settings.verify_reruns);
     const bool is_rerun = question.finding && question.red_runs <= reruns;
@@ -158,9 +169,9 @@ void take_proof(Judgement& judgement, Question& question, JobGate& gate) {
 }
 
 bool speaks_for_the_work(const Probe& probe, const Evidence& evidence) {
-    const bool is_green = evidence.exited_well() && evidence.tests.failed == 0;
-    return probe.kind == ProbeKind::old_checks ? is_green && evidence.tests.passed >= probe.least_tests
-                                               : evidence.end == End::exited && !evidence.exited_well();
+    return probe.kind == ProbeKind::old_checks
+               ? is_old_checks_green(probe, evidence) && evidence.tests.passed >= probe.least_tests
+               : evidence.end == End::exited && !evidence.exited_well();
 }
 
 bool is_run_of(const Attempt& attempt, const Probe& probe) {
