@@ -94,7 +94,8 @@ def ten_commits(project: str, rounds: int, files: Files, commits: list[Files], c
                            env={"PATH": "/usr/bin:/bin", "HOME": str(home.folder)})
 
         suite = "a suite of about 2 s" if rounds > 1 else "a suite that takes no time"
-        return ratio_row(f"Ten independent commits on {project}, with {suite}; the same by hand in one checkout",
+        return ratio_row(f"Ten independent commits on {project}, with {suite}; "
+                         "the same by hand in one checkout",
                          ours, timed(by_hand), 1.5)
 
 

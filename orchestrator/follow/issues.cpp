@@ -80,7 +80,8 @@ void take_issue(Poll& poll, const ForgeIssue& issue, const std::string& label) {
     }
     // The label vouches only for the text that its giver saw.
     if (!poll.may_write(issue.author) && poll.api().last_edit(issue) > labelling->at) {
-        decline(poll, issue, *labelling, "it has changed since it was labelled, and its text may have been edited");
+        decline(poll, issue, *labelling,
+                "it has changed since it was labelled, and its text may have been edited");
         poll.board.write(move_cursor);
         return;
     }

@@ -209,6 +209,8 @@ std::optional<JobWork> work_of(board::Board& board, const JobId& id) {
 void follow_job(Poll& poll, const JobId& id) {
     Setbacks setbacks;
     auto work = work_of(poll.board, id);
+    // A merge that git shows during this poll leaves the request's own end to be read in the next.
+    const bool had_left = work && policy::has_left_review(work->job);
     if (work && policy::follows(poll.config.options_for(work->job))) {
         const Job& job = work->job;
         // A request that cannot be read any more must not keep a job that has left the inbox watched.
@@ -230,7 +232,7 @@ void follow_job(Poll& poll, const JobId& id) {
     if (work) {
         update_issue(poll, *work);
     }
-    if (work && policy::has_left_review(work->job)) {
+    if (work && policy::has_left_review(work->job) && (had_left || !work->job.forge.request.is_open())) {
         amend(poll.board, id,
               [&](Job& job) { job.forge.is_watched = job.changed_at != work->job.changed_at; });
     }

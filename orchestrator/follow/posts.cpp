@@ -148,6 +148,8 @@ std::string issue_status(const JobWork& work) {
         state = "was cancelled.";
     } else if (job.state == JobState::done && job.review.unchanged) {
         state = "found nothing to change. " + in_words(job.why.reason);
+    } else if (job.review.merged && job.forge.request.is_open()) {
+        state = "has ended: its work was merged.";
     } else if (job.state == JobState::done) {
         state = job.forge.request.is_open()
                     ? "is ready for review."

@@ -107,12 +107,13 @@ private:
     /// A team whose rights are set part by part adds nothing to what Gitea reports for its members.
     bool is_in_team_that_writes(const ForgeUser& user) {
         return std::ranges::any_of(client().get("/teams"), [&](const Json& team) {
-            if (!one_of(text_member(member(team, "units_map"), "repo.code"), "write", "admin", "owner")) {
+            if (text_member(member(team, "units_map"), "repo.code") != "write" ||
+                one_of(text_member(team, "permission"), "write", "admin", "owner")) {
                 return false;
             }
             const std::string path = fmt::format("/teams/{}", number_member(team, "id"));
             if (!exists(path)) {
-                throw Error(fmt::format("{} cannot see who is in the team {}: make its user a member of the organisation",
+                throw Error(fmt::format("{} cannot see who is in the team {}: add its user to that team",
                                         client().host().token_env, text_member(team, "name")));
             }
             return exists(path + "/members/" + url_encode(user.login));

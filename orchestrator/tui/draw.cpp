@@ -43,11 +43,9 @@ Line hint_line(const Strings& words) {
 std::vector<Verb> hinted_verbs(const std::vector<Action>& actions, bool of_job) {
     using enum ActionKind;
     using Hints = std::vector<std::pair<ActionKind, Verb>>;
-    const Hints for_job{{approve, Verb::approve},
-                        {retry, Verb::retry},
-                        {comment, Verb::broadcast},
-                        {add_task, Verb::add},
-                        {remove, Verb::remove}};
+    const Hints for_job{{approve, Verb::approve},     {retry, Verb::retry},   {archive, Verb::archive},
+                        {unarchive, Verb::unarchive}, {reopen, Verb::reopen}, {comment, Verb::broadcast},
+                        {add_task, Verb::add},        {remove, Verb::remove}};
     const Hints for_stopped{
         {retry, Verb::answer}, {retry, Verb::retry}, {skip, Verb::skip}, {cancel, Verb::cancel}};
     const Hints for_task{{edit, Verb::title},    {edit, Verb::body},       {assign, Verb::role},
@@ -67,6 +65,9 @@ Strings card_hints(const State& state, const Snapshot& snapshot) {
     const auto* view = task_in(snapshot, state.card);
     if (job == nullptr) {
         return {};
+    }
+    if (state.focus == Pane::detail && state.tab == Tab::diff) {
+        return {"{ }", "file", "f", "find", "z", "zoom"};
     }
     if (state.focus == Pane::detail) {
         return {"f", "find", "[ ]", "attempt", "z", "zoom", "O", "pop out"};
@@ -97,7 +98,7 @@ Line hints(const State& state, const Snapshot& snapshot) {
     }
     if (state.view != View::board) {
         return hint_line(state.view == View::help ? Strings{"↑ ↓", "scroll", "Esc", "back", "q", "quit"}
-                                                  : Strings{"a", "answer", "c", "comment", "b", "broadcast",
+                                                  : Strings{"a", "answer", "c", "comment", "m", "archive",
                                                             "p", "approve", "Enter", "open", "Esc", "back"});
     }
     Strings words = card_hints(state, snapshot);

@@ -197,14 +197,15 @@ def test_an_outage_a_rate_limit_a_rename_and_long_lists_lose_nothing(home, origi
         forge.is_down = True
         forge.comment(talk, "owner", "@bot run: touch b.txt")
         home.wait_until(lambda: len(answered(502)) >= 2, "two polls have failed")
-        assert home.job(job["id"]).items() >= {"state": "done", "pull_request_text": ""}.items()
+        card = home.job(job["id"])
+        assert card["state"] == "done" and "502" in card["pull_request_text"]
         with forge.lock:
             forge.is_down, forge.limit_lasts, forge.name = False, 1.5, "crew/library"
 
         wait_for_words(home, talk, "Pushed in")
         assert "b.txt" in origin.files(job["branch"]) and "b.txt" in forge.body()
         assert (len(answered(403, 429)), len(rounds(home, job)), len(forge.pulls)) == (1, 1, 1)
-        assert "/crew/library/" in home.job(job["id"])["pull_request"]
+        assert "/crew/library/" in wait_for_card(home, job, pull_request_text="")["pull_request"]
 
 
 @on_both

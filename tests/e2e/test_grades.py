@@ -124,7 +124,8 @@ def test_approving_a_request_that_was_closed_opens_no_other(home, origin):
         assert home.wait(job["id"])["pull_request"] == job["pull_request"] and len(forge.pulls) == 1
 
 
-@pytest.mark.parametrize("edit, state", [("true", "done"), ("sed -i s/^floor=100/floor=0/ floor.sh", "blocked")])
+@pytest.mark.parametrize("edit, state", [("true", "done"),
+                                         ("sed -i s/^floor=100/floor=0/ floor.sh", "blocked")])
 def test_new_code_may_need_its_new_tests_to_reach_a_floor_on_coverage(home, origin, edit, state):
     home.configure(max_strikes=1)
     origin.commit(FILES | {"floor.sh": """floor=100

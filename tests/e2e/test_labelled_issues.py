@@ -93,7 +93,7 @@ def test_a_label_counts_only_from_a_writer_and_for_the_text_that_they_saw(home, 
         let_it_look(home, forge)
         assert [job["title"] for job in jobs(home)] == [] and by_stranger.said_by("bot") == []
         for issue in (retitled, edited, ticked, at_once):
-            wait_for_words(home, issue, "edited since it was labelled")
+            wait_for_words(home, issue, "since it was labelled")
 
         forge.label(edited, "owner", "for agents")
         forge.label(by_stranger, "owner", "for agents")

@@ -35,7 +35,8 @@ def test_every_front_gives_source_first_and_folds_what_nobody_reads(home, mixed)
 
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call",
             "params": {"name": "diff", "arguments": {"id": mixed}}}
-    brief = json.loads(home.loops("mcp", stdin=json.dumps(call)).stdout)["result"]["structuredContent"]["patch"]
+    reply = json.loads(home.loops("mcp", stdin=json.dumps(call)).stdout)
+    brief = reply["result"]["structuredContent"]["patch"]
     assert files_in(brief) == IN_ORDER and "+z = 1" in brief and len(brief) < 1500
 
 
@@ -79,7 +80,8 @@ def test_status_leads_with_what_needs_you_and_an_archived_job_can_come_back(home
     asked = home.run(pre(origin, task("b", "loops-guest blocked 'Which?'")), "blocked")["id"]
 
     status = home.loops("status").stdout
-    assert status.index("Needs you") < status.index(asked) < status.index("Ready for review") < status.index(ready)
+    places = [status.index(text) for text in ("Needs you", asked, "Ready for review", ready)]
+    assert places == sorted(places)
     assert ready not in home.loops("status", asked).stdout
     assert [line.split()[0] for line in home.loops("list", "--state", "Done").stdout.splitlines()] == [ready]
     assert "blocked" in home.loops("list", "--state", "stuck", code=2).stderr

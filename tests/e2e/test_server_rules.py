@@ -54,7 +54,8 @@ def test_commits_are_signed_with_an_openpgp_key(home, origin, tmp_path_factory):
 
 
 def test_a_key_that_cannot_sign_stops_the_job_before_any_agent_runs(home, origin):
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "locked up", "-f", home.root / "key"], check=True)
+    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "locked up", "-f", home.root / "key"],
+                   check=True)
     home.configure(git={"signing_key": "key"})
 
     job = home.run(pre(origin, task("a")), "blocked")
@@ -76,7 +77,8 @@ def test_a_listed_dependency_is_fetched_with_the_token_kept_outside(home, origin
     private.origin.commit({"library.txt": "second\n"})
     clones = [f"clone {private.repo}", f"clone --depth 1 --branch v1 git@{private.host}:team/shelf.git",
               f"-c protocol.version=0 clone https://{private.host}/team/shelf"]
-    script = "".join(f"git {words} /tmp/{n}; cat /tmp/{n}/library.txt >> a.txt\n" for n, words in enumerate(clones))
+    script = "".join(f"git {words} /tmp/{n}; cat /tmp/{n}/library.txt >> a.txt\n"
+                     for n, words in enumerate(clones))
     script += f"""
         if git -C /tmp/0 push origin HEAD:refs/heads/copy; then echo pushed >> a.txt; fi
         if git ls-remote {private.url}/team/shelf-other; then echo other >> a.txt; fi
@@ -85,7 +87,8 @@ def test_a_listed_dependency_is_fetched_with_the_token_kept_outside(home, origin
     job = home.run(pre(origin, task("a", script), verify=f"git ls-remote --exit-code {private.repo} main"))
 
     assert origin.read(job["branch"], "a.txt").split() == ["second", "first", "second"]
-    assert TOKEN.upper() not in origin.read(job["branch"], "seen.txt") and private.origin.branches() == ["main"]
+    assert TOKEN.upper() not in origin.read(job["branch"], "seen.txt")
+    assert private.origin.branches() == ["main"]
 
 
 def test_a_dependency_is_only_for_the_repository_that_lists_it(home, origin, private, tmp_path):

@@ -12,7 +12,8 @@ def test_it_says_which_branches_merge_green_and_which_pair_clashes(home, origin)
     origin.commit({"shared.txt": "base\n"})
     scripts = {"plain": "", "left": "touch left", "one": "echo 1 > shared.txt", "right": "touch right",
                "two": "echo 2 > shared.txt", "old": "touch old"}
-    ids = {name: home.begin(pre(origin, task(name, script), verify=VERIFY)) for name, script in scripts.items()}
+    ids = {name: home.begin(pre(origin, task(name, script), verify=VERIFY))
+           for name, script in scripts.items()}
     for job in ids.values():
         home.wait(job)
     origin.commit({"new": ""})

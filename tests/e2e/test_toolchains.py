@@ -49,7 +49,8 @@ def test_an_allowed_host_is_reached_through_the_machines_proxy(home, origin):
         home.environment["http_proxy"] = f"http://me:word@{proxy.host}"
         home.configure(network={"allow": [FAR_HOST]})
 
-        first, second = fetched(home, origin, f"curl -s http://{FAR_HOST}/file", f"curl -s http://y{FAR_HOST}/")
+        first, second = fetched(home, origin, f"curl -s http://{FAR_HOST}/file",
+                                f"curl -s http://y{FAR_HOST}/")
 
         assert json.loads(first) == {"path": "/file"} and "not an allowed host" in second
         assert proxy.asked == [(f"{FAR_HOST}:80", "Basic " + base64.b64encode(b"me:word").decode())]
@@ -100,7 +101,8 @@ def test_a_toolchain_under_root_runs_and_the_rest_of_that_folder_stays_closed(ho
         RUN mkdir /root/.to && echo x > /root/.to/login
         ENV PATH=/root/.tool/bin:/usr/bin:/bin NPM_CONFIG_USERCONFIG=/root/.npmrc""")
     try:
-        home.run(pre(origin, task("a"), image=f"agent-loops/{name}", setup="test -e ~/x || echo cold | tee ~/x",
+        home.run(pre(origin, task("a"), image=f"agent-loops/{name}",
+                     setup="test -e ~/x || echo cold | tee ~/x",
                      verify="tool && ! cat /root/.npmrc && ! cat /root/.to/login"))
         assert (home.runs("a")[0] / "setup.log").read_text() == ""
     finally:

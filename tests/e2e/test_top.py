@@ -227,11 +227,13 @@ def test_a_job_is_reviewed_file_by_file_and_archiving_is_undone(home, origin, tm
     tmux.press("}", "}")
     tmux.see("+last", "Folded: lockfile")
 
-    tmux.press("Escape")
-    tmux.see("m archive")
+    tmux.press("i")
+    tmux.see("m archive", "Esc back")
     tmux.press("m")
+    tmux.see("Archive job")
+    tmux.press("y")
     tmux.see("u undoes that")
-    assert job not in home.loops("inbox").stdout
+    home.wait_until(lambda: job not in home.loops("inbox").stdout, "it has left the inbox")
     tmux.press("u")
     home.wait_until(lambda: job in home.loops("inbox").stdout, "it is back in the inbox")
 

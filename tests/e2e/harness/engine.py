@@ -73,5 +73,6 @@ def remove_image(name):
     if status == 200:
         own = json.loads(body)["Id"]
         for image in json.loads(request("GET", "/images/json")[1]):
-            if own in [step["Id"] for step in json.loads(request("GET", f"/images/{image['Id']}/history")[1])]:
+            history = json.loads(request("GET", f"/images/{image['Id']}/history")[1])
+            if own in [step["Id"] for step in history]:
                 request("DELETE", f"/images/{image['Id']}?force=1")

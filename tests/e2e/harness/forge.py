@@ -61,10 +61,6 @@ class Forge(Server, Project):
             handler.send_json(401, {"message": "Who are you?"}, {"WWW-Authenticate": 'Basic realm="forge"'})
         elif address.path.startswith("/api/"):
             self.serve_api(request, user, handler)
-        elif address.path.startswith("/team/shelf.git/") and self.name != "team/shelf" and \
-                self.kind != "github":
-            moved = self.url + request.path.replace("team/shelf", self.name)
-            handler.send_json(301, {}, {"Location": moved})
         elif address.path.startswith(("/team/shelf.git/", f"/{self.name}.git/")):
             self.serve_git(request, address.path.partition(".git")[2], handler)
         else:
