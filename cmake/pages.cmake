@@ -6,13 +6,17 @@ find_file(LOOPS_MARKED_JS NAMES marked.umd.min.js marked.min.js marked.umd.js
     PATHS /usr/share/javascript/marked NO_DEFAULT_PATH REQUIRED)
 find_file(LOOPS_PURIFY_JS NAMES purify.min.js purify.js
     PATHS /usr/share/nodejs/dompurify/dist NO_DEFAULT_PATH REQUIRED)
+find_file(LOOPS_HIGHLIGHT_JS NAMES highlight.min.js highlight.js
+    PATHS /usr/share/javascript/highlight.js NO_DEFAULT_PATH REQUIRED)
+find_file(LOOPS_DIFF_JS NAMES diff.min.js diff.js PATHS /usr/share/nodejs/diff/dist NO_DEFAULT_PATH REQUIRED)
 
 set(page_folder ${PROJECT_SOURCE_DIR}/orchestrator/web/pages)
 file(GLOB_RECURSE page_paths CONFIGURE_DEPENDS RELATIVE ${page_folder} ${page_folder}/*)
 list(FILTER page_paths EXCLUDE REGEX "(^|/)\\.")
 list(TRANSFORM page_paths PREPEND ${page_folder}/ OUTPUT_VARIABLE page_files)
-list(APPEND page_paths vendor/chart.js vendor/marked.js vendor/purify.js)
-list(APPEND page_files ${LOOPS_CHART_JS} ${LOOPS_MARKED_JS} ${LOOPS_PURIFY_JS})
+list(APPEND page_paths vendor/chart.js vendor/marked.js vendor/purify.js vendor/highlight.js vendor/diff.js)
+list(APPEND page_files ${LOOPS_CHART_JS} ${LOOPS_MARKED_JS} ${LOOPS_PURIFY_JS} ${LOOPS_HIGHLIGHT_JS}
+    ${LOOPS_DIFF_JS})
 
 set(page_data "")
 set(page_entries "")

@@ -16,7 +16,8 @@ info:
     or role, 409 for a file that has changed, 413 for a body over 5 MiB, 503 when it cannot be done now.
 
     **Pages** are the files of `orchestrator/web/pages/`, with `/` for `index.html`. `/vendor/chart.js`,
-    `/vendor/marked.js` and `/vendor/purify.js` are classic scripts that define `Chart`, `marked` and `DOMPurify`.
+    `/vendor/marked.js`, `/vendor/purify.js`, `/vendor/highlight.js` and `/vendor/diff.js` are classic scripts that
+    define `Chart`, `marked`, `DOMPurify`, `hljs` and `Diff`.
     The content policy allows scripts, styles and connections from this origin only, images also as `data:`, and
     nothing inline (no `style` attribute; `element.style` works).
 servers:

@@ -7,7 +7,7 @@ declare -A packages=(
     [build]="g++ cmake ninja-build ccache pkgconf libarchive-dev libcli11-dev libcurl4-openssl-dev libfmt-dev
              libgit2-dev libsqlite3-dev libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev libboost-dev
              libexpat1-dev libncurses-dev libsystemd-dev zlib1g-dev libjs-chart.js libjs-marked node-dompurify
-             libcmark-gfm-dev libcmark-gfm-extensions-dev"
+             libjs-highlight.js node-diff libcmark-gfm-dev libcmark-gfm-extensions-dev"
     [run]="git git-lfs openssh-client ca-certificates curl bubblewrap mmdebstrap uidmap make python3"
     [test]="doctest-dev busybox-static libfaketime nodejs python3-pytest python3-pytest-xdist tmux
             chromium chromium-driver python3-selenium python3-yaml gnupg openssl"

@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import engine  # noqa: E402
+from harness.browser import chromium, page  # noqa: E402, F401
 from harness.home import LOOPS, Home  # noqa: E402
 from harness.model_server import ModelServer  # noqa: E402
 from harness.origin import Origin  # noqa: E402

@@ -1,13 +1,12 @@
 """The dashboard, in a real browser against the real daemon."""
 
 import json
-import os
 import re
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from harness import browser, littleclip
+from harness import littleclip
 from harness.calc import SUBTRACT, calc_job
 from harness.model_server import bash, finish, plan
 from harness.server import Server
@@ -18,32 +17,6 @@ pytestmark = pytest.mark.xdist_group("browser")  # One worker runs them all, so 
 MARKUP = ("<img src=/seen onerror=window.hit=1><script>window.hit=1</script>"
           "<b style=color:red>bold</b><form><input name=x></form>")
 ASKS = by_attempt("loops-guest blocked 'Metres or feet?'", "echo metres > unit.txt")
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not browser.is_installed():
-        pytest.skip("chromium and chromedriver are not installed")
-    made = browser.Browser()
-    yield made
-    made.driver.quit()
-
-
-@pytest.fixture
-def page(chromium, home):
-    """Signed in by the link, at an empty board. The test ends with nothing in the console."""
-    home.configure(web={"listen": "127.0.0.1:0"})
-    home.environment["LOOPS_WEB_PAGES"] = os.environ.get("LOOPS_WEB_PAGES", "")
-    home.start()
-    said = home.wait_until(lambda: re.search(r"is at (\S+)/;", home.daemon_log.read_text()), "it listens")
-    chromium.url = said[1]
-    chromium.resize(1440, 900)
-    chromium.open("token=" + (home.root / "state/token").read_text().strip())
-    chromium.see("Nothing on the board")
-    yield chromium
-    errors = chromium.errors()
-    chromium.leave()
-    assert errors == []
 
 
 def refused(page):
@@ -66,40 +39,42 @@ def test_a_job_goes_from_the_form_through_a_question_to_its_branch(page, home, o
     home.release("log")
     page.until(lambda: page.text(".log").split() == ["one", "two"], "the second line")
 
-    page.press("Board")
+    page.press("Tasks")
     page.see("Choose a unit", "[aria-label=Running]")
+    page.press("Board")
+    page.see("Choose a unit", "[aria-label='At work']")
     home.release("ask")
     page.see("Metres or feet?", ".remedy")
     page.fill("text", "Metres.")
     page.press("Answer")
 
-    page.see("Ready for review")
-    page.see("Choose a unit", "[aria-label=Finished]")
+    page.see("1 file +1 −0", ".reviews")
     [job] = home.status()["jobs"]
     assert origin.read(job["branch"], "unit.txt") == "metres\n"
     assert [comment["body"] for comment in home.contexts("Choose a unit")[1]["comments"]] == ["Metres."]
     page.press("Choose a unit", ".reviews")
+    page.see("metres", ".text.added")
+    page.press("Summary")
     page.see("What was done", ".prose")
-    page.press("Diff")
-    page.see("+metres", ".diff")
 
 
 def test_updates_keep_a_half_typed_answer_the_focus_and_the_scroll(page, home):
-    home.submit(pre(None, task("a", ASKS), task("b", gate("work"))))
-    page.resize(1440, 400)
+    home.submit(pre(None, task("a", ASKS)))
+    home.submit(pre(None, task("b", gate("work") + "; touch b"), parent_title="Other"))
+    page.resize(1440, 300)
     page.fill("text", "Metrs" + Keys.LEFT)
-    page.see("b", "[aria-label=Running] strong")
+    page.see("Other", "[aria-label='At work']")
     page.run("scrollTo(0, 120)")
 
     home.release("work")
-    page.see("b", "[aria-label=Finished] strong")
+    page.see("Other", ".reviews")
 
     assert page.run("return scrollY") == 120
     page.driver.switch_to.active_element.send_keys("e")
     assert page.find("[name=text]").get_property("value") == "Metres"
     page.driver.refresh()
     page.find("[name=text]").send_keys(Keys.CONTROL, Keys.ENTER)
-    page.see("Ready for review")
+    page.see("A test job", ".reviews")
     assert [comment["body"] for comment in home.task("a")["comments"]] == ["Metres"]
 
 
@@ -109,7 +84,8 @@ def test_markup_in_a_title_a_log_and_a_summary_stays_inert(page, home):
     job = home.run(pre(None, task(MARKUP, script), parent_title=MARKUP))["id"]
     card = home.task(MARKUP)["id"]
 
-    for fragment, place in [("/board", ".card"), (f"/job/{job}", "h1"), (f"/job/{job}?tab=summary", ".prose"),
+    for fragment, place in [("/board", ".reviews"), ("/jobs", ".jobs"), ("/tasks", ".card"),
+                            (f"/job/{job}", "h1"), (f"/job/{job}?tab=summary", ".prose"),
                             (f"/job/{job}?tab=diff", ".diff"), ("/logs?q=bold", ".excerpt ol"),
                             (f"/task/{card}", ".log"), (f"/task/{card}", ".message:not(:first-child)")]:
         page.open(fragment)
@@ -145,15 +121,17 @@ def test_a_plan_is_approved_and_every_page_shows_the_work_on_a_phone(page, home,
     card = home.task("Greet")["id"]
 
     for fragment, text in [
-            ("/board?q=sign", "Ready for review"), (f"/job/{job}", "Slot 3"),
+            ("/board", "2 files"), ("/jobs", "2 of 2"), ("/tasks?q=sign", "Sign"), (f"/job/{job}", "Slot 3"),
             (f"/job/{job}?tab=summary", "hello.txt"), (f"/job/{job}?tab=conversation", "Reopen with this"),
-            (f"/job/{job}?tab=checks", "base check 1"), (f"/task/{card}?tab=diff", "+hello"),
+            (f"/job/{job}?tab=checks", "base check 1"), (f"/task/{card}?tab=diff", "hello.txt"),
             (f"/task/{card}?tab=cost", "anthropic/scripted"), ("/graph", "dependency"), ("/costs", "By job"),
             ("/logs?q=HELLO", "hello.txt"), ("/roles", "checker"), ("/roles/qa", "roles/qa.yaml"),
             ("/settings", "config/loops.yaml"), ("/nowhere", "no such page"), (f"/task/{card}", "Greeted.")]:
         page.open(fragment)
         page.see(text, "main")
         assert page.run("return document.documentElement.scrollWidth") <= 390, fragment
+    page.press("$ echo hello > hello.txt", ".log")
+    page.find(".call[open]")
     page.press("The prompt it was given")
     page.see("Say it *warmly*.", ".given")
 
@@ -179,6 +157,7 @@ def test_tasks_are_found_and_steered_while_paused(page, home):
     page.press("Pause")
     page.see("Paused")
     home.submit(pre(None, task("first"), task("second", "false"), task("third", after=["first"])))
+    page.press("Tasks")
     page.see("third", ".kanban")
     page.driver.switch_to.active_element.send_keys("/")
     page.driver.switch_to.active_element.send_keys("SECO")
@@ -189,7 +168,7 @@ def test_tasks_are_found_and_steered_while_paused(page, home):
     page.fill("body", "echo mended", "dialog")
     page.press("Save")
     page.see("echo mended", ".conversation")
-    page.open("/board")
+    page.open("/tasks")
     page.press("third", ".kanban")
     page.press("Cancel task")
     page.press("Cancel task", "dialog")
@@ -197,7 +176,7 @@ def test_tasks_are_found_and_steered_while_paused(page, home):
     page.press("Board")
     page.press("Resume")
 
-    page.see("Ready for review")
+    page.see("A test job", ".reviews")
     assert home.states() == {"first": "done", "second": "done", "third": "cancelled"}
 
 
@@ -271,6 +250,7 @@ def test_a_long_log_shows_both_ends_and_the_page_outlives_a_restart(page, home):
     script = f"seq -f 'line %g{' word' * 20}' 30000; {gate('work')}; echo last"
     home.submit(pre(None, task("a", script)))
     home.reach("work")
+    page.press("Tasks")
     page.press("a", ".kanban")
     page.see("line 30000 ", ".log")
     text = page.text("[aria-label=stdout]")

@@ -2,9 +2,12 @@
 
 import { fixed, render } from "./core/dom.js";
 import { followEvents } from "./core/events.js";
+import { shortcut } from "./core/keys.js";
+import { watchPointer } from "./core/pointer.js";
 import { currentRoute } from "./core/routes.js";
-import { refresh, show } from "./core/screen.js";
+import { refresh } from "./core/screen.js";
 import { onSessionChange, takeTokenFromAddress, token } from "./core/session.js";
+import { forgetVisits, visit } from "./core/visits.js";
 import { empty, keepClocksTicking } from "./parts/basics.js";
 import { closeDialog } from "./parts/dialog.js";
 import { topBar } from "./parts/top_bar.js";
@@ -12,16 +15,20 @@ import { boardPage } from "./views/board.js";
 import { costsPage } from "./views/costs.js";
 import { graphPage } from "./views/graph.js";
 import { jobPage } from "./views/job.js";
+import { jobsPage } from "./views/jobs.js";
 import { logsPage } from "./views/logs.js";
 import { rolesPage } from "./views/roles.js";
 import { settingsPage } from "./views/settings.js";
 import { signInPage } from "./views/sign_in.js";
 import { taskPage } from "./views/task.js";
+import { tasksPage } from "./views/tasks.js";
 
 /** @type {Map<string, (id: string) => Page<any>>} */
 const pages = new Map(Object.entries({
     board: boardPage,
+    jobs: jobsPage,
     job: jobPage,
+    tasks: tasksPage,
     task: taskPage,
     graph: graphPage,
     costs: costsPage,
@@ -43,7 +50,7 @@ function navigate() {
     const { name, id } = currentRoute();
     closeDialog();
     drawTopBar();
-    show(token() ? pages.get(name)?.(id) ?? noSuchPage : signInPage());
+    visit(() => (token() ? pages.get(name)?.(id) ?? noSuchPage : signInPage()));
 }
 
 // A hidden tab gives up its stream, since a browser keeps only six connections to one server.
@@ -58,20 +65,9 @@ function listen() {
 }
 
 function start() {
+    forgetVisits();
     navigate();
     listen();
-}
-
-/**
- * "/" goes to the page's search.
- * @param {KeyboardEvent} event
- */
-function shortcut(event) {
-    const search = document.getElementById("search");
-    const isTyping = event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
-    if (event.key !== "/" || isTyping || !search) return;
-    event.preventDefault();
-    search.focus();
 }
 
 takeTokenFromAddress();
@@ -80,4 +76,5 @@ addEventListener("hashchange", navigate);
 addEventListener("keydown", shortcut);
 document.addEventListener("visibilitychange", listen);
 keepClocksTicking();
+watchPointer();
 start();

@@ -40,7 +40,9 @@ declare namespace Api {
         created_at: string;
         changed_at: string;
     }
+    interface Size { files: number; added: number; removed: number }
     interface Job extends Card {
+        size: Size | null;
         name: string;
         repo: string;
         verified: boolean;
@@ -112,6 +114,7 @@ declare namespace Api {
         message: string;
         exit_code: number | null;
         command: string;
+        commit: string;
         started_at: string;
         finished_at: string | null;
     }
@@ -119,7 +122,18 @@ declare namespace Api {
     interface Attempts { attempts: Run[]; slots: number }
     interface Log { text: string; next: number; size: number; done: boolean }
     interface Context { context: string; prompt: string }
-    interface Diff { patch: string; truncated: boolean }
+    interface Diff { patch: string; truncated: boolean; live: boolean }
+    interface Change {
+        path: string;
+        old_path: string | null;
+        kind: "added" | "modified" | "deleted" | "renamed";
+        added: number;
+        removed: number;
+        fold: "none" | "generated" | "lockfile" | "binary";
+        from: string;
+        to: string;
+    }
+    interface Content { size: number; text?: string; media_type?: string; base64?: string }
     interface Match {
         attempt: string;
         job: string;

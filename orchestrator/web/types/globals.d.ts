@@ -9,3 +9,14 @@ declare class Chart {
     constructor(canvas: HTMLCanvasElement, config: object);
     destroy(): void;
 }
+declare const Diff: {
+    diffArrays(before: string[], after: string[]): { value: string[]; added?: boolean; removed?: boolean }[];
+};
+
+// Only in diff/colour_worker.js.
+declare function importScripts(address: string): void;
+declare const hljs: {
+    configure(options: object): void;
+    getLanguage(name: string): object | undefined;
+    highlight(language: string, text: string, ignoresIllegals: boolean): { value: string };
+};

@@ -1,8 +1,10 @@
 """Headless Chromium, driven as a person uses the dashboard: by what the page says."""
 
 import os
+import re
 import shutil
 
+import pytest
 from selenium import webdriver
 from selenium.common import exceptions
 from selenium.webdriver.chrome.service import Service
@@ -12,8 +14,22 @@ from selenium.webdriver.support.wait import WebDriverWait
 from harness.home import PATIENCE
 
 # What a live update may do to an element between two steps.
-PASSING = (exceptions.StaleElementReferenceException, exceptions.ElementClickInterceptedException,
-           exceptions.ElementNotInteractableException)
+PASSING = (exceptions.StaleElementReferenceException,)
+
+FIND_CONTROL = """
+    const [label, within] = arguments;
+    const names = (element) => [(element.querySelector("strong") ?? element).innerText, element.ariaLabel];
+    const target = [...document.querySelectorAll(`${within} :is(a, button, summary, label)`)]
+        .find((element) => names(element).includes(label) && element.checkVisibility());
+    if (!target) return null;
+    const middle = () => {
+        const { x, y, width, height } = target.getClientRects()[0];
+        return [x + width / 2, y + height / 2];
+    };
+    if (!target.contains(document.elementFromPoint(...middle()))) {
+        target.scrollIntoView({ block: "center", inline: "center" });
+    }
+    return [target, ...middle()];"""
 
 
 def is_installed():
@@ -32,6 +48,7 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
         self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
         self.url = None
+        self.pointer = (0, 0)
 
     def open(self, fragment):
         self.driver.get(f"{self.url}/#{fragment}")
@@ -68,25 +85,66 @@ class Browser:
     def find(self, selector):
         return self.until(lambda: self.driver.find_element(By.CSS_SELECTOR, selector), selector)
 
+    def aim(self, label, within="body"):
+        """Moves the pointer onto the link, button or summary that says `label`, or has it as its bold title
+        or its accessible name. Gives that control."""
+        def reached():
+            found = self.run(FIND_CONTROL, label, within)
+            if not found:
+                return None
+            target, x, y = found
+            self.mouse("mouseMoved", x, y)
+            return self.run("return arguments[0].matches(':hover:not([aria-disabled])')", target) and target
+        return self.until(reached, f"something to press that says {label!r}")
+
+    def mouse(self, event, x=None, y=None, count=1):
+        """By default where the pointer is, whatever is there now."""
+        self.pointer = self.pointer if x is None else (x, y)
+        button = {} if event == "mouseMoved" else {"button": "left", "clickCount": count,
+                                                   "buttons": int(event == "mousePressed")}
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+            "type": event, "x": self.pointer[0], "y": self.pointer[1]} | button)
+
+    def click(self, count=1):
+        self.mouse("mousePressed", count=count)
+        self.mouse("mouseReleased", count=count)
+
     def press(self, label, within="body"):
-        """Clicks the link, button or summary that says `label`, or has it as its bold title."""
-        def clicked():
-            target = self.run("""
-                const [label, within] = arguments;
-                const controls = document.querySelectorAll(`${within} :is(a, button, summary)`);
-                const target = [...controls].find((element) =>
-                    (element.querySelector("strong") ?? element).innerText === label);
-                window.isClickDue = true;
-                target?.addEventListener("click", () => { window.isClickDue = false; }, { once: true });
-                return target;""", label, within)
-            if target:
-                target.click()
-            # A click misses if something that loads above its target moves it at that moment.
-            return not self.run("return window.isClickDue")
-        self.until(clicked, f"something to press that says {label!r}")
+        """Clicks once. It is for the page to keep the control under the pointer."""
+        self.aim(label, within)
+        self.click()
+
+    def type(self, *keys):
+        self.driver.switch_to.active_element.send_keys(*keys)
 
     def fill(self, name, text, within="body"):
         field = self.find(f"{within} [name={name}]")
         if field.tag_name != "select":
             field.clear()
         field.send_keys(text)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not is_installed():
+        pytest.skip("chromium and chromedriver are not installed")
+    made = Browser()
+    yield made
+    made.driver.quit()
+
+
+@pytest.fixture
+def page(chromium, home):
+    """Signed in by the link, at an empty board. The test ends with nothing in the console."""
+    home.configure(web={"listen": "127.0.0.1:0"})
+    home.environment["LOOPS_WEB_PAGES"] = os.environ.get("LOOPS_WEB_PAGES", "")
+    home.start()
+    said = home.wait_until(lambda: re.search(r"is at (\S+)/;", home.daemon_log.read_text()), "it listens")
+    chromium.url = said[1]
+    chromium.resize(1440, 900)
+    chromium.open("token=" + (home.root / "state/token").read_text().strip())
+    chromium.see("Nothing on the board")
+    yield chromium
+    errors = chromium.errors()
+    chromium.leave()
+    assert errors == []

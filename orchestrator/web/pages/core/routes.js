@@ -22,7 +22,7 @@ export function choose(choices) {
         if (value) query.set(key, value);
         else query.delete(key);
     }
-    history.replaceState(null, "", `#/${name}${id && `/${id}`}${`${query}` && `?${query}`}`);
+    history.replaceState(history.state, "", `#/${name}${id && `/${id}`}${`${query}` && `?${query}`}`);
 }
 
 /** @param {string} id */

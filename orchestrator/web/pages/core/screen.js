@@ -2,6 +2,7 @@
 
 import { messageOf, sleep } from "./api.js";
 import { fixed, h, render } from "./dom.js";
+import { pointerAtRest } from "./pointer.js";
 
 /**
  * @template Data
@@ -12,7 +13,17 @@ import { fixed, h, render } from "./dom.js";
  * @property {boolean} [polls] It shows something that changes with no event, such as a log.
  */
 
-/** @typedef {{page: Page<any>, data?: unknown, error?: string, stale?: boolean, loading?: boolean}} Showing */
+/**
+ * @typedef {object} Showing
+ * @property {Page<any>} page
+ * @property {() => void} [whenDrawn] Called once, after the first load.
+ * @property {unknown} [data]
+ * @property {string} [error]
+ * @property {boolean} [stale]
+ * @property {boolean} [loading]
+ */
+
+export const narrowScreen = "(max-width: 900px)";
 
 const restBetweenLoads = 300;
 const pollInterval = 4000;
@@ -20,9 +31,10 @@ const pollInterval = 4000;
 /** @type {Showing | undefined} */
 let showing;
 
-/** @param {Page<any>} page */
-export function show(page) {
-    showing = { page };
+/** @type {(page: Page<any>, whenDrawn: () => void) => void} */
+export function show(page, whenDrawn) {
+    showing = { page, whenDrawn };
+    document.body.style.minHeight = "";
     fixed("page").replaceChildren();
     fixed("page").focus({ preventScroll: true });
     refresh();
@@ -37,13 +49,14 @@ export async function refresh() {
     mine.loading = true;
     while (mine.stale && mine === showing) {
         mine.stale = false;
-        try {
-            mine.data = await mine.page.load();
-            mine.error = "";
-        } catch (error) {
-            mine.error = messageOf(error);
-        }
-        if (mine === showing) redraw();
+        const outcome = await mine.page.load()
+            .then((data) => ({ data, error: "" }), (error) => ({ error: messageOf(error) }));
+        if (!mine.whenDrawn) await pointerAtRest();
+        if (mine !== showing) break;
+        Object.assign(mine, outcome);
+        redraw();
+        mine.whenDrawn?.();
+        mine.whenDrawn = undefined;
         if (mine.stale) await sleep(restBetweenLoads);
     }
     mine.loading = false;
@@ -61,4 +74,6 @@ export function redraw() {
 }
 
 setInterval(() => (showing?.page.polls || showing?.error) && !document.hidden && refresh(), pollInterval);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+for (const query of ["(prefers-color-scheme: dark)", narrowScreen]) {
+    matchMedia(query).addEventListener("change", redraw);
+}

@@ -39,7 +39,9 @@ export function taskStanding({ state, phase, hold }) {
 }
 
 /** @type {(job: Api.Job, tasks?: Api.Task[]) => Standing} */
-export function jobStanding({ state, phase, reason }, tasks = []) {
+export function jobStanding({ state, phase, hold, reason }, tasks = []) {
+    const approval = { plan_approval: "plan to approve", protected_paths: "push to approve" }[hold];
+    if (approval && state === "blocked") return { tone: "stuck", label: approval };
     if (state !== "triage" && state !== "running") return { tone: tones[state] ?? "waiting", label: state };
     const isIdle = !tasks.every(isFinished) && !tasks.some((task) => task.state === "running");
     if (phase === "working" ? isIdle : reason) return { tone: "waiting", label: "waiting" };

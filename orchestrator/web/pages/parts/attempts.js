@@ -2,12 +2,13 @@
 
 import { get, messageOf } from "../core/api.js";
 import { h, render } from "../core/dom.js";
-import { dollars, span, words } from "../core/format.js";
-import { queried } from "../core/routes.js";
+import { dollars, shortened, span, words } from "../core/format.js";
+import { currentRoute, queried } from "../core/routes.js";
 import { redraw } from "../core/screen.js";
 import { attemptStanding } from "../core/states.js";
 import { badge, empty, meta, since, when } from "./basics.js";
 import { logs } from "./log.js";
+import { markdown } from "./markdown.js";
 
 /** @param {Api.Attempt} attempt */
 export const attemptName = ({ kind, number }) => `${words(kind)} ${number}`;
@@ -25,7 +26,7 @@ function given({ id }, part, label) {
 
 /** @param {Api.Run} run */
 const content = (run) => h("div.content", {},
-    run.reason && h("p.reason", {}, run.reason),
+    run.reason && (run.reason === run.summary ? markdown(run.reason) : h("p.reason", {}, run.reason)),
     run.kind === "probe" && run.summary && h("p", { key: "summary" }, run.summary),
     run.command && h("p", { key: "command" }, h("code", {}, run.command)),
     logs(run),
@@ -33,7 +34,7 @@ const content = (run) => h("div.content", {},
         [given(run, "prompt", "The prompt it was given"), given(run, "context", "Its context.json")]);
 
 /** Gives its view, which remembers the attempts that are open. */
-export function attemptList() {
+export function attemptList(opensLatest = true) {
     /** @type {Map<string, boolean>} */
     const opened = new Map();
 
@@ -47,7 +48,8 @@ export function attemptList() {
         const { started_at: start, finished_at: end } = run;
         return h("details.attempt", { id: `attempt-${run.id}`, open: opened.get(run.id), ontoggle },
             h("summary", {}, h("strong", {}, attemptName(run)), badge(attemptStanding(run)),
-                meta(run.exit_code ? `exit ${run.exit_code}` : "", when(start),
+                meta(run.task && currentRoute().name === "job" && shortened(run.title, 50),
+                    run.exit_code ? `exit ${run.exit_code}` : "", when(start),
                     end ? span(Date.parse(end) - Date.parse(start)) : since(start),
                     run.cost_usd > 0 && dollars(run.cost_usd))),
             opened.get(run.id) && content(run));
@@ -56,7 +58,8 @@ export function attemptList() {
     /** @type {(runs: Api.Run[], none: string) => Child} */
     return (runs, none) => {
         // At first the one that was asked for is open, else the agent's latest. Later ones open as they begin.
-        const first = queried("attempt") || (runs.filter(({ kind }) => kind === "agent").at(-1) ?? runs.at(-1))?.id;
+        const latest = runs.filter(({ kind }) => kind === "agent").at(-1) ?? runs.at(-1);
+        const first = queried("attempt") || (opensLatest && latest?.id);
         const isUpdate = opened.size > 0;
         for (const { id, finished_at: end } of runs) {
             if (!opened.has(id)) opened.set(id, isUpdate || id === first || !end);

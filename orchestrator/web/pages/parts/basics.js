@@ -1,9 +1,9 @@
 // The small pieces that every page uses.
 
 import { h } from "../core/dom.js";
-import { exactMoment, moment, span } from "../core/format.js";
+import { counted, exactMoment, moment, span } from "../core/format.js";
 import { choose, queried } from "../core/routes.js";
-import { redraw, refresh } from "../core/screen.js";
+import { narrowScreen, redraw, refresh } from "../core/screen.js";
 
 /** @param {import("../core/states.js").Standing} standing */
 export const badge = ({ tone, label }) => h("span.badge", { "data-tone": tone }, label);
@@ -27,9 +27,20 @@ export const section = (title, ...children) => h("section", { key: title }, h("h
 export const notice = (tone, { reason, command }, ...tools) =>
     h("div.notice", { "data-tone": tone }, h("span", {}, reason), command && h("code", {}, command), tools);
 
-/** @type {(label: string, onclick: () => unknown, props?: object) => Child} */
+/** @typedef {MouseEvent & {currentTarget: Element}} Click */
+
+/** @type {(label: string, onclick: (event: Click) => unknown, props?: object) => Child} */
 export const button = (label, onclick, props = {}) =>
     h("button", { key: label, type: "button", onclick, ...props }, label);
+
+export const isNarrow = () => matchMedia(narrowScreen).matches;
+
+/** @param {{added: number, removed: number}} counts */
+export const tally = ({ added, removed }) =>
+    h("span.tally", {}, h("span.plus", {}, `+${added}`), " ", h("span.minus", {}, `−${removed}`));
+
+/** @param {Api.Size | null} size */
+export const sizeOf = (size) => size && h("span.size", {}, counted(size.files, "file"), " ", tally(size));
 
 /** @param {string} time */
 export const when = (time) => h("time", { datetime: time, title: exactMoment(time) }, moment(time));

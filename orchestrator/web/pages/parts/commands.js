@@ -35,11 +35,15 @@ export function perform({ operation, arguments: { id, ...known } }, more = {}) {
 }
 
 /**
- * A button whose failure shows as a toast.
+ * A button that acts once for a double click, and whose failure shows as a toast.
  * @type {(label: string, act: () => Promise<unknown>, props?: object) => Child}
  */
-export const action = (label, act, props) =>
-    button(label, () => act().catch((error) => toast(messageOf(error), "stuck")), props);
+export const action = (label, act, props) => button(label, async ({ currentTarget: pressed, detail: clicks }) => {
+    if (clicks > 1 || pressed.hasAttribute("aria-busy")) return;
+    pressed.setAttribute("aria-busy", "true");
+    await act().catch((error) => toast(messageOf(error), "stuck"));
+    pressed.removeAttribute("aria-busy");
+}, props);
 
 /**
  * For what cannot be undone.

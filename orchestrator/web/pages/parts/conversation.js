@@ -18,10 +18,10 @@ const message = (key, author, at, ...content) => ({
         h("span.line", {}, h("strong", {}, author), when(at)), content),
 });
 
-/** @type {(title: string, items: string[]) => Child} */
-export const listed = (title, items) =>
-    items.length > 0 &&
-        h("div.listed", { key: title }, h("h3", {}, title), h("ul", {}, items.map((item) => h("li", {}, item))));
+/** @type {(title: string, items: string[], shown?: (item: string) => Child) => Child} */
+export const listed = (title, items, shown = markdown) =>
+    items.length > 0 && h("div.listed", { key: title },
+        h("h3", {}, title), h("ul", {}, items.map((item) => h("li", {}, shown(item)))));
 
 /** @param {Api.Detail} card */
 export function conversation(card) {

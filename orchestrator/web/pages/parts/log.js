@@ -2,21 +2,26 @@
 
 import { get, messageOf, sleep } from "../core/api.js";
 import { h, render } from "../core/dom.js";
+import { transcript } from "./transcript.js";
 
 const streams = ["setup", "stdout", "stderr"];
 const pollInterval = 1000;
 const tailSize = 512 * 1024; // A longer log is shown as its head and this much of its end.
 
 /**
- * Follows the end only for a reader who is there.
- * @type {(box: HTMLElement, text: string) => void}
+ * Gives a function that adds text to `box`. It follows the end only for a reader who is there.
+ * @type {(box: HTMLElement, isTranscript: boolean) => (text: string) => void}
  */
-function append(box, text) {
-    const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+function appender(box, isTranscript) {
     // A block of its own, so that what is there need not be laid out again.
-    box.appendChild(document.createElement("div")).textContent = text;
-    box.parentElement?.removeAttribute("hidden");
-    if (atEnd) box.scrollTop = box.scrollHeight;
+    const plain = (/** @type {string} */ text) => (box.appendChild(document.createElement("div")).textContent = text);
+    const add = isTranscript ? transcript(box) : plain;
+    return (text) => {
+        const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+        add(text);
+        box.parentElement?.removeAttribute("hidden");
+        if (atEnd) box.scrollTop = box.scrollHeight;
+    };
 }
 
 /**
@@ -26,16 +31,17 @@ function append(box, text) {
  * @param {HTMLElement} box
  */
 function reader(attempt, stream, box) {
+    const append = appender(box, attempt.kind === "agent" && stream === "stdout");
     let offset = 0;
     let done = false;
     return async () => {
         if (done) return true;
         /** @type {Api.Log} */
         const log = await get(`attempts/${attempt.id}/log`, { stream, offset: `${offset}` });
-        if (log.text) append(box, log.text);
+        if (log.text) append(log.text);
         offset = log.next;
         if (log.size - offset > 2 * tailSize) {
-            append(box, `\n[… a part is left out here: \`loops logs ${attempt.task ?? attempt.job}\` prints it all]\n`);
+            append(`\n[… a part is left out here: \`loops logs ${attempt.task ?? attempt.job}\` prints it all]\n`);
             offset = log.size - tailSize;
         }
         return (done = log.done);

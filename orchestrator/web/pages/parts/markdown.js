@@ -23,10 +23,19 @@ const rules = {
 };
 
 /** @param {string} text */
+const parsed = (text) => DOMPurify.sanitize(marked.parse(text, { headerIds: false }), rules);
+
+/**
+ * Its words alone, for a place that has room for one line.
+ * @param {string} text
+ */
+export const withoutMarkup = (text) => (parsed(text).textContent ?? "").replace(/\s+/g, " ").trim();
+
+/** @param {string} text */
 export function markdown(text) {
     /** @param {HTMLElement} element */
     const draw = (element) => {
-        element.replaceChildren(DOMPurify.sanitize(marked.parse(text, { headerIds: false }), rules));
+        element.replaceChildren(parsed(text));
         for (const link of element.querySelectorAll("a")) {
             link.rel = "noopener noreferrer";
             link.target = "_blank";

@@ -2,10 +2,13 @@
 
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
-import { jobLink } from "../core/routes.js";
+import { shortened } from "../core/format.js";
+import { currentRoute, jobLink } from "../core/routes.js";
 import { offered } from "../core/states.js";
+import { needsApproval, reviewLink } from "./approval.js";
 import { action, perform, steer } from "./commands.js";
 import { form, submit } from "./forms.js";
+import { markdown, withoutMarkup } from "./markdown.js";
 import { assignButton } from "./steering.js";
 
 /** @type {(card: Api.Card, props: object) => Child} */
@@ -30,17 +33,18 @@ function answerForm(card, others) {
         h("div.tools", {}, submit(asks ? "Answer" : "Retry"), allowButton(card), fixVerifyButton(card), others));
 }
 
-/** @type {(job: Api.Card, others: Child) => Child} */
-function approvalForm(job, others) {
-    const isPlan = job.hold === "plan_approval";
-    const approve = action(isPlan ? "Approve plan" : "Approve push", () => steer(job, "approve"), { class: "primary" });
-    if (!isPlan) {
-        return h("div.tools", {}, approve,
-            h("a.button", { href: `${jobLink(job.id)}?tab=diff` }, "See the diff"), others);
+/**
+ * A plan is approved only on the page that shows it.
+ * @param {Api.Card} job
+ */
+function planForm(job) {
+    if (currentRoute().name !== "job") {
+        return h("div.tools", {}, h("a.button.primary", { href: jobLink(job.id) }, "Read the plan"));
     }
     return form({ key: "plan" }, ({ text }) => steer(job, "comment", { text }),
         textBox(job, { required: true, placeholder: "What should change in the plan?" }),
-        h("div.tools", {}, approve, h("button", { type: "submit" }, "Send comment"), others));
+        h("div.tools", {}, action("Approve plan", () => steer(job, "approve"), { class: "primary" }),
+            h("button", { type: "submit" }, "Send comment")));
 }
 
 /**
@@ -65,19 +69,31 @@ export function allowButton(why) {
 }
 
 /** @type {(card: Api.Job | Api.Task, others: Child) => Child} */
-function control(card, others) {
+export function remedyControl(card, others) {
     const [first] = card.actions;
     if ("role" in card && first.name === "assign") {
         return h("div.tools", {}, assignButton(card, { class: "primary" }), others);
     }
-    if (first.name === "approve") return approvalForm(card, others);
-    return first.operation === "budget" ? budgetForm(first, others) : answerForm(card, others);
+    if (card.hold === "plan_approval") return planForm(card);
+    const isByTheDiff = currentRoute().name === "job" && currentRoute().query.get("tab") === "diff";
+    const review = "repo" in card && needsApproval(card) && !isByTheDiff && reviewLink(card);
+    if (first.name === "approve") return h("div.tools", {}, review, others);
+    return first.operation === "budget" ? budgetForm(first, [review, others]) : answerForm(card, [review, others]);
 }
 
 /**
- * @param {Api.Job | Api.Task} card One that needs a person.
- * @param {Child} title
- * @param {Child} others Further buttons.
+ * A question is an agent's Markdown. Any other reason may quote output or file names, which stay as they are.
+ * @param {Api.Card} card
  */
-export const remedy = (card, title, others) =>
-    h("article.remedy", { key: card.id }, title, h("p.reason", {}, card.reason), control(card, others));
+export const reasonOf = ({ hold, reason }) =>
+    hold === "question" ? h("div.question", {}, markdown(reason)) : h("p.reason", {}, reason);
+
+/** @type {(card: Api.Card, selector?: string) => Child} */
+export function reasonLine({ hold, reason }, selector = "span.of") {
+    const text = shortened(hold === "question" ? withoutMarkup(reason) : reason, 240);
+    return h(selector, { title: text }, text);
+}
+
+/** @param {Api.Job | Api.Task} card One that needs a person, on its own page. */
+export const remedy = (card) =>
+    h("article.remedy", { key: card.id }, h("div.content", {}, reasonOf(card), remedyControl(card, null)));

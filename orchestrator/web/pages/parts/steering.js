@@ -3,7 +3,8 @@
 import { get, getRoles, send } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { draft } from "../core/drafts.js";
-import { dollars } from "../core/format.js";
+import { dollars, shortened } from "../core/format.js";
+import { refresh } from "../core/screen.js";
 import { offered } from "../core/states.js";
 import { button } from "./basics.js";
 import { action, confirmed, steer } from "./commands.js";
@@ -69,8 +70,19 @@ export const taskCommands = (task) => [
             () => steer(task, "cancel")),
 ];
 
+/** @type {(job: Api.Job, label: string) => Child} */
+export const unarchiveButton = (job, label) => action(label, () => steer(job, "unarchive"));
+
 /** @param {Api.Job} job */
-export const archiveButton = (job) => offered(job, "archive") && action("Mark reviewed", () => steer(job, "archive"));
+export const archiveButton = (job) => offered(job, "archive") && action("Archive", async () => {
+    await send("POST", `cards/${job.id}/archive`);
+    toast(`Archived: ${shortened(job.title, 60)}`, "done", unarchiveButton(job, "Undo"));
+    refresh();
+}, { title: "You have reviewed it. It leaves the board, and its branch stays." });
+
+/** @param {Api.Job} job */
+export const archiveSwitch = (job) =>
+    archiveButton(job) || (offered(job, "unarchive") && unarchiveButton(job, "Unarchive"));
 
 /**
  * The address comes from a forge, so only one on the web becomes a link.
@@ -92,7 +104,7 @@ async function remove({ id }) {
 /** @param {Api.JobDetail} job */
 export const jobCommands = (job) => [
     pullRequestLink(job),
-    archiveButton(job),
+    archiveSwitch(job),
     offered(job, "sync") && action("Sync with base", () => steer(job, "sync")),
     offered(job, "add_task") && addTaskButton(job),
     offered(job, "budget") && budgetButton(job),

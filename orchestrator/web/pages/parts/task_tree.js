@@ -7,6 +7,7 @@ import { taskLink } from "../core/routes.js";
 import { taskStanding } from "../core/states.js";
 import { badge } from "./basics.js";
 import { network } from "./network.js";
+import { reasonLine } from "./remedy.js";
 
 /** @param {Api.Task[]} tasks */
 export function dependencyGraph(tasks) {
@@ -35,9 +36,9 @@ function inTreeOrder(tasks) {
 
 /** @param {Api.Task[]} tasks */
 export const taskTree = (tasks) => h("ul.jobs.tree", {}, inTreeOrder(tasks).map(({ task, depth }) =>
-    h("li", { key: task.id },
+    h("li", { key: task.id, "data-stop": true },
         badge(taskStanding(task)),
         h("span.name", { class: depth > 0 && "child", vars: { depth } },
-            h("a", { href: taskLink(task.id) }, task.title), h("span.of", { title: task.reason }, task.reason)),
+            h("a", { href: taskLink(task.id) }, task.title), reasonLine(task)),
         h("span.age", {}, task.role),
         h("span.amount", {}, dollars(task.cost_usd)))));

@@ -3,12 +3,13 @@ import { currentRoute } from "../core/routes.js";
 import { token } from "../core/session.js";
 import { badge, button } from "./basics.js";
 
-const places = { board: "Board", graph: "Graph", costs: "Costs", logs: "Logs", roles: "Roles", settings: "Settings" };
+const places = { board: "Board", jobs: "Jobs", tasks: "Tasks", graph: "Graph", costs: "Costs", logs: "Logs",
+                 roles: "Roles", settings: "Settings" };
 
 /** @param {boolean} isLive */
 export function topBar(isLive) {
     const { name } = currentRoute();
-    const here = name === "job" || name === "task" ? "board" : name;
+    const here = name === "job" || name === "task" ? `${name}s` : name;
     const brand = h("a.brand", { href: "#/board" }, "Agent Loops");
     if (!token()) return brand;
     return [

@@ -1,30 +1,22 @@
-// First what needs a person, then the tasks and their jobs.
+// The morning's page: what needs a person, what is ready for review, and what is still at work.
 
 import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { dollars } from "../core/format.js";
-import { choose, jobLink, queried, taskLink } from "../core/routes.js";
-import { redraw, refresh } from "../core/screen.js";
-import { jobNeedsPerson, jobStanding, taskStanding } from "../core/states.js";
-import { badge, button, empty, meta, meter, notice, pager, section, since } from "../parts/basics.js";
+import { isFinished, jobNeedsPerson } from "../core/states.js";
+import { button, empty, meter, notice, pager } from "../parts/basics.js";
 import { action, command } from "../parts/commands.js";
-import { select } from "../parts/forms.js";
 import { jobList, reviewList } from "../parts/job_lists.js";
-import { kanban } from "../parts/kanban.js";
 import { newJob } from "../parts/new_job.js";
-import { remedy } from "../parts/remedy.js";
-import { skipButton } from "../parts/steering.js";
+import { requestList } from "../parts/requests.js";
 
 /**
- * The longest wait first, so a newcomer moves nothing that is being answered.
+ * The longest wait comes first.
  * @param {Api.Status} status
  */
 const needingPerson = ({ jobs, tasks }) =>
     [...jobs.filter(jobNeedsPerson), ...tasks.filter((task) => task.needs_person)]
         .sort((a, b) => Date.parse(a.changed_at) - Date.parse(b.changed_at));
-
-/** @param {Api.Status} status */
-const titlesOf = ({ jobs }) => new Map(jobs.map(({ id, title }) => [id, title]));
 
 /** @param {Api.Status} status */
 function masthead({ jobs, paused, slots, today }) {
@@ -47,57 +39,9 @@ const notices = ({ paused, pauses, settings_error: broken }) => [
     pauses.map((pause) => notice("retrying", pause)),
 ];
 
-/** @type {(card: Api.Job | Api.Task, jobTitles: Map<string, string>) => Child} */
-function request(card, jobTitles) {
-    const isTask = "job" in card;
-    const href = isTask ? taskLink(card.id) : jobLink(card.id);
-    const title = h("header", {},
-        h("span.line", {}, badge(isTask ? taskStanding(card) : jobStanding(card)), since(card.changed_at)),
-        h("h3", {}, h("a", { href }, card.title)),
-        isTask ? meta(card.role, jobTitles.get(card.job)) : meta("job", card.repo));
-    const reading = { plan_approval: "Read the plan", checks: "Review the checks" }[card.hold];
-    return remedy(card, title, isTask ? skipButton(card) : reading && h("a.button", { href }, reading));
-}
-
-/** @type {(name: string, after?: () => void) => object} */
-const filter = (name, after = redraw) => ({
-    value: queried(name),
-    /** @param {{target: HTMLInputElement}} event */
-    oninput({ target }) {
-        choose({ [name]: target.value });
-        after();
-    },
-});
-
-/** @param {Api.Status} status */
-function filters({ jobs, tasks }) {
-    const roles = [...new Set([queried("role"), ...tasks.map(({ role }) => role)])].filter(Boolean).sort();
-    return h("div.filters", { role: "search" },
-        h("input", { id: "search", type: "search", placeholder: "Search the board",
-            "aria-label": "Search", ...filter("q") }),
-        select({ "aria-label": "Job", ...filter("job") },
-            [["", "All jobs"], ...jobs.map(({ id, title }) => [id, title])]),
-        select({ "aria-label": "Role", ...filter("role") }, [["", "All roles"], ...roles.map((role) => [role])]),
-        select({ "aria-label": "History", ...filter("all", refresh) }, [["", "Recent"], ["true", "All time"]]));
-}
-
-/** @type {(status: Api.Status, jobTitles: Map<string, string>) => {jobs: Api.Job[], tasks: Api.Task[]}} */
-function filtered(status, jobTitles) {
-    const [job, role] = [queried("job"), queried("role")];
-    const terms = queried("q").toLowerCase().split(/\s+/);
-    /** @type {(card: Api.Card, ...more: unknown[]) => boolean} */
-    const matches = ({ id, title, state, reason }, ...more) => {
-        const text = [id, title, state, reason, ...more].join(" ").toLowerCase();
-        return terms.every((term) => text.includes(term));
-    };
-    const tasks = status.tasks.filter((task) =>
-        (!job || task.job === job) && (!role || task.role === role) &&
-            matches(task, task.role, jobTitles.get(task.job)));
-    const holding = new Set(tasks.map((task) => task.job));
-    const jobs = status.jobs.filter((one) =>
-        holding.has(one.id) || (!role && (!job || one.id === job) && matches(one, one.name, one.repo)));
-    return { jobs, tasks };
-}
+/** @type {(title: string, count: number, ...children: Child[]) => Child} */
+const group = (title, count, ...children) =>
+    h("section", { key: title, "aria-label": title }, h("h2", {}, title, h("span.count", {}, count)), children);
 
 /** @param {Api.Job[]} jobs */
 const welcome = (jobs) => h("div.welcome", {},
@@ -107,35 +51,27 @@ const welcome = (jobs) => h("div.welcome", {},
 
 /** @returns {Page<Api.Status>} */
 export function boardPage() {
-    const columns = kanban();
-    const [requests, reviews, others] = [pager(6), pager(3), pager(15)];
+    const [requests, reviews, others] = [requestList(), reviewList(), pager(10)];
 
     /** @param {Api.Status} status */
-    function needsYou(status) {
+    function morning(status) {
+        const { jobs, tasks, unused_files: files } = status;
         const waiting = needingPerson(status);
-        const jobTitles = titlesOf(status);
-        return waiting.length + status.unused_files.length > 0 && section("Needs you",
-            status.unused_files.map((file) => notice("stuck", file)),
-            h("div.requests", {}, requests.shown(waiting).map((card) => request(card, jobTitles))),
-            requests.rest(waiting));
-    }
-
-    /** @param {Api.Status} status */
-    function work(status) {
-        const jobTitles = titlesOf(status);
-        const { jobs, tasks } = filtered(status, jobTitles);
-        const finished = status.jobs.filter((job) => job.ready_for_review);
-        return [
-            finished.length > 0 &&
-                section("Ready for review", reviewList(reviews.shown(finished)), reviews.rest(finished)),
-            h("section", {}, h("div.heading", {}, h("h2", {}, "Tasks"), filters(status)),
-                jobs.length ? columns(tasks, jobTitles) : empty("Nothing matches.")),
-            jobs.length > 0 && section("Jobs", jobList(others.shown(jobs), status.tasks), others.rest(jobs)),
-        ];
+        const shown = new Set(waiting.map((card) => ("job" in card ? card.job : card.id)));
+        const atWork = jobs.filter((job) => !isFinished(job) && !shown.has(job.id));
+        return h("div.halves.morning", {},
+            group("Needs you", waiting.length + files.length,
+                requests(waiting, status) || (!files.length && empty("Nothing needs you.")),
+                files.map((file) => notice("stuck", file))),
+            h("div.stack", {},
+                group("Ready for review", jobs.filter((job) => job.ready_for_review).length,
+                    reviews(status) || empty("Nothing waits for review.")),
+                atWork.length > 0 &&
+                    group("At work", atWork.length, jobList(others.shown(atWork), tasks), others.rest(atWork))));
     }
 
     return {
-        load: () => get("status", { all: queried("all") }),
+        load: () => get("status"),
         title(status) {
             const count = needingPerson(status).length + status.unused_files.length;
             return count ? `(${count}) Board` : "Board";
@@ -143,8 +79,7 @@ export function boardPage() {
         view: (status) => [
             masthead(status),
             notices(status),
-            needsYou(status),
-            status.jobs.length ? work(status) : welcome(status.jobs),
+            status.jobs.length + status.unused_files.length ? morning(status) : welcome(status.jobs),
         ],
     };
 }

@@ -12,7 +12,7 @@ function roleGraph({ roles, edges }) {
     const boxes = roles.filter(({ tasks }) => tasks).map(({ name, tasks, running }) => ({
         id: name,
         title: name,
-        href: `#/board?role=${encodeURIComponent(name)}`,
+        href: `#/tasks?role=${encodeURIComponent(name)}`,
         tone: running ? "running" : "waiting",
         foot: [running > 0 && badge({ tone: "running", label: `${running} running` }), counted(tasks, "task")],
     }));

@@ -2,18 +2,20 @@ import { get } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { dollars, shortened } from "../core/format.js";
 import { jobLink, taskLink } from "../core/routes.js";
-import { jobNeedsPerson, jobStanding, offered, taskStanding } from "../core/states.js";
+import { jobNeedsPerson, jobStanding, mayApproveChecks, offered } from "../core/states.js";
+import { diffTab } from "../diff/view.js";
+import { approveButton, reviewLink } from "../parts/approval.js";
 import { attemptList } from "../parts/attempts.js";
-import { badge, empty, meta, notice, pager, section, switcher, when } from "../parts/basics.js";
+import { empty, meta, notice, section, switcher, when } from "../parts/basics.js";
 import { cardHead, remarks } from "../parts/card_head.js";
 import { commentForm, conversation, listed } from "../parts/conversation.js";
-import { diff } from "../parts/diff.js";
 import { evidence } from "../parts/evidence.js";
 import { leftOutText } from "../parts/job_lists.js";
 import { markdown } from "../parts/markdown.js";
 import { progress } from "../parts/progress.js";
 import { remedy } from "../parts/remedy.js";
-import { editButton, jobCommands, skipButton } from "../parts/steering.js";
+import { requestList } from "../parts/requests.js";
+import { archiveSwitch, editButton, jobCommands } from "../parts/steering.js";
 import { dependencyGraph, taskTree } from "../parts/task_tree.js";
 import { timeline } from "../parts/timeline.js";
 
@@ -23,7 +25,7 @@ import { timeline } from "../parts/timeline.js";
  * @property {Api.Attempts} runs
  * @property {Api.TaskDetail[]} plan While it waits for approval.
  * @property {{markdown: string} | false} summary
- * @property {Api.Diff | false} changes
+ * @property {import("../diff/view.js").Changes | false} changes
  */
 
 const longestPlan = 50;
@@ -46,11 +48,6 @@ const head = (job) => cardHead(job, {
     commands: jobCommands(job),
 });
 
-/** @param {Api.Task} task */
-const stuckTask = (task) => remedy(task,
-    h("header", {}, badge(taskStanding(task)), h("h3", {}, h("a", { href: taskLink(task.id) }, task.title))),
-    skipButton(task));
-
 /** @param {Api.TaskDetail[]} plan */
 const planView = (plan) => section("The plan", h("ol.conversation", {}, plan.map((task) =>
     h("li.message", { key: task.id },
@@ -69,15 +66,16 @@ const summaryView = (text) =>
 export function jobPage(id) {
     const tabs = switcher("tab",
         { tasks: "Tasks", summary: "Summary", diff: "Diff", conversation: "Conversation", checks: "Checks" });
-    const checks = attemptList();
-    const requests = pager(3);
+    const [lastChecks, otherChecks] = [attemptList(), attemptList(false)];
+    const requests = requestList();
+    const diff = diffTab(id);
 
     async function load() {
         const [job, runs, summary, changes] = await Promise.all([
             get(`cards/${id}`),
             get("attempts", { card: id }),
             tabs.chosen() === "summary" && get(`cards/${id}/summary`),
-            tabs.chosen() === "diff" && get(`cards/${id}/diff`),
+            tabs.chosen() === "diff" && diff.load(),
         ]);
         if (!job.tasks) throw new Error(`${id} is a task, not a job.`);
         /** @type {Api.Task[]} */
@@ -90,9 +88,16 @@ export function jobPage(id) {
     function panel({ job, runs, plan, summary, changes }) {
         switch (tabs.chosen()) {
         case "summary": return summary && summaryView(summary.markdown);
-        case "diff": return changes && diff(changes);
-        case "checks":
-            return checks(runs.attempts.filter(({ task }) => !task), "No check has run on the job as a whole.");
+        case "diff": return changes && diff.view(changes, job, { tools: approveButton(job) || archiveSwitch(job) });
+        case "checks": {
+            const checks = runs.attempts.filter(({ kind }) => kind !== "agent");
+            const last = checks.filter(({ commit }) => commit === job.tip);
+            const others = checks.filter((run) => !run.task && !last.includes(run));
+            return [
+                section(`On the last commit, ${job.tip.slice(0, 7)}`, lastChecks(last, "No check has run on it.")),
+                others.length > 0 && section("Other checks of the job", otherChecks(others, "")),
+            ];
+        }
         case "conversation":
             return h("div.narrow", {}, conversation(job), job.state !== "cancelled" && commentForm(job,
                 job.state === "done" ? "What should change? It becomes a new task." : "Guidance for all of its tasks",
@@ -109,16 +114,17 @@ export function jobPage(id) {
     /** @param {Data} data */
     function view(data) {
         const { job } = data;
+        const tab = tabs.chosen();
         const stuck = job.tasks.filter((task) => task.needs_person);
         return [
             head(job),
-            jobNeedsPerson(job) ? remedy(job, null, null) : job.reason && !stuck.length && notice("waiting", job),
-            stuck.length > 0 && h("div.requests", {}, requests.shown(stuck).map(stuckTask)),
-            requests.rest(stuck),
-            evidence(job),
-            remarks(job),
             tabs.view(),
-            h("div.stack", { key: tabs.chosen() }, panel(data)),
+            jobNeedsPerson(job) ? remedy(job) : job.reason && !stuck.length && notice("waiting", job),
+            requests(stuck, { jobs: [], tasks: job.tasks }),
+            evidence(job, tab === "checks" || (tab === "diff" && mayApproveChecks(job)),
+                tab !== "diff" && !jobNeedsPerson(job) && reviewLink(job)),
+            remarks(job),
+            h("div.stack", { key: tab }, panel(data)),
         ];
     }
 

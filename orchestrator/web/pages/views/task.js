@@ -3,11 +3,11 @@ import { h } from "../core/dom.js";
 import { counted, dollars } from "../core/format.js";
 import { jobLink, taskLink } from "../core/routes.js";
 import { isFinished, taskStanding } from "../core/states.js";
+import { diffTab } from "../diff/view.js";
 import { attemptList } from "../parts/attempts.js";
 import { notice, section, since, switcher, when } from "../parts/basics.js";
 import { cardHead, remarks } from "../parts/card_head.js";
 import { commentForm, conversation, listed } from "../parts/conversation.js";
-import { diff } from "../parts/diff.js";
 import { remedy } from "../parts/remedy.js";
 import { spendNote, spendTable } from "../parts/spend.js";
 import { taskCommands } from "../parts/steering.js";
@@ -18,7 +18,7 @@ import { taskTree } from "../parts/task_tree.js";
  * @property {Api.TaskDetail} task
  * @property {Api.JobDetail} job
  * @property {Api.Attempts} runs
- * @property {Api.Diff | false} changes
+ * @property {import("../diff/view.js").Changes | false} changes
  * @property {Api.Cost | false} cost
  */
 
@@ -55,22 +55,25 @@ function relatives({ task, job }) {
 export function taskPage(id) {
     const tabs = switcher("tab", { attempts: "Attempts", diff: "Diff", cost: "Cost" });
     const attempts = attemptList();
+    const diff = diffTab(id);
+    let isLive = false;
 
     async function load() {
         const [task, runs, changes, cost] = await Promise.all([
             get(`cards/${id}`),
             get("attempts", { card: id }),
-            tabs.chosen() === "diff" && get(`cards/${id}/diff`),
+            tabs.chosen() === "diff" && diff.load(),
             tabs.chosen() === "cost" && get("cost", { card: id }),
         ]);
         if (!task.job) throw new Error(`${id} is a job, not a task.`);
+        isLive = Boolean(changes) && task.state === "running";
         return { task, job: await get(`cards/${task.job}`), runs, changes, cost };
     }
 
     /** @param {Data} data */
-    function panel({ runs, changes, cost }) {
+    function panel({ task, job, runs, changes, cost }) {
         switch (tabs.chosen()) {
-        case "diff": return changes && diff(changes);
+        case "diff": return changes && diff.view(changes, job, { task });
         case "cost": return cost && [spendTable("Model", cost.by_model), spendNote(cost)];
         default: return attempts(runs.attempts, "It has not run yet.");
         }
@@ -81,15 +84,15 @@ export function taskPage(id) {
         const { task } = data;
         return [
             head(data),
-            task.needs_person ? remedy(task, null, null) : task.reason && notice(taskStanding(task).tone, task),
+            task.needs_person ? remedy(task) : task.reason && notice(taskStanding(task).tone, task),
             remarks(task),
-            h("div.split", {},
+            h("div.split", { class: tabs.chosen() === "diff" && "whole" },
                 section("Conversation", conversation(task), listed("Assumptions", task.assumptions),
-                    listed("Conflicts", task.conflicts),
+                    listed("Conflicts", task.conflicts, (path) => h("code", {}, path)),
                     !isFinished(task) && commentForm(task, "Guidance for its agent")),
                 h("div.stack", {}, tabs.view(), h("div.stack", { key: tabs.chosen() }, panel(data)), relatives(data))),
         ];
     }
 
-    return { load, view, title: ({ task }) => task.title };
+    return { load, view, title: ({ task }) => task.title, get polls() { return isLive; } };
 }
