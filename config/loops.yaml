@@ -56,7 +56,8 @@
 #   github.com: {kind: github}
 #   gitlab.com: {kind: gitlab}
 
-# limits: {conflicts: 3, rounds: 3, repairs: 3, depth: 5, tasks: 2000, runs: 50}
+# limits: {conflicts: 3, rounds: 3, repairs: 3, follow_ups: 10, depth: 5, tasks: 2000, runs: 50}
 # repos: {}
 # notify: []
+# daily_notice: off                    # Or a local time, such as "07:30", for a notice that sums up the day
 # web: {listen: "127.0.0.1:7070"}
