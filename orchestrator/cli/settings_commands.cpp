@@ -11,6 +11,7 @@ namespace {
 
 Exit roles_command(const Arguments& arguments) {
     Store store(home_of(arguments));
+    store.config().value(); // Broken settings are told, and not shown as no roles.
     const Json roles = commands::perform("roles", store, Json::object());
     if (arguments.has("--json")) {
         out().json(roles);
@@ -32,7 +33,7 @@ Exit roles_command(const Arguments& arguments) {
 void print_keys(const Json& object, std::size_t indent) {
     for (const auto& item : object.items()) {
         const Json& value = item.value();
-        if (value.empty() || value == "") {
+        if (value.empty() || (value.is_string() && value.get<std::string>().empty())) {
             continue;
         }
         std::string text = value.is_string() ? value.get<std::string>() : json_text(value);

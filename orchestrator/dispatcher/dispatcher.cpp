@@ -15,12 +15,15 @@ namespace {
 constexpr int most_passes = 10'000; // Far above the longest chain of moves in one step.
 constexpr Duration page_interval = 250ms;
 
-/// An attempt that never ran gives its number to the next.
+/// An attempt that never ran gives its number to the next. Probes that run side by side each have their own.
 int next_number(board::Board& board, const Attempt& attempt) {
-    const auto ran = [&](const Attempt& earlier) {
-        return earlier.kind == attempt.kind && earlier.has_run();
-    };
-    return 1 + static_cast<int>(std::ranges::count_if(board.attempts(attempt.job, attempt.task), ran));
+    int last = 0;
+    for (const Attempt& earlier : board.attempts(attempt.job, attempt.task)) {
+        if (earlier.kind == attempt.kind && (earlier.has_run() || earlier.is_live())) {
+            last = std::max(last, earlier.number);
+        }
+    }
+    return last + 1;
 }
 
 } // namespace

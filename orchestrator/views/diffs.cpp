@@ -50,7 +50,8 @@ std::string folded_line(const landing::ReviewedFile& file) {
                 : fmt::format("Folded: {}, {}\n", name_of(file.fold), size_of_change(file)));
 }
 
-void read_patch(git::Patch patch, const CommitId& base, const DiffRequest& request, const git::Sink& sink) {
+void read_patch(const git::Patch& patch, const CommitId& base, const DiffRequest& request,
+                const git::Sink& sink) {
     std::vector<git::Change> shown;
     std::string folded;
     for (landing::ReviewedFile& file : files_of(patch, base)) {
@@ -102,6 +103,13 @@ bool read_diff(Store& store, std::string_view card, const DiffRequest& request, 
     if (const auto live = request.path.empty() ? diff_of_running_agent(store, found) : std::nullopt) {
         sink(*live);
         return true;
+    }
+    if (!request.path.empty() &&
+        std::ranges::none_of(changed_files(store, card),
+                             [&](const ChangedFile& file) { return file.change.path == request.path; })) {
+        throw Error(fmt::format("{} has not changed {}; `loops diff {} --stat` lists what it has", found.id(),
+                                one_line(request.path), found.id()),
+                    ErrorKind::not_found);
     }
     const Job job = store.board().job(found.job).value();
     Bytes given = 0; // A second reading passes over these.

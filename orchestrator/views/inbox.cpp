@@ -19,10 +19,10 @@ void add_items(std::vector<InboxItem>& items, const JobView& view, const std::ve
                 ? "It changed nothing. " + job.why.reason
                 : fmt::format("{}\n{}, on {}", view.headline.sentence(), view.progress, job.branch.name);
         const std::string approval = report::approval_command(job);
-        const Explanation why{std::string(trim(outcome + '\n' +
-                                               std::string(trim(report::request_news(job) + '\n' +
-                                                                report::left_out_text(job))))),
-                              approval.empty() ? "loops archive " + job.id : approval};
+        Strings lines{std::string(trim(outcome)), job.review.pull_request_url, report::request_news(job),
+                      report::left_out_text(job)};
+        std::erase(lines, "");
+        const Explanation why{join(lines, "\n"), approval.empty() ? "loops diff " + job.id : approval};
         items.push_back({job.id,
                          approval.empty() ? InboxKind::review : InboxKind::approval,
                          {job.id, ""},

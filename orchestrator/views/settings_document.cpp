@@ -73,7 +73,10 @@ Json settings_document(const Config& config) {
               {"model", settings.model},
               {"fallback_models", settings.fallback_models},
               {"retry_model", settings.retry_model},
+              {"effort", settings.effort ? name_of(*settings.effort) : ""},
+              {"docker_host", settings.docker_host},
               {"safe_mode", settings.safe_mode},
+              {"safe_mode_model", settings.safe_mode_model},
               {"max_strikes", settings.max_strikes},
               {"verify_reruns", settings.verify_reruns},
               {"poll_interval", duration_text(settings.poll_interval)},
@@ -102,6 +105,9 @@ Json settings_document(const Config& config) {
                       {"depth", settings.max_depth},
                       {"tasks", settings.max_tasks},
                       {"runs", settings.max_runs}};
+    for (const auto& [name, provider] : settings.providers) {
+        json["providers"][name] = without_credentials(provider.base_url);
+    }
     for (const auto& [host, forge] : settings.forges) {
         json["forges"][host] = name_of(forge.kind);
     }

@@ -132,5 +132,9 @@ def test_new_code_may_need_its_new_tests_to_reach_a_floor_on_coverage(home, orig
         [ $floor = 0 ] || ! grep -q mul calc.py || grep -q mul tests/test_calc.py ||
             { echo "FAIL Required test coverage of 100% not reached. Total coverage: 75.00%"; exit 1; }\n"""})
 
-    home.run(calc_job(origin, task("a", f"grep -q mul calc.py || {{ {ADD_MUL}; {TEST_MUL}; }}; {edit}"),
-                      verify="make test && sh floor.sh"), state)
+    job = home.run(calc_job(origin, task("a", f"grep -q mul calc.py || {{ {ADD_MUL}; {TEST_MUL}; }}; {edit}"),
+                            verify="make test && sh floor.sh"), state)
+
+    # The tip's probes run side by side, and each must keep its own logs.
+    numbers = [(each["kind"], each["number"]) for each in home.show(job["id"])["attempts"]]
+    assert len(numbers) == len(set(numbers))

@@ -32,6 +32,7 @@ def test_every_front_gives_source_first_and_folds_what_nobody_reads(home, mixed)
     stat = home.loops("diff", mixed, "--stat").stdout.splitlines()
     assert [line.split()[0] for line in stat[:-1]] == IN_ORDER and "lockfile" in stat[4]
     assert files_in(home.loops("diff", mixed, "Cargo.lock").stdout) == ["Cargo.lock"]
+    assert "has not changed Cargo.lok" in home.loops("diff", mixed, "Cargo.lok", code=None).stderr
 
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call",
             "params": {"name": "diff", "arguments": {"id": mixed}}}
@@ -110,6 +111,8 @@ def test_the_roles_and_the_settings_in_force_are_listed(home):
     assert "shell" in [line.split()[0] for line in home.loops("roles").stdout.splitlines()]
     assert json.loads(home.loops("settings", "--json").stdout)["daily_notice"] == "07:30"
     assert "daily_notice: 07:30\n" in home.loops("settings").stdout
+    home.configure(max_parallel="many")
+    assert "max_parallel" in home.loops("roles", code=2).stderr
 
 
 def test_add_takes_a_budget_and_asks_for_a_pull_request(home, origin):

@@ -8,7 +8,7 @@ namespace loops::git {
 TEST_CASE(".gitmodules is read as git reads it") {
     const Submodules found = parse_gitmodules(
         "\uFEFF# A note\r\n[Submodule \"one ]\\\"\"] Path = \"a #b\" ; why\r\n\turl = ../x\\\r\n.git  \r\n"
-        "[submodule.two]\npath=two words\nupdate = none\nignore = dirty\nshallow\n"
+        "[submodule.two]\npath=two words\nupdate = none\nignore = untracked\nshallow\n"
         "[submodule \"out\"]\npath = ../out\n[submodule \"in\"]\npath = a/.GIT/b\n[other]\npath = no\n[cut");
     REQUIRE(keys_of(found) == Strings{"a #b", "two words"});
     CHECK(found.at("a #b").name == "one ]\"");
