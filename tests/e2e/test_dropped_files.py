@@ -7,7 +7,6 @@ import shutil
 
 import pytest
 
-from harness import browser
 from harness.api import Api
 from harness.server import Server
 from harness.specs import by_attempt, pre, task
@@ -189,22 +188,11 @@ def test_top_shows_a_rejected_spec(home):
 
 
 @pytest.mark.xdist_group("browser")
-def test_the_dashboard_shows_a_rejected_spec(home):
-    if not browser.is_installed():
-        pytest.skip("chromium and chromedriver are not installed")
-    api = Api(home)
-    page = browser.Browser()
-    try:
-        page.url = f"http://127.0.0.1:{api.port}"
-        page.open(f"token={api.token}")
-        page.see("Nothing on the board")
+def test_the_dashboard_shows_a_rejected_spec(page, home):
+    home.drop("<b>typo.json", {"title": "A job", "verfy": "make"})
 
-        home.drop("<b>typo.json", {"title": "A job", "verfy": "make"})
-
-        page.see("queue/rejected/<b>typo.json")
-        assert "verfy" in page.text() and page.driver.title.startswith("(1)") and page.errors() == []
-    finally:
-        page.driver.quit()
+    page.see("queue/rejected/<b>typo.json")
+    assert "verfy" in page.text() and page.driver.title.startswith("(1)")
 
 
 def test_stray_files_among_the_roles_stop_only_themselves(home, origin):

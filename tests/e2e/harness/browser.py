@@ -124,7 +124,7 @@ class Browser:
         field.send_keys(text)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def chromium():
     if not is_installed():
         pytest.skip("chromium and chromedriver are not installed")
