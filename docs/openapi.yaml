@@ -443,6 +443,13 @@ paths:
       summary: Approve a job's plan, its change to protected paths, or its changed checks
       parameters:
         - {$ref: "#/components/parameters/card"}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                tip: {type: string, description: "Refuse if the job's branch is no longer at this commit"}
       responses:
         "200": {$ref: "#/components/responses/Reply"}
         default: {$ref: "#/components/responses/Error"}
@@ -907,6 +914,7 @@ components:
               added: {type: integer}
               removed: {type: integer}
               fold: {type: string, enum: [none, generated, lockfile, binary]}
+              holds_push: {type: boolean, description: "It is protected, and the job waits for its approval"}
               from: {type: string}
               to: {type: string}
     ChangedFile:

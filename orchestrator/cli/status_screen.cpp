@@ -33,7 +33,7 @@ Line job_row(const views::JobView& view) {
             {local_time(job.changed_at), Tone::faint},
             {usd_text(view.spend.usd), Tone::faint},
             {job.review.size ? job.review.size->text() : "", Tone::faint},
-            {has_no_changes(job) ? "no changes" : job.branch.name},
+            {is_finished(job.state) && has_no_changes(job) ? "no changes" : job.branch.name},
             {job.review.archived ? "" : report::approval_command(job), Tone::strong},
             {report::left_out_text(job), Tone::uneasy},
             {job.review.unchanged ? one_line(job.why.reason, 100) : "", Tone::faint}};

@@ -32,6 +32,7 @@ Json changes_operation(Store& store, const Json& given) {
                          {"added", change.added},
                          {"removed", change.removed},
                          {"fold", name_of(file.fold)},
+                         {"holds_push", file.holds_push},
                          {"from", file.from},
                          {"to", file.to}});
     }

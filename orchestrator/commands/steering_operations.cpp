@@ -100,7 +100,11 @@ Json cancel_operation(Store& store, const Json& given) {
 
 Json approve_operation(Store& store, const Json& given) {
     Json reply = steer(
-        store, given, "approved by a person", [](const JobWork& work, const CardId& card, Reply& answer) {
+        store, given, "approved by a person", [&](const JobWork& work, const CardId& card, Reply& answer) {
+            if (!work.job.branch.tip.starts_with(text_member(given, "tip"))) {
+                throw Error("the job's branch has moved since that commit; read its diff again",
+                            ErrorKind::stale);
+            }
             auto steered = policy::approve(work, card.id());
             if (const Job& job = steered.job.value(); job.state == JobState::blocked) {
                 answer.message =
@@ -167,7 +171,8 @@ std::vector<Operation> steering_operations() {
         operation("cancel", "Cancel a job, or a task and what depends on it", destroys, {card},
                   cancel_operation),
         operation("approve", "Approve a job's plan, its change to protected paths, or its changed checks",
-                  destroys, {job}, approve_operation),
+                  destroys, {job, {"tip", "Refuse if the job's branch is no longer at this commit"}},
+                  approve_operation),
         operation("sync", "Merge a job's moved base and remote branch into it, verify and push", changes,
                   {job}, sync_operation),
         operation("archive", "Take a finished job out of the inbox", changes, {job}, archive_operation),

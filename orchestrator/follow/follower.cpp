@@ -135,6 +135,34 @@ std::map<std::string, HostWork> work_by_host(board::Board& board, const Config& 
     return work;
 }
 
+/// When a job last stopped after a round of work that its request brought about.
+Time latest_end_of_round(const Home& home) {
+    Time latest;
+    for (const Job& job : board::Board(home.database()).watched_jobs()) {
+        if (job.forge.request.rounds > 0 && one_of(job.state, JobState::done, JobState::blocked)) {
+            latest = std::max(latest, job.changed_at);
+        }
+    }
+    return latest;
+}
+
+/// False if it was stopped. The end of a round cuts the wait short, since a reviewer is waiting for the
+/// reply.
+bool wait_for_next_poll(const Home& home, Duration interval, Time& end_of_round,
+                        const std::stop_token& stop) {
+    constexpr Duration step = 3s;
+    for (; interval > step; interval -= step) {
+        if (!sleep_unless_stopped(step, stop)) {
+            return false;
+        }
+        const auto latest = guarded([&] { return latest_end_of_round(home); });
+        if (latest && *latest > std::exchange(end_of_round, *latest)) {
+            return true;
+        }
+    }
+    return sleep_unless_stopped(interval, stop);
+}
+
 } // namespace
 
 std::jthread start_follower(const Home& home, std::shared_ptr<const Config> config,
@@ -145,6 +173,7 @@ std::jthread start_follower(const Home& home, std::shared_ptr<const Config> conf
     return std::jthread(
         [home, config = std::move(config), wake = std::move(wake)](const std::stop_token& stop) {
             std::map<std::string, HostPoller> pollers;
+            Time end_of_round;
             do {
                 const auto begun = guarded([&] {
                     board::Board board(home.database());
@@ -156,7 +185,9 @@ std::jthread start_follower(const Home& home, std::shared_ptr<const Config> conf
                 if (!begun) {
                     log_warning("cannot follow the forges: " + begun.error().message());
                 }
-            } while (sleep_unless_stopped(config->settings.check_merged, stop));
+            } while (pollers.empty()
+                         ? sleep_unless_stopped(config->settings.check_merged, stop)
+                         : wait_for_next_poll(home, config->settings.check_merged, end_of_round, stop));
         });
 }
 

@@ -29,7 +29,7 @@ std::string outcome_of(const JobWork& work, const Task& task) {
 
 std::string reply_text(const JobWork& work, const Task& task, const std::vector<std::size_t>& numbers) {
     if (task.state() != TaskState::done) {
-        return "This was not worked in: " + in_words(task.why.reason) + '.';
+        return "This was not addressed: " + in_words(task.why.reason) + '.';
     }
     Strings answers;
     for (const std::size_t number : numbers) {

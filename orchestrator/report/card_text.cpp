@@ -111,7 +111,7 @@ std::string request_news(const Job& job) {
         return "The forge cannot be followed: " + job.forge.trouble;
     }
     switch (request.state) {
-    case RequestState::review: return "A review is being worked in.";
+    case RequestState::review: return "A review is being addressed.";
     case RequestState::red_ci: return "CI fails: " + join(request.checks, ", ") + '.';
     case RequestState::red_on_base:
         return "CI fails, as it does on the base: " + join(request.checks, ", ") + '.';

@@ -53,7 +53,7 @@ std::vector<Verb> hinted_verbs(const std::vector<Action>& actions, bool of_job) 
     const bool has_stopped = policy::offers(actions, retry) && !policy::offers(actions, run_next);
     std::vector<Verb> verbs;
     for (const auto& [kind, verb] : of_job ? for_job : has_stopped ? for_stopped : for_task) {
-        if (policy::offers(actions, kind) && verbs.size() < 4) {
+        if (policy::offers(actions, kind) && verbs.size() < (of_job ? 3U : 4U)) {
             verbs.push_back(verb);
         }
     }

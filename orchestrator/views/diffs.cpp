@@ -2,6 +2,7 @@
 
 #include "attempts/shell/live_diff.h"
 #include "landing/job_mirror.h"
+#include "upstream/remote.h"
 #include "upstream/repair.h"
 
 #include <fmt/core.h>
@@ -70,6 +71,38 @@ void read_patch(const git::Patch& patch, const CommitId& base, const DiffRequest
     sink(folded);
 }
 
+/// A patch that came as text, with its files in the order for review.
+std::string ordered_patch(std::string_view patch, const DiffRequest& request) {
+    std::vector<git::Change> changes;
+    std::map<std::string, std::string> texts;
+    patch.remove_suffix(patch.ends_with('\n') ? 1 : 0);
+    for (const std::string& line : split(patch, '\n')) {
+        if (line.starts_with("diff --git ")) {
+            const std::string path = contains(line, " b/") ? line.substr(line.rfind(" b/") + 3) : line;
+            if (changes.empty() || changes.back().path != path) {
+                changes.push_back({.path = path});
+            }
+        }
+        if (!changes.empty()) {
+            git::Change& change = changes.back();
+            change.added += line.starts_with('+') && !line.starts_with("+++ ") ? 1 : 0;
+            change.removed += line.starts_with('-') && !line.starts_with("--- ") ? 1 : 0;
+            change.is_binary = change.is_binary || line.starts_with("Binary files ");
+            texts[change.path] += line + '\n';
+        }
+    }
+    std::string ordered;
+    for (const landing::ReviewedFile& file : landing::in_review_order(std::move(changes), "")) {
+        const std::string text = std::exchange(texts[file.change.path], "");
+        if (request.path.empty()) {
+            ordered += request.is_brief && file.fold != landing::Fold::none ? folded_line(file) : text;
+        } else if (file.change.path == request.path) {
+            ordered += text;
+        }
+    }
+    return ordered;
+}
+
 std::optional<std::string> diff_of_running_agent(Store& store, const CardId& card) {
     for (const Attempt& attempt :
          card.task.empty() ? std::vector<Attempt>{} : store.board().open_attempts()) {
@@ -89,9 +122,15 @@ std::vector<ChangedFile> changed_files(Store& store, std::string_view card) {
     std::vector<ChangedFile> files;
     with_repair(store, job, [&] {
         files.clear();
+        const Strings held =
+            job.why.kind == HoldKind::protected_paths
+                ? upstream::protected_changes(
+                      {store.home().mirror(job), store.lenient_config(), job, wall_time()}, job.branch.tip)
+                : Strings{};
         for (const git::Patch& patch : patches_of(store, found)) {
             for (landing::ReviewedFile& file : files_of(patch, job.branch.base)) {
-                files.push_back({std::move(file), patch.from, patch.to});
+                const bool holds_push = has(held, file.change.path) || has(held, file.change.old_path);
+                files.push_back({std::move(file), patch.from, patch.to, holds_push});
             }
         }
     });
@@ -100,8 +139,8 @@ std::vector<ChangedFile> changed_files(Store& store, std::string_view card) {
 
 bool read_diff(Store& store, std::string_view card, const DiffRequest& request, const git::Sink& sink) {
     const CardId found = store.find(card);
-    if (const auto live = request.path.empty() ? diff_of_running_agent(store, found) : std::nullopt) {
-        sink(*live);
+    if (const auto live = diff_of_running_agent(store, found)) {
+        sink(ordered_patch(*live, request));
         return true;
     }
     if (!request.path.empty() &&

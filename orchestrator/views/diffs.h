@@ -11,6 +11,7 @@ namespace loops::views {
 struct ChangedFile : landing::ReviewedFile {
     CommitId from;
     CommitId to;
+    bool holds_push = false; // It is protected, and the job waits for its approval.
 };
 
 /// In the order for review. A path comes once for each of a task's commits that changes it.

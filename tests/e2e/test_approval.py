@@ -1,5 +1,7 @@
 """Where a job waits for a person's yes."""
 
+import json
+
 import pytest
 
 from harness.model_server import plan
@@ -32,9 +34,12 @@ def test_a_change_to_a_protected_path_holds_the_push(home, origin, path, keys):
     job = home.run(pre(origin, task("a", f"mkdir -p $(dirname {path}); touch {path}"), **keys), "blocked")
 
     assert path in job["reason"]
+    [changed] = json.loads(home.loops("diff", job["id"], "--stat", "--json").stdout)["files"]
+    assert changed["holds_push"]
+    assert "has moved" in home.loops("approve", job["id"], "--tip", changed["from"], code=None).stderr
     assert origin.branches() == ["main"]
 
-    home.loops("approve", job["id"])
+    home.loops("approve", job["id"], "--tip", changed["to"][:10])
 
     assert path in origin.files(home.wait(job["id"])["branch"])
 

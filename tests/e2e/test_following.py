@@ -73,7 +73,7 @@ def test_with_the_reviewers_own_token_a_question_is_answered_and_rounds_have_a_l
 
         forge.comment(talk, "owner", "Blue.")
         wait_for_words(home, talk, "Pushed in", "owner")
-        context = str(home.contexts("Work in the review by owner")[-1])
+        context = str(home.contexts("Address the review by owner")[-1])
         assert "Blue." in context and "Pink." not in context
         let_it_look(home, forge)
         assert home.job(job["id"])["pull_request_state"] == "open"
@@ -238,3 +238,16 @@ def test_a_job_that_does_not_follow_is_not_asked_about(home, origin):
         let_it_look(home, forge)
         assert rounds(home, job) == []
         assert [path for _, path, _ in forge.served if "discussions" in path] == []
+
+
+def test_the_reply_does_not_wait_for_the_next_poll(home, origin):
+    with followed(home, origin, "github") as forge:
+        request_job(home, forge)
+        [talk] = forge.talks
+        home.stop()
+        home.configure(git={"check_merged": "1h"})
+        forge.comment(talk, "owner", "@bot run: touch b.txt")
+
+        home.start()
+
+        wait_for_words(home, talk, "Pushed in")

@@ -63,13 +63,14 @@ def test_an_agent_cannot_have_its_own_files_folded(home, origin):
 
 
 def test_the_diff_of_a_running_agent_is_live(home, origin):
-    job = home.begin(pre(origin, task("a", f"echo early > new.txt; {gate('midway')}; echo late > new.txt")))
+    script = f"seq 9 > Cargo.lock; echo early > new.py; {gate('midway')}; echo late > new.py"
+    job = home.begin(pre(origin, task("a", script)))
     home.reach("midway")
     card = home.task("a")["id"]
 
     live = json.loads(home.loops("diff", card, "--json").stdout)
 
-    assert live["live"] and "+early" in live["patch"]
+    assert live["live"] and "+early" in live["patch"] and files_in(live["patch"]) == ["new.py", "Cargo.lock"]
     home.release("midway")
     home.wait(job)
     ended = json.loads(home.loops("diff", card, "--json").stdout)

@@ -166,7 +166,7 @@ private:
             }
         }
         const std::string names = one_line(join(reviewers, ", "));
-        reopen(RequestState::review, "reviewed by " + names, "Work in the review by " + names,
+        reopen(RequestState::review, "reviewed by " + names, "Address the review by " + names,
                review_text(news_, review));
         return true;
     }

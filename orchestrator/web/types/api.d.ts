@@ -130,6 +130,7 @@ declare namespace Api {
         added: number;
         removed: number;
         fold: "none" | "generated" | "lockfile" | "binary";
+        holds_push: boolean;
         from: string;
         to: string;
     }

@@ -152,8 +152,7 @@ export function diffTab(/** @type {string} */ card) {
         /** @param {ChangedFile} file */
         const opensByItself = (file) => {
             // The file that a push is held for must not be folded, whatever its kind or its place in the list.
-            const isHeldFor = job.hold === "protected_paths" && job.reason.includes(file.path);
-            if (isHeldFor || file.isImage || review.comments(file.path).length) return true;
+            if (file.change?.holds_push || file.isImage || review.comments(file.path).length) return true;
             const size = file.added + file.removed;
             return !file.patch.isLeftOut && lines + size <= linesShown && (lines += size) >= 0;
         };

@@ -24,10 +24,10 @@ export const reviewLink = (job) => needsApproval(job) &&
 async function approve(job) {
     /** @type {Api.JobDetail} */
     const now = await get(`cards/${job.id}`);
-    if (now.tip !== job.tip || now.hold !== job.hold) {
+    if (now.hold !== job.hold) {
         throw new Error("The job has changed since you opened this. Close it, and read the diff again.");
     }
-    await steer(job, "approve");
+    await steer(job, "approve", { tip: job.tip });
 }
 
 /** @param {Api.JobDetail} job */
