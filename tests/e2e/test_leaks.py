@@ -6,8 +6,8 @@ import shlex
 import pytest
 
 from harness.forge import TOKEN, Forge
-from harness.git_host import GitHost
 from harness.origin import Origin
+from harness.public_host import PublicHost
 from harness.specs import by_attempt, gate, pre, result, task
 
 # The test's servers are on the host's loopback, which a sandbox reaches only through the proxy.
@@ -16,7 +16,7 @@ PROXY_FOR_ALL = "unset NO_PROXY no_proxy"
 
 @pytest.fixture
 def host(home, tmp_path):
-    with GitHost(Origin(tmp_path / "library.git", {"library.txt": "Borrowed\n"})) as server:
+    with PublicHost(Origin(tmp_path / "library.git", {"library.txt": "Borrowed\n"})) as server:
         home.configure(network={"fetch": [server.host]}, max_strikes=1)
         yield server
 
@@ -65,7 +65,7 @@ def test_a_push_is_refused_until_the_user_allows_the_host(home, origin, host):
 
 
 def test_nothing_but_a_fetch_reaches_the_host(home, origin, host):
-    with GitHost(host.origin) as unlisted:
+    with PublicHost(host.origin) as unlisted:
         route = "$ROUTE/team/shelf.git"
         calls = {
             f"-d 0000 {route}/git-receive-pack": "403",

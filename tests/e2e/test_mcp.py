@@ -67,4 +67,5 @@ def test_an_assistant_submits_answers_and_reads_the_diff(home, origin):
 
     home.wait(submitted["id"])
     assert "+metres" in tool(home, "diff", id=submitted["id"])["patch"]
-    assert tool(home, "diff", id=submitted["id"], bytes=4) == {"patch": "diff", "truncated": True, "live": False}
+    start = tool(home, "diff", id=submitted["id"], bytes=4)
+    assert start == {"patch": "diff", "truncated": True, "live": False}

@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from harness.forge import TOKEN, Forge
-from harness.git_host import GitHost
 from harness.origin import Origin
+from harness.public_host import PublicHost
 from harness.specs import pre, task
 
 EACH_NEW_COMMIT = ("while read old new ref; do for commit in $(git rev-list $new --not --all); do "
@@ -110,7 +110,7 @@ def test_a_dependency_that_cannot_be_fetched_stops_the_job_with_the_cure(home, o
 
 
 def test_a_repository_whose_name_begins_alike_is_still_reached(home, origin, tmp_path):
-    with GitHost(Origin(tmp_path / "library.git", {"library.txt": ""})) as host:
+    with PublicHost(Origin(tmp_path / "library.git", {"library.txt": ""})) as host:
         home.configure(repos={origin.url: {"git_dependencies": [f"{host.url}/team/shelf.git"]}})
         status = "curl -s -o /dev/null -w '%{http_code} %{redirect_url}' > a.txt"
         path = "/team/shelf-two/info/refs?service=git-upload-pack"
