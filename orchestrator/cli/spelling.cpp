@@ -23,9 +23,10 @@ std::string input_help(const Input& input) {
 
 Parameter option_for(const Input& input) {
     static const std::map<std::string, std::string> value_names{
-        {"after", "JOB"}, {"base_branch", "BRANCH"}, {"budget_usd", "USD"}, {"issue", "URL"},
-        {"job", "JOB"},   {"name", "NAME"},          {"priority", "LEVEL"}, {"repo", "URL"},
-        {"role", "ROLE"}, {"setup", "COMMAND"},      {"until", "COMMAND"},  {"verify", "COMMAND"}};
+        {"after", "JOB"},     {"base_branch", "BRANCH"}, {"budget_usd", "USD"}, {"issue", "URL"},
+        {"job", "JOB"},       {"name", "NAME"},          {"priority", "LEVEL"}, {"repo", "URL"},
+        {"role", "ROLE"},     {"tip", "COMMIT"},         {"setup", "COMMAND"},  {"until", "COMMAND"},
+        {"verify", "COMMAND"}};
     // These two are shorter on the command line.
     const bool is_shortened = one_of(input.name, "base_branch", "budget_usd");
     const std::string name = "--" + (is_shortened ? input.name.substr(0, input.name.find('_'))
