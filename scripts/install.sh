@@ -15,7 +15,8 @@ declare -A packages=(
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [cheats]="npm golang-go cargo"
     [package]="dpkg-dev file"
-    [lint]="git doctest-dev clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript eslint"
+    [lint]="git doctest-dev clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript
+            eslint"
 )
 
 is_installed() {

@@ -33,7 +33,12 @@ NODE_PATH=/usr/share/nodejs check 'orchestrator/web/pages/*.js' -- /usr/bin/esli
 
 # clang-tidy needs each file's own compile command, which a unity build does not have.
 cmake --preset dev --log-level=WARNING >/dev/null
+# Parsing the standard library anew would take a third of its time for each file.
+printf '#include <%s>\n' algorithm array chrono filesystem functional map memory optional set span stop_token \
+    string string_view thread variant vector >build-dev/std.h
+clang++-22 -std=c++20 -fpch-instantiate-templates -x c++-header build-dev/std.h -o build-dev/std.pch
 check '*.cpp' -- clang-tidy-22 -p build-dev --quiet --extra-arg=-Wno-error \
+    --extra-arg=-include-pch --extra-arg="$root/build-dev/std.pch" \
     --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 
 ((${#failed[@]} == 0)) || die "Failed: ${failed[*]}"

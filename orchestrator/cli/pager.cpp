@@ -18,8 +18,8 @@ Pager::Pager() {
         return;
     }
     // With these, less keeps the colours, and leaves at once if the text fits the screen.
-    pipe_ = popen(("export LESS=\"${LESS-FRX}\"; " + command).c_str(),
-                  "we"); // NOLINT(cert-env33-c,bugprone-command-processor): it is the user's own.
+    // NOLINTNEXTLINE(bugprone-command-processor): the command is the user's own.
+    pipe_ = popen(("export LESS=\"${LESS-FRX}\"; " + command).c_str(), "we");
     if (pipe_ != nullptr) {
         terminal_ = Fd(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
         dup2(fileno(pipe_), STDOUT_FILENO);

@@ -32,7 +32,7 @@ CommitId write_public_commit(const Repository& repository, Commit commit, const 
             fmt::format("{}Signed-off-by: {} <{}>\n", contains(commit.message, "\n\n") ? "" : "\n",
                         settings.author.name, settings.author.email);
     }
-    const CommitId plain = repository.write_commit(commit, settings.author, time);
+    CommitId plain = repository.write_commit(commit, settings.author, time);
     if (settings.signing_key.empty()) {
         return plain;
     }

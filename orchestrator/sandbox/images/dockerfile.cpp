@@ -1,5 +1,6 @@
 #include "sandbox/images/dockerfile.h"
 
+#include "base/enums.h"
 #include "sandbox/images/image_names.h"
 
 namespace loops::sandbox {
@@ -55,7 +56,7 @@ std::optional<std::string> buildkit_feature(const std::string& dockerfile) {
             for (auto word = words.begin(); word != words.end() && word->starts_with("--"); ++word) {
                 if (const std::string flag = word->substr(0, word->find('='));
                     !one_of(flag, "--from", "--chown")) {
-                    return instruction + ' ' + flag;
+                    return join({instruction, flag}, " ");
                 }
             }
             if (std::ranges::any_of(words, [](const std::string& word) {
