@@ -3,6 +3,7 @@
 
 # runtime: docker
 # docker_host:
+# oci_runtime:
 # max_parallel: 3
 # poll_interval: 30s
 # max_strikes: 3

@@ -1,5 +1,6 @@
 #include "base/http.h"
 
+#include "base/curl.h"
 #include "base/text.h"
 
 #include <array>
@@ -11,11 +12,7 @@
 namespace loops::inline base {
 namespace {
 
-template <auto Release> struct CurlRelease {
-    void operator()(auto* handle) const { Release(handle); }
-};
 using CurlMulti = std::unique_ptr<CURLM, CurlRelease<curl_multi_cleanup>>;
-using CurlEasy = std::unique_ptr<CURL, CurlRelease<curl_easy_cleanup>>;
 using CurlList = std::unique_ptr<curl_slist, CurlRelease<curl_slist_free_all>>;
 
 /// A multi handle keeps its open connections, so idle ones are kept for the next exchange.
@@ -116,6 +113,9 @@ void configure(CURL* easy, Exchange& exchange) {
         curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, request.unix_socket.c_str());
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     }
+    if (request.tls != nullptr) {
+        use_tls_files(easy, *request.tls);
+    }
     if (!request.body_file.empty()) {
         exchange.upload = open_regular(request.body_file).value();
         curl_easy_setopt(easy, CURLOPT_UPLOAD, 1L);
@@ -175,6 +175,23 @@ HttpReply exchange_once(const HttpRequest& request) {
 }
 
 } // namespace
+
+void use_tls_files(CURL* easy, const TlsFiles& files) {
+    for (const auto& [option, text] : {std::pair{CURLOPT_CAINFO_BLOB, files.authority},
+                                       {CURLOPT_SSLCERT_BLOB, files.certificate},
+                                       {CURLOPT_SSLKEY_BLOB, files.key}}) {
+        if (std::string bytes = text; !bytes.empty()) {
+            curl_blob blob{bytes.data(), bytes.size(), CURL_BLOB_COPY};
+            if (curl_easy_setopt(easy, option, &blob) != CURLE_OK) {
+                throw Error(
+                    "this libcurl takes no certificate from memory; use one that is built on OpenSSL");
+            }
+        }
+    }
+    if (!files.authority.empty()) {
+        curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+    }
+}
 
 std::string HttpReply::header(std::string_view name) const {
     const auto found = std::ranges::find(headers, name, &Headers::value_type::first);

@@ -20,6 +20,13 @@ struct HttpReply {
     [[nodiscard]] std::string header(std::string_view name) const;
 };
 
+/// Each is PEM text, or "" for none.
+struct TlsFiles {
+    std::string authority; // Trusted in place of the machine's.
+    std::string certificate;
+    std::string key;
+};
+
 struct HttpRequest {
     std::string method = "GET";
     std::string url;
@@ -33,6 +40,7 @@ struct HttpRequest {
     /// Takes the body as it arrives, in place of `HttpReply::body`. False ends the exchange.
     std::function<bool(const HttpReply& head, std::string_view chunk)> on_body;
     std::stop_token stop;
+    const TlsFiles* tls = nullptr;
 };
 
 /// One exchange over HTTP or HTTPS, following no redirect. Any status is a reply. The error is

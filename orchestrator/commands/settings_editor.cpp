@@ -100,9 +100,9 @@ EditableFile read_editable(const Home& home, const std::string& role) {
         throw Error("there is no role " + stored.role, ErrorKind::not_found);
     }
     EditableFile file{.path = stored.path.lexically_relative(home.root),
-                      .locked = role.empty() ? Strings{"runtime", "docker_host", "providers", "forges",
-                                                       "notify", "web", "${…}"}
-                                             : Strings{"runtime", "dir", "${…}"}};
+                      .locked = role.empty() ? Strings{"runtime", "docker_host", "oci_runtime", "kubernetes",
+                                                       "providers", "forges", "notify", "web", "${…}"}
+                                             : Strings{"runtime", "nodes", "dir", "${…}"}};
     const auto config = formats::load_config(home);
     if (!config || config->broken_roles.contains(stored.role)) {
         // Until they load, there is no telling which values are secrets.

@@ -96,6 +96,32 @@ Result<std::string> image_name(std::string_view text) {
     return std::string(text);
 }
 
+Result<std::string> cluster_name(std::string_view text) {
+    if (!is_word(text, ".-") || !is_word(text.substr(0, 1), "") || lower(text) != text) {
+        return not_a("a name that Kubernetes takes", text, "use lower-case letters, digits and -");
+    }
+    return std::string(text);
+}
+
+Result<std::string> registry_name(std::string_view text) {
+    text.remove_suffix(text.ends_with('/') ? 1 : 0);
+    const std::string_view host = text.substr(0, text.find('/'));
+    if (!image_name(text) || contains(text, "@") || !single_host(host) ||
+        (host != "localhost" && host.find_first_of(".:") == std::string_view::npos)) {
+        return not_a("a registry", text, "write HOST or HOST/PATH, as in registry.example.com/team");
+    }
+    return std::string(text);
+}
+
+Result<std::string> node_choice(std::string_view text) {
+    const Strings parts = split(text, '=');
+    if (parts.size() == 1 ? !cluster_name(text)
+                          : parts.size() != 2 || !is_word(parts[0], "._-/") || !is_word(parts[1], "._-")) {
+        return not_a("a choice of nodes", text, "write a node's name, or LABEL=VALUE");
+    }
+    return std::string(text);
+}
+
 Result<std::string> role_name(std::string_view text) {
     if (!is_word(text, "._-") || !is_word(text.substr(0, 1), "")) {
         return not_a("a valid name", text, "use letters, digits, - and _");

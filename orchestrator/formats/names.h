@@ -19,6 +19,13 @@ Result<std::string> branch_name(std::string_view text);
 Result<std::string> variable_name(std::string_view text);
 Result<std::string> image_name(std::string_view text);
 
+/// Of a namespace or a Secret in Kubernetes.
+Result<std::string> cluster_name(std::string_view text);
+/// HOST or HOST/PATH, with no slash at the end.
+Result<std::string> registry_name(std::string_view text);
+/// A node's name, or LABEL=VALUE.
+Result<std::string> node_choice(std::string_view text);
+
 /// Of a role, and likewise of a preset, a profile or a provider. In lower case.
 Result<std::string> role_name(std::string_view text);
 

@@ -62,6 +62,7 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
     read_sandbox(keys, role.sandbox);
     keys.text("image", role.sandbox.image, image_name);
     keys.read("runtime", role.runtime, &Field::choice<RuntimeKind>);
+    keys.texts("nodes", role.nodes, node_choice);
     keys.read("models_may_assign", role.models_may_assign, &Field::flag);
     keys.read("hosted_tools", role.hosted_tools, &Field::flag);
     keys.read("may_change_checks", role.may_change_checks, &Field::flag);

@@ -164,6 +164,22 @@ void read_limits(Keys keys, Settings& settings) {
     keys.refuse_others();
 }
 
+void read_cluster(Keys keys, const Home& home, Cluster& cluster) {
+    keys.text("kubeconfig", cluster.kubeconfig);
+    if (std::string& path = cluster.kubeconfig; !path.empty()) {
+        path =
+            path.starts_with("~/") ? own_environment()["HOME"] + path.substr(1) : (home.root / path).string();
+    }
+    keys.text("context", cluster.context);
+    keys.text("namespace", cluster.name_space, cluster_name);
+    keys.text("registry", cluster.registry, registry_name);
+    keys.text("pull_secret", cluster.pull_secret, cluster_name);
+    keys.texts("nodes", cluster.nodes, node_choice);
+    keys.read("checkpoint", cluster.checkpoint, &Field::duration, 100ms);
+    keys.read("node_timeout", cluster.node_timeout, &Field::duration, 1000ms);
+    keys.refuse_others();
+}
+
 void read_sections(Keys& keys, const Home& home, Settings& settings) {
     for (const Field& entry : keys.section("providers").entries()) {
         read_provider(entry, settings);
@@ -189,6 +205,7 @@ void read_sections(Keys& keys, const Home& home, Settings& settings) {
     if (const Field* time = keys.given("daily_notice")) {
         settings.daily_notice = time->is_off() ? std::nullopt : std::optional(read_time_of_day(*time));
     }
+    read_cluster(Keys(keys.section("kubernetes")), home, settings.kubernetes);
     read_web(keys.section("web"), settings);
     read_git(Keys(keys.section("git")), home, settings);
     read_limits(Keys(keys.section("limits")), settings);
@@ -200,6 +217,7 @@ void read_settings(const Field& top, const Home& home, Settings& settings) {
     Keys keys(top);
     keys.read("runtime", settings.runtime, &Field::choice<RuntimeKind>);
     keys.text("docker_host", settings.docker_host);
+    keys.text("oci_runtime", settings.oci_runtime);
     keys.read("max_parallel", settings.max_parallel, &Field::count, 1, 1000);
     keys.read("poll_interval", settings.poll_interval, &Field::duration, 10ms);
     keys.read("max_strikes", settings.max_strikes, &Field::count, 1, 1000);

@@ -31,8 +31,13 @@ using Variables = std::map<std::string, std::string>;
 enum class Priority : std::uint8_t { low, medium, high, critical };
 constexpr auto enum_names(Priority) { return names("low", "medium", "high", "critical"); }
 
-enum class RuntimeKind : std::uint8_t { docker, local, host };
-constexpr auto enum_names(RuntimeKind) { return names("docker", "local", "host"); }
+enum class RuntimeKind : std::uint8_t { docker, local, host, kubernetes };
+constexpr auto enum_names(RuntimeKind) { return names("docker", "local", "host", "kubernetes"); }
+
+/// Whether its sandboxes run an image, under caps.
+constexpr bool has_containers(RuntimeKind kind) {
+    return kind == RuntimeKind::docker || kind == RuntimeKind::kubernetes;
+}
 
 /// A cap on spend. An empty part has no cap.
 struct Cap {

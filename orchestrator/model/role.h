@@ -29,6 +29,7 @@ struct Role {
     Strings match_keywords;
     LimitOverrides sandbox;
     std::optional<RuntimeKind> runtime;
+    Strings nodes;                  // In place of `kubernetes.nodes`.
     bool models_may_assign = false; // Opts a `host` role in to plans and returned tasks.
     bool hosted_tools = false;      // May use a provider's web tools, and inputs by URL.
     bool may_change_checks = false; // For a script: what it does to the checks needs no approval.

@@ -35,10 +35,27 @@ struct Forge {
 enum class SigningFormat : std::uint8_t { ssh, openpgp };
 constexpr auto enum_names(SigningFormat) { return names("ssh", "openpgp"); }
 
+/// The `kubernetes` keys.
+struct Cluster {
+    std::string kubeconfig; // Absolute. "" for the usual one, or the daemon's own service account.
+    std::string context;    // "" for the kubeconfig's current one.
+    std::string name_space = "agent-loops";
+    std::string registry;         // HOST or HOST/PATH, to which the images that are built here are pushed.
+    std::string pull_secret;      // The Secret with which nodes pull images.
+    Strings nodes;                // Each is NAME or LABEL=VALUE. With none, any node will do.
+    Duration checkpoint = 2min;   // How often a running agent's files are fetched.
+    Duration node_timeout = 2min; // How long a pod is waited for, once its node has stopped answering.
+
+    bool operator==(const Cluster&) const = default;
+};
+
 /// config/loops.yaml. The initial values are the defaults.
 struct Settings {
     RuntimeKind runtime = RuntimeKind::docker;
     std::string docker_host;
+    std::string
+        oci_runtime; // The engine's name for one, or the cluster's RuntimeClass. "" for the usual one.
+    Cluster kubernetes;
     int max_parallel = 3;
     Duration poll_interval = 30s;
     int max_strikes = 3;

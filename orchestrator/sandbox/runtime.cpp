@@ -13,6 +13,9 @@ Result<void> Runtime::fill_and_start(const Sandbox& sandbox, const std::function
 Bytes machine_memory() { return static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
 
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings) {
+    if (kind == RuntimeKind::kubernetes) {
+        throw Error("this build cannot start pods");
+    }
     return kind == RuntimeKind::docker ? make_docker_runtime(home, settings)
                                        : make_process_runtime(kind, home);
 }

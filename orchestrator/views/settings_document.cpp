@@ -75,6 +75,7 @@ Json settings_document(const Config& config) {
               {"retry_model", settings.retry_model},
               {"effort", settings.effort ? name_of(*settings.effort) : ""},
               {"docker_host", settings.docker_host},
+              {"oci_runtime", settings.oci_runtime},
               {"safe_mode", settings.safe_mode},
               {"safe_mode_model", settings.safe_mode_model},
               {"max_strikes", settings.max_strikes},
@@ -98,6 +99,15 @@ Json settings_document(const Config& config) {
                    {"check_merged", duration_text(settings.check_merged)},
                    {"push_task_branches", settings.push_task_branches},
                    {"max_file_size", size_text(settings.max_file_size)}};
+    const Cluster& cluster = settings.kubernetes;
+    json["kubernetes"] = {{"kubeconfig", cluster.kubeconfig},
+                          {"context", cluster.context},
+                          {"namespace", cluster.name_space},
+                          {"registry", cluster.registry},
+                          {"pull_secret", cluster.pull_secret},
+                          {"nodes", cluster.nodes},
+                          {"checkpoint", duration_text(cluster.checkpoint)},
+                          {"node_timeout", duration_text(cluster.node_timeout)}};
     json["limits"] = {{"conflicts", settings.max_conflicts},
                       {"rounds", settings.max_rounds},
                       {"repairs", settings.max_repairs},

@@ -35,8 +35,12 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
     const Settings& settings = config.settings;
     LockedValues values{{"runtime", {std::string(name_of(settings.runtime))}},
                         {"docker_host", {settings.docker_host}},
+                        {"oci_runtime", {settings.oci_runtime}},
                         {"web", {settings.web_listen}},
                         {"git.signing_key", {settings.signing_key}}};
+    const Cluster& cluster = settings.kubernetes;
+    values["kubernetes"] = {cluster.kubeconfig, cluster.context,     cluster.name_space,
+                            cluster.registry,   cluster.pull_secret, join(cluster.nodes, " ")};
     for (const auto& [name, provider] : settings.providers) {
         values["providers." + name] = {
             std::string(name_of(provider.api)), provider.base_url, provider.key_env,
@@ -57,6 +61,9 @@ LockedValues locked_values(const Config& config, RuntimeKind runtime) {
     for (const auto& [name, role] : config.roles) {
         if (role.runtime) {
             values["runtime of role " + name] = {std::string(name_of(*role.runtime))};
+        }
+        if (!role.nodes.empty()) {
+            values["nodes of role " + name] = role.nodes;
         }
         if (!role.dir.empty()) {
             values["dir of role " + name] = {role.dir};
