@@ -14,6 +14,7 @@ declare -A packages=(
     [agents]="python3-pip"
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [cheats]="npm golang-go cargo"
+    [vm]="qemu-system-x86 qemu-utils e2fsprogs"
     [package]="dpkg-dev file"
     [lint]="git doctest-dev clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript
             eslint"
@@ -63,6 +64,11 @@ apt_get update || say "Some package lists could not be updated."
 boost=$(LC_ALL=C apt-cache policy libboost-dev | awk '/Candidate:/ { print $2 }')
 if dpkg --compare-versions "$boost" lt 1.81; then
     missing=("${missing[@]/#libboost-dev/libboost1.81-dev}")
+fi
+# The parts of qemu must be of one release.
+if [[ $(dpkg-query --show --showformat='${Version}' qemu-utils 2>/dev/null) == *~bpo* ]]; then
+    backports=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)-backports
+    missing=("${missing[@]/#qemu-system-x86/qemu-system-x86/$backports}")
 fi
 apt_get install --yes --no-install-recommends --no-remove "${missing[@]}" ||
     die "Could not install, or not without removing something of yours: ${missing[*]}"
