@@ -26,7 +26,7 @@ set(net_libraries PkgConfig::ZLIB)
 set(sandbox_libraries PkgConfig::ARCHIVE)
 set(dispatcher_libraries PkgConfig::SYSTEMD)
 set(web_libraries loops_pages)
-set(cli_libraries CLI11::CLI11)
+set(cli_libraries CLI11::CLI11 loops_commit)
 
 # One library to a folder, named loops_FOLDER. A release build compiles each as one unit.
 set(lower_layers loops_headers loops_sanitizers)

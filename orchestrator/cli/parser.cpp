@@ -2,6 +2,7 @@
 
 #include "cli/parser.h"
 
+#include "cli/commit.h"
 #include "cli/help.h"
 
 #include <CLI/CLI.hpp>
@@ -61,7 +62,7 @@ Error unknown_command(const Strings& unused) {
 
 Result<Parsed> parse(const Strings& words) {
     CLI::App top;
-    top.set_version_flag("--version", std::string("loops " LOOPS_VERSION));
+    top.set_version_flag("--version", fmt::format("loops {} (commit {})", LOOPS_VERSION, built_commit()));
     declare(top, common_parameters());
     std::vector<const CLI::App*> apps;
     for (const Verb& verb : verbs()) {

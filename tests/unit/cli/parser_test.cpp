@@ -45,7 +45,7 @@ TEST_CASE("wrong usage is bad input, with a way forward") {
 
 TEST_CASE("the help and the manual cover every command and option") {
     const std::string manual = read_file(LOOPS_SOURCE_DIR "/docs/cli.md").value();
-    CHECK(parse({"--version"})->text == "loops " LOOPS_VERSION "\n");
+    CHECK(parse({"--version"})->text.starts_with("loops " LOOPS_VERSION " (commit "));
     for (const Verb& verb : verbs()) {
         CAPTURE(verb.name);
         CHECK(contains(parse({"--help"})->text, verb.summary));
