@@ -1,5 +1,7 @@
 """What `cmake --install` lays down, under a temporary prefix."""
 
+import gzip
+import re
 import shutil
 import subprocess
 
@@ -52,9 +54,34 @@ def test_without_an_engine_the_example_says_so_and_can_be_tried_again(prefix, tm
     assert "missing.sock" in done.stderr and "LOOPS_RUNTIME=local" in done.stderr
 
 
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def is_dead(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return not target.exists() or (anchor != "" and anchor not in anchors(target))
+
+
+def test_the_installed_manual_has_no_dead_links(prefix):
+    links = [(page, link) for page in prefix.rglob("*.md")
+             for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))]
+
+    assert (prefix / "share/doc/agent-loops/README.md", "docs/first-night.md") in links
+    assert [f"{page.relative_to(prefix)}: {link}" for page, link in links if is_dead(page, link)] == []
+
+
 @needs("groff")
 def test_the_manual_page_renders_with_every_command_of_the_help(prefix):
-    page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/loops.1")
+    source = gzip.decompress((prefix / "share/man/man1/loops.1.gz").read_bytes()).decode()
+    page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", input=source)
 
     commands = [line.split()[0] for line in output(LOOPS, "--help").splitlines() if line.startswith("  ")]
     assert "serve" in commands and "troff:" not in page
