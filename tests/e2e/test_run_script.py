@@ -102,3 +102,29 @@ def test_installing_shows_the_errors_of_apt_and_none_of_its_progress(home):
 
     assert done.returncode == 1
     assert "E: No room" in done.stdout and "Unpacking" not in done.stdout
+
+
+@pytest.mark.parametrize("release, code, words", [
+    ('PRETTY_NAME="Debian GNU/Linux 12"\nID=debian\nVERSION_CODENAME=bookworm', 0, ""),
+    ('PRETTY_NAME="Ubuntu 24.04 LTS"\nID=ubuntu\nUBUNTU_CODENAME=noble', 0, ""),
+    ('PRETTY_NAME="Ubuntu 22.04 LTS"\nID=ubuntu\nUBUNTU_CODENAME=jammy', 1, "it has CMake 3.22"),
+    ('PRETTY_NAME="Mint 21"\nVERSION_CODENAME=vera\nUBUNTU_CODENAME=jammy', 1, "Mint 21 is too old"),
+    ('PRETTY_NAME="Debian GNU/Linux 11"\nID=debian\nVERSION_CODENAME=bullseye', 1, "needs GCC 12"),
+    ('PRETTY_NAME="Rocky Linux 9"\nID="rocky"\nID_LIKE="rhel fedora"', 0, "Rocky Linux 9 is not supported"),
+], ids=["debian-12", "ubuntu-24", "ubuntu-22", "mint-21", "debian-11", "rocky-9"])
+def test_a_system_that_cannot_build_is_named_with_the_way_on(tmp_path, release, code, words):
+    (tmp_path / "os-release").write_text(release + "\n")
+
+    done = subprocess.run([SOURCE / "scripts/check-system.sh", tmp_path / "os-release"],
+                          capture_output=True, text=True)
+
+    assert done.returncode == code and words in done.stderr
+    assert ("docker compose up" in done.stderr) == bool(words)
+
+
+def test_nothing_is_installed_on_a_system_that_fails_the_check(home, run):
+    (home.root / "scripts/check-system.sh").write_text("#!/bin/sh\necho Too old; exit 1\n")
+    (home.root / "scripts/install.sh").write_text("#!/bin/sh\necho Installing\n")
+
+    assert run("package", code=1) == "Too old\n"
+    assert "./run test" in run("--help")
