@@ -15,7 +15,8 @@ declare -A packages=(
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [cheats]="npm golang-go cargo"
     [vm]="qemu-system-x86 qemu-utils e2fsprogs"
-    [package]="dpkg-dev file"
+    [package]="dpkg-dev file git"
+    [compose]="docker-compose lintian"
     [lint]="git doctest-dev clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 mypy yamllint node-typescript
             eslint"
 )
@@ -28,6 +29,7 @@ is_present() {
     case $1 in
     libboost-dev) grep -qsE '^#define BOOST_LIB_VERSION "1_(8[1-9]|9[0-9])' /usr/include/boost/version.hpp ;;
     nodejs) command -v node >/dev/null ;;
+    docker-compose) docker compose version &>/dev/null || is_installed "$1" ;;
     npm) [[ -x /usr/bin/npm ]] ;; # Other builds of Node bring their own.
     libcurl4-openssl-dev) pkgconf --exists libcurl 2>/dev/null ;; # Any of its TLS flavours will do.
     chromium*) grep -qs '^ID=ubuntu' /etc/os-release || is_installed "$1" ;; # There it is only a snap.

@@ -26,6 +26,11 @@ if [[ " $* " == *" --cheats "* ]]; then
     LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
 fi
 
+if [[ " $* " == *" --compose "* ]]; then
+    "$root/scripts/install.sh" package compose
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 export TSAN_OPTIONS="suppressions=$root/tests/tsan.supp:${TSAN_OPTIONS-}"
 status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1

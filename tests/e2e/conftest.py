@@ -22,11 +22,12 @@ def pytest_addoption(parser):
     parser.addoption("--agents", action="store_true", help="run the real agent programs, and nothing else")
     parser.addoption("--upgrade", action="store_true", help="upgrade a running release, and nothing else")
     parser.addoption("--cheats", action="store_true", help="run the whole table of cheats, and nothing else")
+    parser.addoption("--compose", action="store_true", help="test the package and image, and nothing else")
     parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
 def pytest_collection_modifyitems(config, items):
-    for suite in ("agents", "upgrade", "cheats"):
+    for suite in ("agents", "upgrade", "cheats", "compose"):
         items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
