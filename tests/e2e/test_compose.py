@@ -110,7 +110,7 @@ def test_the_health_check_fails_only_on_what_is_critical(checkout, home):
     home.wait_until(lambda: home.loops("health", code=None).returncode == 1, "there is a warning")
     assert checkout.passes_health_check()
 
-    home.configure(min_free_space="1000000g")
+    home.configure(docker_host="unix:///missing.sock")
     assert not checkout.passes_health_check()
 
 
