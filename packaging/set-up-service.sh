@@ -34,3 +34,4 @@ runuser -u $name -- "$loops" init $home >/dev/null
 if [ ! -e $home/config/.env ]; then
     runuser -u $name -- install -m 600 $home/config/.env.example $home/config/.env
 fi
+sync --file-system $home

@@ -2,6 +2,7 @@
 
 #include "attempts/agents/agent.h"
 #include "attempts/prepare.h"
+#include "attempts/reboots.h"
 #include "attempts/services.h"
 #include "attempts/snapshots/snapshots.h"
 #include "attempts/test_results.h"
@@ -10,6 +11,7 @@
 #include "upstream/linked_content.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 namespace loops::attempts {
 namespace {
@@ -87,7 +89,8 @@ void store_files(const Assignment& assignment, const sandbox::Places& places, Ev
     policy::note_preparation(task, evidence.preparation);
     workspace::Stored stored = workspace::store_workspace(
         assignment.mirror(), task, assignment.attempt, assignment.workspace(places),
-        {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder)},
+        {sandbox::read_by_products(folder.run(), folder.workspace()), sandbox::read_empty_files(folder),
+         has_crossed_reboot(folder)},
         [&](const workspace::SubmoduleMove& move) {
             return upstream::objection_to(assignment.mirror(), move, assignment.allowed_hosts(),
                                           assignment.fetch_stop);
@@ -137,6 +140,10 @@ void copy_masked(const fs::path& from, const fs::path& to, Bytes limit) {
         write_all(target.get(), masker.feed(chunk)).value();
     }
     write_all(target.get(), masker.finish()).value();
+    // The attempt's folder is about to be removed, and this is then the only copy.
+    if (fs::file_size(to) > 0 && fsync(target.get()) != 0) {
+        throw system_failure("cannot sync " + to.string());
+    }
 }
 
 void keep_records(const Assignment& assignment) {
@@ -155,7 +162,8 @@ void keep_records(const Assignment& assignment) {
 Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& places,
                          const sandbox::Observation& observed) {
     const sandbox::Folder& folder = assignment.sandbox.folder;
-    const auto record = sandbox::read_exit_record(folder);
+    const bool was_rebooted = has_crossed_reboot(folder);
+    const auto record = was_rebooted ? std::nullopt : sandbox::read_exit_record(folder);
     Evidence evidence{.end = end_of(record, assignment.attempt.stop),
                       .exit_code = record ? std::optional(record->exit_code) : observed.exit_code,
                       .out_of_memory = observed.out_of_memory,
@@ -165,6 +173,9 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
                       .incidents = assignment.board.incidents(assignment.attempt.id)};
     if (!sandbox::has_launch(folder)) {
         return evidence;
+    }
+    if (was_rebooted) {
+        evidence.detail = "the machine was restarted, so the files that were written last may be incomplete";
     }
     evidence.preparation = read_preparation(assignment);
     collect_services(assignment, observed, record, evidence);
@@ -180,7 +191,9 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
     evidence.output_tail = output_tail(assignment, evidence.end);
     if (assignment.is_agent() && evidence.end != End::not_started) {
         evidence.last_words = join(last_lines(stdout_tail(assignment, kib), 3), "\n");
-        agent_of(assignment).read_result(assignment, evidence);
+        if (!was_rebooted) {
+            agent_of(assignment).read_result(assignment, evidence);
+        }
         if (const auto stored = guarded([&] { store_files(assignment, places, evidence); }); !stored) {
             set_aside(assignment, stored.error(), evidence);
         }

@@ -103,7 +103,7 @@ void write_artifact(const fs::path& folder, const fs::path& path, std::string_vi
             remove_tree(place);
         }
     }
-    write_file(place, content);
+    write_file(place, content, Durability::synced);
 }
 
 void collect_artifacts(const Assignment& assignment, policy::Evidence& evidence) {

@@ -4,6 +4,7 @@
 #include "attempts/authorities.h"
 #include "attempts/briefing/briefing.h"
 #include "attempts/handover.h"
+#include "attempts/reboots.h"
 #include "attempts/snapshots/snapshots.h"
 #include "attempts/tool_variables.h"
 #include "base/events.h"
@@ -222,6 +223,7 @@ void prepare(Assignment& assignment, sandbox::Runtime& runtime) {
     if (assignment.is_agent()) {
         write_briefing(assignment, places);
     }
+    note_boot(folder);
     sandbox::write_launch(folder, launch);
 }
 

@@ -3,6 +3,7 @@
 #include "attempts/collect.h"
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
+#include "attempts/reboots.h"
 #include "attempts/services.h"
 
 namespace loops::attempts {
@@ -21,6 +22,9 @@ gateway::Grant Run::grant() const {
 }
 
 Result<void> Run::start(const std::function<void()>& when_filled, const std::stop_token& stop) {
+    if (sandbox::has_launch(sandbox.folder) && has_crossed_reboot(sandbox.folder)) {
+        return {}; // It may have run already, and its files may be damaged. It is collected as interrupted.
+    }
     if (auto added = unless_damaged([&] { add_services(*this); }); !added) {
         return added;
     }

@@ -9,7 +9,10 @@
 #include "report/loop_log.h"
 #include "report/pages.h"
 #include "upstream/remote.h"
+#include "workspace/listing.h"
 #include "workspace/workspace.h"
+
+#include <unistd.h>
 
 namespace loops::dispatcher {
 namespace {
@@ -92,6 +95,10 @@ void write_results(const Worker& worker, const landing::JobMirror& mirror, const
     remove_tree(index);
     report::write_loop_log(worker.board, worker.home, mirror.job);
     write_file(folder / "SUMMARY.md", summary);
+    // Nothing writes these again once the job is done. One sync is cheaper than one for each file.
+    if (syncfs(workspace::open_folder(folder).get()) != 0) {
+        throw system_failure("cannot sync " + folder.string());
+    }
 }
 
 } // namespace

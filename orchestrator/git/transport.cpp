@@ -7,6 +7,7 @@
 #include "model/repo_url.h"
 
 #include <fcntl.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 namespace loops::git {
@@ -63,7 +64,23 @@ std::optional<std::string> local_damage(const Remote& remote, FailureKind kind) 
                                         : any_damage(remote.mirror, remote.stop);
 }
 
-/// git syncs neither a loose object nor a folder by default, and this machine is the server.
+/// A power cut in the middle of a push leaves the branch's lock behind, and git never removes it.
+void unlock_local_branch(const std::string& url, const std::string& branch) {
+    const RepoUrl parts(url);
+    struct sysinfo machine{};
+    if (!parts.is_local() || sysinfo(&machine) != 0) {
+        return;
+    }
+    const auto booted = fs::file_time_type::clock::now() - machine.uptime * 1s;
+    for (const fs::path& folder : {fs::path(parts.path), fs::path(parts.path) / ".git"}) {
+        const fs::path lock = folder / ("refs/heads/" + branch + ".lock");
+        if (std::error_code missing; fs::last_write_time(lock, missing) < booted && !missing) {
+            fs::remove(lock, missing);
+        }
+    }
+}
+
+/// git never syncs a folder, and this machine is the server.
 void sync_local_remote(const std::string& url) {
     const RepoUrl parts(url);
     const Fd folder(parts.is_local() ? open(parts.path.c_str(), O_RDONLY | O_CLOEXEC) : -1);
@@ -105,9 +122,13 @@ void run_fetch(const Remote& remote, Strings options, const Strings& refspecs) {
 
 Result<void> run_push(const Remote& remote, const CommitId& commit, const std::string& branch,
                       const std::string& mode) {
-    const auto finished = run_git(remote, "push " + branch + " to",
-                                  {"push", mode, "--no-follow-tags", "--recurse-submodules=no", "--no-signed",
-                                   "--", remote.url, commit + ":refs/heads/" + branch});
+    Strings arguments{"push", mode, "--no-follow-tags", "--recurse-submodules=no", "--no-signed"};
+    if (RepoUrl(remote.url).is_local()) {
+        // By default git names an object or a branch before its content is on the disk.
+        arguments.emplace_back("--receive-pack=git -c core.fsync=all receive-pack");
+    }
+    arguments.insert(arguments.end(), {"--", remote.url, commit + ":refs/heads/" + branch});
+    const auto finished = run_git(remote, "push " + branch + " to", arguments);
     return finished ? Result<void>() : finished.error();
 }
 
@@ -218,6 +239,7 @@ Result<std::string> default_branch(const Remote& remote) {
 }
 
 void push(const Remote& remote, const CommitId& commit, const std::string& branch) {
+    unlock_local_branch(remote.url, branch);
     run_push(remote, commit, branch, "--no-dry-run").value();
     sync_local_remote(remote.url);
 }

@@ -4,6 +4,8 @@
 #include "base/secrets.h"
 #include "formats/names.h"
 
+#include <unistd.h>
+
 namespace loops::intake {
 namespace {
 
@@ -35,6 +37,10 @@ fs::path archive_path(const fs::path& folder, const fs::path& file, const JobId&
 Claim Claim::take(const Home& home, const fs::path& queued, const JobId& id) {
     const fs::path folder = claims_folder(home) / id;
     fs::create_directories(folder);
+    // Whoever dropped it may not have synced it. A file that cannot be opened is rejected later.
+    if (const auto spec = open_regular(queued, Links::refuse); spec && fsync(spec->get()) != 0) {
+        throw system_failure("cannot sync " + queued.string());
+    }
     fs::rename(queued, folder / queued.filename());
     // Were the rename lost in a power cut and the job kept, the spec would run twice.
     sync_folder(folder);

@@ -21,13 +21,17 @@ Strings stat_fields(const std::string& pid) {
 
 } // namespace
 
-std::string process_identity(pid_t pid) {
+const std::string& this_boot() {
     static const std::string boot(trim(read_file("/proc/sys/kernel/random/boot_id").value()));
+    return boot;
+}
+
+std::string process_identity(pid_t pid) {
     const Strings fields = stat_fields(std::to_string(pid));
     if (fields.size() <= start_field || fields[state_field] == "Z") {
         return {};
     }
-    return join({std::to_string(pid), fields[start_field], boot}, " ");
+    return join({std::to_string(pid), fields[start_field], this_boot()}, " ");
 }
 
 std::vector<pid_t> descendants_of(pid_t ancestor) {

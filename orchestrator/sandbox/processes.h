@@ -6,6 +6,9 @@
 
 namespace loops::sandbox {
 
+/// A text that differs each time the machine starts.
+const std::string& this_boot();
+
 /// "PID START BOOT", which no other process ever has; "" once it has ended.
 std::string process_identity(pid_t pid);
 

@@ -138,6 +138,9 @@ private:
             (filter.empty() || tip_filters_.filter_of(known->path) == filter)) {
             return known->id;
         }
+        if (rules_.has_crossed_reboot && !is_link && known == nullptr && looks_cut_short(file.source)) {
+            return Error("looks cut short, as a power cut leaves a file, and the machine was restarted");
+        }
         if (filter == "lfs" && file.status.st_size > 0) {
             return lfs_.store(file);
         }

@@ -16,6 +16,7 @@ struct CaptureRules {
     std::map<std::string, sandbox::Original> by_products;
     Listing lent;                      // What came from a snapshot, in the order of its paths.
     std::set<std::string> empty_files; // Those that are known to be empty on purpose.
+    bool has_crossed_reboot = false;   // Then any file may have lost a part.
     Strings secrets;
     Bytes max_file_size = 0;
     Bytes lfs_room = 0;                 // For all new LFS objects together.

@@ -5,6 +5,8 @@
 namespace loops::workspace {
 namespace {
 
+constexpr Bytes disk_page = 4 * kib; // The kernel writes files out in these.
+
 bool have_same_bytes(const fs::path& one, const fs::path& other) {
     const auto first = open_regular(one, Links::refuse);
     const auto second = open_regular(other, Links::refuse);
@@ -26,11 +28,24 @@ bool is_older(const struct stat& status, const timespec& time) {
     return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < std::pair(time.tv_sec, time.tv_nsec);
 }
 
+bool may_be_rest_of(Bytes size, Bytes whole) { return size < whole && size % disk_page == 0; }
+
+bool looks_cut_short(const fs::path& file) {
+    const Fd content = open_regular(file, Links::refuse).value();
+    std::string last;
+    for (std::string page; !(page = read_up_to(content.get(), disk_page)).empty(); last = page) {
+        if (page.find_first_not_of('\0') == std::string::npos) {
+            return true;
+        }
+    }
+    return last.size() == disk_page || last.ends_with('\0');
+}
+
 bool is_untouched(const git::Entry& entry, const struct stat& status, const timespec& until) {
     // The inode tells of a moved folder.
     return entry.inode == static_cast<std::uint32_t>(status.st_ino) && is_older(status, until) &&
-           // A file that is now empty was checked out whole, and lost its content in a power cut.
-           (entry.size == static_cast<std::uint32_t>(status.st_size) || status.st_size == 0);
+           (entry.size == static_cast<std::uint32_t>(status.st_size) ||
+            may_be_rest_of(static_cast<Bytes>(status.st_size), entry.size));
 }
 
 bool holds_entry(const fs::path& file, mode_t mode, const git::Entry& entry,

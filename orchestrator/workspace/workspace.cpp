@@ -156,6 +156,7 @@ CaptureRules capture_rules(const landing::JobMirror& mirror, const Task& task, c
             .by_products = std::move(records.by_products),
             .lent = std::move(lent),
             .empty_files = std::move(records.empty_files),
+            .has_crossed_reboot = records.has_crossed_reboot,
             .secrets = known_secrets(),
             .max_file_size = mirror.config.settings.max_file_size,
             .lfs_room =

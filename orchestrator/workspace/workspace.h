@@ -53,10 +53,11 @@ struct Stored {
     Strings markers; // Paths in which a conflict's markers remain.
 };
 
-/// What the guest recorded about a workspace's files.
+/// What the guest recorded about a workspace's files, and whether they can be trusted.
 struct GuestRecords {
     std::map<std::string, sandbox::Original> by_products; // These are left out without a note.
     std::set<std::string> empty_files;
+    bool has_crossed_reboot = false;
 };
 
 /// A submodule, with the commit that it is to point to.

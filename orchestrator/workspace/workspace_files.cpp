@@ -2,6 +2,7 @@
 
 #include "base/patterns.h"
 #include "workspace/exclusions.h"
+#include "workspace/file_identity.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -162,7 +163,8 @@ private:
     [[nodiscard]] bool is_as_lent(const std::string& path, const struct stat& status) const {
         const auto lent = std::ranges::lower_bound(rules_.lent, path, {}, &Listed::path);
         return lent != rules_.lent.end() && lent->path == path && lent->time == time_of(status) &&
-               (status.st_size == 0 || std::cmp_equal(status.st_size, lent->size));
+               (std::cmp_equal(status.st_size, lent->size) ||
+                may_be_rest_of(static_cast<Bytes>(status.st_size), static_cast<Bytes>(lent->size)));
     }
 
     /// Null unless the path holds a by-product that is not to land.

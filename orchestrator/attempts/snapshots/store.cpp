@@ -3,6 +3,7 @@
 #include "base/ids.h"
 #include "base/json.h"
 #include "base/lock.h"
+#include "sandbox/processes.h"
 
 #include <ranges>
 #include <unistd.h>
@@ -14,18 +15,13 @@ constexpr const char* snapshot_record = "snapshot.json";
 constexpr const char* durable_mark = "durable";
 constexpr std::size_t most_snapshots = 256; // Even those that hold no files take time to look through.
 
-const std::string& this_boot() {
-    static const std::string boot(trim(read_file("/proc/sys/kernel/random/boot_id").value()));
-    return boot;
-}
-
 fs::path listing_file(const Snapshot& snapshot, SnapshotPart part) {
     return snapshot.folder / (std::string(name_of(part)) + ".list");
 }
 
 Json record_of(const Snapshot& snapshot) {
     const PassedCheck& check = snapshot.check;
-    return {{"boot", this_boot()},
+    return {{"boot", sandbox::this_boot()},
             {"shelf", snapshot.keys.shelf},
             {"build", snapshot.keys.build},
             {"conditions", snapshot.keys.conditions},
@@ -49,7 +45,7 @@ Json record_of(const Snapshot& snapshot) {
 Result<Snapshot> read_snapshot(const fs::path& folder) {
     return guarded([&] {
         const Json record = parse_json(read_file(folder / snapshot_record).value()).value();
-        if (record.at("boot") != this_boot() && !fs::exists(folder / durable_mark)) {
+        if (record.at("boot") != sandbox::this_boot() && !fs::exists(folder / durable_mark)) {
             throw Error("the machine went down before it was on the disk");
         }
         const auto number = [&](const char* key) { return record.at(key).get<std::int64_t>(); };
