@@ -17,10 +17,11 @@ enum class NoticeKind : std::uint8_t {
     rejected,    // A spec in queue/rejected/.
     passed_over, // A file in queue/ that is no spec.
     daily,
+    test, // From `loops init`, straight to a new receiver.
 };
 constexpr auto enum_names(NoticeKind) {
     return names("blocked", "gave_up", "done", "cancelled", "cap_reached", "provider_paused", "held",
-                 "reminder", "broken_edit", "rejected", "passed_over", "daily");
+                 "reminder", "broken_edit", "rejected", "passed_over", "daily", "test");
 }
 
 /// Something that the owner is told.

@@ -1,14 +1,13 @@
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
 #include "cli/screens.h"
+#include "cli/typed_line.h"
 #include "commands/settings_editor.h"
 #include "formats/names.h"
 
 #include <charconv>
 #include <cmath>
-#include <poll.h>
 #include <thread>
-#include <unistd.h>
 
 namespace loops::cli {
 namespace {
@@ -82,16 +81,12 @@ bool is_confirmed(const Arguments& arguments, const trial::TrialRequest& request
         return true;
     }
     // The entry must have been shown to whoever answers.
-    if (arguments.has("--json") || isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) {
+    if (arguments.has("--json") || !is_on_terminal()) {
         return false;
     }
-    out().write('\n' + question + " [y/N] ");
-    for (pollfd typed{STDIN_FILENO, POLLIN, 0}; poll(&typed, 1, 50) <= 0;) {
-        request.heed_stop();
-    }
-    std::array<char, 64> line{};
-    const ssize_t size = std::max<ssize_t>(read(STDIN_FILENO, line.data(), line.size()), 0);
-    return one_of(lower(trim({line.data(), static_cast<std::size_t>(size)})), "y", "yes");
+    const auto line = typed_line('\n' + question + " [y/N] ", Echo::on, request.stop);
+    request.heed_stop();
+    return one_of(lower(trim(line.value_or(""))), "y", "yes");
 }
 
 /// The error says why it was not saved.

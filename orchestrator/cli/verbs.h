@@ -64,6 +64,7 @@ std::vector<Verb> steer_verbs();
 std::vector<Verb> session_verbs();
 std::vector<Verb> upkeep_verbs();
 std::vector<Verb> reference_verbs();
+Verb init_verb();  // One of `setup_verbs`, in init_command.cpp.
 Verb trial_verb(); // One of `setup_verbs`, in trial_command.cpp.
 std::vector<Verb> settings_verbs();
 Verb diff_verb();  // One of `read_verbs`, in diff_command.cpp.

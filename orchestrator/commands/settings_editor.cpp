@@ -6,6 +6,7 @@
 #include "base/shipped.h"
 #include "commands/hidden_text.h"
 #include "formats/config_files.h"
+#include "formats/dotenv_text.h"
 #include "formats/field.h"
 #include "formats/yaml_text.h"
 #include "model/repo_url.h"
@@ -48,19 +49,22 @@ bool is_host_role(const std::string& name, const Config& config) {
     return !name.empty() && policy::runs_on_host(role != nullptr ? *role : absent, config.settings.runtime);
 }
 
-/// Unlike `write_file`, it keeps a link, an owner, and a mode that may be guarding secrets.
-void replace_in_kind(const fs::path& link, const std::string& text) {
-    if (!fs::exists(link)) {
+/// Unlike `write_file`, it keeps a link, an owner, and a mode that may be guarding secrets. A new file
+/// with a `new_mode` gets the owner of its folder.
+void replace_in_kind(const fs::path& link, const std::string& text, std::optional<mode_t> new_mode = {}) {
+    const bool exists = fs::exists(link);
+    if (!exists && !new_mode) {
         write_file(link, text, Durability::synced);
         return;
     }
-    const fs::path path = fs::canonical(link);
+    const fs::path path = fs::weakly_canonical(link);
+    const fs::path like = exists ? path : path.parent_path();
     const fs::path draft = path.parent_path() / (".draft-" + random_id());
-    const auto mode = static_cast<mode_t>(fs::status(path).permissions());
+    const auto mode = new_mode.value_or(static_cast<mode_t>(fs::status(like).permissions()));
     const Fd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     // Root may edit a file that the daemon's user has to read. Anyone else can keep only its group.
     if (struct stat old{};
-        file && stat(path.c_str(), &old) == 0 && fchown(file.get(), old.st_uid, old.st_gid) != 0) {
+        file && stat(like.c_str(), &old) == 0 && fchown(file.get(), old.st_uid, old.st_gid) != 0) {
         std::ignore = fchown(file.get(), static_cast<uid_t>(-1), old.st_gid);
     }
     if (!file || !write_all(file.get(), text) || fchmod(file.get(), mode) != 0 || fsync(file.get()) != 0 ||
@@ -90,6 +94,26 @@ std::string entry_key(const Home& home, const std::string& text, const std::stri
         }
     }
     return repo;
+}
+
+/// config/loops.yaml with `changes` laid over it, or over the entry of `repo`. Throws unless it then loads.
+formats::Draft changed_settings(const Home& home, const std::string& repo, const Json& changes) {
+    const StoredFile stored = stored_file(home, "");
+    const std::string text = stored.text.value_or("");
+    const auto edited = formats::checked(stored.path.lexically_relative(home.root), [&] {
+        Json whole;
+        (repo.empty() ? whole : whole["repos"][entry_key(home, text, repo)]) = changes;
+        return formats::with_yaml_changes(text, whole).value();
+    });
+    formats::Draft draft{stored.path, edited.value()};
+    formats::config_as_written(home, &draft);
+    return draft;
+}
+
+void save_if_changed(const Home& home, const formats::Draft& draft) {
+    if (draft.text != stored_file(home, "").text) {
+        replace_in_kind(draft.path, draft.text);
+    }
 }
 
 } // namespace
@@ -150,23 +174,38 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
 
 void save_entry(const Home& home, const trial::TrialReport& report) {
     const Fd turn = lock_settings(home);
-    const StoredFile stored = stored_file(home, "");
-    const std::string text = stored.text.value_or("");
-    const auto edited = formats::checked(stored.path.lexically_relative(home.root), [&] {
-        Json changes;
-        changes["repos"][entry_key(home, text, report.repo)] = views::entry_document(report.entry);
-        return formats::with_yaml_changes(text, changes).value();
-    });
-    const formats::Draft draft{stored.path, edited.value()};
-    formats::config_as_written(home, &draft);
+    const formats::Draft draft = changed_settings(home, report.repo, views::entry_document(report.entry));
     // The Dockerfile comes first, since a daemon may use the entry at once.
     if (const trial::ImagePlan& image = report.image;
         !image.dockerfile.empty() && !fs::exists(home.images() / image.folder() / "Dockerfile")) {
         write_file(home.images() / image.folder() / "Dockerfile", image.dockerfile, Durability::synced);
     }
-    if (draft.text != text) {
-        replace_in_kind(draft.path, draft.text);
+    save_if_changed(home, draft);
+}
+
+void save_settings(const Home& home, const Json& changes) { save_repo_keys(home, "", changes); }
+
+void save_repo_keys(const Home& home, const std::string& repo, const Json& keys) {
+    const Fd turn = lock_settings(home);
+    save_if_changed(home, changed_settings(home, repo, keys));
+}
+
+void require_own_secrets(const Home& home) {
+    struct stat file{};
+    const bool is_foreign =
+        stat((home.config() / ".env").c_str(), &file) == 0 ? file.st_uid != geteuid() : errno == EACCES;
+    if (is_foreign && geteuid() != 0) {
+        throw Error(fmt::format("the keys of {0} are another user's. Run this as the daemon's user, as in\n"
+                                "  sudo -Hu agent-loops loops init {0}",
+                                shell_word(fs::absolute(home.root).string())));
     }
+}
+
+void save_variable(const Home& home, const std::string& name, const std::string& value) {
+    const Fd turn = lock_settings(home);
+    const fs::path path = home.config() / ".env";
+    const std::string text = fs::exists(path) ? read_file(path, max_spec_size).value() : "";
+    replace_in_kind(path, formats::with_variable(text, name, value).value(), S_IRUSR | S_IWUSR);
 }
 
 } // namespace loops::commands

@@ -1,8 +1,9 @@
 #pragma once
 
-// Edits to the settings and roles: as text, by someone who is not on the server, or by a trial. These throw
-// on failure.
+// Edits to the settings and roles: as text, by someone who is not on the server, by a trial, or by
+// `loops init`. These throw on failure.
 
+#include "base/json_fwd.h"
 #include "store/store.h"
 #include "trial/trial.h"
 
@@ -32,5 +33,15 @@ void save_editable(const Home& home, const std::string& role, const FileEdit& ed
 /// Lays a trial's entry over the repository's own in config/loops.yaml, under whichever spelling that has,
 /// and writes its Dockerfile if it has one. Leaves the file as it was unless all of the settings then load.
 void save_entry(const Home& home, const trial::TrialReport& report);
+
+// These two lay an object over config/loops.yaml, or over a repository's entry, in the same way.
+void save_settings(const Home& home, const Json& changes);
+void save_repo_keys(const Home& home, const std::string& repo, const Json& keys);
+
+/// Throws if config/.env is another user's, whom a change by this one would shut out. Root keeps the owner.
+void require_own_secrets(const Home& home);
+
+/// Sets one variable in config/.env, and closes that file to all but its owner. Its other lines stay.
+void save_variable(const Home& home, const std::string& name, const std::string& value);
 
 } // namespace loops::commands

@@ -12,7 +12,7 @@ namespace {
 constexpr int trial_tokens = 1000;        // Some models think before they answer.
 constexpr Duration trial_patience = 2min; // A local server may have to load its model first.
 
-ModelTrial try_model(Meter& meter, const std::string& model) {
+ModelTrial try_model(Meter& meter, const std::string& model, const std::stop_token& stop) {
     using End = ModelTrial::End;
     const auto config = meter.config();
     const ModelName name(model);
@@ -26,15 +26,20 @@ ModelTrial try_model(Meter& meter, const std::string& model) {
     chat.model.max_output = std::min(chat.model.max_output, trial_tokens);
     chat.say("Call the tool `ping` with the text \"ok\".");
     CallRequest call{.payer = {.role = "doctor"}, .model = model, .patience = trial_patience};
+    call.stop = stop;
+    int status = 0;
     const auto send = [&](const std::string& body) {
         call.body = body;
-        return reply_of(make_own_call(meter, call, Caller::probe));
+        CallResult result = make_own_call(meter, call, Caller::probe);
+        status = result.reply.status;
+        return reply_of(std::move(result));
     };
     Strings dropped;
     const auto response = llm::send_chat(chat, send, &dropped);
     if (!response) {
-        return {response.error().kind() == ErrorKind::capped ? End::capped : End::failed,
-                response.error().message()};
+        return {.end = response.error().kind() == ErrorKind::capped ? End::capped : End::failed,
+                .words = response.error().message(),
+                .refused_the_key = status == 401};
     }
     if (!response->ok()) {
         return {End::failed, fmt::format("it answered with HTTP {}: {}", response->status,
@@ -54,11 +59,12 @@ ModelTrial try_model(Meter& meter, const std::string& model) {
 } // namespace
 
 std::map<std::string, ModelTrial> try_models(const Home& home, const Config& config,
-                                             const std::set<std::string>& models) {
+                                             const std::set<std::string>& models,
+                                             const std::stop_token& stop) {
     Meter meter(home, std::make_shared<const Config>(config), {});
     std::map<std::string, std::future<ModelTrial>> pending;
     for (const std::string& model : models) {
-        pending.emplace(model, std::async(std::launch::async, try_model, std::ref(meter), model));
+        pending.emplace(model, std::async(std::launch::async, try_model, std::ref(meter), model, stop));
     }
     std::map<std::string, ModelTrial> trials;
     for (auto& [model, trial] : pending) {

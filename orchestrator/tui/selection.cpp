@@ -17,6 +17,14 @@ template <typename Item> const Item* item_with(const std::vector<Item>& items, c
     return found == items.end() ? nullptr : &*found;
 }
 
+/// `selected`, or if that has gone, the item that has moved up into its `row`. Null for no items.
+template <typename Item>
+const Item* kept_or_next(const std::vector<Item>& items, const Item* selected, int& row) {
+    row = selected != nullptr ? static_cast<int>(selected - items.data())
+                              : std::min(row, std::max(count(items) - 1, 0));
+    return items.empty() ? nullptr : &items[static_cast<std::size_t>(row)];
+}
+
 bool passes(const Task& task, const std::string& filter) {
     const std::string facts =
         lower(fmt::format("{} {} {} {} {} {}", task.id, name_of(task.state()), report::activity(task),
@@ -140,13 +148,12 @@ void select(State& state, const CardId& card) {
 }
 
 void settle(State& state, const Snapshot& snapshot) {
-    const auto& jobs = snapshot.status.jobs;
-    if (job_in(snapshot, state.card.job) == nullptr) {
-        select(state, {jobs.empty() ? "" : jobs.front().job.id, ""});
+    const auto* job = kept_or_next(snapshot.status.jobs, job_in(snapshot, state.card.job), state.job_row);
+    if (job == nullptr || job->job.id != state.card.job) {
+        select(state, {job == nullptr ? JobId() : job->job.id, ""});
     }
-    if (open_item(state, snapshot) == nullptr) {
-        state.item = snapshot.inbox.empty() ? "" : snapshot.inbox.front().key;
-    }
+    const auto* item = kept_or_next(snapshot.inbox, open_item(state, snapshot), state.item_row);
+    state.item = item == nullptr ? "" : item->key;
 }
 
 } // namespace loops::tui

@@ -33,7 +33,7 @@ int first_row(const State& state, const Snapshot& snapshot);
 
 void select(State& state, const CardId& card);
 
-/// Moves a selection whose card has left the screen.
+/// Moves a selection whose card has left the screen to the card that takes its place.
 void settle(State& state, const Snapshot& snapshot);
 
 } // namespace loops::tui

@@ -59,6 +59,8 @@ struct State {
     bool zoomed = false;
 
     CardId card;
+    int job_row = 0; // Where the selected job stood last, and the same for the inbox.
+    int item_row = 0;
     JobId archived;            // The latest that was archived here.
     AttemptId attempt;         // "" for the latest.
     std::string item;          // The key of the one that is selected in the inbox.

@@ -14,10 +14,12 @@ bool is_home(const Home& home) {
 
 } // namespace
 
+Home package_home() { return {fs::weakly_canonical("/var/lib/agent-loops")}; }
+
 Home find_home(const std::string& named) {
     if (named.empty()) {
         const Home here{fs::current_path()};
-        return is_home(here) ? here : Home{fs::weakly_canonical("/var/lib/agent-loops")};
+        return is_home(here) ? here : package_home();
     }
     if (!fs::is_directory(named)) {
         throw bad_input(

@@ -91,6 +91,21 @@ TEST_CASE_FIXTURE(Room, "the header tells of a daemon that is down and of a paus
     CHECK(shows("1/3 $0.00"));
 }
 
+TEST_CASE_FIXTURE(Room, "when the selected job leaves, the one that takes its place is selected") {
+    auto& jobs = snapshot.status.jobs;
+    jobs.resize(1);
+    for (const char* id : {"job345", "job456", "job567"}) {
+        jobs.emplace_back().job.id = JobId(id);
+    }
+    select(state, {"job456", ""});
+    settle(state, snapshot);
+    for (const char* next : {"job567", "job345"}) {
+        jobs.erase(jobs.begin() + 2);
+        settle(state, snapshot);
+        CHECK(state.card.job == next);
+    }
+}
+
 TEST_CASE_FIXTURE(Room, "an answer goes to the question that it was begun on, and survives a refusal") {
     type(U"ia");
     CHECK(shows("REST or RPC?"));
