@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/settings.json
 # Settings. Every key is optional, and those below show the defaults. See docs/settings.md.
 # Secrets go in config/.env.
 

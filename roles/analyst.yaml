@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Research, analysis, plans and writing, where the result is a document rather than code
 kind: maker
 prompt: |

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: API routes, database migrations, business logic, services, and any code that no other role fits
 kind: maker
 match:

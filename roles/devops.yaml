@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Dockerfiles, CI/CD configuration, Terraform, monitoring
 kind: maker
 match:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: UI components, styles, client-side logic, accessibility
 kind: maker
 match:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Leads a goal loop. It hands out work and judges the results, and takes no tasks itself
 kind: maker
 prompt: |

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Unit, integration and end-to-end tests, coverage; checks finished work against its criteria
 kind: checker
 match:

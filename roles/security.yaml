@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Dependency audits, static analysis, secrets scanning, threat models; checks work for vulnerabilities
 kind: checker
 match:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/role.json
 description: Alerts, runbooks, on-call tooling, incident analysis; checks that work is safe to operate
 kind: checker
 match:

@@ -9,3 +9,11 @@ if [[ ! -f $build/build.ninja ]]; then
     cmake -S "$root" -B "$build" --preset release --log-level=WARNING >/dev/null
 fi
 cmake --build "$build" --parallel "$(parallel_jobs)" --target loops loops-guest
+
+# The checkout is a home too, and its settings and roles name these for editors.
+if [[ -w $root ]]; then
+    mkdir -p "$root/schemas"
+    for kind in spec settings role; do
+        "$loops" schema $kind >"$root/schemas/$kind.json"
+    done
+fi

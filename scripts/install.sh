@@ -10,7 +10,7 @@ declare -A packages=(
              libjs-highlight.js node-diff libcmark-gfm-dev libcmark-gfm-extensions-dev"
     [run]="git git-lfs openssh-client ca-certificates curl bubblewrap mmdebstrap uidmap make python3"
     [test]="doctest-dev busybox-static libfaketime nodejs python3-pytest python3-pytest-xdist tmux
-            chromium chromium-driver python3-selenium python3-yaml gnupg openssl"
+            chromium chromium-driver python3-selenium python3-yaml python3-jsonschema gnupg openssl"
     [agents]="python3-pip"
     [upgrade]="libcpp-httplib-dev libbrotli-dev libssl-dev" # The first release builds on these.
     [cheats]="npm golang-go cargo"

@@ -1,4 +1,4 @@
-// The table of commands, printed for man and for shells.
+// What the program prints for other programs: its commands for man and shells, and schemas for editors.
 
 #include "base/enums.h"
 #include "base/result.h"
@@ -6,6 +6,7 @@
 #include "cli/pager.h"
 #include "cli/parser.h"
 #include "cli/terminal.h"
+#include "formats/schema.h"
 
 #include <fmt/core.h>
 
@@ -192,6 +193,17 @@ Exit completion_command(const Arguments& arguments) {
     return Exit::success;
 }
 
+Exit schema_command(const Arguments& arguments) {
+    const std::string word = arguments.text("KIND");
+    const auto kind = enum_named<formats::SchemaKind>(word);
+    if (!kind) {
+        throw bad_input(
+            fmt::format("there are schemas for spec, settings and role, not \"{}\"", one_line(word, 60)));
+    }
+    out().write(formats::schema_text(*kind));
+    return Exit::success;
+}
+
 Exit help_command(const Arguments& arguments) {
     const std::string name(trim(arguments.text("COMMAND") + ' ' + arguments.text("WORD")));
     const auto verb = std::ranges::find_if(
@@ -218,6 +230,10 @@ std::vector<Verb> reference_verbs() {
          "Print a shell's completion script",
          {{"SHELL", Takes::word, "bash or zsh"}},
          completion_command},
+        {"schema",
+         "Print a JSON Schema for editors",
+         {{"KIND", Takes::word, "spec, settings or role"}},
+         schema_command},
     };
 }
 

@@ -7,6 +7,7 @@
 #include "dispatcher/live_world.h"
 #include "dispatcher/retention.h"
 #include "follow/follower.h"
+#include "formats/schema.h"
 #include "notify/notifier.h"
 
 #include <fcntl.h>
@@ -141,6 +142,10 @@ Served serve(const Home& home, const ServeOptions& options) {
     }
     if (struct flock lock{}; !lock_call(file, F_OFD_SETLK, lock)) {
         return Served::already_running;
+    }
+    // An upgrade restarts the daemon, so this keeps them current. Only editors need them.
+    if (const auto written = guarded([&] { formats::write_schemas(home); }); !written) {
+        log_warning("the schemas for editors may be outdated: " + written.error().message());
     }
     // An arena for each short-lived worker would only make the daemon's memory grow.
     mallopt(M_ARENA_MAX, 2);

@@ -2,7 +2,7 @@
 
 // The readers behind `load_config`. Each lays a file over what its target holds, and throws a fault.
 
-#include "formats/field.h"
+#include "formats/forms.h"
 #include "model/config.h"
 #include "model/home.h"
 
@@ -13,13 +13,20 @@ void read_role(const Field& top, const Home& home, const Config& config, Role& r
 void read_profile(const Field& top, Profile& profile);
 void read_preset(const Field& top, Preset& preset); // A list replaces the one that was there.
 
-void read_provider(const Field& field, Settings& settings);
+Shape settings_shape();
+Shape role_shape();
+
+// The sections of the settings that have entries.
+Form<void> providers_form(Providers& providers);
+Form<void> forges_form(Settings& settings);
+Form<void> repos_form(const Home& home, Settings& settings);
+Form<std::vector<Receiver>> receivers_form();
 
 /// A PROVIDER/MODEL whose provider is in the settings.
-std::string read_model(const Field& field, const Settings& settings);
+Form<std::string> model_form(const Settings& settings);
 /// These two also take `off`.
-Strings read_fallback_models(const Field& field, const Settings& settings);
-std::string read_retry_model(const Field& field, const Settings& settings);
+Form<Strings> fallback_models_form(const Settings& settings);
+Form<std::string> retry_model_form(const Settings& settings);
 
 /// Throws a fault if the role in the file `top` names no known preset, or a model that it cannot speak to.
 void check_preset_of(const Field& top, const Role& role, const Config& config);

@@ -14,6 +14,8 @@ namespace loops::formats {
 /// One of the checks in formats/names.h.
 using NameCheck = Result<std::string> (*)(std::string_view);
 
+constexpr Usd max_dollars = 1e9;
+
 /// A value, and the way to it from the top of its file.
 class Field {
 public:
@@ -38,7 +40,7 @@ public:
     [[nodiscard]] double number(double least, double most) const;
     [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
     [[nodiscard]] int count(int least, int most = 1'000'000'000) const;
-    [[nodiscard]] Usd dollars() const { return number(0, 1e9); }
+    [[nodiscard]] Usd dollars() const { return number(0, max_dollars); }
     [[nodiscard]] Bytes size(Bytes least) const;
     [[nodiscard]] Duration duration(Duration least) const;
 
@@ -62,7 +64,8 @@ private:
     std::string path_;
 };
 
-/// An object with fixed keys, in any letter case. The keys that are asked for are the known ones.
+/// An object with fixed keys, in any letter case. The keys that are asked for are the known ones. A file that
+/// has a schema is read through formats/key_table.h instead.
 class Keys {
 public:
     explicit Keys(const Field& object) : members_(object.members()) {}

@@ -8,39 +8,57 @@ namespace loops::formats {
 namespace {
 
 /// An empty command is kept, because it turns off the one that `repos` gives.
-void read_shell_command(Keys& keys, const std::string& key, std::optional<std::string>& command) {
-    if (const Field* field = keys.written(key); field != nullptr && field->node().kind != Node::Kind::null) {
-        command = field->shell_command();
-    }
+Key command_key(std::string_view name, std::optional<std::string>& command, std::string_view help) {
+    const auto read = [&command](const Field& field) {
+        if (field.node().kind != Node::Kind::null) {
+            command = field.shell_command();
+        }
+    };
+    return Key(name, {form::shell_command().shape, read}, help).timed(Key::Timing::if_written);
 }
 
-void read_gate_keys(Keys& keys, JobOptions& options) {
-    if (const Field* checks = keys.given("checks")) {
-        const std::string word = lower(trim(checks->node().text));
-        options.guard_checks = !checks->is_off() && word != "no";
-        if (*options.guard_checks && !one_of(word, "on", "true", "yes")) {
-            options.checks = checks->texts(path_pattern);
-        }
-        if (has(options.checks, "off")) {
-            throw checks->fault(R"(write "off" by itself, not in a list; a folder of that name is ./off)");
-        }
-    }
-    if (const Field* sealed = keys.given("sealed")) {
-        if (sealed->is_off()) {
-            throw sealed->fault("expected patterns of paths; to seal nothing, leave the key out");
-        }
-        options.sealed = sealed->texts(path_pattern);
-    }
-    if (const Field* proof = keys.given("proof")) {
-        options.proof = proof->is_off() ? ProofRule::off : proof->choice<ProofRule>();
-    }
+Form<void> checks_form(JobOptions& options) {
+    return {either(form::texts().shape, form::flag().shape), [&options](const Field& checks) {
+                const std::string word = lower(trim(checks.node().text));
+                options.guard_checks = !checks.is_off() && word != "no";
+                if (*options.guard_checks && !one_of(word, "on", "true", "yes")) {
+                    options.checks = checks.texts(path_pattern);
+                }
+                if (has(options.checks, "off")) {
+                    throw checks.fault(
+                        R"(write "off" by itself, not in a list; a folder of that name is ./off)");
+                }
+            }};
 }
 
-void read_metadata_keys(Keys& keys, std::optional<Priority>& priority, Strings& criteria) {
-    keys.read("priority", priority, &Field::choice<Priority>);
-    if (const Field* field = keys.given("acceptance_criteria")) {
-        std::ranges::move(field->texts(), std::back_inserter(criteria));
-    }
+Form<Strings> sealed_form() {
+    return {form::texts().shape, [](const Field& sealed) {
+                if (sealed.is_off()) {
+                    throw sealed.fault("expected patterns of paths; to seal nothing, leave the key out");
+                }
+                return sealed.texts(path_pattern);
+            }};
+}
+
+/// `limits` is a `Limits` or a `LimitOverrides`.
+Key sandbox_key_for(auto& limits) {
+    return {
+        "sandbox",
+        form::section({
+            {"image", limits.image, form::text(image_name), "The image, such as node:22"},
+            // Docker accepts no less.
+            {"memory", limits.memory, form::size(6 * mib), "The cap on memory, with no swap, such as 2g"},
+            {"cpus", limits.cpus, form::number(0.01, 1024), "How many CPUs it may use"},
+            {"disk", limits.disk, form::size(kib), "The cap on all that it writes, such as 5g"},
+            {"timeout", limits.timeout, form::duration(100ms),
+             "The time for setup and the command, such as 30m"},
+            {"pids", limits.pids, form::count(1, 4'000'000), "The cap on processes and threads"},
+            {"idle", limits.idle, form::duration(0ms),
+             "The longest time with no output, traffic or file change. 0 for no limit"},
+            {"grace", limits.grace, form::duration(0ms), "The time for an agent to exit after its result"},
+            {"log", limits.log, form::size(kib), "The size that is kept of each log"},
+        }),
+        "The sandbox's image and limits"};
 }
 
 /// The keys in `metadata` are the user's own, so one that was meant for the job would do nothing, in silence.
@@ -75,18 +93,25 @@ void refuse_job_keys(const Field& task_metadata) {
     }
 }
 
+KeyTable task_keys(TaskSpec& task) {
+    return joined({
+        {
+            {"title", task.title, form::text(title_text), "One line, unique in the spec"},
+            {"body", task.body, form::text(), "What to do"},
+            {"assignee", task.assignee, form::text(role_name), "Its role. With none, one is chosen"},
+            {"depends_on", task.depends_on, form::texts(title_text),
+             "The titles of tasks that must land first"},
+            {"files", task.files, form::texts(), "What it expects to touch"},
+            {"artifacts", task.artifacts, form::texts(workspace_path),
+             "Paths that must exist for it to be done"},
+        },
+        metadata_keys(task.priority, criteria_key(task.acceptance_criteria)),
+    });
+}
+
 TaskSpec read_task(const Field& field) {
     TaskSpec task;
-    Keys keys(field);
-    keys.text("title", task.title, title_text);
-    keys.text("body", task.body);
-    keys.text("assignee", task.assignee, role_name);
-    keys.texts("depends_on", task.depends_on, title_text);
-    keys.texts("files", task.files);
-    keys.texts("artifacts", task.artifacts, workspace_path);
-    read_metadata(keys, task.priority, task.acceptance_criteria);
-    refuse_job_keys(keys.section("metadata"));
-    keys.refuse_others();
+    refuse_job_keys(read_with_metadata(field, task_keys(task)).section("metadata"));
     if (task.title.empty()) {
         throw field.fault("a task needs a \"title\"");
     }
@@ -108,54 +133,77 @@ std::vector<TaskSpec> read_tasks(const Field* field) {
     return tasks;
 }
 
-void read_sandbox(Keys& owner, LimitOverrides& limits) {
-    Keys keys(owner.section("sandbox"));
-    keys.text("image", limits.image, image_name);
-    keys.read("memory", limits.memory, &Field::size, 6 * mib); // Docker accepts no less.
-    keys.read("cpus", limits.cpus, &Field::number, 0.01, 1024);
-    keys.read("disk", limits.disk, &Field::size, kib);
-    keys.read("timeout", limits.timeout, &Field::duration, 100ms);
-    keys.read("pids", limits.pids, &Field::count, 1, 4'000'000);
-    keys.read("idle", limits.idle, &Field::duration, 0ms);
-    keys.read("grace", limits.grace, &Field::duration, 0ms);
-    keys.read("log", limits.log, &Field::size, kib);
-    keys.refuse_others();
+Shape tasks_shape() { return one_or_more(shape_of(task_keys, {"title"})); }
+
+Key sandbox_key(Limits& limits) { return sandbox_key_for(limits); }
+Key sandbox_key(LimitOverrides& limits) { return sandbox_key_for(limits); }
+
+KeyTable job_option_keys(JobOptions& options) {
+    return {
+        {"base_branch", options.base_branch, form::text(branch_name),
+         "Where the work starts. Default: the repository's default branch"},
+        {"branch", options.branch, form::text(branch_name),
+         "Where the work lands. Default: job/ID or job/NAME-ID"},
+        command_key("setup", options.setup, "A shell command that runs before each agent or check"),
+        command_key("verify", options.verify, "A shell command that must pass for each task's work to land"),
+        command_key("until", options.until, "A shell command that must pass for the job to be done"),
+        {"fix_verify", options.fix_verify, form::flag(),
+         "verify fails on the base, and the job is to make it pass"},
+        {"checks", checks_form(options),
+         "Patterns of further check files. off lets agents change the checks freely"},
+        {"sealed", options.sealed, sealed_form(), "Patterns of paths that no agent may change"},
+        {"proof", options.proof, form::or_off(form::choice<ProofRule>(), ProofRule::off),
+         "Whether the new tests must fail on the old code. Default: report"},
+        sandbox_key(options.sandbox),
+        {"image", options.sandbox.image, form::text(image_name), "The sandbox's image, such as node:22"},
+        {"env", form::variables(options.env), "Variables for the sandbox. ${NAME} comes from config/.env"},
+        {"allow", options.allow, form::texts(allow_pattern), "Further hosts that the sandbox may reach"},
+        {"services", services_form(options), "Containers beside each sandbox, or the path of a compose file"},
+        {"budget_usd", options.budget_usd, form::dollars(),
+         "The job's cap in dollars. Default: budget.job_usd"},
+        {"protected", options.protected_paths, form::texts(),
+         "Patterns of paths whose change holds the push for approval. Default: the forges' CI files"},
+        {"approve_plan", options.approve_plan, form::flag(), "Hold the plan for approval"},
+        {"pull_request", options.pull_request, form::flag(), "Open a pull request at the end"},
+        {"follow", options.follow, form::flag(), "Act on what happens to the pull request. Default: true"},
+        {"questions", options.questions, form::choice<Questions>(),
+         "Whether an agent may stop to ask a person, or must choose. Default: ask"},
+        {"assignee", options.assignee, form::text(role_name), "The role of every task that names none"},
+    };
 }
 
-void read_env(Keys& owner, Variables& env) {
-    for (const Field& entry : owner.section("env").members()) {
-        env[entry.key(variable_name)] = entry.scalar();
-    }
+Key criteria_key(Strings& criteria) {
+    const auto add = [&criteria](const Field& field) {
+        std::ranges::move(field.texts(), std::back_inserter(criteria));
+    };
+    return {"acceptance_criteria", {form::texts().shape, add}, "What must hold"};
 }
 
-void read_job_options(Keys& keys, JobOptions& options) {
-    keys.text("base_branch", options.base_branch, branch_name);
-    keys.text("branch", options.branch, branch_name);
-    read_shell_command(keys, "setup", options.setup);
-    read_shell_command(keys, "verify", options.verify);
-    read_shell_command(keys, "until", options.until);
-    keys.read("fix_verify", options.fix_verify, &Field::flag);
-    read_gate_keys(keys, options);
-    read_sandbox(keys, options.sandbox);
-    keys.text("image", options.sandbox.image, image_name);
-    read_env(keys, options.env);
-    keys.texts("allow", options.allow, allow_pattern);
-    read_services(keys, options);
-    keys.read("budget_usd", options.budget_usd, &Field::dollars);
-    keys.texts("protected", options.protected_paths);
-    keys.read("approve_plan", options.approve_plan, &Field::flag);
-    keys.read("pull_request", options.pull_request, &Field::flag);
-    keys.read("follow", options.follow, &Field::flag);
-    keys.read("questions", options.questions, &Field::choice<Questions>);
-    keys.text("assignee", options.assignee, role_name);
+KeyTable metadata_keys(std::optional<Priority>& priority, const Key& criteria) {
+    const KeyTable shared{
+        {"priority", priority, form::choice<Priority>(),
+         "What gets a slot first. Default: medium, or a task's job's"},
+        criteria,
+    };
+    Shape shape = shape_of(shared);
+    shape.kind = Shape::Kind::open;
+    const auto read = [shared](const Field& metadata) {
+        Keys keys(metadata);
+        for (const Key& key : shared) {
+            if (const Field* field = keys.given(std::string(key.shape.key))) {
+                key.read(*field);
+            }
+        }
+    };
+    const Key metadata("metadata", {shape, read},
+                       "Keys of your own, and another place for the priority and criteria");
+    return joined({{metadata}, shared});
 }
 
-void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria) {
-    const Field metadata = owner.section("metadata");
-    Keys keys(metadata);
-    read_metadata_keys(keys, priority, criteria);
-    read_metadata_keys(owner, priority, criteria);
-    refuse_misplaced(metadata, owner);
+Keys read_with_metadata(const Field& object, const KeyTable& table) {
+    Keys keys = read_table(object, table);
+    refuse_misplaced(keys.section("metadata"), keys);
+    return keys;
 }
 
 } // namespace loops::formats

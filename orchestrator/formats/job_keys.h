@@ -1,21 +1,28 @@
 #pragma once
 
-// The keys that several kinds of file share. Each reader lays them over what its target holds.
+// The keys that several kinds of file share. Each is laid over what its target holds.
 
-#include "formats/field.h"
+#include "formats/key_table.h"
 #include "model/spec.h"
 
 namespace loops::formats {
 
+Shape spec_shape();
+
 /// None if `field` is null.
 std::vector<TaskSpec> read_tasks(const Field* field);
+Shape tasks_shape();
 
-void read_sandbox(Keys& owner, LimitOverrides& limits);
-void read_env(Keys& owner, Variables& env);
-void read_job_options(Keys& keys, JobOptions& options);
+Key sandbox_key(Limits& limits);
+Key sandbox_key(LimitOverrides& limits);
+KeyTable job_option_keys(JobOptions& options);
 
-/// `priority` and `acceptance_criteria`, in `metadata` or beside it. Read last, because it refuses any
-/// key in `metadata` that looks like one of the owner's others.
-void read_metadata(Keys& owner, std::optional<Priority>& priority, Strings& criteria);
+/// `metadata`, and `priority` and `criteria`, which may stand in it or beside it.
+KeyTable metadata_keys(std::optional<Priority>& priority, const Key& criteria);
+/// `acceptance_criteria`, which adds to `criteria`.
+Key criteria_key(Strings& criteria);
+
+/// Like `read_table`, but it also refuses any key in `metadata` that looks like one of the table's.
+Keys read_with_metadata(const Field& object, const KeyTable& table);
 
 } // namespace loops::formats

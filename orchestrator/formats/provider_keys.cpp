@@ -1,6 +1,7 @@
 // The keys that name providers and models, in the settings and in roles.
 
 #include "formats/config_parts.h"
+#include "formats/key_table.h"
 #include "formats/names.h"
 
 #include <fmt/core.h>
@@ -20,46 +21,60 @@ Result<std::string> header_name(std::string_view text) {
     return name;
 }
 
-void read_headers(const Field& field, Variables& headers) {
-    for (const Field& entry : field.entries()) {
+Form<void> headers_form(Variables& headers) {
+    return form::entries(plain_shape(Shape::Kind::scalar), [&headers](const Field& entry) {
         const std::string text = entry.is_blank() ? "" : std::string(trim(entry.scalar()));
         if (printable(text) != text || contains(text, "\n")) {
             throw entry.fault("a header's value is one line of text");
         }
         headers[entry.key(header_name)] = text;
-    }
+    });
 }
 
-void read_format(Keys& keys, const std::string& name, Provider& provider) {
-    const Field* format = keys.given("format");
-    provider.format = format == nullptr ? usual_format(name, provider) : format->choice<Format>();
-    if (format != nullptr && (provider.format == Format::messages) != (provider.api == Api::anthropic)) {
-        throw format->fault(
-            "`api: anthropic` goes with messages, and `api: openai` with responses or chat_completions");
-    }
+Form<Format> format_form(const Provider& provider) {
+    return {form::choice<Format>().shape, [&provider](const Field& field) {
+                const auto format = field.choice<Format>();
+                if ((format == Format::messages) != (provider.api == Api::anthropic)) {
+                    throw field.fault("`api: anthropic` goes with messages, and `api: openai` with responses "
+                                      "or chat_completions");
+                }
+                return format;
+            }};
 }
 
-} // namespace
+KeyTable provider_keys(Provider& provider) {
+    const Form<std::string> key_env{form::text().shape, [](const Field& field) {
+                                        return field.is_blank() ? "" : field.text(variable_name);
+                                    }};
+    return {
+        Key("api", provider.api, form::choice<Api>(), "The API that it speaks").without_default(),
+        {"base_url", provider.base_url, form::text(http_url),
+         "With /v1 for openai, and without it for anthropic"},
+        Key("key_env", provider.key_env, key_env, "The variable that holds its key. Empty for no key")
+            .timed(Key::Timing::if_written),
+        {"key_header", provider.key_header, form::text(header_name), "The one header that carries the key"},
+        {"headers", headers_form(provider.headers), "Further headers. ${NAME} comes from config/.env"},
+        Key("format", provider.format, format_form(provider), "What the built-in agent and the planner speak")
+            .without_default(),
+        {"free", provider.free, form::flag(), "Its models need no price"},
+        {"context_window", provider.context_window, form::count(256, 100'000'000),
+         "The model's window in tokens"},
+        {"max_output", provider.max_output, form::count(1, 100'000'000), "The longest reply in tokens"},
+        Key("effort", provider.effort, form::choice<Effort>(), "How hard its models are asked to think")
+            .without_default(),
+        {"stall_timeout", provider.stall_timeout, form::duration(100ms),
+         "The longest silence in a streamed reply"},
+    };
+}
 
-void read_provider(const Field& field, Settings& settings) {
+void read_provider(const Field& field, Providers& providers) {
     const std::string name = field.key(role_name);
-    const bool is_new = !settings.providers.contains(name);
-    Provider& provider = settings.providers[name];
-    Keys keys(field);
-    keys.read("api", provider.api, &Field::choice<Api>);
-    keys.text("base_url", provider.base_url, http_url);
-    if (const Field* key_env = keys.written("key_env")) {
-        provider.key_env = key_env->is_blank() ? "" : key_env->text(variable_name);
+    const bool is_new = !providers.contains(name);
+    Provider& provider = providers[name];
+    Keys keys = read_table(field, provider_keys(provider));
+    if (keys.given("format") == nullptr) {
+        provider.format = usual_format(name, provider);
     }
-    keys.text("key_header", provider.key_header, header_name);
-    read_headers(keys.section("headers"), provider.headers);
-    read_format(keys, name, provider);
-    keys.read("free", provider.free, &Field::flag);
-    keys.read("context_window", provider.context_window, &Field::count, 256, 100'000'000);
-    keys.read("max_output", provider.max_output, &Field::count, 1, 100'000'000);
-    keys.read("effort", provider.effort, &Field::choice<Effort>);
-    keys.read("stall_timeout", provider.stall_timeout, &Field::duration, 100ms);
-    keys.refuse_others();
     if (is_new && (keys.given("api") == nullptr || provider.base_url.empty())) {
         throw field.fault("a new provider needs \"api\" (anthropic or openai) and \"base_url\"");
     }
@@ -78,16 +93,31 @@ std::string read_model(const Field& field, const Settings& settings) {
     return model;
 }
 
-Strings read_fallback_models(const Field& field, const Settings& settings) {
-    Strings models;
-    for (const Field& item : field.is_off() ? std::vector<Field>{} : field.items()) {
-        models.push_back(read_model(item, settings));
-    }
-    return models;
+} // namespace
+
+Form<void> providers_form(Providers& providers) {
+    return form::entries(shape_of(provider_keys),
+                         [&providers](const Field& entry) { read_provider(entry, providers); });
 }
 
-std::string read_retry_model(const Field& field, const Settings& settings) {
-    return field.is_off() ? "" : read_model(field, settings);
+Form<std::string> model_form(const Settings& settings) {
+    return {{.pattern = "[^/]+/.*[^/]"},
+            [&settings](const Field& field) { return read_model(field, settings); }};
+}
+
+Form<std::string> retry_model_form(const Settings& settings) {
+    return form::or_off(model_form(settings), std::string());
+}
+
+Form<Strings> fallback_models_form(const Settings& settings) {
+    const auto read = [&settings](const Field& field) {
+        Strings models;
+        for (const Field& item : field.items()) {
+            models.push_back(read_model(item, settings));
+        }
+        return models;
+    };
+    return form::or_off(Form<Strings>{one_or_more(model_form(settings).shape), read}, Strings());
 }
 
 } // namespace loops::formats

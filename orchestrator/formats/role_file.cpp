@@ -4,31 +4,26 @@
 namespace loops::formats {
 namespace {
 
-Strings read_argv(const Field& field) {
-    if (field.node().kind != Node::Kind::list) {
-        return {"sh", "-c", field.shell_command()};
-    }
-    Strings words;
-    for (const Field& word : field.items()) {
-        words.push_back(word.scalar());
-    }
-    return words;
+Strings run_by_shell(const Field& field) { return {"sh", "-c", field.shell_command()}; }
+
+Form<void> role_command_form(Role& role) {
+    const auto words = form::command(run_by_shell);
+    return {words.shape, [&role, words](const Field& field) {
+                role.command = words.read(field);
+                role.agent = AgentKind::command;
+            }};
 }
 
-void read_agent(Keys& keys, Role& role) {
-    if (const Field* command = keys.given("command")) {
-        role.command = read_argv(*command);
-        role.agent = AgentKind::command;
-    }
-    if (const Field* agent = keys.given("agent")) {
-        const std::string name = agent->text(role_name);
-        role.agent = enum_named<AgentKind>(name).value_or(AgentKind::preset);
-        role.preset = role.agent == AgentKind::preset ? name : "";
-    }
-    if (role.agent == AgentKind::littleclip) {
-        role.max_runs_per_minute = 10;
-        role.sandbox.timeout = 60s;
-    }
+Form<void> agent_form(Role& role) {
+    return {form::text().shape, [&role](const Field& field) {
+                const std::string name = field.text(role_name);
+                role.agent = enum_named<AgentKind>(name).value_or(AgentKind::preset);
+                role.preset = role.agent == AgentKind::preset ? name : "";
+                if (role.agent == AgentKind::littleclip) {
+                    role.max_runs_per_minute = 10;
+                    role.sandbox.timeout = 60s;
+                }
+            }};
 }
 
 /// LittleCLIP keeps each agent in agents/NAME/, and its commands say so. "" if this one does not.
@@ -43,37 +38,60 @@ std::string named_agent_folder(const Strings& command, const Home& home) {
     return "";
 }
 
+KeyTable role_keys(const Home& home, const Settings& settings, Role& role) {
+    const Form<std::string> dir{form::text().shape, [&home](const Field& field) {
+                                    return (home.root / field.text()).lexically_normal().string();
+                                }};
+    return {
+        {"description", role.description, form::text(), "What it is for. The planner sees this"},
+        {"kind", role.kind, form::choice<RoleKind>(),
+         "A maker changes the product, and a checker reviews it"},
+        {"command", role_command_form(role), "A line for sh -c, or a list of words"},
+        {"agent", agent_form(role), "builtin, command, littleclip, or a preset such as claude-code"},
+        {"prompt", role.prompt, form::text(), "Goes into /task/prompt.md"},
+        {"model", role.model, model_form(settings), "PROVIDER/MODEL, in place of the settings'"},
+        {"fallback_models", role.fallback_models, fallback_models_form(settings),
+         "The models that take over during a pause, in order"},
+        {"retry_model", role.retry_model, retry_model_form(settings),
+         "The model that takes a task after a strike"},
+        {"effort", role.effort, form::choice<Effort>(), "How hard its model thinks"},
+        {"match",
+         form::section({
+             {"files", role.match_files, form::texts(), "Patterns of paths, as in .gitignore"},
+             {"keywords", role.match_keywords, form::texts(), "Words in a task's title or body"},
+         }),
+         "Which tasks get this role when they name none"},
+        sandbox_key(role.sandbox),
+        {"image", role.sandbox.image, form::text(image_name), "The sandbox's image, such as node:22"},
+        {"runtime", role.runtime, form::choice<RuntimeKind>(),
+         "What runs its sandboxes, in place of the settings'"},
+        {"nodes", role.nodes, form::texts(node_choice),
+         "The Kubernetes nodes that it may run on: NAME or LABEL=VALUE"},
+        {"models_may_assign", role.models_may_assign, form::flag(),
+         "Lets plans and agents assign it with runtime: host"},
+        {"hosted_tools", role.hosted_tools, form::flag(),
+         "Lets it use a provider's web tools, past the allowlist"},
+        {"may_change_checks", role.may_change_checks, form::flag(),
+         "For a script of your own: what it does to the checks needs no approval"},
+        {"env", form::variables(role.env), "Variables for its sandbox. ${NAME} comes from config/.env"},
+        {"dir", role.dir, dir, "A folder, from the home, that appears at /agent"},
+        {"max_runs_per_minute", role.max_runs_per_minute, form::count(0, 1'000'000),
+         "Delays its runs beyond this rate. 0 for no limit"},
+    };
+}
+
 } // namespace
 
+Shape role_shape() {
+    Role role;
+    return shape_of(role_keys({}, {}, role));
+}
+
 void read_role(const Field& top, const Home& home, const Config& config, Role& role) {
-    Keys keys(top);
-    keys.text("description", role.description);
-    keys.read("kind", role.kind, &Field::choice<RoleKind>);
-    read_agent(keys, role);
-    keys.text("prompt", role.prompt);
-    keys.read("model", role.model, read_model, config.settings);
-    keys.read("fallback_models", role.fallback_models, read_fallback_models, config.settings);
-    keys.read("retry_model", role.retry_model, read_retry_model, config.settings);
-    keys.read("effort", role.effort, &Field::choice<Effort>);
-    Keys match(keys.section("match"));
-    match.texts("files", role.match_files);
-    match.texts("keywords", role.match_keywords);
-    match.refuse_others();
-    read_sandbox(keys, role.sandbox);
-    keys.text("image", role.sandbox.image, image_name);
-    keys.read("runtime", role.runtime, &Field::choice<RuntimeKind>);
-    keys.texts("nodes", role.nodes, node_choice);
-    keys.read("models_may_assign", role.models_may_assign, &Field::flag);
-    keys.read("hosted_tools", role.hosted_tools, &Field::flag);
-    keys.read("may_change_checks", role.may_change_checks, &Field::flag);
-    read_env(keys, role.env);
-    if (const Field* dir = keys.given("dir")) {
-        role.dir = (home.root / dir->text()).lexically_normal();
-    } else if (role.agent == AgentKind::littleclip) {
+    Keys keys = read_table(top, role_keys(home, config.settings, role));
+    if (role.agent == AgentKind::littleclip && keys.given("dir") == nullptr) {
         role.dir = named_agent_folder(role.command, home);
     }
-    keys.read("max_runs_per_minute", role.max_runs_per_minute, &Field::count, 0, 1'000'000);
-    keys.refuse_others();
 
     check_preset_of(top, role, config);
     if (role.is_model_driven() != role.command.empty()) {

@@ -1,6 +1,6 @@
 #include "formats/service_keys.h"
 
-#include "formats/job_keys.h"
+#include "formats/key_table.h"
 
 #include <charconv>
 #include <fmt/core.h>
@@ -21,12 +21,7 @@ std::optional<std::pair<int, int>> port_range(std::string_view text) {
 }
 
 /// A plain command is handed to the image's entrypoint word by word, as stock images expect.
-Strings read_service_command(const Field& field) {
-    Strings words;
-    if (field.node().kind == Node::Kind::list) {
-        std::ranges::transform(field.items(), std::back_inserter(words), &Field::scalar);
-        return words;
-    }
+Strings service_words(const Field& field) {
     const std::string text = field.shell_command();
     if (text.find_first_of("|&;<>$`\n") != std::string::npos) {
         return {"sh", "-c", text};
@@ -38,6 +33,39 @@ Strings read_service_command(const Field& field) {
     return *plain;
 }
 
+std::vector<PublishedPort> read_ports(const Field& field) {
+    std::vector<PublishedPort> ports;
+    for (const Field& item : field.items()) {
+        const auto found = published_ports(item.scalar());
+        if (!found || found->empty()) {
+            throw item.fault(found ? "only TCP reaches a service" : found.error().message());
+        }
+        ports.insert(ports.end(), found->begin(), found->end());
+    }
+    return ports;
+}
+
+KeyTable service_keys(Service& service) {
+    const Form<std::vector<PublishedPort>> ports{
+        one_or_more(either(form::text().shape, form::count(1, 65535).shape)), read_ports};
+    return {
+        {"image", service.image, form::text(image_name), "Its image, such as postgres:17"},
+        {"command", service.command, form::command(service_words),
+         "A list of words, or one line. Default: the image's"},
+        {"entrypoint", service.entrypoint, form::command(service_words),
+         "The same, for the image's entrypoint"},
+        {"env", form::variables(service.env), "Its variables. ${NAME} comes from config/.env"},
+        Key("memory", service.memory, form::size(6 * mib), "Its cap on memory, such as 512m")
+            .without_default(),
+        {"ready", service.ready, form::shell_command(), "A shell command that passes in it once it serves"},
+        {"timeout", service.timeout, form::duration(100ms), "How long it may take to get ready, such as 2m"},
+        {"depends_on", service.depends_on, form::texts(service_name),
+         "Services that must be ready before it starts"},
+        {"ports", service.ports, ports,
+         "The ports that are also on the sandbox's 127.0.0.1, as 5432 or \"5433:5432\""},
+    };
+}
+
 Service read_service(const Field& field) {
     Service service{.name = field.key(service_name), .is_off = field.is_off()};
     if (service.is_off) {
@@ -46,26 +74,27 @@ Service read_service(const Field& field) {
     if (field.node().kind != Node::Kind::object) {
         throw field.fault("expected its keys, like {image: \"postgres:17\"}, or off");
     }
-    Keys keys(field);
-    keys.text("image", service.image, image_name);
-    keys.read("command", service.command, read_service_command);
-    keys.read("entrypoint", service.entrypoint, read_service_command);
-    read_env(keys, service.env);
-    keys.read("memory", service.memory, &Field::size, 6 * mib);
-    keys.read("ready", service.ready, &Field::shell_command);
-    keys.read("timeout", service.timeout, &Field::duration, 100ms);
-    keys.texts("depends_on", service.depends_on, service_name);
-    if (const Field* ports = keys.given("ports")) {
-        for (const Field& item : ports->items()) {
-            const auto found = published_ports(item.scalar());
-            if (!found || found->empty()) {
-                throw item.fault(found ? "only TCP reaches a service" : found.error().message());
+    read_table(field, service_keys(service));
+    return service;
+}
+
+void read_services(const Field& field, JobOptions& options) {
+    for (const Field& item : field.items()) {
+        if (item.node().kind == Node::Kind::object) {
+            for (const Field& entry : item.entries()) {
+                options.services = overlaid(std::move(options.services), {read_service(entry)});
             }
-            service.ports.insert(service.ports.end(), found->begin(), found->end());
+            continue;
+        }
+        const std::string path = item.text(workspace_path);
+        if (!lower(path).ends_with(".yaml") && !lower(path).ends_with(".yml")) {
+            throw item.fault("expected the path of a compose file, or services like {db: {image: "
+                             "\"postgres:17\"}}");
+        }
+        if (std::exchange(options.compose_file, path)) {
+            throw item.fault("only one compose file can be named");
         }
     }
-    keys.refuse_others();
-    return service;
 }
 
 } // namespace
@@ -136,27 +165,10 @@ Result<std::vector<PublishedPort>> published_ports(std::string_view text) {
     return ports;
 }
 
-void read_services(Keys& owner, JobOptions& options) {
-    const Field* field = owner.given("services");
-    if (field == nullptr) {
-        return;
-    }
-    for (const Field& item : field->items()) {
-        if (item.node().kind == Node::Kind::object) {
-            for (const Field& entry : item.entries()) {
-                options.services = overlaid(std::move(options.services), {read_service(entry)});
-            }
-            continue;
-        }
-        const std::string path = item.text(workspace_path);
-        if (!lower(path).ends_with(".yaml") && !lower(path).ends_with(".yml")) {
-            throw item.fault("expected the path of a compose file, or services like {db: {image: "
-                             "\"postgres:17\"}}");
-        }
-        if (std::exchange(options.compose_file, path)) {
-            throw item.fault("only one compose file can be named");
-        }
-    }
+Form<void> services_form(JobOptions& options) {
+    const Shape service = either(shape_of(service_keys), plain_shape(Shape::Kind::off));
+    return {one_or_more(either(collection(Shape::Kind::named, service), {.pattern = R"(.*\.ya?ml)"})),
+            [&options](const Field& field) { read_services(field, options); }};
 }
 
 } // namespace loops::formats

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "formats/field.h"
+#include "formats/forms.h"
 #include "model/spec.h"
 
 namespace loops::formats {
 
-/// Reads `services`: the services themselves, the path of a compose file in the repository, or a list of
-/// both.
-void read_services(Keys& owner, JobOptions& options);
+/// The services themselves, the path of a compose file in the repository, or a list of both.
+Form<void> services_form(JobOptions& options);
 
 /// A name that can be a host's in a sandbox. In lower case.
 Result<std::string> service_name(std::string_view text);

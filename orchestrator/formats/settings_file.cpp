@@ -1,99 +1,23 @@
 #include "base/process.h"
 #include "formats/config_parts.h"
 #include "formats/job_keys.h"
-#include "model/repo_url.h"
-
-#include <ctime>
 
 namespace loops::formats {
 namespace {
 
-void read_forge(const Field& field, Settings& settings) {
-    const std::string host = field.key(allow_pattern);
-    const bool is_new = !settings.forges.contains(host);
-    Forge& forge = settings.forges[host];
-    Keys keys(field);
-    keys.read("kind", forge.kind, &Field::choice<ForgeKind>);
-    keys.text("api_url", forge.api_url, http_url);
-    keys.text("token_env", forge.token_env, variable_name);
-    keys.refuse_others();
-    if (contains(host, "*") || (is_new && keys.given("kind") == nullptr)) {
-        throw field.fault("a forge is one HOST or HOST:PORT, and needs a \"kind\": github, gitlab or gitea");
-    }
-}
-
-Result<std::string> dependency_url(std::string_view text) {
-    auto location = repo_location(text);
-    const RepoUrl url(text);
-    if (location && (url.is_local() || url.path.empty() || without_credentials(text) != text ||
-                     text.find_first_of(" \"\\#;") != std::string_view::npos)) {
-        return bad_input("expected the HTTPS or SSH URL of a repository, with no login or revision in it");
-    }
-    return location;
-}
-
-void read_repo(const Field& field, const Home& home, Settings& settings) {
-    const auto [entry, is_new] =
-        settings.repos.try_emplace(repo_identity(absolute_repo(field.key(repo_location), home.root)));
-    if (!is_new) {
-        throw field.fault("this repository already has an entry, under another spelling; join the two");
-    }
-    Keys keys(field);
-    Strings criteria;
-    read_job_options(keys, entry->second);
-    keys.texts("git_dependencies", entry->second.git_dependencies, dependency_url);
-    entry->second.url = absolute_repo(field.key(repo_location), home.root);
-    keys.text("issue_label", entry->second.issue_label, title_text);
-    read_metadata(keys, entry->second.priority, criteria);
-    keys.refuse_others();
-    if (!criteria.empty()) {
-        throw field.fault("acceptance_criteria belong to one job; move them to its spec");
-    }
-}
-
-void read_cap(Keys& keys, const std::string& scope, Cap& cap) {
-    if (const Field* usd = keys.given(scope + "_usd")) {
-        cap.usd = usd->is_off() ? std::nullopt : std::optional(usd->dollars());
-    }
-    if (const Field* tokens = keys.given(scope + "_tokens")) {
-        cap.tokens = tokens->is_off() ? std::nullopt : std::optional(tokens->whole(0, 1'000'000'000'000'000));
-    }
-}
-
-std::chrono::minutes read_time_of_day(const Field& field) {
-    const std::string text = field.text();
-    std::tm time{};
-    if (strptime(text.c_str(), "%H:%M", &time) != text.c_str() + text.size()) {
-        throw field.fault("expected a time of day from \"00:00\" to \"23:59\"");
-    }
-    return time.tm_hour * 1h + time.tm_min * 1min;
-}
-
-void read_budget(Keys keys, Budget& budget) {
-    read_cap(keys, "task", budget.task);
-    read_cap(keys, "job", budget.job);
-    read_cap(keys, "day", budget.day);
-    keys.read("day_starts", budget.day_starts, read_time_of_day);
-    keys.refuse_others();
-}
-
-Result<std::string> receiver_url(std::string_view text) {
-    // The receiver may care about a last slash, so the URL stays as it is written.
-    const auto url = http_url(text);
-    return url || text.starts_with("${") ? std::string(text) : url;
-}
-
-Receiver read_receiver(const Field& field) {
-    Receiver receiver;
-    Keys keys(field);
-    keys.text("url", receiver.url, receiver_url);
-    keys.read("format", receiver.format, &Field::choice<NoticeFormat>);
-    keys.read("command", receiver.command, &Field::shell_command);
-    keys.refuse_others();
-    if (receiver.url.empty() == receiver.command.empty()) {
-        throw field.fault("give either a \"url\" or a \"command\"");
-    }
-    return receiver;
+KeyTable budget_keys(Budget& budget) {
+    const auto usd = form::optional(form::dollars());
+    const auto tokens = form::optional(form::whole(0, 1'000'000'000'000'000));
+    return {
+        {"task_usd", budget.task.usd, usd, "The cap on one task in dollars, or none"},
+        {"task_tokens", budget.task.tokens, tokens, "The cap on one task in tokens, or none"},
+        {"job_usd", budget.job.usd, usd, "The cap on one job in dollars, or none"},
+        {"job_tokens", budget.job.tokens, tokens, "The cap on one job in tokens, or none"},
+        {"day_usd", budget.day.usd, usd, "The cap on one day in dollars, or none"},
+        {"day_tokens", budget.day.tokens, tokens, "The cap on one day in tokens, or none"},
+        {"day_starts", budget.day_starts, form::time_of_day(),
+         "The local time at which a day begins, such as \"12:00\""},
+    };
 }
 
 Result<std::string> listen_address(std::string_view text) {
@@ -105,24 +29,29 @@ Result<std::string> listen_address(std::string_view text) {
     return std::string(text);
 }
 
-void read_web(const Field& field, Settings& settings) {
-    if (field.is_off()) {
-        settings.web_listen.clear();
-        return;
-    }
-    Keys keys(field);
-    if (const Field* listen = keys.given("listen")) {
-        settings.web_listen = listen->is_off() ? "" : listen->text(listen_address);
-    }
-    keys.refuse_others();
+Form<void> web_form(std::string& listen) {
+    const auto keys = form::section({
+        {"listen", listen, form::or_off(form::text(listen_address), std::string()), "HOST:PORT, or off"},
+    });
+    return {either(keys.shape, plain_shape(Shape::Kind::off)), [&listen, keys](const Field& field) {
+                if (field.is_off()) {
+                    listen.clear();
+                } else {
+                    keys.read(field);
+                }
+            }};
 }
 
-Author read_author(const Field& field, Author author) {
+KeyTable author_keys(Author& author) {
+    return {
+        {"name", author.name, form::text(), "The author's name"},
+        {"email", author.email, form::text(), "The author's address"},
+    };
+}
+
+void read_author(const Field& field, Author& author) {
     if (field.node().kind == Node::Kind::object) {
-        Keys keys(field);
-        keys.text("name", author.name);
-        keys.text("email", author.email);
-        keys.refuse_others();
+        read_table(field, author_keys(author));
     } else {
         const std::string text = field.text();
         const bool has_email = contains(text, "<") && text.ends_with('>');
@@ -134,115 +63,164 @@ Author read_author(const Field& field, Author author) {
         (author.name + author.email).find_first_of("<>\n") != std::string::npos) {
         throw field.fault("expected \"NAME <EMAIL>\"");
     }
-    return author;
 }
 
-void read_git(Keys keys, const Home& home, Settings& settings) {
-    keys.read("author", settings.author, read_author, settings.author);
-    keys.read("sign_off", settings.sign_off, &Field::flag);
-    keys.text("signing_key", settings.signing_key);
-    keys.read("signing_format", settings.signing_format, &Field::choice<SigningFormat>);
-    if (std::string& key = settings.signing_key;
-        settings.signing_format == SigningFormat::ssh && !key.empty()) {
-        key = key.starts_with("~/") ? own_environment()["HOME"] + key.substr(1) : (home.root / key).string();
-    }
-    keys.read("timeout", settings.git_timeout, &Field::duration, 100ms);
-    keys.read("check_merged", settings.check_merged, &Field::duration, 0ms);
-    keys.read("push_task_branches", settings.push_task_branches, &Field::flag);
-    keys.read("max_file_size", settings.max_file_size, &Field::size, Bytes{1});
-    keys.refuse_others();
+KeyTable git_keys(Settings& settings) {
+    const Form<void> author{either({.pattern = "[^<>]+<[^<>]+>"}, shape_of(author_keys)),
+                            [&settings](const Field& field) { read_author(field, settings.author); }};
+    return {
+        {"author", author, "The author of commits, as NAME <EMAIL>"},
+        {"sign_off", settings.sign_off, form::flag(), "Add a Signed-off-by trailer"},
+        {"signing_key", settings.signing_key, form::text(),
+         "Sign commits with this SSH key's file, or GnuPG key"},
+        {"signing_format", settings.signing_format, form::choice<SigningFormat>(), "The kind of that key"},
+        {"timeout", settings.git_timeout, form::duration(100ms), "The time for a fetch or a push"},
+        {"check_merged", settings.check_merged, form::duration(0ms),
+         "How often to look at pull requests, issues and merged branches. 0 for never"},
+        {"push_task_branches", settings.push_task_branches, form::flag(), "Push each task/ID too"},
+        {"max_file_size", settings.max_file_size, form::size(1), "A larger file is left out of a commit"},
+    };
 }
 
-void read_limits(Keys keys, Settings& settings) {
-    keys.read("conflicts", settings.max_conflicts, &Field::count, 1, 1000);
-    keys.read("rounds", settings.max_rounds, &Field::count, 0, 1000);
-    keys.read("repairs", settings.max_repairs, &Field::count, 0, 1000);
-    keys.read("follow_ups", settings.max_follow_ups, &Field::count, 0, 1000);
-    keys.read("depth", settings.max_depth, &Field::count, 0, 1000);
-    keys.read("tasks", settings.max_tasks, &Field::count, 1, 1'000'000);
-    keys.read("runs", settings.max_runs, &Field::count, 1, 1'000'000);
-    keys.refuse_others();
+KeyTable limit_keys(Settings& settings) {
+    return {
+        {"conflicts", settings.max_conflicts, form::count(1, 1000),
+         "Runs of one task that leave a conflict unresolved"},
+        {"rounds", settings.max_rounds, form::count(0, 1000), "A checker's requests for changes"},
+        {"repairs", settings.max_repairs, form::count(0, 1000), "Repair tasks for a failing until"},
+        {"follow_ups", settings.max_follow_ups, form::count(0, 1000),
+         "Rounds of work that a pull request brings about"},
+        {"depth", settings.max_depth, form::count(0, 1000), "Levels of tasks that agents return"},
+        {"tasks", settings.max_tasks, form::count(1, 1'000'000), "Tasks in one job"},
+        {"runs", settings.max_runs, form::count(1, 1'000'000),
+         "Runs of one task that cost no strike, and a loop's iterations"},
+    };
 }
 
-void read_cluster(Keys keys, const Home& home, Cluster& cluster) {
-    keys.text("kubeconfig", cluster.kubeconfig);
-    if (std::string& path = cluster.kubeconfig; !path.empty()) {
+KeyTable cluster_keys(Cluster& cluster) {
+    return {
+        {"kubeconfig", cluster.kubeconfig, form::text(),
+         "Its file. Default: the usual one, or the daemon's service account"},
+        {"context", cluster.context, form::text(), "Default: the kubeconfig's current one"},
+        {"namespace", cluster.name_space, form::text(cluster_name), "Where the pods run"},
+        {"registry", cluster.registry, form::text(registry_name),
+         "HOST or HOST/PATH, to which built images are pushed"},
+        {"pull_secret", cluster.pull_secret, form::text(cluster_name),
+         "The Secret with which nodes pull images"},
+        {"nodes", cluster.nodes, form::texts(node_choice),
+         "The nodes to use: NAME or LABEL=VALUE. Default: any"},
+        {"checkpoint", cluster.checkpoint, form::duration(100ms),
+         "How often a running agent's files are fetched"},
+        {"node_timeout", cluster.node_timeout, form::duration(1s),
+         "How long a pod is waited for once its node is silent"},
+    };
+}
+
+KeyTable network_keys(Settings& settings) {
+    const auto read_allow = [&settings](const Field& field) {
+        settings.allow = field.texts(allow_pattern);
+        if (settings.allow.empty()) {
+            settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
+        }
+    };
+    return {
+        {"allow",
+         {form::texts().shape, read_allow},
+         "Hosts that a sandbox may reach freely, and send your code to"},
+        {"fetch", settings.fetch, form::texts(single_host),
+         "Hosts that git in a sandbox may fetch from, and not push to"},
+    };
+}
+
+KeyTable section_keys(const Home& home, Settings& settings) {
+    return {
+        sandbox_key(settings.sandbox),
+        {"providers", providers_form(settings.providers), "Providers of models, by name"},
+        {"forges", forges_form(settings), "Hosts of repositories, by HOST or HOST:PORT"},
+        {"repos", repos_form(home, settings), "Defaults for the jobs of each repository, by its URL or path"},
+        {"network", form::section(network_keys(settings)), "What sandboxes may reach"},
+        {"budget", form::section(budget_keys(settings.budget)), "The caps on spend"},
+        {"notify", settings.notify, receivers_form(), "Where notices go"},
+        {"daily_notice", settings.daily_notice, form::optional(form::time_of_day()),
+         "The local time of a notice that sums up the day, such as \"07:30\", or off"},
+        {"kubernetes", form::section(cluster_keys(settings.kubernetes)), "The cluster that runs sandboxes"},
+        {"web", web_form(settings.web_listen), "The dashboard and the HTTP API, or off"},
+        {"git", form::section(git_keys(settings)), "Commits, fetches and pushes"},
+        {"limits", form::section(limit_keys(settings)), "Counts at which a card is blocked"},
+    };
+}
+
+/// Models are read last, so that a misspelt "providers" is reported before the provider that it hides.
+KeyTable model_keys(Settings& settings) {
+    const auto last = Key::Timing::last;
+    return {
+        Key("model", settings.model, model_form(settings),
+            "PROVIDER/MODEL, for the planner and for roles that name none. The default follows your key")
+            .timed(last)
+            .without_default(),
+        Key("safe_mode_model", settings.safe_mode_model, model_form(settings),
+            "PROVIDER/MODEL, for safe mode")
+            .timed(last),
+        Key("fallback_models", settings.fallback_models, fallback_models_form(settings),
+            "The models that take over during a pause, in order")
+            .timed(last),
+        Key("retry_model", settings.retry_model, retry_model_form(settings),
+            "The model that takes a task after a strike")
+            .timed(last),
+        {"effort", settings.effort, form::choice<Effort>(),
+         "How hard a model thinks. Default: the provider's"},
+    };
+}
+
+KeyTable settings_keys(const Home& home, Settings& settings) {
+    const KeyTable plain{
+        {"runtime", settings.runtime, form::choice<RuntimeKind>(), "What runs the sandboxes"},
+        {"docker_host", settings.docker_host, form::text(),
+         "The engine. Default: $DOCKER_HOST, else the usual socket"},
+        {"oci_runtime", settings.oci_runtime, form::text(),
+         "The engine's other runtime, such as runsc, or a RuntimeClass"},
+        {"max_parallel", settings.max_parallel, form::count(1, 1000), "Sandboxes at once"},
+        {"poll_interval", settings.poll_interval, form::duration(10ms),
+         "The longest time between two looks at queue/"},
+        {"max_strikes", settings.max_strikes, form::count(1, 1000), "Failed attempts before a task gives up"},
+        {"retry_backoff", settings.retry_backoff, form::duration(0ms),
+         "The wait after a strike. It doubles with each"},
+        {"blocked_reminder", settings.blocked_reminder, form::duration(100ms),
+         "When to send a reminder of a blocked card"},
+        {"verify_reruns", settings.verify_reruns, form::count(0, 100),
+         "Further runs of a check that failed, for flaky ones"},
+        {"min_free_space", settings.min_free_space, form::size(0),
+         "No attempt starts while less of the disk is free"},
+        {"snapshot_space", settings.snapshot_space, form::size(0),
+         "The disk space for all snapshots. 0 turns them off"},
+        {"keep_results", settings.keep_results, form::duration(0ms),
+         "How long a finished job is kept. 0 for ever"},
+        {"system_prompt", settings.system_prompt, form::text(), "Given to every LittleCLIP agent"},
+        {"safe_mode", settings.safe_mode, form::flag(), "A model screens shell commands and returned tasks"},
+    };
+    return joined({plain, section_keys(home, settings), model_keys(settings)});
+}
+
+void make_absolute(std::string& path, const Home& home) {
+    if (!path.empty()) {
         path =
             path.starts_with("~/") ? own_environment()["HOME"] + path.substr(1) : (home.root / path).string();
     }
-    keys.text("context", cluster.context);
-    keys.text("namespace", cluster.name_space, cluster_name);
-    keys.text("registry", cluster.registry, registry_name);
-    keys.text("pull_secret", cluster.pull_secret, cluster_name);
-    keys.texts("nodes", cluster.nodes, node_choice);
-    keys.read("checkpoint", cluster.checkpoint, &Field::duration, 100ms);
-    keys.read("node_timeout", cluster.node_timeout, &Field::duration, 1000ms);
-    keys.refuse_others();
-}
-
-void read_sections(Keys& keys, const Home& home, Settings& settings) {
-    for (const Field& entry : keys.section("providers").entries()) {
-        read_provider(entry, settings);
-    }
-    for (const Field& entry : keys.section("forges").entries()) {
-        read_forge(entry, settings);
-    }
-    for (const Field& entry : keys.section("repos").entries()) {
-        read_repo(entry, home, settings);
-    }
-    Keys network(keys.section("network"));
-    network.texts("allow", settings.allow, allow_pattern);
-    if (network.given("allow") != nullptr && settings.allow.empty()) {
-        settings.fetch.clear(); // Whoever allows no host at all does not expect these to stay open.
-    }
-    network.texts("fetch", settings.fetch, single_host);
-    network.refuse_others();
-    read_budget(Keys(keys.section("budget")), settings.budget);
-    if (const Field* notify = keys.given("notify")) {
-        settings.notify.clear();
-        std::ranges::transform(notify->items(), std::back_inserter(settings.notify), read_receiver);
-    }
-    if (const Field* time = keys.given("daily_notice")) {
-        settings.daily_notice = time->is_off() ? std::nullopt : std::optional(read_time_of_day(*time));
-    }
-    read_cluster(Keys(keys.section("kubernetes")), home, settings.kubernetes);
-    read_web(keys.section("web"), settings);
-    read_git(Keys(keys.section("git")), home, settings);
-    read_limits(Keys(keys.section("limits")), settings);
 }
 
 } // namespace
 
+Shape settings_shape() {
+    Settings settings;
+    return shape_of(settings_keys({}, settings));
+}
+
 void read_settings(const Field& top, const Home& home, Settings& settings) {
-    Keys keys(top);
-    keys.read("runtime", settings.runtime, &Field::choice<RuntimeKind>);
-    keys.text("docker_host", settings.docker_host);
-    keys.text("oci_runtime", settings.oci_runtime);
-    keys.read("max_parallel", settings.max_parallel, &Field::count, 1, 1000);
-    keys.read("poll_interval", settings.poll_interval, &Field::duration, 10ms);
-    keys.read("max_strikes", settings.max_strikes, &Field::count, 1, 1000);
-    keys.read("retry_backoff", settings.retry_backoff, &Field::duration, 0ms);
-    keys.read("blocked_reminder", settings.blocked_reminder, &Field::duration, 100ms);
-    keys.read("verify_reruns", settings.verify_reruns, &Field::count, 0, 100);
-    keys.read("min_free_space", settings.min_free_space, &Field::size, Bytes{0});
-    keys.read("snapshot_space", settings.snapshot_space, &Field::size, Bytes{0});
-    keys.read("keep_results", settings.keep_results, &Field::duration, 0ms);
-    keys.text("system_prompt", settings.system_prompt);
-    keys.read("safe_mode", settings.safe_mode, &Field::flag);
-    LimitOverrides sandbox;
-    read_sandbox(keys, sandbox);
-    settings.sandbox = overlaid(settings.sandbox, sandbox);
-    read_sections(keys, home, settings);
-    // Models are read last, so that a misspelt "providers" is reported before the provider that it hides.
-    for (const char* key : {"model", "safe_mode_model", "fallback_models", "retry_model"}) {
-        keys.written(key);
+    read_table(top, settings_keys(home, settings));
+    make_absolute(settings.kubernetes.kubeconfig, home);
+    if (settings.signing_format == SigningFormat::ssh) {
+        make_absolute(settings.signing_key, home);
     }
-    keys.read("effort", settings.effort, &Field::choice<Effort>);
-    keys.refuse_others();
-    keys.read("fallback_models", settings.fallback_models, read_fallback_models, settings);
-    keys.read("retry_model", settings.retry_model, read_retry_model, settings);
-    keys.read("safe_mode_model", settings.safe_mode_model, read_model, settings);
-    keys.read("model", settings.model, read_model, settings);
 }
 
 } // namespace loops::formats

@@ -7,18 +7,54 @@
 namespace loops::formats {
 namespace {
 
-void read_loop_options(Keys& keys, Spec& spec) {
-    for (const char* key :
-         {"completion_promise", "profile", "min_iterations", "max_iterations", "soft_budget"}) {
-        if (const Field* field = keys.given(key); field != nullptr && spec.mode != Mode::loop) {
-            throw field->fault(R"(this key needs "mode": "loop")");
-        }
+KeyTable loop_keys(Spec& spec) {
+    LoopOptions& loop = spec.loop;
+    const auto iterations = form::count(0, 1'000'000);
+    KeyTable table{
+        {"completion_promise", loop.completion_promise, form::text(),
+         "Of a loop: what is true once its goal is reached"},
+        {"profile", loop.profile, form::text(role_name), "Of a loop: how the lead works"},
+        {"min_iterations", loop.min_iterations, iterations, "Of a loop: an earlier promise is sent back"},
+        {"max_iterations", loop.max_iterations, iterations,
+         "Of a loop: it is blocked there. 0 for limits.runs"},
+        {"soft_budget", loop.soft_budget, iterations,
+         "Of a loop: the lead reflects at each multiple of this"},
+    };
+    for (Key& key : table) {
+        key.read = [&spec, read = std::move(key.read)](const Field& field) {
+            if (spec.mode != Mode::loop) {
+                throw field.fault(R"(this key needs "mode": "loop")");
+            }
+            read(field);
+        };
     }
-    keys.text("completion_promise", spec.loop.completion_promise);
-    keys.text("profile", spec.loop.profile, role_name);
-    keys.read("min_iterations", spec.loop.min_iterations, &Field::count, 0, 1'000'000);
-    keys.read("max_iterations", spec.loop.max_iterations, &Field::count, 0, 1'000'000);
-    keys.read("soft_budget", spec.loop.soft_budget, &Field::count, 0, 1'000'000);
+    return table;
+}
+
+KeyTable spec_keys(Spec& spec) {
+    const Form<std::vector<TaskSpec>> tasks{tasks_shape(),
+                                            [](const Field& field) { return read_tasks(&field); }};
+    return joined({
+        {
+            Key("tasks", spec.tasks, tasks, "The tasks, if you plan them yourself").timed(Key::Timing::last),
+            Key("mode", spec.mode, form::choice<Mode>(),
+                "auto has a model plan the tasks, pre takes yours, and loop works towards a goal. Default: "
+                "pre "
+                "if there are tasks, else auto")
+                .without_default(),
+            {"title", spec.title, form::text(title_text), "One line that says what to do"},
+            {"parent_title", spec.title, form::text(title_text), "Another name for title"},
+            {"body", spec.body, form::text(), "The request. Every task sees it"},
+            {"repo", spec.repo, form::text(repo_location),
+             "A URL or path that git accepts. Default: an empty repository"},
+            {"name", spec.name, form::text(title_text), "A name that works in place of the job's id"},
+            {"after", spec.after, form::texts(title_text), "Jobs that must be done first, by id or name"},
+            {"attachments", spec.attachment_paths, form::texts(), "Files that come with the request"},
+        },
+        job_option_keys(spec.options),
+        loop_keys(spec),
+        metadata_keys(spec.options.priority, criteria_key(spec.acceptance_criteria)),
+    });
 }
 
 Spec read_spec(const Field& top) {
@@ -26,19 +62,7 @@ Spec read_spec(const Field& top) {
     Keys keys(top);
     const Field* tasks = keys.given("tasks");
     spec.mode = tasks == nullptr ? Mode::automatic : Mode::pre;
-    keys.read("mode", spec.mode, &Field::choice<Mode>);
-    keys.text("title", spec.title, title_text);
-    keys.text("parent_title", spec.title, title_text);
-    keys.text("body", spec.body);
-    keys.text("repo", spec.repo, repo_location);
-    keys.text("name", spec.name, title_text);
-    keys.texts("after", spec.after, title_text);
-    keys.texts("attachments", spec.attachment_paths);
-    read_job_options(keys, spec.options);
-    read_loop_options(keys, spec);
-    read_metadata(keys, spec.options.priority, spec.acceptance_criteria);
-    keys.refuse_others();
-    spec.tasks = read_tasks(tasks);
+    read_with_metadata(top, spec_keys(spec));
 
     if (spec.mode == Mode::pre && spec.tasks.empty()) {
         throw(tasks == nullptr ? top : *tasks)
@@ -107,6 +131,8 @@ std::vector<TaskSpec> read_plan(const Node& tree) {
 }
 
 } // namespace
+
+Shape spec_shape() { return shape_of(spec_keys, {"title", "parent_title", "tasks"}); }
 
 std::optional<SpecFormat> spec_format(const fs::path& file) {
     using enum SpecFormat;

@@ -1,6 +1,7 @@
 #include "upkeep/homes.h"
 
 #include "base/shipped.h"
+#include "formats/schema.h"
 
 #include <fmt/core.h>
 
@@ -36,6 +37,7 @@ Initialised init_home(const fs::path& folder) {
     Initialised made{.home = {fs::canonical(folder)}};
     made.home.make_folders();
     fs::create_directories(made.home.images());
+    formats::write_schemas(made.home);
     for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
         const bool present = fs::exists(fs::symlink_status(made.home.root / path));
         if (!present) {

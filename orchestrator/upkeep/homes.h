@@ -17,7 +17,7 @@ struct Initialised {
     Strings kept;    // They were there already.
 };
 
-/// Makes a home, or completes one. Overwrites nothing.
+/// Makes a home, or completes one. Overwrites nothing but outdated schemas.
 Initialised init_home(const fs::path& folder);
 
 } // namespace loops::upkeep

@@ -35,6 +35,21 @@ Json budget_json(const Budget& budget) {
     return json;
 }
 
+/// Only the names of headers are shown, because their values may be secret.
+Json provider_json(const Provider& provider) {
+    return {{"api", name_of(provider.api)},
+            {"base_url", without_credentials(provider.base_url)},
+            {"format", name_of(provider.format)},
+            {"key_env", provider.key_env},
+            {"key_header", provider.key_header},
+            {"headers", keys_of(provider.headers)},
+            {"free", provider.free},
+            {"context_window", provider.context_window},
+            {"max_output", provider.max_output},
+            {"effort", name_of(provider.effort)},
+            {"stall_timeout", duration_text(provider.stall_timeout)}};
+}
+
 Json entry_json(const Config& config, const JobOptions& entry) {
     Json json{{"sandbox", limits_json(config.limits_for(entry, nullptr))},
               {"pull_request", entry.pull_request.value_or(false)},
@@ -95,6 +110,7 @@ Json settings_document(const Config& config) {
     json["git"] = {{"author", fmt::format("{} <{}>", settings.author.name, settings.author.email)},
                    {"sign_off", settings.sign_off},
                    {"signing_key", settings.signing_key},
+                   {"signing_format", name_of(settings.signing_format)},
                    {"timeout", duration_text(settings.git_timeout)},
                    {"check_merged", duration_text(settings.check_merged)},
                    {"push_task_branches", settings.push_task_branches},
@@ -116,10 +132,12 @@ Json settings_document(const Config& config) {
                       {"tasks", settings.max_tasks},
                       {"runs", settings.max_runs}};
     for (const auto& [name, provider] : settings.providers) {
-        json["providers"][name] = without_credentials(provider.base_url);
+        json["providers"][name] = provider_json(provider);
     }
     for (const auto& [host, forge] : settings.forges) {
-        json["forges"][host] = name_of(forge.kind);
+        json["forges"][host] = {{"kind", name_of(forge.kind)},
+                                {"api_url", without_credentials(forge.api_url)},
+                                {"token_env", forge.token_env}};
     }
     json["repos"] = Json::object();
     for (const auto& [identity, entry] : settings.repos) {

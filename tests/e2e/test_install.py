@@ -78,6 +78,11 @@ def test_the_installed_manual_has_no_dead_links(prefix):
     assert [f"{page.relative_to(prefix)}: {link}" for page, link in links if is_dead(page, link)] == []
 
 
+@pytest.mark.parametrize("kind", ["spec", "settings", "role"])
+def test_the_schemas_are_installed(prefix, kind):
+    assert (prefix / f"share/agent-loops/schemas/{kind}.json").read_text() == output(LOOPS, "schema", kind)
+
+
 @needs("groff")
 def test_the_manual_page_renders_with_every_command_of_the_help(prefix):
     source = gzip.decompress((prefix / "share/man/man1/loops.1.gz").read_bytes()).decode()
