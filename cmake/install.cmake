@@ -9,6 +9,9 @@ install(FILES ${packaging}/agent-loops.service DESTINATION lib/systemd/system)
 install(FILES ${packaging}/agent-loops.cron DESTINATION share/agent-loops)
 install(DIRECTORY examples DESTINATION share/agent-loops PATTERN __pycache__ EXCLUDE PATTERN .gitignore EXCLUDE)
 install(PROGRAMS ${packaging}/try-example.sh DESTINATION share/agent-loops RENAME try-example)
+install(FILES ${packaging}/kubernetes/sandboxes.yaml ${packaging}/kubernetes/daemon.yaml
+    DESTINATION share/agent-loops/kubernetes)
+install(PROGRAMS ${packaging}/kubernetes/write-kubeconfig.sh DESTINATION share/agent-loops/kubernetes)
 install(FILES README.md CHANGELOG.md ${packaging}/debian/copyright DESTINATION share/doc/agent-loops)
 install(DIRECTORY docs DESTINATION share/doc/agent-loops)
 

@@ -31,6 +31,17 @@ if [[ " $* " == *" --compose "* ]]; then
     LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
 fi
 
+if [[ " $* " == *" --cluster "* ]]; then
+    "$root/scripts/install.sh" vm
+    # Installing this package would start a registry that listens on every address.
+    PATH=$PATH:$build/registry/usr/bin
+    if ! command -v docker-registry >/dev/null; then
+        mkdir -p "$build/registry"
+        (cd "$build/registry" && apt-get -qq download docker-registry && dpkg-deb --extract ./*.deb .)
+    fi
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 export TSAN_OPTIONS="suppressions=$root/tests/tsan.supp:${TSAN_OPTIONS-}"
 status=0
 ctest --test-dir "$build" --parallel "$jobs" --output-on-failure --no-tests=error || status=1

@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("harness")
 
 from harness import engine  # noqa: E402
 from harness.browser import chromium, page  # noqa: E402, F401
+from harness.cluster import cluster, nodes  # noqa: E402, F401
 from harness.home import LOOPS, Home  # noqa: E402
 from harness.model_server import ModelServer  # noqa: E402
 from harness.origin import Origin  # noqa: E402
@@ -23,11 +24,12 @@ def pytest_addoption(parser):
     parser.addoption("--upgrade", action="store_true", help="upgrade a running release, and nothing else")
     parser.addoption("--cheats", action="store_true", help="run the whole table of cheats, and nothing else")
     parser.addoption("--compose", action="store_true", help="test the package and image, and nothing else")
+    parser.addoption("--cluster", action="store_true", help="test on real Kubernetes, and nothing else")
     parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
 def pytest_collection_modifyitems(config, items):
-    for suite in ("agents", "upgrade", "cheats", "compose"):
+    for suite in ("agents", "upgrade", "cheats", "cluster", "compose"):
         items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
