@@ -2,10 +2,9 @@
 
 #include "base/json.h"
 #include "base/secrets.h"
+#include "base/timestamp.h"
 
-#include <cmath>
-#include <cstring>
-#include <ctime>
+#include <cstdlib>
 #include <fmt/core.h>
 
 namespace loops::forge {
@@ -220,15 +219,7 @@ std::int64_t number_member(const Json& object, std::string_view key) {
 }
 
 Time time_member(const Json& object, std::string_view key) {
-    const std::string text = text_member(object, key);
-    std::tm parts{};
-    const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-    std::tm zone{};
-    if (rest == nullptr || strptime(rest + std::strspn(rest, ".0123456789"), "%z", &zone) == nullptr) {
-        return {};
-    }
-    const double fraction = *rest == '.' ? std::strtod(rest, nullptr) : 0;
-    return Time(1s * (timegm(&parts) - zone.tm_gmtoff) + 1ms * std::lround(fraction * 1000));
+    return parse_timestamp(text_member(object, key)).value_or(Time{});
 }
 
 } // namespace loops::forge

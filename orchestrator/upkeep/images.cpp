@@ -38,7 +38,7 @@ Layers layers_in_use(const Config& config) {
     std::set<Layers::value_type> layers;
     for (const auto& [name, role] : config.roles) {
         const Preset* preset = config.preset_of(&role);
-        if (preset == nullptr || preset->layer.empty() || config.runtime_of(role) != RuntimeKind::docker) {
+        if (preset == nullptr || preset->layer.empty() || !has_containers(config.runtime_of(role))) {
             continue;
         }
         layers.emplace(config.limits_for({}, &role).image, preset->layer);
@@ -47,6 +47,13 @@ Layers layers_in_use(const Config& config) {
         }
     }
     return {layers.begin(), layers.end()};
+}
+
+bool builds_for_cluster(const Config& config) {
+    return config.settings.runtime == RuntimeKind::kubernetes ||
+           std::ranges::any_of(config.roles, [](const auto& named) {
+               return named.second.runtime == RuntimeKind::kubernetes;
+           });
 }
 
 } // namespace
@@ -61,8 +68,9 @@ void build_images(const Home& home, const ImageRequest& request) {
         request.say("The settings and roles use no image that is built here.");
         return;
     }
-    sandbox::build_images(home, config.settings,
-                          {images, request.bootstrap, request.only_missing, request.say, layers});
+    sandbox::build_images(
+        home, config.settings,
+        {images, request.bootstrap, request.only_missing, request.say, layers, builds_for_cluster(config)});
 }
 
 } // namespace loops::upkeep

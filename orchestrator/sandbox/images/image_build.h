@@ -14,6 +14,7 @@ struct ImageBuild {
     bool only_missing = false;
     std::function<void(std::string_view)> say;               // Gets the progress, a line at a time.
     std::vector<std::pair<std::string, std::string>> layers; // Each an image, and a layer to build onto it.
+    bool push = false;                                       // Also send them to `kubernetes.registry`.
 };
 
 void build_images(const Home& home, const Settings& settings, const ImageBuild& build);

@@ -44,6 +44,13 @@ void as_step(const std::string& doing, const fs::path& leftover, const std::func
 
 } // namespace
 
+bool has_tools_in_root(const Json& config) {
+    return std::ranges::any_of(member(config, "Env"), [](const Json& variable) {
+        const auto text = variable.get<std::string>();
+        return text.starts_with("PATH=/root/") || (text.starts_with("PATH=") && contains(text, ":/root/"));
+    });
+}
+
 Images::Images(Engine& engine, const Home& home, Say say, std::stop_token stop)
     : engine_(engine), home_(home), say_(std::move(say)), stop_(std::move(stop)) {}
 
@@ -89,6 +96,25 @@ void Images::bootstrap(bool only_missing) {
     }
 }
 
+void Images::push(const Image& image, const std::string& target) {
+    const std::string repository = target.substr(0, target.rfind(':'));
+    const std::string tag = parse_reference(target).tag;
+    const Fd held = lock(target);
+    announce(fmt::format("Pushing {} to {}", image.name, repository));
+    const auto pushed = guarded([&] {
+        follow(fmt::format("/images/{}/tag?repo={}&tag={}", image.id, url_encode(repository), tag));
+        follow(fmt::format("/images/{}/push?tag={}", repository, tag), {}, push_login(target));
+    });
+    // The tag would keep the image on this disk after it has been replaced.
+    (void)guarded([&] { engine_.send({.method = "DELETE", .url = "/images/" + target + "?noprune=1"}); });
+    if (!pushed) {
+        throw Error(fmt::format("cannot push the image {} to {}: {}. Check `kubernetes.registry`, and that "
+                                "this user has run `docker login {}`",
+                                image.name, repository, pushed.error().message(), host_of_image(target)),
+                    pushed.error().kind());
+    }
+}
+
 std::optional<Image> Images::find(const std::string& name) {
     check_image_name(name);
     const HttpReply reply = engine_.send({.url = "/images/" + name + "/json"});
@@ -103,12 +129,8 @@ std::optional<Image> Images::find(const std::string& name) {
     for (const auto& volume : member(member(json, "Config"), "Volumes").items()) {
         image.volumes.push_back(volume.key());
     }
-    image.has_tools_in_root =
-        std::ranges::any_of(member(member(json, "Config"), "Env"), [](const Json& variable) {
-            const auto text = variable.get<std::string>();
-            return text.starts_with("PATH=/root/") ||
-                   (text.starts_with("PATH=") && contains(text, ":/root/"));
-        });
+    image.has_tools_in_root = has_tools_in_root(member(json, "Config"));
+    image.config = json_text(member(json, "Config"));
     return image;
 }
 

@@ -10,7 +10,11 @@ struct Image {
     std::string id;
     Strings volumes;
     bool has_tools_in_root = false; // Its PATH leads into /root.
+    std::string config;             // The engine's `Config`, as JSON.
 };
+
+/// Whether the PATH in an image's `Config` leads into /root.
+bool has_tools_in_root(const Json& config);
 
 /// Gets images ready on the engine, for one caller. Throws on failure. Whoever else wants the same
 /// image meanwhile, in this process or another, waits.
@@ -32,6 +36,9 @@ public:
 
     /// Makes the base from this machine's package sources.
     void bootstrap(bool only_missing);
+
+    /// Sends the image to the registry that `target` begins with, under that name and tag.
+    void push(const Image& image, const std::string& target);
 
     /// Empty if the engine lacks it.
     std::optional<Image> find(const std::string& name);

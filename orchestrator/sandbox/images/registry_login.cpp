@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/secrets.h"
+#include "sandbox/images/image_names.h"
 
 namespace loops::sandbox {
 namespace {
@@ -79,13 +80,18 @@ Headers login_header(const char* name, const Json& value) {
 } // namespace
 
 std::string registry_of(const std::string& image) {
-    std::string first = image.substr(0, contains(image, "/") ? image.find('/') : 0);
-    const bool is_host = first == "localhost" || first.find_first_of(".:") != std::string::npos;
-    return is_host && !one_of(first, "docker.io", "index.docker.io") ? first : default_registry;
+    const std::string host = host_of_image(image);
+    return one_of(host, "", "docker.io", "index.docker.io") ? default_registry : host;
 }
 
-Headers pull_login(const std::string& image) {
-    return login_header("X-Registry-Auth", login_for(docker_config(), registry_of(image)));
+Json stored_login(const std::string& image) { return login_for(docker_config(), registry_of(image)); }
+
+Headers pull_login(const std::string& image) { return login_header("X-Registry-Auth", stored_login(image)); }
+
+Headers push_login(const std::string& image) {
+    const Json login = stored_login(image);
+    // The engine wants the header even where there is no login.
+    return login_header("X-Registry-Auth", login.is_null() ? Json::object() : login);
 }
 
 Headers build_logins(const Strings& images) {
