@@ -4,6 +4,12 @@
 source "$(dirname "$0")/common.sh"
 
 "$root/scripts/install.sh" build run test
+if [[ " $* " == *" --vm "* ]]; then
+    "$root/scripts/install.sh" vm
+    "$root/scripts/package.sh"
+    LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
+fi
+
 preset=()
 [[ -f $build/build.ninja ]] || preset=(--preset release)
 cmake -S "$root" -B "$build" "${preset[@]}" -DLOOPS_TESTS=ON -DLOOPS_WERROR=ON --log-level=WARNING

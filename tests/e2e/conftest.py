@@ -25,11 +25,12 @@ def pytest_addoption(parser):
     parser.addoption("--cheats", action="store_true", help="run the whole table of cheats, and nothing else")
     parser.addoption("--compose", action="store_true", help="test the package and image, and nothing else")
     parser.addoption("--cluster", action="store_true", help="test on real Kubernetes, and nothing else")
+    parser.addoption("--vm", action="store_true", help="run the package in qemu, and nothing else")
     parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
 def pytest_collection_modifyitems(config, items):
-    for suite in ("agents", "upgrade", "cheats", "cluster", "compose"):
+    for suite in ("agents", "upgrade", "cheats", "cluster", "compose", "vm"):
         items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
@@ -41,13 +42,15 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     report = (yield).get_result()
-    if report.when == "call" and report.failed and "home" in item.funcargs:
-        report.sections.extend(item.funcargs["home"].evidence())
+    for name in ("home", "vps"):
+        if report.when == "call" and report.failed and name in item.funcargs:
+            report.sections.extend(item.funcargs[name].evidence())
 
 
 def pytest_terminal_summary(terminalreporter, config):
     used = "local" if config.getoption("cheats") else engine.runtime()
-    terminalreporter.write_line(f"Runtime of the sandboxes: {used or 'none works here'}")
+    if not config.getoption("vm"):
+        terminalreporter.write_line(f"Runtime of the sandboxes: {used or 'none works here'}")
     for report in terminalreporter.stats.get("skipped", []):
         terminalreporter.write_line(f"Left out: {report.nodeid} ({report.longrepr[2].split(': ', 1)[-1]})")
 

@@ -156,12 +156,12 @@ class Machine:
         return self.console.read_text(errors="replace")[-3000:]
 
 
-def prepared_disk(name, disk, prepare, inputs=()):
+def prepared_disk(name, disk, prepare, inputs=(), **hardware):
     """`disk` as `prepare(machine)` leaves it. It is kept in the cache until `inputs` or `disk` change."""
     def fill(folder):
         for part in ("kernel", "initrd", "key"):
             shutil.copy(disk.folder / part, folder)
-        with Machine(disk, folder) as machine:
+        with Machine(disk, folder, **hardware) as machine:
             prepare(machine)
             machine.shut_down()
 
