@@ -149,9 +149,6 @@ std::string Credentials::read(const fs::path& path) {
     if (!text) {
         throw bad_input(text.error().message() + ". The daemon's user must be able to read that file");
     }
-    if (trim(*text).empty()) {
-        throw bad_input(path.string() + " is empty");
-    }
     return *text;
 }
 

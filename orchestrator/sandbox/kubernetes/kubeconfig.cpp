@@ -42,7 +42,20 @@ struct KubeconfigEntry {
 
     [[nodiscard]] bool is_set(const std::string& key) const {
         const YAML::Node value = at(key).node;
-        return value.IsScalar() ? !value.Scalar().empty() && value.as<bool>(true) : value.size() > 0;
+        return value.IsScalar() ? !value.Scalar().empty() : value.size() > 0;
+    }
+
+    [[nodiscard]] bool is_true(const std::string& key) const {
+        return is_set(key) && at(key).node.as<bool>(true);
+    }
+
+    /// An empty one would pass for a credential that was never asked for.
+    [[nodiscard]] std::string file(const std::string& key, const KubeconfigReader& read) const {
+        std::string content = read(folder / text(key));
+        if (trim(content).empty()) {
+            throw bad_input(fmt::format("the file that `{}` names is empty", key));
+        }
+        return content;
     }
 
     /// What KEY-data holds, or else the file that KEY names.
@@ -50,7 +63,7 @@ struct KubeconfigEntry {
         std::string data = text(key + "-data");
         std::erase_if(data, [](unsigned char letter) { return std::isspace(letter) != 0; });
         if (data.empty()) {
-            return text(key).empty() ? "" : read(folder / text(key));
+            return text(key).empty() ? "" : file(key, read);
         }
         std::string decoded = from_base64(data);
         if (!contains(decoded, "-----END ")) {
@@ -115,7 +128,10 @@ std::string kubeconfig_server(const KubeconfigEntry& cluster) {
     if (cluster.text("tls-server-name") != url->host) {
         cluster.refuse({"tls-server-name"}, "give `server` a name that the server's certificate has");
     }
-    cluster.refuse({"insecure-skip-tls-verify"}, "give the cluster's `certificate-authority` in its place");
+    if (cluster.is_true("insecure-skip-tls-verify")) {
+        cluster.refuse({"insecure-skip-tls-verify"},
+                       "give the cluster's `certificate-authority` in its place");
+    }
     cluster.refuse({"proxy-url"}, "set `https_proxy` in the daemon's environment in its place");
     return server.substr(0, server.find_last_not_of('/') + 1);
 }
@@ -167,7 +183,7 @@ CredentialPlugin kubeconfig_plugin(const KubeconfigEntry& exec, const Kubeconfig
         }
     }
     Json spec{{"interactive", false}};
-    if (exec.is_set("provideClusterInfo")) {
+    if (exec.is_true("provideClusterInfo")) {
         spec["cluster"] = kubeconfig_cluster_info(cluster, access);
     }
     plugin.env["KUBERNETES_EXEC_INFO"] =
@@ -197,13 +213,12 @@ KubeconfigContext read_kubeconfig(const std::vector<fs::path>& paths, std::strin
     user.refuse({"as", "as-uid", "as-groups", "as-user-extra"}, "use that user's own credentials");
     remember_secret(user.text("client-key-data"));
 
-    const std::string token_file = user.text("tokenFile");
     KubeconfigContext found{
         {.server = kubeconfig_server(cluster),
          .tls = {.authority = cluster.pem("certificate-authority", read),
                  .certificate = user.pem("client-certificate", read),
                  .key = user.pem("client-key", read)},
-         .token = token_file.empty() ? user.text("token") : read(user.folder / token_file)}};
+         .token = user.is_set("tokenFile") ? user.file("tokenFile", read) : user.text("token")}};
     // As in kubectl, credentials that are written down come before a plugin.
     if (user.is_set("exec") && found.access.token.empty() && found.access.tls.certificate.empty()) {
         found.plugin = kubeconfig_plugin(user.at("exec"), cluster, found.access);

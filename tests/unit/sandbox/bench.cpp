@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <set>
 #include <sys/socket.h>
@@ -143,7 +144,25 @@ SocketServer::SocketServer(const fs::path& path, std::function<std::string(const
     fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().string()).copy(address.sun_path, 100);
     REQUIRE(bind(listener_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
     chmod(path.c_str(), 0666);
-    listen(listener_.get(), 64);
+    serve(std::move(answer));
+}
+
+SocketServer::SocketServer(std::function<std::string(const std::string&)> answer)
+    : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    REQUIRE(bind(listener_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
+    serve(std::move(answer));
+}
+
+std::string SocketServer::host() const {
+    sockaddr_in address{};
+    socklen_t size = sizeof address;
+    getsockname(listener_.get(), reinterpret_cast<sockaddr*>(&address), &size);
+    return fmt::format("127.0.0.1:{}", ntohs(address.sin_port));
+}
+
+void SocketServer::serve(std::function<std::string(const std::string&)> answer) {
+    listen(listener_.get(), SOMAXCONN);
     thread_ =
         std::jthread([listener = listener_.get(), answer = std::move(answer)](const std::stop_token& stop) {
             for (pollfd wait{listener, POLLIN, 0}; !stop.stop_requested();) {
@@ -157,7 +176,7 @@ SocketServer::SocketServer(const fs::path& path, std::function<std::string(const
                     head += byte;
                 }
                 if (const auto length = lower(head).find("content-length:"); length != std::string::npos) {
-                    read_up_to(client.get(), std::stoul(head.substr(length + 15)));
+                    head += read_up_to(client.get(), std::stoul(head.substr(length + 15)));
                 }
                 const std::string reply = answer(head);
                 send(client.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
@@ -165,10 +184,10 @@ SocketServer::SocketServer(const fs::path& path, std::function<std::string(const
         });
 }
 
-std::string http_answer(int status, const std::string& body) {
+std::string http_answer(int status, const std::string& body, const std::string& header) {
     return fmt::format(
-        "HTTP/1.1 {} X\r\nApi-Version: 1.52\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", status,
-        body.size(), body);
+        "HTTP/1.1 {} X\r\n{}Api-Version: 1.52\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{}", status,
+        header.empty() ? "" : header + "\r\n", body.size(), body);
 }
 
 } // namespace loops::sandbox

@@ -51,16 +51,23 @@ inline void on_every_runtime(const std::function<void(Bench&)>& test) {
     on_runtimes({RuntimeKind::docker, RuntimeKind::local, RuntimeKind::host}, test);
 }
 
-/// Answers each HTTP request on a unix socket with what `answer` makes of its head.
+/// Answers each HTTP request with what `answer` makes of its head and body.
 class SocketServer {
 public:
     SocketServer(const fs::path& path, std::function<std::string(const std::string&)> answer);
+    /// On a free port of loopback.
+    explicit SocketServer(std::function<std::string(const std::string&)> answer);
+
+    /// "127.0.0.1:PORT".
+    [[nodiscard]] std::string host() const;
 
 private:
+    void serve(std::function<std::string(const std::string&)> answer);
+
     Fd listener_;
     std::jthread thread_;
 };
 
-std::string http_answer(int status, const std::string& body);
+std::string http_answer(int status, const std::string& body, const std::string& header = "");
 
 } // namespace loops::sandbox
