@@ -4,7 +4,7 @@
 #include "attempts/folders.h"
 #include "policy/access/network.h"
 #include "policy/gate/probe_outcome.h"
-#include "sandbox/mounts.h"
+#include "sandbox/ownership.h"
 
 namespace loops::attempts {
 

@@ -166,8 +166,9 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
     const auto record = was_rebooted ? std::nullopt : sandbox::read_exit_record(folder);
     Evidence evidence{.end = end_of(record, assignment.attempt.stop),
                       .exit_code = record ? std::optional(record->exit_code) : observed.exit_code,
-                      .out_of_memory = observed.out_of_memory,
-                      .detail = record ? one_line(record->detail) : "",
+                      .out_of_memory = observed.out_of_memory || (record && record->out_of_memory),
+                      .detail =
+                          one_line(record && !record->detail.empty() ? record->detail : observed.detail, 600),
                       .finished_at = record ? std::min(record->finished_at, assignment.now) : assignment.now,
                       .limits = assignment.sandbox.limits,
                       .incidents = assignment.board.incidents(assignment.attempt.id)};
@@ -176,6 +177,8 @@ Evidence gather_evidence(const Assignment& assignment, const sandbox::Places& pl
     }
     if (was_rebooted) {
         evidence.detail = "the machine was restarted, so the files that were written last may be incomplete";
+    } else if (observed.never_began) {
+        evidence.end = End::not_started;
     }
     evidence.preparation = read_preparation(assignment);
     collect_services(assignment, observed, record, evidence);

@@ -73,7 +73,8 @@ sandbox::Launch launch_for(const Assignment& assignment, const sandbox::Places& 
                            .places = places,
                            .services = assignment.sandbox.services};
     launch.env.merge(cache_variables(places));
-    if (attempt.runtime == RuntimeKind::docker) { // The others give a sandbox the whole machine.
+    if (has_containers(attempt.runtime)) { // The others give a sandbox the whole machine.
+        launch.has_own_cgroup = true;
         launch.default_env = cap_variables(launch.limits);
     }
     launch.default_env.merge(lend_authorities(own_authorities(), assignment.sandbox.folder, places));

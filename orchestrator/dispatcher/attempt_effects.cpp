@@ -135,6 +135,15 @@ Conclusion release_attempt(const Worker& worker) {
     return amending(attempt, [](Attempt& released) { released.state = AttemptState::closed; });
 }
 
+Conclusion probe_runtime(const Worker& worker) {
+    const auto runtime = worker.world.runtime(enum_named<RuntimeKind>(worker.subject).value());
+    runtime->probe();
+    for (const std::string& text : sandbox::texts_of(runtime->shortcomings())) {
+        log_warning(text);
+    }
+    return {};
+}
+
 Conclusion tidy_home(const Worker& worker) {
     for (const auto free_disk : {upkeep::free_disk_of_snapshots, upkeep::free_disk_of_checkouts}) {
         for (const auto& removal : free_disk(worker.home, worker.config.settings)) {

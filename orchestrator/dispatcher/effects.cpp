@@ -27,7 +27,7 @@ Conclusion perform_once(policy::EffectKind kind, const Worker& worker) {
     case EffectKind::abandon: return abandon_attempt(worker);
     case EffectKind::release: return release_attempt(worker);
     case EffectKind::tidy: return tidy_home(worker);
-    case EffectKind::probe: worker.world.runtime(enum_named<RuntimeKind>(worker.subject).value())->probe();
+    case EffectKind::probe: return probe_runtime(worker);
     }
     return {};
 }

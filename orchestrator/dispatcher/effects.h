@@ -46,6 +46,7 @@ Conclusion measure_attempt(const Worker& worker);
 Conclusion stop_attempt(const Worker& worker);
 Conclusion abandon_attempt(const Worker& worker);
 Conclusion release_attempt(const Worker& worker);
+Conclusion probe_runtime(const Worker& worker);
 Conclusion tidy_home(const Worker& worker);
 
 } // namespace loops::dispatcher

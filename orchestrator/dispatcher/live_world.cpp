@@ -1,7 +1,5 @@
 #include "dispatcher/live_world.h"
 
-#include "base/log.h"
-
 namespace loops::dispatcher {
 
 LiveWorld::LiveWorld(const Home& home, const std::shared_ptr<const Config>& config,
@@ -11,7 +9,8 @@ LiveWorld::LiveWorld(const Home& home, const std::shared_ptr<const Config>& conf
 void LiveWorld::reconfigure(const std::shared_ptr<const Config>& config) {
     gateway_.reconfigure(config);
     const std::scoped_lock lock(mutex_);
-    if (config->settings.docker_host != settings_.docker_host) {
+    if (config->settings.docker_host != settings_.docker_host ||
+        config->settings.oci_runtime != settings_.oci_runtime) {
         runtimes_.erase(RuntimeKind::docker);
     }
     settings_ = config->settings;
@@ -32,9 +31,6 @@ std::shared_ptr<sandbox::Runtime> LiveWorld::runtime(RuntimeKind kind) {
     auto& runtime = runtimes_[kind];
     if (!runtime) {
         runtime = sandbox::make_runtime(kind, home_, settings_);
-        for (const std::string& shortcoming : runtime->shortcomings()) {
-            log_warning(shortcoming);
-        }
     }
     return runtime;
 }

@@ -5,7 +5,7 @@ list(FILTER guest_base EXCLUDE REGEX "/(base64|encoding|http|outer_proxy)\\.cpp$
 file(GLOB guest_llm CONFIGURE_DEPENDS llm/chat*.cpp)
 file(GLOB guest_agent CONFIGURE_DEPENDS guest/agent/*.cpp)
 file(GLOB guest_supervisor CONFIGURE_DEPENDS guest/*.cpp
-    sandbox/by_products.cpp sandbox/ignored_files.cpp
+    sandbox/by_products.cpp sandbox/ignored_files.cpp sandbox/inside.cpp sandbox/unix_socket.cpp
     sandbox/launch.cpp sandbox/processes.cpp sandbox/service_plan.cpp sandbox/tree.cpp)
 
 add_executable(loops-guest ${guest_base} ${guest_llm} ${guest_agent} ${guest_supervisor})

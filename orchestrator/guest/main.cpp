@@ -112,6 +112,8 @@ int run_verb(const std::string& verb, const Strings& words) {
         keep(words[0], words[1], {words.begin() + 2, words.end()});
     } else if (verb == "service" && words.size() == 1) {
         keep_service(words[0]);
+    } else if (verb == "inspect" && words.size() == 1) {
+        inspect(words[0]);
     } else if (verb == "disk-usage") {
         const Bytes used =
             std::transform_reduce(words.begin(), words.end(), Bytes{0}, std::plus(), disk_usage);

@@ -1,6 +1,7 @@
 #include "guest/verbs.h"
 
 #include "guest/capped_log.h"
+#include "guest/cgroup.h"
 #include "guest/children.h"
 #include "guest/environment.h"
 #include "guest/forwarder.h"
@@ -68,6 +69,7 @@ public:
         rusage usage{};
         getrusage(RUSAGE_CHILDREN, &usage);
         record_.peak_memory = std::max(memory_.peak(), static_cast<Bytes>(usage.ru_maxrss) * kib);
+        record_.out_of_memory = launch_.has_own_cgroup && memory_kills() > 0;
         return record_;
     }
 

@@ -25,6 +25,9 @@ void keep_service(const std::string& plan);
 /// to stdin and stdout, and gives its exit code.
 int run_on_terminal(const Strings& words);
 
+/// `loops-guest inspect CONTROL`: prints what sandbox/inside.h describes, for `loops doctor`.
+void inspect(const fs::path& control);
+
 /// `loops-guest agent`: the built-in coding agent, working in the current folder on the prompt
 /// from stdin. Returns the exit code. See docs/builtin-agent.md for what it reads and writes.
 int run_agent();

@@ -55,6 +55,7 @@ void write_launch(const Folder& folder, const Launch& launch) {
     json["default_env"] = launch.default_env;
     json["secrets"] = launch.secrets;
     json["winds_down"] = launch.winds_down;
+    json["has_own_cgroup"] = launch.has_own_cgroup;
     json["final_events"] = launch.final_events;
     json["timeout_ms"] = launch.limits.timeout.count();
     json["idle_ms"] = launch.limits.idle.count();
@@ -95,6 +96,7 @@ Launch read_launch(const fs::path& control) {
     launch.default_env = json.value("default_env", Variables{});
     json.at("secrets").get_to(launch.secrets);
     launch.winds_down = json.value("winds_down", false);
+    launch.has_own_cgroup = json.value("has_own_cgroup", false);
     launch.final_events = json.value("final_events", launch.final_events);
     launch.limits.timeout = Duration(json.at("timeout_ms").get<std::int64_t>());
     launch.limits.idle = Duration(json.at("idle_ms").get<std::int64_t>());
@@ -122,6 +124,7 @@ void write_exit_record(const fs::path& run, const ExitRecord& record) {
     json["finished_at_ms"] = record.finished_at.time_since_epoch().count();
     json["setup_took_ms"] = record.setup_took.count();
     json["peak_memory"] = record.peak_memory;
+    json["out_of_memory"] = record.out_of_memory;
     if (record.least_free) {
         json["least_free"] = *record.least_free;
     }
@@ -147,6 +150,7 @@ std::optional<ExitRecord> read_exit_record(const Folder& folder) {
         .finished_at = Time(Duration(*finished_at)),
         .setup_took = Duration(count_member(*json, "setup_took_ms", most).value_or(0)),
         .peak_memory = static_cast<Bytes>(count_member(*json, "peak_memory", most).value_or(0)),
+        .out_of_memory = member(*json, "out_of_memory") == true,
         .least_free = count_member(*json, "least_free", most),
         .service = text_member(*json, "service"),
     };

@@ -71,6 +71,7 @@ struct Launch {
     std::vector<Service> services; // The guest is told only their names and ports.
     /// The agent asks its model for a last word after writing its result, and the grace should not cut that.
     bool winds_down = false;
+    bool has_own_cgroup = false;
     /// JSON events on stdout that count as a result, as patterns for `event_matches`.
     std::vector<std::map<std::string, std::string>> final_events;
 };
@@ -98,7 +99,8 @@ struct ExitRecord {
     std::string detail;
     Time finished_at;
     Duration setup_took{};
-    Bytes peak_memory = 0; // Zero if unknown.
+    Bytes peak_memory = 0;      // Zero if unknown.
+    bool out_of_memory = false; // Some process was killed for it. Not every engine tells of that.
     /// The lowest that the workspace's disk was seen to have free. It may have room again by now.
     std::optional<Bytes> least_free;
     std::string service; // The one that failed. `detail` then says how.

@@ -1,17 +1,13 @@
 #include "sandbox/mounts.h"
 
+#include "base/ids.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/service_plan.h"
-#include "sandbox/tree.h"
 
 #include <fmt/core.h>
-#include <ranges>
-#include <unistd.h>
 
 namespace loops::sandbox {
 namespace {
-
-constexpr uid_t stand_in_for_root = 65532;
 
 Mount etc_file(const Folder& folder, const char* name, const std::string& content) {
     const fs::path path = folder.root / "etc" / name;
@@ -25,11 +21,6 @@ Mount scratch_space(const Folder& folder, const std::string& name, const fs::pat
     const fs::path path = folder.root / "scratch" / name;
     fs::create_directories(path);
     return {path, target, true};
-}
-
-bool overlaps(const fs::path& one, const fs::path& other) {
-    const auto [here, there] = std::mismatch(one.begin(), one.end(), other.begin(), other.end());
-    return here == one.end() || there == other.end();
 }
 
 } // namespace
@@ -46,12 +37,22 @@ fs::path guest_program() {
                             folder.string()));
 }
 
-User sandbox_user() {
-    return geteuid() == 0 ? User{stand_in_for_root, stand_in_for_root} : User{geteuid(), getegid()};
+fs::path guest_in(const Home& home) {
+    const fs::path original = guest_program();
+    fs::path copy = home.state() / original.filename();
+    const auto stamp = fs::last_write_time(original);
+    if (std::error_code missing; fs::last_write_time(copy, missing) != stamp) {
+        // A sandbox that has the old copy mounted keeps it.
+        const fs::path draft = copy.string() + '.' + random_id();
+        fs::copy_file(original, draft);
+        fs::last_write_time(draft, stamp);
+        fs::rename(draft, copy);
+    }
+    return copy;
 }
 
-std::optional<uid_t> other_owner(RuntimeKind runtime) {
-    return geteuid() == 0 && runtime != RuntimeKind::host ? std::optional(stand_in_for_root) : std::nullopt;
+bool lies_in(const fs::path& path, const fs::path& folder) {
+    return std::mismatch(path.begin(), path.end(), folder.begin(), folder.end()).second == folder.end();
 }
 
 Mount hosts_file(const Sandbox& sandbox) {
@@ -65,10 +66,10 @@ Mount hosts_file(const Sandbox& sandbox) {
     return mount;
 }
 
-std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
+std::vector<Mount> lay_out(const Sandbox& sandbox, User user, const fs::path& guest, const Strings& volumes) {
     const Folder& folder = sandbox.folder;
     const Places places;
-    const auto [uid, gid] = sandbox_user();
+    const auto [uid, gid] = user;
     std::vector<Mount> mounts{
         {folder.workspace(), places.workspace, true},
         {folder.home(), places.home, true},
@@ -76,7 +77,7 @@ std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
         {folder.out(), places.out, true},
         {folder.control(), places.control},
         {folder.run(), places.run, true},
-        {guest_program(), places.guest},
+        {guest, places.guest},
         scratch_space(folder, "tmp", "/tmp"),
         hosts_file(sandbox),
         etc_file(folder, "passwd",
@@ -93,50 +94,18 @@ std::vector<Mount> lay_out(const Sandbox& sandbox, const Strings& volumes) {
     }
     for (const std::string& volume : volumes) {
         const fs::path target = (fs::path("/") / volume / "").lexically_normal().parent_path();
-        if (std::ranges::none_of(mounts,
-                                 [&](const Mount& mount) { return overlaps(mount.target, target); })) {
+        if (std::ranges::none_of(mounts, [&](const Mount& mount) {
+                return lies_in(mount.target, target) || lies_in(target, mount.target);
+            })) {
             mounts.push_back(scratch_space(folder, std::to_string(mounts.size()), target));
         }
     }
     return mounts;
 }
 
-void hand_over(const Folder& folder) {
-    if (geteuid() != 0) {
-        return;
-    }
-    for (const fs::path& part :
-         {folder.workspace(), folder.home(), folder.task(), folder.out(), folder.control(), folder.run(),
-          folder.root / "scratch", folder.root / "etc"}) {
-        // In these two, a folder is given away only with all that is in it. So a snapshot's copy need not be
-        // walked.
-        const bool goes_by_folders = part == folder.workspace() || part == folder.home();
-        Strings paths;
-        walk_part_of_tree(part, [&](const char* path, const struct stat& status) {
-            if (status.st_uid != stand_in_for_root) {
-                paths.emplace_back(path);
-            }
-            return status.st_uid != stand_in_for_root || !goes_by_folders;
-        });
-        for (const std::string& path : std::views::reverse(paths)) {
-            if (lchown(path.c_str(), stand_in_for_root, stand_in_for_root) != 0 && errno != ENOENT) {
-                throw system_failure(fmt::format("cannot give {} to the sandbox's user", path));
-            }
-        }
-    }
-}
-
 bool has_started(const Folder& folder) {
     std::error_code unreadable;
     return fs::exists(fs::symlink_status(folder.run() / started_file, unreadable));
-}
-
-void mend_modes(const Folder& folder) {
-    if (geteuid() != 0 && !read_exit_record(folder)) {
-        for (const fs::path& part : {folder.workspace(), folder.out(), folder.run()}) {
-            open_up(part);
-        }
-    }
 }
 
 } // namespace loops::sandbox

@@ -10,6 +10,13 @@ Result<void> Runtime::fill_and_start(const Sandbox& sandbox, const std::function
     return filled ? start(sandbox, stop) : filled;
 }
 
+Strings texts_of(const Shortcomings& shortcomings) {
+    Strings texts;
+    std::ranges::transform(shortcomings, std::back_inserter(texts), &Shortcoming::text);
+    std::erase(texts, "");
+    return texts;
+}
+
 Bytes machine_memory() { return static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)); }
 
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings) {

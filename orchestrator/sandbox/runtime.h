@@ -49,7 +49,20 @@ struct Observation {
     bool out_of_memory = false;       // Some process in it was killed for memory.
     std::string image;                // Once it has ended: its image's id, and its services' after spaces.
     std::vector<ServiceEnd> services; // They end with it.
+    bool never_began = false;         // Its guest ended before it had run anything.
+    std::string detail;               // Why it never began, or was ended from outside, where that is known.
 };
+
+/// What a sandbox should be like.
+enum class Promise : std::uint8_t { isolation, not_root, memory, cpus, pids };
+
+struct Shortcoming {
+    std::vector<Promise> broken;
+    std::string text; // For the user, with the cure if there is one. "" if it does no harm.
+};
+using Shortcomings = std::vector<Shortcoming>;
+
+Strings texts_of(const Shortcomings& shortcomings);
 
 /// Runs the guest somewhere. Thread-safe. Every call is safe to repeat, and sandboxes outlive this
 /// process. An `unavailable` error means that the state is unknown, never that the sandbox is gone.
@@ -92,8 +105,8 @@ public:
     /// This home's sandboxes, live or ended.
     virtual std::vector<AttemptId> list() = 0;
 
-    /// Sentences for the user on the caps that it cannot enforce.
-    [[nodiscard]] virtual Strings shortcomings() const = 0;
+    /// Where its sandboxes fall short. It may have to ask, and then fails as `probe` does.
+    virtual Shortcomings shortcomings() = 0;
 };
 
 Bytes machine_memory();

@@ -68,10 +68,10 @@ TrialReport try_repository(Store& store, const TrialRequest& request, const std:
                 TrialHome(store.home(), config.settings)};
     TrialReport& report = trial.report;
     trial.runtime = sandbox::make_runtime(config.settings.runtime, trial.place.home(), config.settings);
-    report.notes = trial.runtime->shortcomings();
     make_trial_job(trial, url);
     config.expand(config.options_for(trial.job).env).value();
     trial.runtime->probe();
+    std::ranges::copy(sandbox::texts_of(trial.runtime->shortcomings()), std::back_inserter(report.notes));
     request.say("Fetching " + trial.job.repo);
     report.fetch = timed_step(trial, fetch_base);
     if (report.fetch.failure.empty()) {

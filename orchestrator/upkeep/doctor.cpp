@@ -3,10 +3,10 @@
 #include "notify/receivers.h"
 #include "policy/job/service_rules.h"
 #include "policy/spend/budget.h"
-#include "sandbox/docker/engine.h"
+#include "sandbox/images/images.h"
 #include "sandbox/mounts.h"
 #include "store/store.h"
-#include "upkeep/checkup.h"
+#include "upkeep/sandbox_findings.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -158,9 +158,24 @@ private:
         if (found_.back().severity != Severity::ok) {
             return;
         }
-        for (const std::string& text : sandbox::make_runtime(kind, home_, config_.settings)->shortcomings()) {
-            found_.push_back({Severity::warning, "runtime", text, "`runtime: docker` holds every cap"});
+        const auto runtime = sandbox::make_runtime(kind, home_, config_.settings);
+        const auto known = guarded([&] { return runtime->shortcomings(); }).value_or({});
+        for (const std::string& text : sandbox::texts_of(known)) {
+            found_.push_back({Severity::warning, "runtime", text,
+                              has_containers(kind) ? "" : "`runtime: docker` holds every cap"});
         }
+        examine("sandbox", "", "see docs/engines.md", [&] {
+            Limits limits = config_.settings.sandbox;
+            if (kind == RuntimeKind::docker && runtime->image_id(limits.image).empty()) {
+                limits.image = "agent-loops/empty"; // The real one may take minutes to get.
+            }
+            const auto inside =
+                guarded([&] { return inspect_sandbox(kind, home_, config_.settings, limits); });
+            if (!inside) {
+                throw Error(fmt::format("none can run on {}: {}", name_of(kind), inside.error().message()));
+            }
+            add_all(sandbox_findings(*inside, kind, limits, known));
+        });
         if (kind == RuntimeKind::docker) {
             examine("images", "those of the settings and roles are there", "", [&] { images(); });
         }
@@ -179,7 +194,10 @@ private:
         used.erase("");
         sandbox::Engine engine(config_.settings.docker_host);
         for (const std::string& image : used) {
-            if (!engine.send({.url = "/images/" + image + "/json"}).ok()) {
+            const auto found = sandbox::Images(engine, home_, {}).find(image);
+            if (found && found->is_bootstrapped) {
+                add(Severity::ok, image + " is there, bootstrapped from this machine's packages", "");
+            } else if (!found) {
                 add(Severity::warning, image + " is not there yet, so the first task that needs it waits",
                     image.starts_with("agent-loops/") ? "loops image build"
                                                       : "docker pull " + shell_word(image));

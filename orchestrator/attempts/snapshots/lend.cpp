@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "base/patterns.h"
 #include "base/secrets.h"
-#include "sandbox/mounts.h"
+#include "sandbox/ownership.h"
 
 #include <fmt/core.h>
 #include <thread>

@@ -1,5 +1,6 @@
 #include "sandbox/docker/container.h"
 
+#include "base/ids.h"
 #include "base/json.h"
 #include "sandbox/service_plan.h"
 
@@ -9,24 +10,66 @@
 namespace loops::sandbox {
 namespace {
 
-Json host_config(const Limits& limits, const std::vector<Mount>& mounts) {
+/// An engine would refuse some caps that it cannot enforce. `shortcomings_of` tells of them.
+Json caps_config(const Limits& limits, const EngineTraits& traits) {
     Json host;
-    host["Memory"] = limits.memory;
-    host["MemorySwap"] = limits.memory;  // This caps memory and swap together, so there is no swap.
     host["ShmSize"] = limits.memory / 2; // This counts as memory. Browsers crash in the usual 64 MB.
-    host["NanoCpus"] = std::llround(limits.cpus * 1e9);
-    host["PidsLimit"] = limits.pids;
+    if (traits.caps_memory) {
+        host["Memory"] = limits.memory;
+    }
+    if (traits.caps_memory && traits.caps_swap) {
+        host["MemorySwap"] = limits.memory; // This caps memory and swap together, so there is no swap.
+    }
+    if (traits.caps_cpus) {
+        host["NanoCpus"] = std::llround(limits.cpus * 1e9);
+    }
+    if (traits.caps_pids) {
+        host["PidsLimit"] = limits.pids;
+    }
+    return host;
+}
+
+/// An attempt's containers need the same SELinux level to use one another's sockets.
+std::string selinux_level(const std::string& name) {
+    const auto hash = std::stoull(stable_hash(name), nullptr, 16);
+    return fmt::format("label=level:s0:c{},c{}", hash % 512, 512 + (hash / 512 % 512));
+}
+
+void add_mount(Json& host, const Mount& mount, const Folder& own, const EngineTraits& traits) {
+    const std::string source = engine_path(traits, mount.source);
+    if (!traits.has_selinux) {
+        host["Mounts"].push_back({{"Type", "bind"},
+                                  {"Source", source},
+                                  {"Target", mount.target.string()},
+                                  {"ReadOnly", !mount.writable}});
+        return;
+    }
+    // Only Binds can ask for a label. Unlike Mounts, it cannot take a colon, and it makes what is missing.
+    if (contains(source + mount.target.string(), ":") || !fs::exists(mount.source)) {
+        throw bad_input(fmt::format("{} cannot be mounted, because it is missing or has a colon in its path",
+                                    mount.source.string()));
+    }
+    host["Binds"].push_back(fmt::format("{}:{}:{},{}", source, mount.target.string(),
+                                        mount.writable ? "rw" : "ro",
+                                        lies_in(mount.source, own.root) ? "Z" : "z"));
+}
+
+Json host_config(const Sandbox& sandbox, const ContainerSetup& setup, const Limits& limits,
+                 const std::vector<Mount>& mounts) {
+    Json host = caps_config(limits, setup.traits);
     host["Init"] = true;
     host["NetworkMode"] = "none";
     host["CapDrop"] = Strings{"ALL"};
     host["SecurityOpt"] = Strings{"no-new-privileges"};
     host["LogConfig"]["Type"] = "none";
-    // Mounts is used because, unlike Binds, it takes any character in a path.
+    if (!setup.oci_runtime.empty()) {
+        host["Runtime"] = setup.oci_runtime;
+    }
+    if (setup.traits.has_selinux) {
+        host["SecurityOpt"].push_back(selinux_level(container_name(setup.home_id, sandbox.attempt)));
+    }
     for (const Mount& mount : mounts) {
-        host["Mounts"].push_back({{"Type", "bind"},
-                                  {"Source", mount.source.string()},
-                                  {"Target", mount.target.string()},
-                                  {"ReadOnly", !mount.writable}});
+        add_mount(host, mount, sandbox.folder, setup.traits);
     }
     return host;
 }
@@ -37,7 +80,7 @@ std::string container_name(const std::string& home_id, const AttemptId& attempt)
     return fmt::format("loops-{}-{}", home_id, attempt);
 }
 
-Json closed_container(const Sandbox& sandbox, const std::string& home_id, const Limits& limits,
+Json closed_container(const Sandbox& sandbox, const ContainerSetup& setup, const Limits& limits,
                       const std::vector<Mount>& mounts) {
     Json container;
     container["Entrypoint"] = Strings{Places().guest};
@@ -46,8 +89,8 @@ Json closed_container(const Sandbox& sandbox, const std::string& home_id, const 
     // With the mode `none` alone, the engine spends half of the start on a network that is not there.
     container["NetworkDisabled"] = true;
     container["Labels"] = {
-        {home_label, home_id}, {task_label, sandbox.task}, {attempt_label, sandbox.attempt}};
-    container["HostConfig"] = host_config(limits, mounts);
+        {home_label, setup.home_id}, {task_label, sandbox.task}, {attempt_label, sandbox.attempt}};
+    container["HostConfig"] = host_config(sandbox, setup, limits, mounts);
     return container;
 }
 
@@ -67,21 +110,26 @@ void join_services(Json& container, const Sandbox& sandbox, const std::string& h
     host["Sysctls"]["net.ipv4.ip_unprivileged_port_start"] = "0";
 }
 
-std::string container_document(const Sandbox& sandbox, const std::string& home_id, const std::string& image,
+std::string container_document(const Sandbox& sandbox, const ContainerSetup& setup, const std::string& image,
                                const std::vector<Mount>& mounts) {
     const Places places;
-    const User user = sandbox_user();
-    Json container = closed_container(sandbox, home_id, sandbox.limits, mounts);
+    const auto [user, user_namespace] = identity_on(setup.traits);
+    Json container = closed_container(sandbox, setup, sandbox.limits, mounts);
     container["Image"] = image;
     container["Cmd"] = Strings{"supervise", places.control};
     container["User"] = std::to_string(user.uid) + ':' + std::to_string(user.gid);
+    container["HostConfig"]["UsernsMode"] = user_namespace;
+    if (user.uid == 0) {
+        // Claude Code refuses to skip its questions as root, unless it is told that it is in a sandbox.
+        container["Env"] = Strings{"IS_SANDBOX=1"};
+    }
     container["WorkingDir"] = places.workspace.string();
     container["Hostname"] = sandbox_host_name;
     if (!sandbox.services.empty()) {
         Strings names;
         std::ranges::transform(sandbox.services, std::back_inserter(names), &Service::name);
         container["Labels"][services_label] = join(names, ",");
-        join_services(container, sandbox, home_id, Access::read_only);
+        join_services(container, sandbox, setup.home_id, Access::read_only);
     }
     return json_text(container);
 }

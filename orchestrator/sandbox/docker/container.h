@@ -2,8 +2,7 @@
 
 // What the containers of sandboxes and of services have in common.
 
-#include "sandbox/docker/engine.h"
-#include "sandbox/mounts.h"
+#include "sandbox/docker/traits.h"
 
 namespace loops::sandbox {
 
@@ -18,11 +17,19 @@ constexpr int http_not_modified = 304;
 constexpr int http_not_found = 404;
 constexpr int http_conflict = 409;
 
+/// What all of one home's containers on one engine are made with.
+struct ContainerSetup {
+    std::string home_id;
+    EngineTraits traits;
+    std::string oci_runtime;
+    fs::path guest;
+};
+
 /// Of a sandbox, and of the volume that it shares with its services.
 std::string container_name(const std::string& home_id, const AttemptId& attempt);
 
 /// Most of the body of a create call: it runs loops-guest, capped, with no network and no privileges.
-Json closed_container(const Sandbox& sandbox, const std::string& home_id, const Limits& limits,
+Json closed_container(const Sandbox& sandbox, const ContainerSetup& setup, const Limits& limits,
                       const std::vector<Mount>& mounts);
 
 enum class Access : std::uint8_t { read_only, read_write };
@@ -31,7 +38,7 @@ enum class Access : std::uint8_t { read_only, read_write };
 void join_services(Json& container, const Sandbox& sandbox, const std::string& home_id, Access access);
 
 /// The body of the create call for a sandbox.
-std::string container_document(const Sandbox& sandbox, const std::string& home_id, const std::string& image,
+std::string container_document(const Sandbox& sandbox, const ContainerSetup& setup, const std::string& image,
                                const std::vector<Mount>& mounts);
 
 /// Null if there is no such container.

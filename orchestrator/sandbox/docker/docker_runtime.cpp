@@ -16,16 +16,27 @@ Strings service_names_of(const Json& container) {
     return names.empty() ? Strings{} : split(names, ',');
 }
 
+/// Whether a sandbox has left no trace of its guest.
+bool is_untouched(const Folder& folder) {
+    std::error_code unreadable;
+    return fs::is_empty(folder.run(), unreadable);
+}
+
 class DockerRuntime final : public Runtime {
 public:
-    DockerRuntime(const Home& home, const Settings& settings) : home_(home), engine_(settings.docker_host) {}
+    DockerRuntime(const Home& home, const Settings& settings)
+        : home_(home), oci_runtime_(settings.oci_runtime), engine_(settings.docker_host) {}
 
     [[nodiscard]] Places places(const Sandbox& /*sandbox*/) const override { return {}; }
-    [[nodiscard]] Strings shortcomings() const override { return {}; }
+    Shortcomings shortcomings() override { return shortcomings_of(traits()); }
 
     void probe() override {
         engine_.negotiate();
         guest_program();
+        EngineTraits fresh = read_traits(engine_, oci_runtime_);
+        engine_path(fresh, home_.root);
+        const std::scoped_lock lock(mutex_);
+        traits_ = std::move(fresh);
     }
 
     std::string image_id(const std::string& name) override {
@@ -44,10 +55,14 @@ public:
         // Unlike a future, the thread is told to stop on leaving, so a failed fill waits for no image.
         std::jthread creating([&](const std::stop_token& own) {
             is_unstarted = guarded([&] {
-                if (has_started(sandbox.folder) || !create(sandbox, was_filled, own)) {
+                if (has_started(sandbox.folder)) {
                     return false;
                 }
-                services(sandbox.attempt).create(sandbox, was_filled, own);
+                const ContainerSetup made_with = setup();
+                if (!create(sandbox, made_with, was_filled, own)) {
+                    return false;
+                }
+                services(sandbox.attempt).create(sandbox, made_with, was_filled, own);
                 return true;
             });
         });
@@ -61,7 +76,7 @@ public:
                 return;
             }
             services(sandbox.attempt).start(sandbox);
-            hand_over(sandbox.folder);
+            hand_over(sandbox.folder, RuntimeKind::docker);
             const HttpReply reply = engine_.send({.method = "POST", .url = path(sandbox.attempt) + "/start"});
             if (!reply.ok() && reply.status != http_not_modified) {
                 throw Error("Docker cannot start the sandbox: " + refusal_of(reply));
@@ -82,6 +97,14 @@ public:
         mend_modes(sandbox.folder);
         Observation observed{Presence::ended, state.at("ExitCode").get<int>(), out_of_memory,
                              text_member(container, "Image")};
+        // A reboot or a kill gives a higher code, and may have taken the guest's mark with it.
+        if (const int code = observed.exit_code.value_or(0);
+            code > 0 && code < 128 && is_untouched(sandbox.folder)) {
+            observed.never_began = true;
+            observed.detail = fmt::format("its container exited with code {} before anything ran in it; "
+                                          "`loops doctor` looks for the cause",
+                                          code);
+        }
         for (const std::string& service : service_names_of(container)) {
             observed.services.push_back(services(sandbox.attempt).end(service));
             observed.image += ' ' + observed.services.back().image;
@@ -140,6 +163,23 @@ private:
     }
     [[nodiscard]] std::string path(const AttemptId& attempt) const { return "/containers/" + name(attempt); }
 
+    EngineTraits traits() {
+        std::unique_lock lock(mutex_);
+        while (!traits_) {
+            lock.unlock();
+            probe();
+            lock.lock();
+        }
+        return *traits_;
+    }
+
+    ContainerSetup setup() {
+        const EngineTraits known = traits();
+        // The installed program cannot be given a label, and an engine cannot see into the daemon's image.
+        const bool needs_copy = known.has_selinux || known.own_mounts;
+        return {home_.id(), known, oci_runtime_, needs_copy ? guest_in(home_) : guest_program()};
+    }
+
     Json inspect(const AttemptId& attempt, const std::string& query = "") {
         return inspect_container(engine_, path(attempt), query);
     }
@@ -165,13 +205,16 @@ private:
     }
 
     /// Whether the container, new or adopted, has yet to be started.
-    bool create(const Sandbox& sandbox, bool was_filled, const std::stop_token& stop) {
+    bool create(const Sandbox& sandbox, const ContainerSetup& setup, bool was_filled,
+                const std::stop_token& stop) {
         const Image image =
             Images(engine_, home_, {}, stop).ready_for_sandbox(sandbox.limits.image, sandbox.layer);
         const HttpRequest request{
             .method = "POST",
             .url = "/containers/create?name=" + name(sandbox.attempt),
-            .body = container_document(sandbox, home_.id(), image.name, lay_out(sandbox, image.volumes)),
+            .body = container_document(
+                sandbox, setup, image.name,
+                lay_out(sandbox, identity_on(setup.traits).user, setup.guest, image.volumes)),
         };
         HttpReply reply = engine_.send(request);
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
@@ -198,8 +241,10 @@ private:
     }
 
     Home home_;
+    std::string oci_runtime_;
     Engine engine_;
     std::mutex mutex_;
+    std::optional<EngineTraits> traits_;
     std::map<AttemptId, Layer> layers_;
     Steady::duration layer_pause_ = 10s; // Until it is known how long the engine takes.
     Watchers watchers_;

@@ -78,6 +78,8 @@ struct Progress {
 
 Engine::Engine(std::string host) : host_(chosen_host(std::move(host))) {}
 
+fs::path Engine::socket() const { return socket_of(host_); }
+
 HttpReply Engine::exchange(HttpRequest request) {
     request.unix_socket = socket_of(host_);
     request.url = "http://docker" + request.url;
@@ -117,6 +119,15 @@ HttpReply Engine::send(HttpRequest request) {
         request.headers.emplace_back("Content-Type",
                                      request.body.empty() ? "application/x-tar" : "application/json");
     }
+    return exchange(std::move(request));
+}
+
+std::optional<HttpReply> Engine::send_to_podman(HttpRequest request) {
+    const std::string version = exchange({.url = "/_ping", .timeout = 10s}).header("libpod-api-version");
+    if (version.empty()) {
+        return std::nullopt;
+    }
+    request.url = fmt::format("/v{}/libpod{}", url_encode(version), request.url);
     return exchange(std::move(request));
 }
 

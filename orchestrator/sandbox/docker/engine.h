@@ -18,11 +18,16 @@ public:
     /// The request's `url` is a path without the API version.
     HttpReply send(HttpRequest request);
 
+    /// For a call of Podman's own API. Empty if this engine is not Podman.
+    std::optional<HttpReply> send_to_podman(HttpRequest request);
+
     /// For the calls that answer with a stream of progress. Throws an error that comes in the stream.
     void follow(HttpRequest request, const Say& say);
 
     /// Asks the engine anew for its version.
     void negotiate();
+
+    [[nodiscard]] fs::path socket() const;
 
 private:
     HttpReply exchange(HttpRequest request);

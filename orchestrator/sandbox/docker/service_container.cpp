@@ -57,12 +57,12 @@ ServicePlan plan_for(const Service& service, const std::vector<Service>& all, co
     return plan;
 }
 
-std::string service_document(const Sandbox& sandbox, const std::string& home_id, const Service& service,
+std::string service_document(const Sandbox& sandbox, const ContainerSetup& setup, const Service& service,
                              const Json& image) {
     Limits limits = sandbox.limits;
     limits.memory = memory_of(service);
     Json container =
-        closed_container(sandbox, home_id, limits, {{guest_program(), Places().guest}, hosts_file(sandbox)});
+        closed_container(sandbox, setup, limits, {{setup.guest, Places().guest}, hosts_file(sandbox)});
     container["Image"] = service.image;
     container["Cmd"] = Strings{"service", plan_text(plan_for(service, sandbox.services, image))};
     container["Env"] = assignments(service.env);
@@ -74,7 +74,7 @@ std::string service_document(const Sandbox& sandbox, const std::string& home_id,
     host["CapAdd"] = Strings{"CHOWN",  "DAC_OVERRIDE", "FOWNER",  "FSETID",     "KILL",
                              "SETGID", "SETUID",       "SETPCAP", "SYS_CHROOT", "NET_BIND_SERVICE"};
     host["LogConfig"] = {{"Type", "json-file"}, {"Config", {{"max-size", "1m"}, {"max-file", "2"}}}};
-    join_services(container, sandbox, home_id, Access::read_write);
+    join_services(container, sandbox, setup.home_id, Access::read_write);
     return json_text(container);
 }
 

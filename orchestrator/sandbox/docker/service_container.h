@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_fwd.h"
-#include "sandbox/mounts.h"
+#include "sandbox/docker/container.h"
 #include "sandbox/service_plan.h"
 
 namespace loops::sandbox {
@@ -10,7 +10,7 @@ namespace loops::sandbox {
 ServicePlan plan_for(const Service& service, const std::vector<Service>& all, const Json& image);
 
 /// The body of the Engine API's create call for a service.
-std::string service_document(const Sandbox& sandbox, const std::string& home_id, const Service& service,
+std::string service_document(const Sandbox& sandbox, const ContainerSetup& setup, const Service& service,
                              const Json& image);
 
 } // namespace loops::sandbox

@@ -55,7 +55,8 @@ std::string ServiceContainers::path(const std::string& service) const {
     return "/containers/" + name_of(service);
 }
 
-void ServiceContainers::create(const Sandbox& sandbox, bool was_filled, const std::stop_token& stop) {
+void ServiceContainers::create(const Sandbox& sandbox, const ContainerSetup& setup, bool was_filled,
+                               const std::stop_token& stop) {
     for (const Service& service : sandbox.services) {
         const auto image = guarded([&] { return Images(engine_, home_, {}, stop).ready(service.image); });
         if (!image) {
@@ -63,10 +64,10 @@ void ServiceContainers::create(const Sandbox& sandbox, bool was_filled, const st
                         image.error().kind());
         }
         const Json details = document_of(engine_.send({.url = "/images/" + image->name + "/json"}));
-        const HttpRequest request{
-            .method = "POST",
-            .url = "/containers/create?name=" + name_of(service.name),
-            .body = service_document(sandbox, home_.id(), service, member(details, "Config"))};
+        const HttpRequest request{.method = "POST",
+                                  .url = "/containers/create?name=" + name_of(service.name),
+                                  .body =
+                                      service_document(sandbox, setup, service, member(details, "Config"))};
         HttpReply reply = engine_.send(request);
         if (reply.status == http_conflict && !was_filled) {
             remove_container(engine_, path(service.name));

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "sandbox/docker/engine.h"
-#include "sandbox/runtime.h"
+#include "sandbox/docker/container.h"
 
 namespace loops::sandbox {
 
@@ -12,7 +11,8 @@ public:
         : engine_(engine), home_(home), attempt_(std::move(attempt)) {}
 
     /// Unless the sandbox's folder `was_filled`, one that exists already is made anew.
-    void create(const Sandbox& sandbox, bool was_filled, const std::stop_token& stop);
+    void create(const Sandbox& sandbox, const ContainerSetup& setup, bool was_filled,
+                const std::stop_token& stop);
 
     /// Starts those that have never run. It does not wait for them to be ready.
     void start(const Sandbox& sandbox);

@@ -17,6 +17,7 @@ namespace loops::sandbox {
 namespace {
 
 constexpr const char* root_tools_layer = "root-tools";
+constexpr const char* bootstrapped_label = "agent-loops.bootstrapped";
 
 /// The engine hands a build the machine's proxy only as arguments, and keeps these out of the image.
 std::string build_arguments(const std::string& base) {
@@ -30,6 +31,11 @@ std::string build_arguments(const std::string& base) {
         arguments["BASE"] = base;
     }
     return json_text(arguments);
+}
+
+/// Whether a pull found no registry to talk to. The engine passes on Go's words for that, and no code.
+bool is_out_of_reach(const Error& error) {
+    return contains_any(error.message(), {"dial tcp", "dial udp", "Client.Timeout", "handshake timeout"});
 }
 
 /// Runs one step, and puts its failure in context.
@@ -131,6 +137,7 @@ std::optional<Image> Images::find(const std::string& name) {
     }
     image.has_tools_in_root = has_tools_in_root(member(json, "Config"));
     image.config = json_text(member(json, "Config"));
+    image.is_bootstrapped = member(member(json, "Config"), "Labels").contains(bootstrapped_label);
     return image;
 }
 
@@ -165,6 +172,11 @@ void Images::make_base(const ImageContext& context) {
         const auto parent = guarded([&] { ready(instructions(context.dockerfile(), "from").at(0).at(0)); });
         if (!parent && parent.error().can_pass()) {
             throw Error(parent.error());
+        }
+        if (!parent && !is_out_of_reach(parent.error())) {
+            throw Error(parent.error().message() +
+                        ". Mend that, as with `docker login`, or make the base from "
+                        "this machine's packages with `loops image build --bootstrap`");
         }
         if (!parent) {
             announce(parent.error().message());
@@ -218,9 +230,10 @@ void Images::import_base() {
             throw bad_input("images/base/Dockerfile has no ARG PACKAGES to say what it holds");
         }
         bootstrap_root(*packages, tar, stop_);
-        const auto url = fmt::format("/images/create?fromSrc=-&repo={}&tag=latest&changes={}&changes={}",
-                                     url_encode(base_image), url_encode("ENV LANG=C.UTF-8"),
-                                     url_encode(R"(CMD ["bash"])"));
+        const auto url =
+            fmt::format("/images/create?fromSrc=-&repo={}&tag=latest&changes={}&changes={}&changes={}",
+                        url_encode(base_image), url_encode("ENV LANG=C.UTF-8"), url_encode(R"(CMD ["bash"])"),
+                        url_encode(fmt::format("LABEL {}=true", bootstrapped_label)));
         follow(url, tar);
     });
 }

@@ -63,4 +63,11 @@ Strings bubblewrap_command(const Home& home, const std::vector<Mount>& mounts) {
     return command;
 }
 
+std::string bubblewrap_cure(std::string_view apparmor) {
+    return trim(apparmor) == "1"
+               ? "AppArmor forbids it user namespaces. Use Docker, or give bwrap the profile "
+                 "in docs/engines.md"
+               : "allow it user namespaces, or use Docker";
+}
+
 } // namespace loops::sandbox

@@ -70,16 +70,19 @@ public:
                                   folder.control(),   folder.run(),      folder.root / "bin/loops-guest"};
     }
 
-    [[nodiscard]] Strings shortcomings() const override {
+    Shortcomings shortcomings() override {
+        using enum Promise;
         if (isolated_) {
-            return {"The local runtime does not enforce sandbox.memory, sandbox.cpus or sandbox.pids.",
-                    "It uses this machine's programs in place of sandbox.image."};
+            return {{{memory, cpus, pids},
+                     "The local runtime does not enforce sandbox.memory, sandbox.cpus or sandbox.pids."},
+                    {{}, "It uses this machine's programs in place of sandbox.image."}};
         }
-        return {
-            "The host runtime isolates nothing: a task can use the network, and read and write all that "
-            "the daemon can, its keys included.",
-            "It does not enforce sandbox.memory, sandbox.cpus or sandbox.pids, and sandbox.disk covers only "
-            "the attempt's own folder."};
+        return {{{isolation},
+                 "The host runtime isolates nothing: a task can use the network, and read and write all that "
+                 "the daemon can, its keys included."},
+                {{memory, cpus, pids},
+                 "It does not enforce sandbox.memory, sandbox.cpus or sandbox.pids, and sandbox.disk covers "
+                 "only the attempt's own folder."}};
     }
 
     void probe() override {
@@ -94,8 +97,8 @@ public:
             throw Error(trial.error().message() + "; install the bubblewrap package");
         }
         if (!trial->succeeded()) {
-            throw Error("bubblewrap cannot make a sandbox here (" + one_line(trial->err) +
-                        "); allow it user namespaces, or use Docker");
+            throw Error("bubblewrap cannot make a sandbox here (" + one_line(trial->err) + "); " +
+                        bubblewrap_cure(read_file(apparmor_switch).value_or("")));
         }
     }
 
@@ -155,11 +158,12 @@ private:
     static fs::path runtime_log(const Sandbox& sandbox) { return sandbox.folder.root / "runtime.log"; }
 
     [[nodiscard]] Strings isolated_program(const Sandbox& sandbox) const {
-        Strings program = bubblewrap_command(home_, lay_out(sandbox));
-        hand_over(sandbox.folder);
+        Strings program = bubblewrap_command(
+            home_, lay_out(sandbox, identity_for(UserMapping::none, daemon_user()).user, guest_program()));
+        hand_over(sandbox.folder, RuntimeKind::local);
         program.insert(program.end(), {Places().guest, "supervise", Places().control});
-        if (geteuid() == 0) {
-            program.push_back(std::to_string(sandbox_user().uid));
+        if (const auto owner = other_owner(RuntimeKind::local)) {
+            program.push_back(std::to_string(*owner));
         }
         return program;
     }

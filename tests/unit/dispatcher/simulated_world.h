@@ -79,7 +79,7 @@ public:
     void stop(const sandbox::Sandbox& box) override;
     void remove(const AttemptId& attempt) override;
     std::vector<AttemptId> list() override;
-    [[nodiscard]] Strings shortcomings() const override { return {}; }
+    sandbox::Shortcomings shortcomings() override { return {}; }
 
 private:
     FakeSandbox* find(const AttemptId& attempt);

@@ -61,6 +61,14 @@ TEST_CASE("a base of the user's own is built, never replaced by a bootstrap") {
           "cannot build the image agent-loops/base: it broke\nlast words");
 }
 
+TEST_CASE("a registry that refuses the base's parent is an error, and no reason to bootstrap") {
+    BareEngine engine;
+    const std::string failure = engine.failure_of("agent-loops/base");
+    CHECK(failure.starts_with("cannot pull the image debian:stable-slim: it broke"));
+    CHECK(contains(failure, "loops image build --bootstrap"));
+    CHECK(engine.posts.size() == 1);
+}
+
 TEST_CASE("a layer is built once for each content") {
     on_runtimes({RuntimeKind::docker}, [](Bench& bench) {
         const fs::path folder = bench.home.images() / "test-layer";
