@@ -7,6 +7,15 @@
 #include "sandbox/ownership.h"
 
 namespace loops::attempts {
+namespace {
+
+sandbox::Yield yield_of(AttemptKind kind) {
+    return kind == AttemptKind::agent        ? sandbox::Yield::work
+           : kind == AttemptKind::base_check ? sandbox::Yield::snapshot
+                                             : sandbox::Yield::reports;
+}
+
+} // namespace
 
 Assignment::Assignment(board::Board& board, const Home& home, const Config& config, const AttemptId& id,
                        Time now)
@@ -20,7 +29,9 @@ Assignment::Assignment(board::Board& board, const Home& home, const Config& conf
               .limits = config.limits_for(options, role),
               .layer = preset != nullptr ? preset->layer : "",
               .objects = home.mirror(job) / "objects",
-              .agent_dir = role != nullptr ? role->dir : ""} {
+              .agent_dir = role != nullptr ? role->dir : "",
+              .yield = yield_of(attempt.kind),
+              .nodes = role != nullptr ? role->nodes : Strings{}} {
     if (attempt.probe) {
         sandbox.limits.timeout = policy::probe_timeout(*attempt.probe, job.gate, sandbox.limits.timeout);
     }

@@ -2,12 +2,12 @@
 
 #include "attempts/agents/agent.h"
 #include "attempts/prepare.h"
-#include "attempts/reboots.h"
 #include "attempts/services.h"
 #include "attempts/snapshots/snapshots.h"
 #include "attempts/test_results.h"
 #include "base/secrets.h"
 #include "sandbox/guest_side.h"
+#include "sandbox/reboots.h"
 #include "upstream/linked_content.h"
 
 #include <fcntl.h>

@@ -4,7 +4,6 @@
 #include "attempts/authorities.h"
 #include "attempts/briefing/briefing.h"
 #include "attempts/handover.h"
-#include "attempts/reboots.h"
 #include "attempts/snapshots/snapshots.h"
 #include "attempts/tool_variables.h"
 #include "base/events.h"
@@ -13,6 +12,7 @@
 #include "llm/chat.h"
 #include "model/repo_url.h"
 #include "policy/job/service_rules.h"
+#include "sandbox/reboots.h"
 #include "upstream/linked_content.h"
 
 namespace loops::attempts {

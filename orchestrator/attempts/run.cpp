@@ -3,8 +3,8 @@
 #include "attempts/collect.h"
 #include "attempts/handover.h"
 #include "attempts/prepare.h"
-#include "attempts/reboots.h"
 #include "attempts/services.h"
+#include "sandbox/reboots.h"
 
 namespace loops::attempts {
 

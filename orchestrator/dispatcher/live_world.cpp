@@ -9,11 +9,16 @@ LiveWorld::LiveWorld(const Home& home, const std::shared_ptr<const Config>& conf
 void LiveWorld::reconfigure(const std::shared_ptr<const Config>& config) {
     gateway_.reconfigure(config);
     const std::scoped_lock lock(mutex_);
-    if (config->settings.docker_host != settings_.docker_host ||
-        config->settings.oci_runtime != settings_.oci_runtime) {
+    const Settings& next = config->settings;
+    const bool has_other_engine =
+        next.docker_host != settings_.docker_host || next.oci_runtime != settings_.oci_runtime;
+    if (has_other_engine) {
         runtimes_.erase(RuntimeKind::docker);
     }
-    settings_ = config->settings;
+    if (has_other_engine || next.kubernetes != settings_.kubernetes) {
+        runtimes_.erase(RuntimeKind::kubernetes);
+    }
+    settings_ = next;
 }
 
 void LiveWorld::run_aside(std::function<void()> work) {

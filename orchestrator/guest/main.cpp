@@ -1,4 +1,5 @@
 #include "guest/environment.h"
+#include "guest/pod/verbs.h"
 #include "guest/verbs.h"
 #include "sandbox/guest_side.h"
 
@@ -82,7 +83,31 @@ void become_user(const std::string& number) {
     }
 }
 
+/// Empty if it is not one of a pod's verbs.
+std::optional<int> run_pod_verb(const std::string& verb, const Strings& words) {
+    if (verb == "pod-sandbox" && words.size() == 1) {
+        return supervise_in_pod(words[0]);
+    }
+    if (verb == "prepare-pod" && words.size() == 2) {
+        prepare_pod(words[0], words[1]);
+    } else if (verb == "close-network") {
+        close_network();
+    } else if (verb == "hold") {
+        hold_pod();
+    } else if (verb == "relay") {
+        relay_to_holder();
+    } else if (verb == "pod-service") {
+        keep_service_in_pod();
+    } else {
+        return std::nullopt;
+    }
+    return 0;
+}
+
 int run_verb(const std::string& verb, const Strings& words) {
+    if (const auto code = run_pod_verb(verb, words)) {
+        return *code;
+    }
     if (verb == "agent") {
         return run_agent();
     }
@@ -140,5 +165,5 @@ int main(int argc, char** argv) {
         return *code;
     }
     (void)write_all(STDERR_FILENO, "loops-guest: " + code.error().message() + '\n');
-    return code.error().kind() == ErrorKind::bad_input ? 2 : 125;
+    return code.error().kind() == ErrorKind::bad_input ? 2 : sandbox::guest_failure_code;
 }

@@ -8,4 +8,7 @@ namespace loops::guest {
 /// up behind a NetworkPolicy, so there the cluster's own addresses are tried. Nothing is sent to them.
 std::string way_out();
 
+/// Leaves only loopback, for good. Without NET_ADMIN it does nothing.
+void remove_interfaces();
+
 } // namespace loops::guest

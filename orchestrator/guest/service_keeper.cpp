@@ -133,9 +133,19 @@ private:
         _exit(0);
     }
 
+    /// In a pod it sees every container's ports. Those of the sandbox's supervisor are all on loopback.
+    [[nodiscard]] bool is_own(const TcpAddress& address) const {
+        if (!plan_.neighbours_ports) {
+            return !reached_.contains(address);
+        }
+        return has(plan_.ports, address.port) ||
+               (!address.ip.starts_with("127.") && !has(*plan_.neighbours_ports, address.port) &&
+                plan_.ports.empty());
+    }
+
     void offer_ports() {
         for (const TcpAddress& address : listeners()) {
-            if (reached_.contains(address)) {
+            if (!is_own(address)) {
                 continue;
             }
             if (offered_.insert(address.port).second) {
@@ -154,7 +164,7 @@ private:
     /// To listen for a peer's port would keep this service from opening the same one. So while its own ports
     /// are unknown, it reaches only the peers that it depends on.
     void reach_peers() {
-        for (std::size_t index = 0; index < plan_.names.size(); ++index) {
+        for (std::size_t index = 0; index < plan_.names.size() && !plan_.neighbours_ports; ++index) {
             const std::string& name = plan_.names[index];
             if (name == plan_.name || (!is_ready_ && plan_.ports.empty() && !has(plan_.depends_on, name))) {
                 continue;

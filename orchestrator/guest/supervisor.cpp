@@ -11,6 +11,7 @@
 #include "guest/watchdog.h"
 #include "sandbox/by_products.h"
 #include "sandbox/guest_side.h"
+#include "sandbox/transfer/pod_side.h"
 #include "sandbox/tree.h"
 
 #include <fcntl.h>
@@ -74,12 +75,17 @@ public:
     }
 
 private:
+    /// A pod cannot be sent a signal without being deleted.
+    [[nodiscard]] bool is_told_to_stop() const {
+        return children_.told_to_stop() || access((places_.control / sandbox::stop_file).c_str(), F_OK) == 0;
+    }
+
     /// Each service has a time limit of its own, so the wait is not taken from that of the run.
     std::optional<Ending> await_services() {
         while (!services_.are_ready()) {
             pump(20ms);
             children_.attend();
-            if (const auto ending = children_.told_to_stop() ? Ending::signalled : look_at_services()) {
+            if (const auto ending = is_told_to_stop() ? Ending::signalled : look_at_services()) {
                 return ending;
             }
             watchdog_.restart();
@@ -156,7 +162,7 @@ private:
             children_.attend();
             memory_.sample();
             visitors_.admit(places_.control, env_, places_.workspace);
-            if (children_.told_to_stop()) {
+            if (is_told_to_stop()) {
                 return Ending::signalled;
             }
             // A command that fails may well do so because a service has just died.

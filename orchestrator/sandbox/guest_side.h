@@ -8,6 +8,7 @@ namespace loops::sandbox {
 
 /// Made in run/ by the guest before anything else. A folder that has it never runs again.
 constexpr const char* started_file = "started";
+constexpr const char* exit_file = "exit.json";
 
 Launch read_launch(const fs::path& control);
 void write_exit_record(const fs::path& run, const ExitRecord& record);

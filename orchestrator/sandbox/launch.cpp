@@ -5,7 +5,6 @@ namespace loops::sandbox {
 namespace {
 
 constexpr const char* launch_file = "launch.json";
-constexpr const char* exit_file = "exit.json";
 constexpr const char* empty_files_file = "empty-files";
 
 constexpr std::array<std::pair<const char*, fs::path Places::*>, 9> place_keys{{

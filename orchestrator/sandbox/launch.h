@@ -10,6 +10,9 @@
 
 namespace loops::sandbox {
 
+/// The guest exits with this when it has failed itself, and not its command.
+constexpr int guest_failure_code = 125;
+
 // These logs are in run/.
 constexpr const char* stdout_file = "stdout.log";
 constexpr const char* stderr_file = "stderr.log";
@@ -50,6 +53,15 @@ struct Places {
 
     [[nodiscard]] fs::path result() const { return out / "result.json"; }
 };
+
+/// What is read of a sandbox's files, besides out/ and run/. Where they are on another machine, only this is
+/// fetched.
+enum class Yield : std::uint8_t {
+    reports,  // The workspace's XML files.
+    work,     // The workspace, even if it is cut off.
+    snapshot, // The workspace and the home.
+};
+constexpr auto enum_names(Yield) { return names("reports", "work", "snapshot"); }
 
 enum class SetupFailure : std::uint8_t { ends_the_run, is_told_to_the_agent };
 

@@ -55,12 +55,26 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
     return std::mismatch(path.begin(), path.end(), folder.begin(), folder.end()).second == folder.end();
 }
 
-Mount hosts_file(const Sandbox& sandbox) {
+std::string hosts_text(const Sandbox& sandbox) {
     std::string text = fmt::format("127.0.0.1 localhost {}\n::1 ip6-localhost\n", sandbox_host_name);
     for (std::size_t index = 0; const Service& service : sandbox.services) {
         text += fmt::format("{} {} {}\n", service_address(index++), service.name, join(service.aliases, " "));
     }
-    Mount mount = etc_file(sandbox.folder, "hosts", text);
+    return text;
+}
+
+std::string passwd_text(User user) {
+    return fmt::format("root:x:0:0:root:/root:/bin/sh\nagent:x:{}:{}:agent:{}:/bin/sh\n"
+                       "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
+                       user.uid, user.gid, Places().home.string());
+}
+
+std::string group_text(User user) {
+    return fmt::format("root:x:0:\nagent:x:{}:\nnogroup:x:65534:\n", user.gid);
+}
+
+Mount hosts_file(const Sandbox& sandbox) {
+    Mount mount = etc_file(sandbox.folder, "hosts", hosts_text(sandbox));
     // A service runs as a user of its own.
     fs::permissions(mount.source, fs::perms::group_read | fs::perms::others_read, fs::perm_options::add);
     return mount;
@@ -69,7 +83,6 @@ Mount hosts_file(const Sandbox& sandbox) {
 std::vector<Mount> lay_out(const Sandbox& sandbox, User user, const fs::path& guest, const Strings& volumes) {
     const Folder& folder = sandbox.folder;
     const Places places;
-    const auto [uid, gid] = user;
     std::vector<Mount> mounts{
         {folder.workspace(), places.workspace, true},
         {folder.home(), places.home, true},
@@ -80,11 +93,8 @@ std::vector<Mount> lay_out(const Sandbox& sandbox, User user, const fs::path& gu
         {guest, places.guest},
         scratch_space(folder, "tmp", "/tmp"),
         hosts_file(sandbox),
-        etc_file(folder, "passwd",
-                 fmt::format("root:x:0:0:root:/root:/bin/sh\nagent:x:{}:{}:agent:{}:/bin/sh\n"
-                             "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
-                             uid, gid, places.home.string())),
-        etc_file(folder, "group", fmt::format("root:x:0:\nagent:x:{}:\nnogroup:x:65534:\n", gid)),
+        etc_file(folder, "passwd", passwd_text(user)),
+        etc_file(folder, "group", group_text(user)),
     };
     if (!sandbox.objects.empty()) {
         mounts.push_back({sandbox.objects, places.objects});

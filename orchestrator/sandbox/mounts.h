@@ -24,6 +24,11 @@ struct Mount {
 /// Whether `path` is `folder`, or something under it.
 bool lies_in(const fs::path& path, const fs::path& folder);
 
+// These take the places of an image's files in /etc.
+std::string hosts_text(const Sandbox& sandbox);
+std::string passwd_text(User user);
+std::string group_text(User user);
+
 /// The /etc/hosts of a sandbox and of its services.
 Mount hosts_file(const Sandbox& sandbox);
 

@@ -21,7 +21,7 @@ Bytes machine_memory() { return static_cast<Bytes>(sysconf(_SC_PHYS_PAGES) * sys
 
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings) {
     if (kind == RuntimeKind::kubernetes) {
-        throw Error("this build cannot start pods");
+        return make_kubernetes_runtime(home, settings);
     }
     return kind == RuntimeKind::docker ? make_docker_runtime(home, settings)
                                        : make_process_runtime(kind, home);

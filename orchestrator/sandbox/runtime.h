@@ -27,7 +27,10 @@ struct Sandbox {
     fs::path objects;   // The mirror's objects, read-only inside.
     fs::path agent_dir; // A role's `dir`, read-only inside; or empty.
 
-    // Only a start needs these, and only the `docker` runtime can be given any.
+    Yield yield = Yield::snapshot;
+    Strings nodes; // A role's, in place of `kubernetes.nodes`.
+
+    // Only a start needs these, and only a runtime with containers can be given any.
     std::vector<Service> services;
     std::map<std::string, std::vector<ServiceFile>> service_files; // By the service's name.
 };
@@ -114,6 +117,7 @@ Bytes machine_memory();
 /// Makes no connection until it is used.
 std::unique_ptr<Runtime> make_runtime(RuntimeKind kind, const Home& home, const Settings& settings);
 std::unique_ptr<Runtime> make_docker_runtime(const Home& home, const Settings& settings);
+std::unique_ptr<Runtime> make_kubernetes_runtime(const Home& home, const Settings& settings);
 /// For the kinds `local` and `host`.
 std::unique_ptr<Runtime> make_process_runtime(RuntimeKind kind, const Home& home);
 

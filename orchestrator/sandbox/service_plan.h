@@ -18,6 +18,12 @@ constexpr const char* services_place = "/loops/services";
 /// The loopback address that a service's names stand for, by its place in the list.
 std::string service_address(std::size_t index);
 
+/// Stock entrypoints start as root, give their files to a user, and become that user.
+inline Strings service_capabilities() {
+    return {"CHOWN",  "DAC_OVERRIDE", "FOWNER",  "FSETID",     "KILL",
+            "SETGID", "SETUID",       "SETPCAP", "SYS_CHROOT", "NET_BIND_SERVICE"};
+}
+
 /// What loops-guest is to do in a service's container.
 struct ServicePlan {
     std::string name;
@@ -28,6 +34,9 @@ struct ServicePlan {
     std::vector<int> ports; // Those that it is expected to open.
     Duration timeout{};
     bool runs_once = false;
+    /// In a pod, all containers have one network. These are then the ports that the others are expected to
+    /// open.
+    std::optional<std::vector<int>> neighbours_ports;
 };
 
 std::string plan_text(const ServicePlan& plan);

@@ -38,4 +38,19 @@ void open_up(const fs::path& root) {
     });
 }
 
+bool have_same_bytes(const fs::path& one, const fs::path& other) {
+    const auto first = open_regular(one, Links::refuse);
+    const auto second = open_regular(other, Links::refuse);
+    while (first && second) {
+        const std::string piece = read_up_to(first->get(), 64 * kib);
+        if (piece != read_up_to(second->get(), 64 * kib)) {
+            break;
+        }
+        if (piece.empty()) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace loops::sandbox

@@ -18,4 +18,7 @@ void walk_part_of_tree(const fs::path& root,
 /// Lets the owner read every file and use every folder. Nothing may be running in the tree.
 void open_up(const fs::path& root);
 
+/// False unless both are regular files.
+bool have_same_bytes(const fs::path& one, const fs::path& other);
+
 } // namespace loops::sandbox

@@ -7,5 +7,8 @@ namespace loops::sandbox {
 
 constexpr const char* visit_prefix = "visit-";
 constexpr const char* visit_script = "script";
+// The named pipes that join a shell to its person.
+constexpr const char* shell_input = "shell.in";
+constexpr const char* shell_output = "shell.out";
 
 } // namespace loops::sandbox

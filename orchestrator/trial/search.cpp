@@ -96,8 +96,7 @@ private:
 
     /// Gives the run, unless an earlier one shows that it would fail.
     const TrialReport* try_candidate(const Candidate& candidate, const std::string& model = "") {
-        const bool picks_image =
-            !known_.sandbox.image && trial_.config.settings.runtime == RuntimeKind::docker;
+        const bool picks_image = !known_.sandbox.image && has_containers(trial_.config.settings.runtime);
         const TrialReport* run = nullptr;
         for (const auto plan : {plan_image, plan_debian_image}) {
             const ImagePlan image = picks_image ? plan(candidate.tools, project_) : ImagePlan{};

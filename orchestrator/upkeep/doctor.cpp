@@ -46,7 +46,9 @@ private:
         }
         examine("notify", count_of(config_.settings.notify.size(), "receiver"), "", [&] { receivers(); });
         std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });
-        examine("caps", "they fit this machine", "", [&] { caps(); });
+        if (config_.settings.runtime != RuntimeKind::kubernetes) {
+            examine("caps", "they fit this machine", "", [&] { caps(); });
+        }
         found_.push_back(disk_finding(home_, config_.settings));
         if (!board_) {
             return;
@@ -164,18 +166,20 @@ private:
             found_.push_back({Severity::warning, "runtime", text,
                               has_containers(kind) ? "" : "`runtime: docker` holds every cap"});
         }
-        examine("sandbox", "", "see docs/engines.md", [&] {
-            Limits limits = config_.settings.sandbox;
-            if (kind == RuntimeKind::docker && runtime->image_id(limits.image).empty()) {
-                limits.image = "agent-loops/empty"; // The real one may take minutes to get.
-            }
-            const auto inside =
-                guarded([&] { return inspect_sandbox(kind, home_, config_.settings, limits); });
-            if (!inside) {
-                throw Error(fmt::format("none can run on {}: {}", name_of(kind), inside.error().message()));
-            }
-            add_all(sandbox_findings(*inside, kind, limits, known));
-        });
+        examine("sandbox", "",
+                kind == RuntimeKind::kubernetes ? "see docs/kubernetes.md" : "see docs/engines.md", [&] {
+                    Limits limits = config_.settings.sandbox;
+                    if (kind == RuntimeKind::docker && runtime->image_id(limits.image).empty()) {
+                        limits.image = "agent-loops/empty"; // The real one may take minutes to get.
+                    }
+                    const auto inside =
+                        guarded([&] { return inspect_sandbox(kind, home_, config_.settings, limits); });
+                    if (!inside) {
+                        throw Error(
+                            fmt::format("none can run on {}: {}", name_of(kind), inside.error().message()));
+                    }
+                    add_all(sandbox_findings(*inside, kind, limits, known));
+                });
         if (kind == RuntimeKind::docker) {
             examine("images", "those of the settings and roles are there", "", [&] { images(); });
         }

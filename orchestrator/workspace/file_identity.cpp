@@ -1,26 +1,12 @@
 #include "workspace/file_identity.h"
 
 #include "git/lfs.h"
+#include "sandbox/tree.h"
 
 namespace loops::workspace {
 namespace {
 
 constexpr Bytes disk_page = 4 * kib; // The kernel writes files out in these.
-
-bool have_same_bytes(const fs::path& one, const fs::path& other) {
-    const auto first = open_regular(one, Links::refuse);
-    const auto second = open_regular(other, Links::refuse);
-    while (first && second) {
-        const std::string piece = read_up_to(first->get(), 64 * kib);
-        if (piece != read_up_to(second->get(), 64 * kib)) {
-            break;
-        }
-        if (piece.empty()) {
-            return true;
-        }
-    }
-    return false;
-}
 
 } // namespace
 
@@ -61,7 +47,7 @@ bool holds_entry(const fs::path& file, mode_t mode, const git::Entry& entry,
         return true;
     }
     if (const auto pointer = git::lfs_pointer_in(repository, entry.id)) {
-        return have_same_bytes(file, git::LfsStore(repository.mirror()).path(*pointer));
+        return sandbox::have_same_bytes(file, git::LfsStore(repository.mirror()).path(*pointer));
     }
     const auto content = read_file(file, 8 * mib, Links::refuse);
     return content && *content == index.for_workspace(entry.path, repository.blob(entry.id));

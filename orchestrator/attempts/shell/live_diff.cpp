@@ -13,13 +13,14 @@ namespace {
 
 constexpr Bytes max_live_diff = 4 * mib;
 
-/// It works on a copy of the index, so the agent notices nothing.
+/// It works on a copy of the index, so the agent notices nothing. A pod's files come in the order of their
+/// names, so the mark sorts after the patch.
 constexpr std::string_view diff_script = R"(export GIT_INDEX_FILE="$out.index"
 if cp .git/index "$GIT_INDEX_FILE" && git add --intent-to-add .; then
     git diff --no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ "$base" | head -c "$size" > "$out.patch"
 fi
 rm -f "$GIT_INDEX_FILE"
-: > "$out.done"
+: > "$out.whole"
 )";
 
 } // namespace
@@ -38,15 +39,15 @@ std::optional<std::string> live_diff(const Home& home, const Attempt& attempt) {
         fs::permissions(visit / "draft", fs::perms::others_read, fs::perm_options::add);
         fs::rename(visit / "draft", visit / sandbox::visit_script);
         const SteadyTime deadline = steady_time() + 5s;
-        while (!fs::exists(folder.run() / (name + ".done")) && fs::exists(visit) &&
+        while (!fs::exists(folder.run() / (name + ".whole")) && fs::exists(visit) &&
                steady_time() < deadline) {
             std::this_thread::sleep_for(20ms);
         }
-        read_file(folder.run() / (name + ".done"), 0, Links::refuse).value();
+        read_file(folder.run() / (name + ".whole"), 0, Links::refuse).value();
         return read_file(folder.run() / (name + ".patch"), max_live_diff, Links::refuse).value();
     });
     for (const fs::path& leftover :
-         {visit, folder.run() / (name + ".done"), folder.run() / (name + ".patch")}) {
+         {visit, folder.run() / (name + ".whole"), folder.run() / (name + ".patch")}) {
         (void)guarded([&] { remove_tree(leftover); });
     }
     return patch ? std::optional(std::move(*patch)) : std::nullopt;

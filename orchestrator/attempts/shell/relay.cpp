@@ -1,6 +1,7 @@
 #include "attempts/shell/relay.h"
 
 #include "base/text.h"
+#include "sandbox/visits.h"
 
 #include <array>
 #include <fcntl.h>
@@ -14,8 +15,7 @@
 namespace loops::attempts {
 namespace {
 
-constexpr const char* shell_input = "shell.in";
-constexpr const char* shell_output = "shell.out";
+using sandbox::shell_input, sandbox::shell_output;
 
 /// What is waiting, or "" at the end.
 std::string read_once(int fd) {

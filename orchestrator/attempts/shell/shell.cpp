@@ -12,6 +12,8 @@ namespace loops::attempts {
 namespace {
 
 constexpr Duration longest_wait_for_shell = 30s;
+/// From a pod, the file with the exit code comes a moment after the last output.
+constexpr Duration longest_wait_for_code = 3s;
 
 int run_shell(const sandbox::Folder& folder, const fs::path& visit, Console console) {
     const sandbox::Places places = sandbox::read_launch(folder.control()).places;
@@ -28,9 +30,11 @@ int run_shell(const sandbox::Folder& folder, const fs::path& visit, Console cons
                     fs::perm_options::add);
 
     const auto give_up_at = std::chrono::steady_clock::now() + longest_wait_for_shell;
+    SteadyTime heard_at = steady_time();
     std::string code;
     while (code.empty() && !HeldSignals::must_end()) {
-        const bool gone = relay.has_ended() || !fs::exists(folder.control());
+        heard_at = relay.has_ended() ? heard_at : steady_time();
+        const bool gone = steady_time() - heard_at > longest_wait_for_code || !fs::exists(folder.control());
         code = read_tail(folder.run() / code_file, 4);
         if (gone && code.empty()) {
             throw Error("the sandbox has ended");

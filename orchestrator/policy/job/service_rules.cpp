@@ -41,7 +41,7 @@ Variables variables_by_key(const JobOptions& options) {
 }
 
 Result<void> require_runtime_for_services(RuntimeKind runtime, const Role* role) {
-    if (runtime == RuntimeKind::docker) {
+    if (has_containers(runtime)) {
         return {};
     }
     return bad_input(fmt::format("services need containers, but {} `runtime: {}`; use `runtime: docker`, or "
@@ -86,12 +86,16 @@ Bytes memory_for_sandboxes(Bytes machine) {
 std::optional<Hold> memory_hold(const OpenWork& work, const Attempt& wanted, Bytes machine) {
     Bytes total = wanted.memory;
     bool has_services = wanted.has_services;
+    bool is_alone = true;
     for (const Attempt& attempt : work.attempts) {
-        total += attempt.memory;
-        has_services = has_services || attempt.has_services;
+        if (attempt.runtime != RuntimeKind::kubernetes) {
+            total += attempt.memory;
+            has_services = has_services || attempt.has_services;
+            is_alone = false;
+        }
     }
     const Bytes room = memory_for_sandboxes(machine);
-    if (work.attempts.empty() || !has_services || total <= room) {
+    if (wanted.runtime == RuntimeKind::kubernetes || is_alone || !has_services || total <= room) {
         return std::nullopt;
     }
     return holds::free_memory(wanted.memory, room / mib * mib);

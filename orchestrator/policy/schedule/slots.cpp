@@ -210,7 +210,8 @@ void SlotLines::fill_slot(const Facts& facts, const Observations& seen, Decision
         return;
     }
     const SlotRequest& request = best->second;
-    const Attempt wanted{.memory = memory_for(request, facts.config),
+    const Attempt wanted{.runtime = runtime_for(request, facts.config),
+                         .memory = memory_for(request, facts.config),
                          .has_services = names_services(facts.config.options_for(request.work->job))};
     const auto lack = memory_hold(facts.work, wanted, seen.machine_memory);
     if (!lack) {

@@ -70,9 +70,7 @@ std::string service_document(const Sandbox& sandbox, const ContainerSetup& setup
     container["Hostname"] = service.name;
     container["Labels"][service_label] = service.name;
     Json& host = container["HostConfig"];
-    // Stock entrypoints start as root, give their files to a user, and become that user.
-    host["CapAdd"] = Strings{"CHOWN",  "DAC_OVERRIDE", "FOWNER",  "FSETID",     "KILL",
-                             "SETGID", "SETUID",       "SETPCAP", "SYS_CHROOT", "NET_BIND_SERVICE"};
+    host["CapAdd"] = service_capabilities();
     host["LogConfig"] = {{"Type", "json-file"}, {"Config", {{"max-size", "1m"}, {"max-file", "2"}}}};
     join_services(container, sandbox, setup.home_id, Access::read_write);
     return json_text(container);

@@ -5,12 +5,12 @@
 
 #include "sandbox/launch.h"
 
-namespace loops::attempts {
+namespace loops::sandbox {
 
 /// Records the present boot in a folder that is being filled.
-void note_boot(const sandbox::Folder& folder);
+void note_boot(const Folder& folder);
 
 /// Whether the machine has been restarted since the folder was filled.
-bool has_crossed_reboot(const sandbox::Folder& folder);
+bool has_crossed_reboot(const Folder& folder);
 
-} // namespace loops::attempts
+} // namespace loops::sandbox

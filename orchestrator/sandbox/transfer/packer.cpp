@@ -1,0 +1,177 @@
+#include "sandbox/transfer/packer.h"
+
+#include "base/clock.h"
+#include "sandbox/transfer/parcel.h"
+#include "sandbox/transfer/tree_cursor.h"
+#include "sandbox/tree.h"
+
+#include <climits>
+#include <fcntl.h>
+#include <ranges>
+#include <unistd.h>
+
+namespace loops::sandbox {
+namespace {
+
+using Stamp = Packer::Stamp;
+using Manifest = Packer::Manifest;
+
+/// File times move with the kernel's tick, so a file that changed this lately could change again unseen.
+constexpr Duration time_to_settle = 30ms;
+constexpr Bytes log_tail_size = 4 * kib;
+
+std::chrono::nanoseconds since_epoch(const timespec& time) { return time.tv_sec * 1s + time.tv_nsec * 1ns; }
+
+Manifest manifest_of(const Part& part) {
+    Manifest manifest;
+    const std::string root = part.folder / ".";
+    walk_tree(root, [&](std::string_view whole, const struct stat& status) {
+        const mode_t mode = status.st_mode;
+        if (whole.size() <= root.size()) {
+            return;
+        }
+        const std::string_view path = whole.substr(root.size() + 1);
+        if (S_ISDIR(mode) || S_ISFIFO(mode)) {
+            manifest.emplace(path, Stamp{.mode = mode});
+        } else if ((S_ISREG(mode) || S_ISLNK(mode)) && (!part.takes || part.takes(path))) {
+            manifest.emplace(path, Stamp{mode, 0, static_cast<Bytes>(status.st_size), status.st_ino,
+                                         since_epoch(status.st_ctim)});
+        }
+    });
+    return manifest;
+}
+
+bool are_alike(const Stamp& one, const Stamp& other) {
+    return std::tie(one.mode, one.size, one.inode, one.changed) ==
+           std::tie(other.mode, other.size, other.inode, other.changed);
+}
+
+std::uint32_t tail_before(int file, Bytes end) {
+    const Bytes size = std::min(end, log_tail_size);
+    lseek(file, static_cast<off_t>(end - size), SEEK_SET);
+    return checksum_of(read_up_to(file, size));
+}
+
+/// Adds one part's changes to a parcel, which it opens at the first of them.
+class PartPacker {
+public:
+    PartPacker(const Part& part, const Manifest& sent, std::function<ParcelFile&()> parcel)
+        : part_(part), sent_(sent), parcel_(std::move(parcel)) {}
+
+    Manifest pack() {
+        const auto settled = wall_time().time_since_epoch() - time_to_settle;
+        Manifest present = manifest_of(part_);
+        for (const auto& [path, stamp] : std::views::reverse(sent_)) {
+            if (!present.contains(path)) {
+                parcel_().put({ChangeKind::removal, name_for(path)});
+            }
+        }
+        const auto add = [&](const std::string& path, Stamp& stamp) {
+            const auto known = sent_.find(path);
+            const Stamp before = known == sent_.end() ? Stamp{} : known->second;
+            if (are_alike(stamp, before) || !add_entry(path, before, stamp)) {
+                stamp = before; // What could not be read is tried again next time.
+            } else if (stamp.changed >= settled) {
+                stamp.changed = {};
+            }
+        };
+        for (auto& [path, stamp] : present) {
+            if (path != part_.last) {
+                add(path, stamp);
+            }
+        }
+        if (const auto last = present.find(part_.last); last != present.end()) {
+            add(last->first, last->second);
+        }
+        return present;
+    }
+
+private:
+    [[nodiscard]] std::string name_for(const std::string& path) const { return part_.name + '/' + path; }
+
+    bool add_entry(const std::string& path, const Stamp& before, Stamp& stamp) {
+        if (S_ISDIR(stamp.mode) || S_ISFIFO(stamp.mode)) {
+            parcel_().put(
+                {S_ISDIR(stamp.mode) ? ChangeKind::folder : ChangeKind::pipe, name_for(path), stamp.mode});
+            return true;
+        }
+        const auto [folder, name] = cursor_.find(path);
+        struct stat status{};
+        if (S_ISREG(stamp.mode)) {
+            const Fd file(openat(folder, name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+            if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
+                return false;
+            }
+            add_file(file.get(), {ChangeKind::file, name_for(path), stamp.mode, since_epoch(status.st_mtim)},
+                     before, stamp);
+            return true;
+        }
+        std::string target(PATH_MAX, '\0');
+        const ssize_t size = readlinkat(folder, name.c_str(), target.data(), target.size());
+        if (size <= 0 || fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+            return false;
+        }
+        parcel_().put({ChangeKind::link, name_for(path), stamp.mode, since_epoch(status.st_mtim)});
+        parcel_().put(std::string_view(target).substr(0, static_cast<std::size_t>(size)));
+        return true;
+    }
+
+    /// It stops at the size in the stamp, or a file that keeps growing would never be done.
+    void add_file(int file, Change change, const Stamp& before, Stamp& stamp) {
+        if (part_.writing == Part::Writing::in_place) {
+            change.kind = ChangeKind::in_place;
+        } else if (part_.writing == Part::Writing::adds_to_logs && change.path.ends_with(".log")) {
+            if (stamp.inode == before.inode && stamp.size >= before.size &&
+                tail_before(file, before.size) == before.tail) {
+                change.kind = ChangeKind::in_place;
+                change.offset = before.size;
+            }
+            stamp.tail = tail_before(file, stamp.size);
+        }
+        parcel_().put(change);
+        lseek(file, static_cast<off_t>(change.offset), SEEK_SET);
+        for (Bytes left = stamp.size - change.offset;;) {
+            const std::string piece = read_up_to(file, std::min(left, parcel_piece));
+            parcel_().put(piece);
+            if (piece.empty()) {
+                return;
+            }
+            left -= piece.size();
+        }
+    }
+
+    const Part& part_;
+    const Manifest& sent_;
+    std::function<ParcelFile&()> parcel_;
+    TreeCursor cursor_{part_.folder};
+};
+
+} // namespace
+
+bool Packer::pack(const Parts& parts, const fs::path& parcel) {
+    std::optional<ParcelFile> file;
+    const auto opened = [&]() -> ParcelFile& {
+        return file ? *file : file.emplace(parcel, ParcelFile::Use::write);
+    };
+    packed_.clear();
+    for (const Part& part : parts) {
+        packed_[part.name] = PartPacker(part, sent_[part.name], opened).pack();
+    }
+    if (file) {
+        file->finish();
+    }
+    return file.has_value();
+}
+
+void Packer::acknowledge() {
+    for (auto& [name, manifest] : std::exchange(packed_, {})) {
+        sent_[name] = std::move(manifest);
+    }
+}
+
+void Packer::assume_sent(const Part& part) {
+    sent_[part.name] = manifest_of(part);
+    sleep_unless_stopped(time_to_settle, {});
+}
+
+} // namespace loops::sandbox
