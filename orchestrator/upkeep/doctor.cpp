@@ -7,6 +7,7 @@
 #include "sandbox/mounts.h"
 #include "store/store.h"
 #include "upkeep/sandbox_findings.h"
+#include "upkeep/token_findings.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -43,6 +44,7 @@ private:
         if (calls_ == Calls::each_model) {
             const auto tried = guarded([&] { return model_findings(home_, config_, board_ != nullptr); });
             add_all(tried ? *tried : Findings{{Severity::critical, "models", tried.error().message()}});
+            add_all(token_findings(config_));
         }
         examine("notify", count_of(config_.settings.notify.size(), "receiver"), "", [&] { receivers(); });
         std::ranges::for_each(runtimes_in_use(config_), [&](RuntimeKind kind) { runtime(kind); });

@@ -183,6 +183,14 @@ def test_flags_take_the_same_steps_and_may_be_given_twice(home, origin, model):
 
         assert "shop.py" in origin.files(finish_first_job(home, model)["branch"])
 
+        def token_findings():
+            findings = json.loads(home.loops("doctor", "--json", code=None).stdout)["findings"]
+            return [finding["severity"] for finding in findings if finding["topic"] == "tokens"]
+
+        assert token_findings() == ["ok"]
+        home.write("config/.env", secrets(home).replace(TOKEN, "expired-token-3e81"))
+        assert token_findings() == ["critical"]
+
 
 def test_another_providers_key_changes_the_model(home):
     home.loops("init", "--provider", "openai/scripted", "--key-from", "-", stdin=KEY)
