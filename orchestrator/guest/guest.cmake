@@ -18,7 +18,7 @@ target_compile_definitions(loops-guest PRIVATE FMT_HEADER_ONLY)
 target_compile_options(loops-guest PRIVATE ${LOOPS_WARNINGS})
 target_include_directories(loops-guest SYSTEM PRIVATE
     $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(loops-guest PRIVATE loops_headers libz.a)
+target_link_libraries(loops-guest PRIVATE loops_headers z)
 target_link_options(loops-guest PRIVATE -static)
 # It has no search path for an installation to rewrite.
 set_target_properties(loops-guest PROPERTIES SKIP_BUILD_RPATH ON INSTALL_RPATH "")
