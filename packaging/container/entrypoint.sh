@@ -43,7 +43,7 @@ if [ "$(id -u)" = 0 ]; then
     fit_user
 fi
 
-loops init $home >/dev/null
+loops init $home </dev/null >/dev/null # On a terminal it would ask questions.
 [ -e $home/config/.env ] || as-daemon install -m 600 $home/config/.env.example $home/config/.env
 
 # tini passes signals on, and reaps what git and ssh leave behind.

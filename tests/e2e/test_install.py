@@ -4,10 +4,11 @@ import gzip
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness.home import LOOPS, PATIENCE
+from harness.home import LOOPS, PATIENCE, SOURCE
 from harness.origin import git
 
 
@@ -119,3 +120,13 @@ def test_systemd_accepts_the_unit(prefix, tmp_path):
     copy.write_text(unit.replace("ExecStart=loops", f'ExecStart="{prefix}/bin/loops"'))
 
     assert "agent-loops.service" not in output("systemd-analyze", "verify", "--man=no", copy)
+
+
+def test_the_images_build_context_has_all_that_is_built_in_or_installed():
+    allowed = [SOURCE / line[1:] for line in (SOURCE / ".dockerignore").read_text().splitlines()
+               if line.startswith("!")]
+    rules = (LOOPS.parent / "cmake_install.cmake").read_text()
+    needed = [Path(path) for path in re.findall(rf'"({re.escape(str(SOURCE))}/[^"]+)"', rules)]
+
+    assert SOURCE / "config/prices.yaml" in needed
+    assert [path for path in needed if not any(map(path.is_relative_to, [LOOPS.parent, *allowed]))] == []
