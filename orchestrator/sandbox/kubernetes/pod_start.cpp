@@ -19,9 +19,10 @@ constexpr Duration longest_pull = 20min;
 void send_guest(PodApi& api, const std::string& pod, const Sandbox& sandbox, const std::stop_token& stop) {
     const fs::path program = guest_program();
     const Fd file = open_regular(program).value();
-    const std::string script = fmt::format(
-        R"(copy={}/guest.$$; head -c {} > $copy && chmod 555 $copy && $copy prepare-pod {} "$0" && echo ok)",
-        pod_root, fs::file_size(program), checksum_of_file(program));
+    const std::string script =
+        fmt::format(R"(rm -f {0}/guest.*; copy={0}/guest.$$; )"
+                    R"(head -c {1} > $copy && chmod 555 $copy && $copy prepare-pod {2} "$0" && echo ok)",
+                    pod_root, fs::file_size(program), checksum_of_file(program));
     const auto wire = api.exec(pod, prepare_container, {"/bin/sh", "-c", script, pod_layout(sandbox)}, stop);
     std::string unsent;
     for (SteadyTime moved_at = steady_time(); wire->receive().empty();) {

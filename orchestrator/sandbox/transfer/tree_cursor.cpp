@@ -8,7 +8,7 @@ namespace loops::sandbox {
 
 TreeCursor::Place TreeCursor::find(const std::string& path) {
     Strings steps = split(path, '/');
-    if (steps.empty() || path.find('\0') != std::string::npos ||
+    if (steps.empty() || path.ends_with('/') || path.find('\0') != std::string::npos ||
         std::ranges::any_of(steps, [](const std::string& step) { return one_of(step, "", ".", ".."); })) {
         throw Error("the path " + one_line(path) + " leads out of its folder");
     }
