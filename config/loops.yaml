@@ -5,6 +5,7 @@
 # runtime: docker
 # docker_host:
 # oci_runtime:
+# kubernetes: {namespace: agent-loops, checkpoint: 2m, node_timeout: 2m}   # See docs/kubernetes.md
 # max_parallel: 3
 # poll_interval: 30s
 # max_strikes: 3

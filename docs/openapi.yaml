@@ -1016,7 +1016,7 @@ components:
         kind: {type: string, enum: [maker, checker]}
         agent: {type: string}
         model: {type: string}
-        runtime: {type: string, enum: [docker, local, host]}
+        runtime: {type: string, enum: [docker, local, host, kubernetes]}
         read_only: {type: boolean, description: "It runs on the host"}
     Roles:
       type: object

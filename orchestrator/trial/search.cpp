@@ -194,6 +194,9 @@ private:
             return;
         }
         const TrialReport failed = best_->report;
+        if (failed.peak_disk == 0 && failed.image.name.empty()) {
+            return; // Not even the usual image gave a sandbox, and no draft can mend that.
+        }
         const Drafted drafted =
             draft_entry(trial_, failed, [&](const Candidate& draft, const std::string& model) {
                 const TrialReport* run = try_candidate(draft, model);
