@@ -38,7 +38,7 @@ if [ "$(id -u)" = 0 ]; then
     fi
     # Root may have added a key since the last start.
     if [ "$(stat -c %u $home)" = $spare_id ]; then
-        take_from_root config roles images .ssh .gitconfig .docker
+        take_from_root config roles images schemas .ssh .gitconfig .docker
     fi
     fit_user
 fi
