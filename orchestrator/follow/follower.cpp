@@ -136,9 +136,9 @@ std::map<std::string, HostWork> work_by_host(board::Board& board, const Config& 
 }
 
 /// When a job last stopped after a round of work that its request brought about.
-Time latest_end_of_round(const Home& home) {
+Time latest_end_of_round(board::Board& board) {
     Time latest;
-    for (const Job& job : board::Board(home.database()).watched_jobs()) {
+    for (const Job& job : board.watched_jobs()) {
         if (job.forge.request.rounds > 0 && one_of(job.state, JobState::done, JobState::blocked)) {
             latest = std::max(latest, job.changed_at);
         }
@@ -151,11 +151,13 @@ Time latest_end_of_round(const Home& home) {
 bool wait_for_next_poll(const Home& home, Duration interval, Time& end_of_round,
                         const std::stop_token& stop) {
     constexpr Duration step = 3s;
+    std::optional<board::Board> board;
     for (; interval > step; interval -= step) {
         if (!sleep_unless_stopped(step, stop)) {
             return false;
         }
-        const auto latest = guarded([&] { return latest_end_of_round(home); });
+        const auto latest =
+            guarded([&] { return latest_end_of_round(board ? *board : board.emplace(home.database())); });
         if (latest && *latest > std::exchange(end_of_round, *latest)) {
             return true;
         }

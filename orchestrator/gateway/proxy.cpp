@@ -1,10 +1,10 @@
 #include "base/outer_proxy.h"
 #include "gateway/routes.h"
+#include "net/lookup.h"
 #include "policy/holds.h"
 
 #include <fmt/core.h>
 #include <future>
-#include <netdb.h>
 #include <thread>
 
 namespace loops::gateway {
@@ -14,20 +14,9 @@ constexpr std::size_t max_addresses_tried = 4;
 
 /// Gives numeric addresses, each of which `policy::parse_address` can read.
 Result<Strings> look_up(const policy::Endpoint& endpoint) {
-    const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-    addrinfo* first = nullptr;
-    const std::string port = std::to_string(endpoint.port);
-    if (const int code = getaddrinfo(endpoint.host.c_str(), port.c_str(), &hints, &first)) {
-        return Error(gai_strerror(code));
-    }
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, freeaddrinfo);
-    Strings found;
-    for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-        std::array<char, NI_MAXHOST> text{};
-        getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
-        if (policy::parse_address(text.data())) {
-            found.emplace_back(text.data());
-        }
+    auto found = net::look_up(endpoint.host);
+    if (found) {
+        std::erase_if(*found, [](const std::string& text) { return !policy::parse_address(text); });
     }
     return found;
 }

@@ -3,30 +3,24 @@
 #include "base/secrets.h"
 #include "forge/host.h"
 #include "model/repo_url.h"
+#include "net/lookup.h"
 #include "policy/access/network.h"
 #include "upstream/login.h"
 
 #include <fmt/core.h>
-#include <netdb.h>
 
 namespace loops::upstream {
 namespace {
 
 /// Those of the endpoint's addresses to which a sandbox could connect, as curl writes them.
 Strings allowed_addresses(const Strings& allow, const policy::Endpoint& endpoint) {
-    addrinfo hints{};
-    hints.ai_socktype = SOCK_STREAM;
-    addrinfo* found = nullptr;
-    if (const int fault = getaddrinfo(endpoint.host.c_str(), nullptr, &hints, &found); fault != 0) {
-        throw Error(fmt::format("cannot look up {}: {}", endpoint.host, gai_strerror(fault)),
+    const auto found = net::look_up(endpoint.host);
+    if (!found) {
+        throw Error(fmt::format("cannot look up {}: {}", endpoint.host, found.error().message()),
                     ErrorKind::unavailable);
     }
-    const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
     Strings addresses;
-    for (const addrinfo* next = found; next != nullptr; next = next->ai_next) {
-        std::array<char, NI_MAXHOST> name{};
-        getnameinfo(next->ai_addr, next->ai_addrlen, name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
-        const std::string text = name.data();
+    for (const std::string& text : *found) {
         const auto address = policy::parse_address(text);
         if (address && policy::allows_address(allow, *address, endpoint.port)) {
             addresses.push_back(contains(text, ":") ? '[' + text + ']' : text);
