@@ -52,6 +52,11 @@ as_user install -d -m 00700 $home/.local
 loginctl enable-linger $name
 systemctl start "user@$uid.service"
 if [ "$1" = podman ]; then
+    # Debian 12's Podman would choose vfs, which copies the whole image for each sandbox.
+    storage=$home/.config/containers/storage.conf
+    if [ ! -e $storage ] && [ ! -e $home/.local/share/containers/storage ]; then
+        printf '[storage]\ndriver = "overlay"\n' | as_user sh -c "mkdir -p ${storage%/*} && cat >$storage"
+    fi
     as_user systemctl --user --quiet enable --now podman.socket
 else
     as_user dockerd-rootless-setuptool.sh install >/dev/null

@@ -5,6 +5,7 @@
 #include "sandbox/service_plan.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace loops::sandbox {
 namespace {
@@ -45,6 +46,10 @@ fs::path guest_in(const Home& home) {
         // A sandbox that has the old copy mounted keeps it.
         const fs::path draft = copy.string() + '.' + random_id();
         fs::copy_file(original, draft);
+        // A copy that a power cut had emptied would still have the right time, and so stay for good.
+        if (fsync(open_regular(draft).value().get()) != 0) {
+            throw system_failure("cannot sync " + draft.string());
+        }
         fs::last_write_time(draft, stamp);
         fs::rename(draft, copy);
     }

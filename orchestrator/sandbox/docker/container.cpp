@@ -134,12 +134,25 @@ std::string container_document(const Sandbox& sandbox, const ContainerSetup& set
     return json_text(container);
 }
 
+HttpReply create_container(Engine& engine, const std::string& name, const std::string& document) {
+    HttpReply reply =
+        engine.send({.method = "POST", .url = "/containers/create?name=" + name, .body = document});
+    // Podman reports a taken name as a fault of its own.
+    if (reply.status >= 500 && !inspect_container(engine, "/containers/" + name).is_null()) {
+        reply.status = http_conflict;
+    }
+    return reply;
+}
+
 Json inspect_container(Engine& engine, const std::string& path, const std::string& query) {
     const HttpReply reply = engine.send({.url = path + "/json" + query});
     return reply.status == http_not_found ? Json() : document_of(reply);
 }
 
-std::string status_of(const Json& container) { return text_member(member(container, "State"), "Status"); }
+std::string status_of(const Json& container) {
+    const std::string status = text_member(member(container, "State"), "Status");
+    return status == "initialized" ? "created" : status; // Podman's word for one whose start was cut short.
+}
 
 Bytes layer_size_of(const Json& container) {
     const Json& size = member(container, "SizeRw");

@@ -41,6 +41,9 @@ void join_services(Json& container, const Sandbox& sandbox, const std::string& h
 std::string container_document(const Sandbox& sandbox, const ContainerSetup& setup, const std::string& image,
                                const std::vector<Mount>& mounts);
 
+/// `name` must be URL-encoded. The status is `http_conflict` if it is taken, on every engine.
+HttpReply create_container(Engine& engine, const std::string& name, const std::string& document);
+
 /// Null if there is no such container.
 Json inspect_container(Engine& engine, const std::string& path, const std::string& query = "");
 std::string status_of(const Json& container);

@@ -209,20 +209,16 @@ private:
                 const std::stop_token& stop) {
         const Image image =
             Images(engine_, home_, {}, stop).ready_for_sandbox(sandbox.limits.image, sandbox.layer);
-        const HttpRequest request{
-            .method = "POST",
-            .url = "/containers/create?name=" + name(sandbox.attempt),
-            .body = container_document(
-                sandbox, setup, image.name,
-                lay_out(sandbox, identity_on(setup.traits).user, setup.guest, image.volumes)),
-        };
-        HttpReply reply = engine_.send(request);
+        const std::string document =
+            container_document(sandbox, setup, image.name,
+                               lay_out(sandbox, identity_on(setup.traits).user, setup.guest, image.volumes));
+        HttpReply reply = create_container(engine_, name(sandbox.attempt), document);
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
         // settings.
         if (reply.status == http_conflict && !was_filled &&
             status_of(inspect(sandbox.attempt)) == "created") {
             remove(sandbox.attempt);
-            reply = engine_.send(request);
+            reply = create_container(engine_, name(sandbox.attempt), document);
         }
         if (reply.status == http_conflict) {
             const std::string status = status_of(inspect(sandbox.attempt));

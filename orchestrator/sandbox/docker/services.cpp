@@ -64,14 +64,11 @@ void ServiceContainers::create(const Sandbox& sandbox, const ContainerSetup& set
                         image.error().kind());
         }
         const Json details = document_of(engine_.send({.url = "/images/" + image->name + "/json"}));
-        const HttpRequest request{.method = "POST",
-                                  .url = "/containers/create?name=" + name_of(service.name),
-                                  .body =
-                                      service_document(sandbox, setup, service, member(details, "Config"))};
-        HttpReply reply = engine_.send(request);
+        const std::string document = service_document(sandbox, setup, service, member(details, "Config"));
+        HttpReply reply = create_container(engine_, name_of(service.name), document);
         if (reply.status == http_conflict && !was_filled) {
             remove_container(engine_, path(service.name));
-            reply = engine_.send(request);
+            reply = create_container(engine_, name_of(service.name), document);
         }
         if (!reply.ok() && reply.status != http_conflict) {
             throw Error(fmt::format("Docker refuses the service {}: {}", service.name, refusal_of(reply)));

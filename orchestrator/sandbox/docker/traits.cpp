@@ -67,6 +67,7 @@ EngineTraits traits_in(const Json& info, const Json& podman) {
         traits.caps_memory = traits.caps_swap = has(controllers, "memory");
         traits.caps_cpus = has(controllers, "cpu");
         traits.caps_pids = has(controllers, "pids");
+        traits.is_podman_on_vfs = text_member(info, "Driver") == "vfs";
     }
     if (text_member(info, "CgroupDriver") == "none") {
         traits.caps_memory = traits.caps_swap = traits.caps_cpus = traits.caps_pids = false;
@@ -116,6 +117,11 @@ Shortcomings shortcomings_of(const EngineTraits& traits) {
                  fmt::format("sandbox.{} is not enforced, because the engine has no {} cgroup. {}", key,
                              controller, traits.is_rootless() ? delegate : cure)});
         }
+    }
+    if (traits.is_podman_on_vfs) {
+        found.push_back({.text =
+                             "Podman stores images with vfs, so it copies a whole image for each sandbox. "
+                             "Make it use overlay; see docs/engines.md."});
     }
     if (identity_on(traits).user.uid == 0) {
         found.push_back({{Promise::not_root}}); // On the machine, that is the daemon's user.

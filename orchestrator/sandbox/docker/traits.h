@@ -11,6 +11,7 @@ struct EngineTraits {
     UserMapping mapping = UserMapping::none;
     bool is_snap = false;
     bool has_selinux = false;
+    bool is_podman_on_vfs = false;
     bool caps_memory = true;
     bool caps_swap = true;
     bool caps_cpus = true;

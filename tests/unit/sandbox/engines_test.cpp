@@ -48,6 +48,30 @@ TEST_CASE("on every engine, the daemon can read and remove what a sandbox writes
     CHECK(podman.user_namespace == "keep-id");
 }
 
+TEST_CASE("a name that Podman refuses with 500 is taken only if its container exists") {
+    const Scratch scratch;
+    const SocketServer server(scratch.path / "engine.sock", [](const std::string& head) {
+        if (contains(head, "/containers/create")) {
+            return http_answer(500, R"({"message": "creating container storage"})");
+        }
+        return http_answer(contains(head, "/containers/free/") ? 404 : 200,
+                           R"({"State": {"Status": "initialized"}})");
+    });
+    Engine engine(scratch.path / "engine.sock");
+    CHECK(create_container(engine, "free", "{}").status == 500);
+    CHECK(create_container(engine, "taken", "{}").status == http_conflict);
+    CHECK(status_of(inspect_container(engine, "/containers/taken")) == "created");
+}
+
+TEST_CASE("Podman's slow storage is reported") {
+    const Json podman{{"host", {{"cgroupControllers", {"cpu", "memory", "pids"}}}}};
+    const auto told = [&](const char* driver) {
+        return join(texts_of(shortcomings_of(traits_in(info_with({{"Driver", driver}}), podman))), "");
+    };
+    CHECK(contains(told("vfs"), "overlay"));
+    CHECK(told("overlay").empty());
+}
+
 TEST_CASE("a cap that the engine cannot enforce is not asked for, and is reported with its cure") {
     const EngineTraits plain = traits_in(info_with({{"MemoryLimit", false}}), {});
     CHECK_FALSE(host_config_on(plain).contains("Memory"));
