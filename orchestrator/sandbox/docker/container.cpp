@@ -134,9 +134,15 @@ std::string container_document(const Sandbox& sandbox, const ContainerSetup& set
     return json_text(container);
 }
 
-HttpReply create_container(Engine& engine, const std::string& name, const std::string& document) {
-    HttpReply reply =
-        engine.send({.method = "POST", .url = "/containers/create?name=" + name, .body = document});
+HttpReply create_container(Engine& engine, const EngineTraits& traits, const std::string& name,
+                           const std::string& document, const std::stop_token& stop) {
+    HttpRequest request{.method = "POST", .url = "/containers/create?name=" + name, .body = document};
+    if (traits.mapping == UserMapping::rootless_podman) {
+        // For keep-id it copies the whole image, the first time that one is used.
+        request.timeout = 10min;
+        request.stop = stop;
+    }
+    HttpReply reply = engine.send(request);
     // Podman reports a taken name as a fault of its own.
     if (reply.status >= 500 && !inspect_container(engine, "/containers/" + name).is_null()) {
         reply.status = http_conflict;

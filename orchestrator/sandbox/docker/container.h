@@ -42,7 +42,8 @@ std::string container_document(const Sandbox& sandbox, const ContainerSetup& set
                                const std::vector<Mount>& mounts);
 
 /// `name` must be URL-encoded. The status is `http_conflict` if it is taken, on every engine.
-HttpReply create_container(Engine& engine, const std::string& name, const std::string& document);
+HttpReply create_container(Engine& engine, const EngineTraits& traits, const std::string& name,
+                           const std::string& document, const std::stop_token& stop = {});
 
 /// Null if there is no such container.
 Json inspect_container(Engine& engine, const std::string& path, const std::string& query = "");

@@ -212,13 +212,13 @@ private:
         const std::string document =
             container_document(sandbox, setup, image.name,
                                lay_out(sandbox, identity_on(setup.traits).user, setup.guest, image.volumes));
-        HttpReply reply = create_container(engine_, name(sandbox.attempt), document);
+        HttpReply reply = create_container(engine_, setup.traits, name(sandbox.attempt), document, stop);
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
         // settings.
         if (reply.status == http_conflict && !was_filled &&
             status_of(inspect(sandbox.attempt)) == "created") {
             remove(sandbox.attempt);
-            reply = create_container(engine_, name(sandbox.attempt), document);
+            reply = create_container(engine_, setup.traits, name(sandbox.attempt), document, stop);
         }
         if (reply.status == http_conflict) {
             const std::string status = status_of(inspect(sandbox.attempt));

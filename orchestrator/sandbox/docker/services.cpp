@@ -65,10 +65,10 @@ void ServiceContainers::create(const Sandbox& sandbox, const ContainerSetup& set
         }
         const Json details = document_of(engine_.send({.url = "/images/" + image->name + "/json"}));
         const std::string document = service_document(sandbox, setup, service, member(details, "Config"));
-        HttpReply reply = create_container(engine_, name_of(service.name), document);
+        HttpReply reply = create_container(engine_, setup.traits, name_of(service.name), document, stop);
         if (reply.status == http_conflict && !was_filled) {
             remove_container(engine_, path(service.name));
-            reply = create_container(engine_, name_of(service.name), document);
+            reply = create_container(engine_, setup.traits, name_of(service.name), document, stop);
         }
         if (!reply.ok() && reply.status != http_conflict) {
             throw Error(fmt::format("Docker refuses the service {}: {}", service.name, refusal_of(reply)));

@@ -56,8 +56,11 @@ EngineTraits traits_in(const Json& info, const Json& podman) {
                         .caps_swap = member(info, "SwapLimit") == true,
                         .caps_cpus = member(info, "CpuCfsQuota") == true,
                         .caps_pids = member(info, "PidsLimit") == true};
-    if (has_security_option(info, "rootless")) {
-        traits.mapping = podman.is_null() ? UserMapping::rootless_docker : UserMapping::rootless_podman;
+    // Podman 4.3 has no security option that says so.
+    if (member(member(member(podman, "host"), "security"), "rootless") == true) {
+        traits.mapping = UserMapping::rootless_podman;
+    } else if (has_security_option(info, "rootless")) {
+        traits.mapping = UserMapping::rootless_docker;
     } else if (has_security_option(info, "userns")) {
         traits.mapping = UserMapping::remapped;
     }

@@ -43,7 +43,8 @@ TEST_CASE("on every engine, the daemon can read and remove what a sandbox writes
     CHECK(identity_for(mapping("name=apparmor"), {0, 0}).user == unprivileged_user);
     CHECK(identity_for(mapping("name=userns"), owner).user_namespace == "host");
     CHECK(identity_for(mapping("name=rootless"), owner).user == User{0, 0});
-    const Identity podman = identity_for(mapping("name=rootless", {{"host", {}}}), owner);
+    const Identity podman =
+        identity_for(mapping("name=apparmor", {{"host", {{"security", {{"rootless", true}}}}}}), owner);
     CHECK(podman.user == owner);
     CHECK(podman.user_namespace == "keep-id");
 }
@@ -58,8 +59,8 @@ TEST_CASE("a name that Podman refuses with 500 is taken only if its container ex
                            R"({"State": {"Status": "initialized"}})");
     });
     Engine engine(scratch.path / "engine.sock");
-    CHECK(create_container(engine, "free", "{}").status == 500);
-    CHECK(create_container(engine, "taken", "{}").status == http_conflict);
+    CHECK(create_container(engine, {}, "free", "{}").status == 500);
+    CHECK(create_container(engine, {}, "taken", "{}").status == http_conflict);
     CHECK(status_of(inspect_container(engine, "/containers/taken")) == "created");
 }
 
