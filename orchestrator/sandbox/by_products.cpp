@@ -189,6 +189,10 @@ void end_by_products(const fs::path& run, const fs::path& workspace) {
     }
 }
 
+bool records_by_products(std::string_view name) {
+    return name == by_products_file || name.starts_with(copy_prefix);
+}
+
 std::map<std::string, Original> read_by_products(const fs::path& run, const fs::path& workspace) {
     std::map<std::string, Original> originals;
     if (fs::exists(fs::symlink_status(run / by_products_file))) {

@@ -33,6 +33,9 @@ void begin_by_products(const fs::path& run, const fs::path& workspace, const Sta
                        const OwnFiles& own = {});
 void end_by_products(const fs::path& run, const fs::path& workspace);
 
+/// Whether this file of run/ belongs to the record, which is true only of the workspace of the same moment.
+bool records_by_products(std::string_view name);
+
 /// The by-products that nothing has changed since. The record is the sandbox's word, so its paths are
 /// only ever compared, and each copy is a plain name in `run`.
 std::map<std::string, Original> read_by_products(const fs::path& run, const fs::path& workspace);

@@ -14,13 +14,15 @@ namespace {
 constexpr Bytes max_live_diff = 4 * mib;
 
 /// It works on a copy of the index, so the agent notices nothing. A pod's files come in the order of their
-/// names, so the mark sorts after the patch.
+/// names, so the mark sorts after the patch. Only the script can remove the pod's own copies of the two.
 constexpr std::string_view diff_script = R"(export GIT_INDEX_FILE="$out.index"
 if cp .git/index "$GIT_INDEX_FILE" && git add --intent-to-add .; then
     git diff --no-ext-diff --no-textconv --no-color --src-prefix=a/ --dst-prefix=b/ "$base" | head -c "$size" > "$out.patch"
 fi
 rm -f "$GIT_INDEX_FILE"
 : > "$out.whole"
+while [ -e "$0" ] && sleep 1; do :; done
+rm -f "$out.whole" "$out.patch"
 )";
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "guest/pod/pod_files.h"
 
 #include "base/json.h"
+#include "sandbox/by_products.h"
 #include "sandbox/guest_side.h"
 #include "sandbox/tree.h"
 
@@ -11,11 +12,16 @@ namespace {
 
 using sandbox::Part, sandbox::PodRequest, sandbox::Yield;
 
-/// A result must not come ahead of the files that it speaks of, in case the node is lost in between.
+/// No record may come ahead of the files that it speaks of, in case the node is lost in between.
 sandbox::Parts parts_to_give(const sandbox::Folder& folder, PodRequest request, Yield yield) {
     const bool is_over = request == PodRequest::finish;
-    const auto all_but = [&](std::string name) {
-        return [name = std::move(name), is_over](std::string_view path) { return is_over || path != name; };
+    const auto from_out = [is_over, result = folder.result().filename().string()](std::string_view path) {
+        return is_over || path != result;
+    };
+    const auto from_run = [=](std::string_view path) {
+        return path == sandbox::exit_file
+                   ? is_over
+                   : request != PodRequest::news || !sandbox::records_by_products(path);
     };
     sandbox::Parts parts;
     if (request != PodRequest::news) {
@@ -26,9 +32,8 @@ sandbox::Parts parts_to_give(const sandbox::Folder& folder, PodRequest request, 
             parts.push_back({"home", folder.home()});
         }
     }
-    parts.push_back({.name = "out", .folder = folder.out(), .takes = all_but(folder.result().filename())});
-    parts.push_back(
-        {"run", folder.run(), Part::Writing::adds_to_logs, all_but(sandbox::exit_file), sandbox::exit_file});
+    parts.push_back({.name = "out", .folder = folder.out(), .takes = from_out});
+    parts.push_back({"run", folder.run(), Part::Writing::adds_to_logs, from_run, sandbox::exit_file});
     return parts;
 }
 
@@ -52,7 +57,7 @@ void PodFiles::serve(sandbox::Line& line, std::atomic<bool>& wants_gateway) {
             give(line, request, message);
             continue;
         }
-        line.send(Json::object());
+        line.send({{"time", wall_time().time_since_epoch().count()}});
     }
 }
 
@@ -89,7 +94,7 @@ void PodFiles::give(sandbox::Line& line, PodRequest request, const Json& details
         }
         next_measure_ = steady_time() + 10 * (steady_time() - began);
     }
-    line.send({{"ended", is_over}, {"disk", disk_used_}});
+    line.send({{"ended", is_over}, {"disk", disk_used_}, {"time", wall_time().time_since_epoch().count()}});
 }
 
 bool PodFiles::has_ended() {

@@ -8,6 +8,7 @@
 #include <climits>
 #include <fcntl.h>
 #include <ranges>
+#include <set>
 #include <unistd.h>
 
 namespace loops::sandbox {
@@ -19,6 +20,8 @@ using Manifest = Packer::Manifest;
 /// File times move with the kernel's tick, so a file that changed this lately could change again unseen.
 constexpr Duration time_to_settle = 30ms;
 constexpr Bytes log_tail_size = 4 * kib;
+/// The other side has to name a path from its own root. No commit takes a new one of even half this length.
+constexpr std::size_t longest_sent_path = 3 * kib;
 
 std::chrono::nanoseconds since_epoch(const timespec& time) { return time.tv_sec * 1s + time.tv_nsec * 1ns; }
 
@@ -27,7 +30,7 @@ Manifest manifest_of(const Part& part) {
     const std::string root = part.folder / ".";
     walk_tree(root, [&](std::string_view whole, const struct stat& status) {
         const mode_t mode = status.st_mode;
-        if (whole.size() <= root.size()) {
+        if (whole.size() <= root.size() || whole.size() - root.size() > longest_sent_path) {
             return;
         }
         const std::string_view path = whole.substr(root.size() + 1);
@@ -52,6 +55,12 @@ std::uint32_t tail_before(int file, Bytes end) {
     return checksum_of(read_up_to(file, size));
 }
 
+/// Where the hole at `from` ends, if there is one.
+Bytes next_data(int file, Bytes from) {
+    const off_t data = lseek(file, static_cast<off_t>(from), SEEK_DATA);
+    return data < 0 && errno != ENXIO ? from : static_cast<Bytes>(data < 0 ? lseek(file, 0, SEEK_END) : data);
+}
+
 /// Adds one part's changes to a parcel, which it opens at the first of them.
 class PartPacker {
 public:
@@ -61,6 +70,7 @@ public:
     Manifest pack() {
         const auto settled = wall_time().time_since_epoch() - time_to_settle;
         Manifest present = manifest_of(part_);
+        keep_unseen(present);
         for (const auto& [path, stamp] : std::views::reverse(sent_)) {
             if (!present.contains(path)) {
                 parcel_().put({ChangeKind::removal, name_for(path)});
@@ -88,6 +98,29 @@ public:
 
 private:
     [[nodiscard]] std::string name_for(const std::string& path) const { return part_.name + '/' + path; }
+
+    /// What was not looked at is not known to be gone: a file that is not taken, and all in a closed folder.
+    void keep_unseen(Manifest& present) const {
+        const auto is_closed = [](mode_t mode) { return (~mode & (S_IRUSR | S_IXUSR)) != 0; };
+        struct stat root{};
+        stat(part_.folder.c_str(), &root);
+        std::set<std::string> kept;
+        for (const auto& [path, stamp] : sent_) {
+            if (present.contains(path)) {
+                continue;
+            }
+            const std::string parent = fs::path(path).parent_path();
+            const auto known = present.find(parent);
+            const mode_t above = parent.empty()           ? root.st_mode
+                                 : known == present.end() ? 0
+                                                          : known->second.mode;
+            const bool is_passed_over = !S_ISDIR(stamp.mode) && part_.takes && !part_.takes(path);
+            if (S_ISDIR(above) && (is_passed_over || is_closed(above) || kept.contains(parent))) {
+                present.emplace(path, stamp);
+                kept.insert(path);
+            }
+        }
+    }
 
     bool add_entry(const std::string& path, const Stamp& before, Stamp& stamp) {
         if (S_ISDIR(stamp.mode) || S_ISFIFO(stamp.mode)) {
@@ -129,15 +162,19 @@ private:
             stamp.tail = tail_before(file, stamp.size);
         }
         parcel_().put(change);
-        lseek(file, static_cast<off_t>(change.offset), SEEK_SET);
-        for (Bytes left = stamp.size - change.offset;;) {
-            const std::string piece = read_up_to(file, std::min(left, parcel_piece));
-            parcel_().put(piece);
-            if (piece.empty()) {
-                return;
+        for (Bytes at = change.offset; at < stamp.size;) {
+            // A database may make a file of a terabyte with next to nothing in it.
+            Content content{.hole = std::clamp(next_data(file, at), at, stamp.size) - at};
+            at += content.hole;
+            lseek(file, static_cast<off_t>(at), SEEK_SET);
+            content.bytes = read_up_to(file, std::min(stamp.size - at, parcel_piece));
+            if (content.is_end()) {
+                break;
             }
-            left -= piece.size();
+            parcel_().put(content);
+            at += content.bytes.size();
         }
+        parcel_().put(Content{});
     }
 
     const Part& part_;

@@ -19,7 +19,7 @@ struct Part {
     std::string name;
     fs::path folder;
     Writing writing = Writing::replaces;
-    /// If set, only these of its files are sent. It is given the path within the part.
+    /// If set, only these of its files are sent or removed. It is given the path within the part.
     std::function<bool(std::string_view)> takes;
     /// The other side acts on this file, so it goes after all others.
     std::string last;

@@ -36,6 +36,11 @@ void ParcelFile::put(const Change& change) {
     put(change.path);
 }
 
+void ParcelFile::put(const Content& content) {
+    write(&content.hole, sizeof content.hole);
+    put(content.bytes);
+}
+
 void ParcelFile::put(std::string_view piece) {
     const auto size = static_cast<std::uint32_t>(piece.size());
     write(&size, sizeof size);
@@ -58,6 +63,12 @@ Change ParcelFile::next_change() {
     }
     return {static_cast<ChangeKind>(kind), next_piece(), static_cast<std::uint32_t>(mode),
             std::chrono::nanoseconds(time), offset};
+}
+
+Content ParcelFile::next_content() {
+    Bytes hole = 0;
+    read(&hole, sizeof hole);
+    return {hole, next_piece()};
 }
 
 std::string ParcelFile::next_piece() {

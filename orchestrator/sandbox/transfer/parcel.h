@@ -30,8 +30,15 @@ struct Change {
     Bytes offset = 0;
 };
 
-/// Content comes in pieces of at most this size, and an empty one ends it.
 constexpr Bytes parcel_piece = 64 * kib;
+
+/// A file comes as a row of these.
+struct Content {
+    Bytes hole = 0;    // So many zeros come first.
+    std::string bytes; // At most `parcel_piece`.
+
+    [[nodiscard]] bool is_end() const { return hole == 0 && bytes.empty(); }
+};
 
 /// Every call throws on failure.
 class ParcelFile {
@@ -40,11 +47,13 @@ public:
     ParcelFile(const fs::path& path, Use use);
 
     void put(const Change& change);
+    void put(const Content& content);
     void put(std::string_view piece);
     /// Ends one that is being written.
     void finish();
 
     Change next_change();
+    Content next_content();
     std::string next_piece();
 
 private:

@@ -100,8 +100,9 @@ private:
         if (ftruncate(file, static_cast<off_t>(offset)) != 0) {
             return -1;
         }
-        for (std::string piece; !(piece = parcel_.next_piece()).empty(); offset += piece.size()) {
-            if (piece.find_first_not_of('\0') != std::string::npos) {
+        for (Content next; !(next = parcel_.next_content()).is_end(); offset += next.bytes.size()) {
+            offset += next.hole;
+            if (const std::string& piece = next.bytes; piece.find_first_not_of('\0') != std::string::npos) {
                 use_space(piece.size());
                 if (lseek(file, static_cast<off_t>(offset), SEEK_SET) < 0 || !write_all(file, piece)) {
                     return -1;

@@ -61,11 +61,11 @@ struct TwoSides {
         ParcelFile file(parcel, ParcelFile::Use::write);
         for (const auto& [change, content] : changes) {
             file.put(change);
-            if (!content.empty()) {
-                file.put(content);
-            }
             if (one_of(change.kind, ChangeKind::file, ChangeKind::in_place)) {
-                file.put("");
+                file.put(Content{.bytes = content});
+                file.put(Content{});
+            } else if (!content.empty()) {
+                file.put(content);
             }
         }
         file.finish();
@@ -158,6 +158,43 @@ TEST_CASE("what has not changed is not sent, and of a log only what is new") {
     sides.change("echo more >> out.log; rm big");
     CHECK(sides.carry() < 200);
     CHECK(picture_of(sides.there) == picture_of(sides.here));
+}
+
+TEST_CASE("the holes of a file are neither read nor sent") {
+    TwoSides sides;
+    sides.change("echo first > db; truncate -s 2G db; echo middle >> db; truncate -s 4G db");
+    CHECK(sides.carry() < 4 * kib);
+    CHECK(fs::file_size(sides.there / "db") == 4 * gib);
+    const Fd copy = open_regular(sides.there / "db").value();
+    lseek(copy.get(), 2 * gib - 1, SEEK_SET);
+    CHECK(read_up_to(copy.get(), 7) == std::string("\0middle", 7));
+}
+
+TEST_CASE("a file that is passed over stays as it was, until its folder goes") {
+    TwoSides sides;
+    sides.change("mkdir a b; echo 1 | tee kept a/kept b/gone");
+    sides.carry();
+    sides.part.takes = [](std::string_view /*path*/) { return false; };
+    sides.change("echo 2 > kept; rm -r b");
+    sides.carry();
+    CHECK(read_file(sides.there / "kept").value_or("") == "1\n");
+    CHECK(fs::exists(sides.there / "a/kept"));
+    CHECK_FALSE(fs::exists(sides.there / "b"));
+    sides.part.takes = {};
+    sides.carry();
+    CHECK(picture_of(sides.there) == picture_of(sides.here));
+}
+
+TEST_CASE("a tree that is too deep for the other side does not stop later parcels") {
+    TwoSides sides;
+    sides.destination.root = sides.scratch.path / std::string(250, 'r');
+    fs::create_directories(sides.destination.root / "work");
+    const std::string name(100, 'd');
+    sides.change(fmt::format("for n in $(seq 45); do mkdir {0} && cd -P {0}; done", name));
+    sides.carry();
+    remove_tree(sides.here / name);
+    sides.carry();
+    CHECK(fs::is_empty(sides.destination.root / "work"));
 }
 
 TEST_CASE("a whole parcel mends a damaged copy, and leaves sound files as they are") {
