@@ -129,6 +129,7 @@ Json service_spec(const Sandbox& sandbox, const PodPlan& plan, std::size_t index
     Json container = plain_container(service_container(index), plan.service_images.at(index),
                                      {Places().guest, "pod-service"});
     container["securityContext"] = service_security(service);
+    container["terminationMessagePolicy"] = "File"; // The other would copy its log, unmasked, to the status.
     container["resources"] = {
         {"requests", amounts(memory_of(service), 0.1, 0)},
         {"limits", amounts(memory_of(service), sandbox.limits.cpus, sandbox.limits.disk)}};

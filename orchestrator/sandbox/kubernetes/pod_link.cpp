@@ -1,8 +1,10 @@
 #include "sandbox/kubernetes/pod_link.h"
 
 #include "base/json.h"
+#include "base/lock.h"
 #include "sandbox/kubernetes/pod_document.h"
 #include "sandbox/kubernetes/pod_status.h"
+#include "sandbox/mounts.h"
 #include "sandbox/reboots.h"
 #include "sandbox/visits.h"
 
@@ -61,15 +63,9 @@ void PodLink::stop() {
     std::unique_lock lock(mutex_);
     is_to_stop_ = true;
     changed_.notify_all();
-    const auto is_over = [&] { return end_ || trouble_; };
-    if (!changed_.wait_for(lock, longest_stop, is_over) && !is_finishing_) {
-        lock.unlock();
-        api_.remove(pod_);
-        lock.lock();
-    }
-    changed_.wait(lock, is_over);
+    changed_.wait_for(lock, longest_stop, [&] { return end_ || trouble_; });
     if (!end_) {
-        throw Error(*trouble_);
+        throw Error(trouble_.value_or(Error("its pod has yet to give up its files", ErrorKind::unavailable)));
     }
 }
 
@@ -80,9 +76,17 @@ void PodLink::note(std::optional<Error> trouble) {
 }
 
 void PodLink::run(const std::stop_token& stop) {
+    status_at_ = steady_time() + status_interval;
+    Fd turn;
     std::optional<Observation> end;
     while (!end) {
-        auto followed = guarded([&] { return follow(stop); });
+        auto followed = guarded([&] {
+            // After a change of settings, the runtime that was replaced may still have a link to this folder.
+            if (!turn) {
+                turn = lock_folder(sandbox_.folder.root, stop);
+            }
+            return follow(stop);
+        });
         if (stop.stop_requested()) {
             return;
         }
@@ -106,44 +110,60 @@ Observation PodLink::follow(const std::stop_token& stop) {
     PodSession session(api_, pod_, folder, stop);
     session.tell(PodRequest::go);
     failing_since_.reset();
+    // The transfer that follows may be long, and an outage that is still reported would have it abandoned.
+    if (const std::scoped_lock lock(mutex_); trouble_ && trouble_->can_pass()) {
+        trouble_.reset();
+    }
     if (has_crossed_reboot(folder)) {
         session.fetch(courier_, PodRequest::checkpoint, sandbox_, true);
         note_boot(folder);
     }
     const SteadyTime began = steady_time();
-    SteadyTime checkpoint_at = began + settings_.checkpoint;
-    SteadyTime status_at = began + status_interval;
-    for (bool has_told = false; !stop.stop_requested();) {
+    while (!stop.stop_requested()) {
         session.send(courier_, live_parts(folder));
-        const bool is_due = sandbox_.yield == Yield::work && steady_time() >= checkpoint_at;
+        const bool is_deaf = told_to_stop_at_ && steady_time() - *told_to_stop_at_ > longest_stop;
+        const bool is_due = sandbox_.yield == Yield::work && (is_deaf || steady_time() >= checkpoint_at_);
         const auto standing =
             session.fetch(courier_, is_due ? PodRequest::checkpoint : PodRequest::news, sandbox_, false);
-        checkpoint_at = is_due ? steady_time() + settings_.checkpoint : checkpoint_at;
-        if (standing.has_ended || steady_time() >= status_at) {
-            status_at = steady_time() + status_interval;
-            // A kubelet reports nothing more of a pod that it is deleting, until all of its containers have
-            // ended.
-            const Json pod = api_.find(pod_, stop);
-            if (end_of(pod, sandbox_container) || (standing.has_ended && !disruption_of(pod).empty())) {
-                is_finishing_ = true;
-                session.fetch(courier_, PodRequest::finish, sandbox_, false);
-                return ending_of(pod);
+        checkpoint_at_ = is_due ? steady_time() + settings_.checkpoint : checkpoint_at_;
+        if (standing.has_ended || steady_time() >= status_at_) {
+            if (auto ending = finish(session, standing.has_ended, stop)) {
+                return std::move(*ending);
             }
+        }
+        if (is_deaf && !standing.has_ended) {
+            api_.remove(pod_);
+            return lost_pod("it did not stop when it was told to");
         }
         std::unique_lock lock(mutex_);
         trouble_.reset();
         disk_used_ = standing.disk_used;
         // A short run, a person who waits and a sandbox that is ending are all looked at more often.
-        const bool is_awaited = standing.has_ended || has_told || has_visitor(folder);
+        const bool is_awaited = standing.has_ended || told_to_stop_at_ || has_visitor(folder);
         const Duration pause =
             std::clamp<Duration>(is_awaited ? 200ms : (steady_time() - began) / 4, 50ms, news_interval);
-        if (changed_.wait_for(lock, stop, pause, [&] { return is_to_stop_ && !has_told; })) {
+        if (changed_.wait_for(lock, stop, pause, [&] { return is_to_stop_ && !told_to_stop_at_; })) {
             lock.unlock();
             session.tell(PodRequest::stop);
-            has_told = true;
+            told_to_stop_at_ = steady_time();
         }
     }
     throw Error("the link was stopped", ErrorKind::unavailable);
+}
+
+std::optional<Observation> PodLink::finish(PodSession& session, bool seems_ended,
+                                           const std::stop_token& stop) {
+    const Json pod = api_.find(pod_, stop);
+    // A kubelet reports nothing more of a pod that it is deleting, until all of its containers have ended.
+    if (!end_of(pod, sandbox_container) && (!seems_ended || disruption_of(pod).empty())) {
+        status_at_ = steady_time() + status_interval;
+        return std::nullopt;
+    }
+    const ClockReading clocks = session.fetch(courier_, PodRequest::finish, sandbox_, false).clocks;
+    if (sandbox_.yield == Yield::snapshot) {
+        sleep_unless_stopped(wait_for_daemon(clocks), stop);
+    }
+    return ending_of(pod);
 }
 
 std::optional<Observation> PodLink::look_for_loss(const Error& failure, const std::stop_token& stop) {
@@ -178,6 +198,10 @@ Observation PodLink::ending_of(const Json& pod) {
         ending.out_of_memory =
             end->out_of_memory ||
             (end->exit_code == exit_by_kill && ending.detail.empty() && !read_exit_record(sandbox_.folder));
+        if (end->exit_code == guest_failure_code && !has_started(sandbox_.folder)) {
+            ending.never_began = true;
+            ending.detail = end->message;
+        }
     }
     const Json services = parse_json(text_member(annotations, services_annotation)).value_or({});
     for (std::size_t index = 0; index < services.size(); ++index) {

@@ -2,7 +2,6 @@
 
 #include "sandbox/kubernetes/session.h"
 
-#include <atomic>
 #include <condition_variable>
 
 namespace loops::sandbox {
@@ -19,13 +18,16 @@ public:
     Bytes disk_used();
     /// As `Runtime::watch`.
     void watch(std::function<void()> on_end);
-    /// Returns once the sandbox has ended. If it does not do so when asked, its pod is removed.
+    /// Returns once the sandbox has ended. If it does not do so when asked, its pod is removed. Throws
+    /// `unavailable` if its files are still on their way after a while, and goes on fetching them.
     void stop();
 
 private:
     void run(const std::stop_token& stop);
     /// Lasts as long as one stream.
     Observation follow(const std::stop_token& stop);
+    /// Fetches all that will come. Empty if the sandbox has not ended yet.
+    std::optional<Observation> finish(PodSession& session, bool seems_ended, const std::stop_token& stop);
     /// After a stream has failed. Empty if another is worth trying.
     std::optional<Observation> look_for_loss(const Error& failure, const std::stop_token& stop);
     Observation ending_of(const Json& pod);
@@ -36,7 +38,11 @@ private:
     const Sandbox sandbox_;
     const Cluster settings_;
     Courier courier_{sandbox_.folder.root / "parcels"};
+    // These outlast a stream, since a proxy may end each one sooner than any of them is due.
     std::optional<SteadyTime> failing_since_;
+    std::optional<SteadyTime> told_to_stop_at_;
+    SteadyTime checkpoint_at_ = steady_time() + settings_.checkpoint;
+    SteadyTime status_at_;
 
     std::mutex mutex_;
     std::condition_variable_any changed_;
@@ -44,7 +50,6 @@ private:
     std::optional<Error> trouble_;
     Bytes disk_used_ = 0;
     bool is_to_stop_ = false;
-    std::atomic<bool> is_finishing_ = false;
     std::function<void()> on_end_;
 
     std::jthread thread_;

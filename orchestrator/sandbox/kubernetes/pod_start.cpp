@@ -50,10 +50,16 @@ void send_files(PodApi& api, const std::string& pod, const Sandbox& sandbox, Cou
         parts.push_back({"agent", sandbox.agent_dir});
     }
     PodSession session(api, pod, folder, stop);
+    const ClockReading clocks = session.send(courier, {});
+    require_clocks_in_step(clocks);
+    const SteadyTime caught_up_at = steady_time() + wait_for_node(clocks);
     session.send(courier, parts);
     // git may move objects into a pack while they are being read. The second round brings that pack.
     for (int round = 0; round < 2 && !sandbox.objects.empty(); ++round) {
         session.send(courier, {{"objects", sandbox.objects}});
+    }
+    if (!sleep_unless_stopped(caught_up_at - steady_time(), stop)) {
+        throw Error("its start was stopped", ErrorKind::unavailable);
     }
 }
 

@@ -28,6 +28,10 @@ Fd answer_pod(const Folder& folder, const std::string& name) {
         openat(parent, leaf.c_str(), (leaf == shell_input ? O_RDONLY : O_WRONLY) | O_NONBLOCK | O_CLOEXEC));
 }
 
+ClockReading clocks_in(const Json& reply, Time asked) {
+    return {asked, Time(Duration(reply.at("time").get<Duration::rep>())), wall_time()};
+}
+
 } // namespace
 
 PodSession::PodSession(PodApi& api, const std::string& pod, const Folder& folder, const std::stop_token& stop)
@@ -68,12 +72,14 @@ void PodSession::tell(PodRequest request) {
     });
 }
 
-void PodSession::send(Courier& courier, const Parts& parts) {
+ClockReading PodSession::send(Courier& courier, const Parts& parts) {
+    ClockReading clocks{.asked = wall_time()};
     explained([&] {
         line_.send({{"request", name_of(PodRequest::take)}});
         courier.send(line_, parts);
-        line_.receive();
+        clocks = clocks_in(line_.receive(), clocks.asked);
     });
+    return clocks;
 }
 
 PodSession::Standing PodSession::fetch(Courier& courier, PodRequest request, const Sandbox& sandbox,
@@ -85,11 +91,12 @@ PodSession::Standing PodSession::fetch(Courier& courier, PodRequest request, con
         destination.parts.emplace_back("home");
     }
     Standing standing;
+    const Time asked = wall_time();
     explained([&] {
         line_.send({{"request", name_of(request)}, {"yield", name_of(sandbox.yield)}, {"whole", whole}});
         courier.receive(line_, destination);
         const Json reply = line_.receive();
-        standing = {reply.at("ended").get<bool>(), reply.at("disk").get<Bytes>()};
+        standing = {reply.at("ended").get<bool>(), reply.at("disk").get<Bytes>(), clocks_in(reply, asked)};
     });
     return standing;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sandbox/kubernetes/api.h"
+#include "sandbox/kubernetes/clock_gap.h"
 #include "sandbox/runtime.h"
 #include "sandbox/transfer/courier.h"
 #include "sandbox/transfer/pod_side.h"
@@ -19,11 +20,12 @@ public:
     /// For the requests that need no more than their name.
     void tell(PodRequest request);
 
-    void send(Courier& courier, const Parts& parts);
+    ClockReading send(Courier& courier, const Parts& parts);
 
     struct Standing {
         bool has_ended = false; // Only a hint. The pod's status says for sure.
         Bytes disk_used = 0;
+        ClockReading clocks;
     };
 
     /// Brings the folder up to date. If `whole`, nothing that is there is trusted.
