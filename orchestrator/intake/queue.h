@@ -1,6 +1,7 @@
 #pragma once
 
 #include "board/board.h"
+#include "intake/queue_files.h"
 #include "model/config.h"
 #include "model/home.h"
 
@@ -8,15 +9,6 @@ namespace loops::intake {
 
 /// How long a file in queue/ gets after its latest write, while more of it may be coming.
 constexpr Duration time_to_finish_writing = 5s;
-
-/// When a file was last written or moved.
-Time moved_at(const fs::path& file);
-
-/// A hidden file, or what an editor leaves beside the one that it edits.
-bool is_scratch_name(const std::string& name);
-
-/// Whether a file in queue/ is taken as a spec. Hidden files and editors' leavings are not.
-bool is_spec_name(const std::string& name);
 
 /// Turns each spec in queue/ into exactly one job or one rejection (invariant 5), and finishes what
 /// a crash left half done. Gives the time to look again, if more of a file or of a drop may be coming.

@@ -5,13 +5,10 @@
 #include "formats/names.h"
 #include "model/repo_url.h"
 #include "report/card_text.h"
+#include "views/document_parts.h"
 
 namespace loops::views {
 namespace {
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json time_or_null(Time time) { return time == Time{} ? Json() : Json(iso_time(time)); }
-Json value_or_null(const auto& optional) { return optional ? Json(*optional) : Json(); }
 
 Json array_of(const auto& items, const auto& convert) {
     Json array = Json::array();
@@ -24,31 +21,6 @@ Json array_of(const auto& items, const auto& convert) {
 Json refusal_json(const Hold& why) {
     return {
         {"reason", why.reason}, {"command", why.command()}, {"actions", document(std::vector{why.remedy})}};
-}
-
-Json cap_json(const Cap& cap) {
-    return {{"usd", value_or_null(cap.usd)}, {"tokens", value_or_null(cap.tokens)}};
-}
-
-Json spend_json(const Spend& spend) {
-    const Usage& usage = spend.usage;
-    return {{"cost_usd", spend.usd},
-            {"calls", spend.calls},
-            {"estimated_calls", spend.estimated},
-            {"unpriced_calls", spend.unpriced},
-            {"tokens",
-             {{"input", usage.input},
-              {"output", usage.output},
-              {"cache_write", usage.cache_write + usage.cache_write_1h},
-              {"cache_read", usage.cache_read},
-              {"total", usage.total()}}}};
-}
-
-Json today_json(const Today& today) {
-    Json json = spend_json(today.spend);
-    json["since"] = iso_time(today.since);
-    json["cap"] = cap_json(today.cap);
-    return json;
 }
 
 Json job_json(const JobView& view) {
@@ -149,14 +121,6 @@ void mask_texts(Json& value) {
     }
 }
 
-Json groups_json(const SpendGroups& groups) {
-    Json json = Json::object();
-    for (const auto& [name, spend] : groups) {
-        json[name] = spend_json(spend);
-    }
-    return json;
-}
-
 } // namespace
 
 Json document(const Status& status) {
@@ -231,32 +195,6 @@ Json document(const Attempt& attempt) {
             {"output_tail", attempt.output_tail},
             {"started_at", time_or_null(attempt.started_at)},
             {"finished_at", time_or_null(attempt.finished_at)}};
-}
-
-Json document(const Cost& cost) {
-    Json json = spend_json(cost.total);
-    json.update({{"since", time_or_null(cost.since)},
-                 {"today", today_json(cost.today)},
-                 {"by_job", groups_json(cost.by_job)},
-                 {"by_task", groups_json(cost.by_task)},
-                 {"by_role", groups_json(cost.by_role)},
-                 {"by_model", groups_json(cost.by_model)},
-                 {"by_day", groups_json(cost.by_day)},
-                 {"titles", cost.titles},
-                 {"caps", Json::object()}});
-    for (const auto& [job, cap] : cost.caps) {
-        json["caps"][job] = cap_json(cap);
-    }
-    json.update({{"landed_tasks", cost.yields.landed_tasks},
-                 {"finished_jobs", cost.yields.finished_jobs},
-                 {"yield_by_model", Json::object()}});
-    for (const auto& [model, yield] : cost.yields.by_model) {
-        json["yield_by_model"][model] = {{"landed_tasks", yield.landed_tasks},
-                                         {"usd_per_landed_task", value_or_null(yield.per_landed_task())},
-                                         {"finished_jobs", yield.finished_jobs},
-                                         {"usd_per_finished_job", value_or_null(yield.per_finished_job())}};
-    }
-    return json;
 }
 
 Json document(const Reply& reply) {
