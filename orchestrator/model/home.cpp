@@ -3,6 +3,10 @@
 #include "base/ids.h"
 #include "model/repo_url.h"
 
+#include <sys/stat.h>
+#include <tuple>
+#include <unistd.h>
+
 namespace loops::inline model {
 
 std::string Home::id() const { return stable_hash(root.string()); }
@@ -18,11 +22,17 @@ fs::path Home::mirror(const Job& job) const {
 }
 
 void Home::make_folders() const {
-    if (fs::create_directories(state())) {
-        fs::permissions(state(), fs::perms::owner_all | fs::perms::group_all | fs::perms::set_gid);
-    }
-    for (const fs::path& folder : {queue(), results(), roles(), config(), attempts()}) {
-        fs::create_directories(folder);
+    for (const fs::path& folder : {state(), queue(), results(), roles(), config(), attempts()}) {
+        if (!fs::create_directories(folder)) {
+            continue;
+        }
+        // One command under sudo must not shut the home's owner out.
+        if (struct stat own{}; geteuid() == 0 && stat(root.c_str(), &own) == 0) {
+            std::ignore = lchown(folder.c_str(), own.st_uid, own.st_gid);
+        }
+        if (folder == state()) {
+            fs::permissions(folder, fs::perms::owner_all | fs::perms::group_all | fs::perms::set_gid);
+        }
     }
 }
 

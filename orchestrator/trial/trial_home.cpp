@@ -48,6 +48,7 @@ TrialHome::TrialHome(Home real, Settings settings)
     : real_(std::move(real)), settings_(std::move(settings)),
       home_{real_.state() / "trials" / ("trial-" + random_id())} {
     const fs::path trials = home_.root.parent_path();
+    real_.make_folders(); // They may be missing in a checkout, and state/ needs its own mode.
     fs::create_directories(trials);
     for (const fs::path& other : abandoned_trials(real_)) {
         clear_away({other});

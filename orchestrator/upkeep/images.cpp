@@ -68,6 +68,7 @@ void build_images(const Home& home, const ImageRequest& request) {
         request.say("The settings and roles use no image that is built here.");
         return;
     }
+    home.make_folders(); // Its locks are in state/, which needs its own mode.
     sandbox::build_images(
         home, config.settings,
         {images, request.bootstrap, request.only_missing, request.say, layers, builds_for_cluster(config)});

@@ -2,6 +2,8 @@
 
 import http.server
 import json
+import os
+import shutil
 import socketserver
 import threading
 
@@ -20,6 +22,17 @@ def test_a_sound_sandbox_is_reported_and_leaves_nothing(home):
     assert severity == "ok" and "the gateway, no privileges, a closed network" in text
     assert ("1.5 GB of memory, 1 CPU, 1024 processes" in text) == (home.runtime == "docker")
     assert home.containers() == [] and list(home.root.glob("state/trials/*")) == []
+
+
+def test_a_fresh_checkout_gets_a_state_that_is_its_owners_alone(home):
+    shutil.rmtree(home.root / "state")
+    owner = os.getuid() or 4321
+    os.chown(home.root, owner, -1)
+
+    assert [severity for severity, _ in sandbox_findings(home, 0)] == ["ok"]
+
+    state = (home.root / "state").stat()
+    assert (state.st_uid, state.st_mode & 0o777) == (owner, 0o770)
 
 
 @pytest.mark.docker
