@@ -82,13 +82,19 @@ void print_new_home(const upkeep::Initialised& made) {
         has_keys ? "" : "  install -m 600 config/.env.example config/.env  # then add a provider key\n"));
 }
 
-/// A person who names no folder may mean the package's home, which the service serves.
+/// A person who names no folder may mean the package's home, which the service serves. Or they stand in
+/// their project, as for `git init`, where the keys could be committed.
 std::string ask_for_home(Dialogue& dialogue) {
-    const fs::path usual = upkeep::find_home("").root;
-    if (!dialogue.may_ask() || usual == fs::current_path() || !fs::exists(usual)) {
+    const fs::path found = upkeep::find_home("").root;
+    std::error_code unreadable;
+    if (!dialogue.may_ask() || found == fs::current_path() ||
+        (!fs::exists(found) && fs::is_empty(".", unreadable))) {
         return ".";
     }
-    return dialogue.ask({.text = "Folder of the home", .usual = usual});
+    const std::string answer = dialogue.ask({.text = "Folder for settings, keys and results",
+                                             .usual = fs::exists(found) ? found.string() : "~/loops"});
+    const char* own = std::getenv("HOME");
+    return own != nullptr && (answer + '/').starts_with("~/") ? own + answer.substr(1) : answer;
 }
 
 /// The way to reach the home from the shell that ran this command.

@@ -205,7 +205,11 @@ void save_variable(const Home& home, const std::string& name, const std::string&
     const Fd turn = lock_settings(home);
     const fs::path path = home.config() / ".env";
     const std::string text = fs::exists(path) ? read_file(path, max_spec_size).value() : "";
-    replace_in_kind(path, formats::with_variable(text, name, value).value(), S_IRUSR | S_IWUSR);
+    // A file that is open to a group alone was made so on purpose, and the daemon may read it by that group.
+    const bool is_closed =
+        fs::exists(path) && (fs::status(path).permissions() & fs::perms::others_all) == fs::perms::none;
+    replace_in_kind(path, formats::with_variable(text, name, value).value(),
+                    is_closed ? std::nullopt : std::optional<mode_t>(S_IRUSR | S_IWUSR));
 }
 
 } // namespace loops::commands

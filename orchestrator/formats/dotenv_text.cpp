@@ -3,17 +3,40 @@
 #include "formats/config_parts.h"
 
 namespace loops::formats {
+namespace {
+
+/// `line` with another value, and with its `export`, its comment and its line end. Empty unless it sets
+/// `name`.
+std::string line_with_value(const std::string& line, const std::string& name, const std::string& value) {
+    const auto old = guarded([&] { return read_dotenv(line); });
+    if (!old || !old->contains(name)) {
+        return "";
+    }
+    const std::string start = line.substr(0, line.find('=') + 1) + value;
+    // A quoted value may have a # of its own, so the comment begins at the first one that the line can spare.
+    for (auto at = line.find('#'); at != std::string::npos; at = line.find('#', at + 1)) {
+        if (const auto cut = guarded([&] { return read_dotenv(line.substr(0, at)); }); cut && *cut == *old) {
+            return start + ' ' + line.substr(at);
+        }
+    }
+    return start + (line.ends_with('\r') ? "\r" : "");
+}
+
+} // namespace
 
 Result<std::string> with_variable(const std::string& text, const std::string& name,
                                   const std::string& value) {
-    const std::string line = name + '=' + value;
-    Strings edits;
-    if (const auto start = ('\n' + text).rfind('\n' + name + '='); start != std::string::npos) {
-        edits.push_back(std::string(text).replace(start, text.find_first_of("\r\n", start) - start, line));
+    Strings lines = split(text + '\n', '\n');
+    for (std::string& line : lines) {
+        if (std::string changed = line_with_value(line, name, value); !changed.empty()) {
+            line = std::move(changed);
+        }
     }
-    // A later line wins, so this serves for any other spelling of the old one.
-    edits.push_back(text + (text.empty() || text.ends_with('\n') ? "" : "\n") + line + '\n');
-    for (const std::string& edit : edits) {
+    // A later line wins, so a new one also serves where the old value spans lines.
+    const std::string end = contains(text, "\r\n") ? "\r\n" : "\n";
+    const std::string longer =
+        text + (text.empty() || text.ends_with('\n') ? "" : end) + name + '=' + value + end;
+    for (const std::string& edit : {join(lines, "\n"), longer}) {
         const auto is_right = guarded([&] {
             Variables wanted = read_dotenv(text);
             wanted[name] = value;

@@ -4,7 +4,7 @@
 
 namespace loops::formats {
 
-/// The .env file `text` with `name` set: on the last line that has it, else on a new one. The result is read
+/// The .env file `text` with `name` set: on each line that has it, else on a new one. The result is read
 /// back, and an edit that would say anything else fails.
 Result<std::string> with_variable(const std::string& text, const std::string& name, const std::string& value);
 

@@ -1,6 +1,7 @@
 #include "upkeep/homes.h"
 
 #include "base/shipped.h"
+#include "formats/config_files.h"
 #include "formats/schema.h"
 
 #include <fmt/core.h>
@@ -38,7 +39,9 @@ Initialised init_home(const fs::path& folder) {
     made.home.make_folders();
     fs::create_directories(made.home.images());
     formats::write_schemas(made.home);
-    for (const std::string path : {"config/loops.yaml", "config/.env.example"}) {
+    // The settings may be named loops.yml, and a second file beside that would stop the home from loading.
+    const std::string settings = "config" / formats::own_file(made.home.config(), "loops").filename();
+    for (const std::string& path : Strings{settings, "config/.env.example"}) {
         const bool present = fs::exists(fs::symlink_status(made.home.root / path));
         if (!present) {
             write_file(made.home.root / path, shipped_file(path).value());

@@ -1,16 +1,13 @@
 """`loops init` as a guide: on a terminal, and by flags."""
 
 import json
-import os
-import pty
-import select
-import subprocess
-import termios
+import re
 
 import pytest
 
 from harness.forge import TOKEN, Forge
-from harness.home import KEYS, LOOPS, PATIENCE
+from harness.guide import Terminal
+from harness.home import KEYS
 from harness.model_server import Reply, bash, finish, plan
 from harness.server import Server
 
@@ -20,41 +17,6 @@ TESTS = {"tests/__init__.py": "", ".gitignore": "__pycache__\n", "tests/test_sho
     "import unittest\nclass Shop(unittest.TestCase):\n    def test_sum(self):\n"
     "        self.assertEqual(1 + 1, 2)\n")}
 OWN_LINES = "# My keys.\nANTHROPIC_API_KEY=\nCOLOUR=green\n"
-
-
-class Terminal:
-    """`loops init` on a pseudo-terminal that is its controlling one, so that Ctrl-C is a signal."""
-
-    def __init__(self, home, *words):
-        self.near, self.far = pty.openpty()
-        self.shown = ""
-        self.seen = 0
-        self.process = subprocess.Popen(["setsid", "--ctty", LOOPS, "init", *words], env=home.environment,
-                                        stdin=self.far, stdout=self.far, stderr=self.far)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.near)
-        os.close(self.far)
-
-    def see(self, text):
-        while text not in self.shown[self.seen:]:
-            assert select.select([self.near], [], [], PATIENCE)[0], f"no {text!r} in:\n{self.shown}"
-            self.shown += os.read(self.near, 4096).decode(errors="replace")
-        self.seen = self.shown.index(text, self.seen) + len(text)
-
-    def answer(self, question, keys):
-        self.see(question)
-        os.write(self.near, keys.encode())
-
-    def end(self, last_words, code=0):
-        self.see(last_words)
-        assert self.process.wait(PATIENCE) == code, self.shown
-        assert termios.tcgetattr(self.near)[3] & termios.ECHO
 
 
 class Webhook(Server):
@@ -205,6 +167,7 @@ def test_bad_flags_save_nothing_and_show_no_key(home):
             (["--key-from", KEY], "", 2, "never the secret itself"),
             (["--key-from", "env:" + KEY], "", 2, "not set"),
             (["--key-from", "-"], f"{KEY}\nOTHER=1\n", 2, "one line"),
+            (["--key-from", "-"], f"OPENAI_API_KEY={KEY}", 2, "another variable"),
             (["--provider", KEY], "", 2, "not a provider"),
             (["--key-from", "-", "--webhook-from", "-"], KEY, 2, "only one"),
             (["--verify", "true"], "", 2, "belongs to --repo"),
@@ -213,3 +176,60 @@ def test_bad_flags_save_nothing_and_show_no_key(home):
         assert cause in done.stderr and "sk-ant" not in done.stdout + done.stderr
 
     assert (home.root / "config/.env").read_text() == OWN_LINES and not home.status()["jobs"]
+
+
+def test_a_key_of_another_provider_is_not_sent_unasked(home, model):
+    other = "sk-proj-51d0a7c3e9"
+    assert "--provider openai" in home.loops("init", "--key-from", "-", stdin=other, code=2).stderr
+    with Terminal(home) as terminal:
+        terminal.answer("[anthropic]: ", "\r")
+        terminal.answer("skips): ", other + "\r")
+        terminal.answer("Send it to anthropic? [y/N] ", "\r")
+        terminal.answer("skips): ", "\r")
+        terminal.answer("repository (Enter skips): ", "\x04")
+        terminal.end("goes on from there", code=1)
+
+    assert model.requests == [] and (home.root / "config/.env").read_text() == OWN_LINES
+
+
+@pytest.mark.parametrize("before, after", [
+    ("\ufeffANTHROPIC_API_KEY=old # Work\r\nA=1", "\ufeffANTHROPIC_API_KEY={} # Work\r\nA=1"),
+    ('export ANTHROPIC_API_KEY="o # d" # Work\n', "export ANTHROPIC_API_KEY={} # Work\n"),
+    ("A=1\r\n", "A=1\r\nANTHROPIC_API_KEY={}\r\n"),
+    ('A="\nANTHROPIC_API_KEY=x\n"\n', 'A="\nANTHROPIC_API_KEY=x\n"\nANTHROPIC_API_KEY={}\n')])
+def test_a_new_key_leaves_the_rest_of_its_file_alone(home, before, after):
+    file = home.write("config/.env", before)
+    file.chmod(0o640)
+
+    home.loops("init", "--key-from", "-", stdin=f"ANTHROPIC_API_KEY={KEY}  # New")
+
+    assert file.read_bytes().decode() == after.format(KEY) and file.stat().st_mode & 0o777 == 0o640
+
+
+def test_no_two_forges_get_the_same_variable(home, origin):
+    with Forge("gitea", origin) as forge:
+        taken = "FORGE_TOKEN_" + re.sub(r"\W", "_", forge.repo.split("/")[2])
+        home.configure(forges={"other.invalid": {"kind": "gitea", "token_env": taken}})
+        home.loops("init", "--repo", forge.repo, "--token-from", "-", "--verify", "false",
+                   stdin=TOKEN, code=1)
+
+    assert secrets(home) == f"{OWN_LINES}{taken}_2={TOKEN}\n"
+
+
+def test_settings_named_yml_get_no_twin(home):
+    (home.root / "config/loops.yaml").rename(home.root / "config/loops.yml")
+
+    assert "kept  config/loops.yml" in home.loops("init").stdout
+    assert "anthropic/scripted" in home.loops("settings").stdout
+
+
+def test_a_project_is_not_made_a_home_unasked(home, tmp_path):
+    project = tmp_path / "project"
+    (project / "src").mkdir(parents=True)
+    del home.environment["LOOPS_HOME"]
+    with Terminal(home, folder=project) as terminal:
+        terminal.answer("keys and results [", "~/mine\r")
+        terminal.answer("[anthropic]: ", "\x04")
+        terminal.end("goes on from there", code=1)
+
+    assert [*project.iterdir()] == [project / "src"] and (tmp_path / "mine/config/loops.yaml").exists()

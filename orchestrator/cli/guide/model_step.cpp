@@ -57,11 +57,40 @@ void test_model(const Dialogue& dialogue, const Home& home, const Config& config
                     : trial.words);
 }
 
+/// The built-in provider whose keys begin as this one does, if any.
+std::string issuer_of(const std::string& key) {
+    for (const auto& [start, provider] : {std::pair{"sk-ant-", "anthropic"},
+                                          {"sk-proj-", "openai"},
+                                          {"sk-svcacct-", "openai"},
+                                          {"sk-or-", "openrouter"},
+                                          {"AIza", "gemini"}}) {
+        if (key.starts_with(start)) {
+            return provider;
+        }
+    }
+    return "";
+}
+
+/// Whoever took the usual provider unread would send their key to a company that it is not for.
+void confirm_receiver(Dialogue& dialogue, const std::string& key, const std::string& provider) {
+    const std::string issuer = issuer_of(key);
+    if (!issuer.empty() && issuer != provider &&
+        !dialogue.confirm("--provider",
+                          fmt::format("That looks like a key of {}. Send it to {}?", issuer, provider),
+                          false)) {
+        throw bad_input(
+            fmt::format("the key was not sent to {0}. To use {1}, {2}run `loops init --provider {1}`",
+                        provider, issuer, dialogue.may_ask() ? "press Ctrl-C and " : ""));
+    }
+}
+
 /// False if none was saved.
 bool ask_for_key(Dialogue& dialogue, const Home& home, const std::string& model, const std::string& name) {
     std::string key;
     const auto test = [&](const std::string& answer) {
-        key = pasted_secret(answer, name).value();
+        const std::string pasted = pasted_secret(answer, name).value();
+        confirm_receiver(dialogue, pasted, ModelName(model).provider);
+        key = pasted;
         // Read for each try, as the cure for a failure may be an edit to the settings.
         Config config = formats::load_config(home).value();
         config.variables[name] = key;

@@ -27,6 +27,15 @@ std::string secret_in_file(const std::string& source, const std::string& flag) {
     return decoded_text(read_up_to(file.get(), longest_secret + 1)).value();
 }
 
+/// The NAME of "NAME=value" or "exportNAME=value". Empty for a secret that only ends in padding.
+std::string assigned_name(std::string_view text) {
+    text.remove_prefix(text.starts_with("export") ? 6 : 0);
+    const auto sign = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    const bool assigns = sign != std::string_view::npos && text[sign] == '=' &&
+                         (contains(text.substr(0, sign), "_") || text.back() != '=');
+    return assigns ? std::string(text.substr(0, sign)) : "";
+}
+
 } // namespace
 
 std::string secret_from(const Arguments& arguments, const std::string& flag) {
@@ -49,11 +58,15 @@ Result<std::string> pasted_secret(std::string_view text, const std::string& name
     if (contains(value, "\n") || text.size() > longest_secret) {
         return bad_input("give the value alone, on one line");
     }
+    value = value.substr(0, std::min(value.find(" #"), value.find("\t#")));
     for (const char* extra : {" ", "\t", "\"", "'", "`", "“", "”", "‘", "’", "\u00a0", "\u200b"}) {
         value = replace_all(value, extra, "");
     }
-    for (const std::string& lead : {"export" + name + '=', name + '='}) {
-        value.erase(0, value.starts_with(lead) ? lead.size() : 0);
+    if (const std::string given = assigned_name(value); given == name) {
+        value.erase(0, value.find('=') + 1);
+    } else if (!given.empty()) {
+        // Its test would send it to a host that it was not made for.
+        return bad_input("that line sets another variable than " + name + ": give the value alone");
     }
     if (value.empty() || !std::ranges::all_of(value, [](char c) { return c > ' ' && c <= '~'; })) {
         return bad_input("that is empty, or has a character that is not ASCII: copy it again, in full");

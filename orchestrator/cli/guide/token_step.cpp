@@ -17,10 +17,15 @@ constexpr auto token_rights =
     names("repo (for a classic token)", "api", "write:repository, write:issue, read:user, read:organization");
 
 /// Gives the host a variable of its own, so that it is never sent the token of github.com or gitlab.com.
-Forge ask_for_forge(Dialogue& dialogue, const std::string& host) {
+Forge ask_for_forge(Dialogue& dialogue, const Settings& settings, const std::string& host) {
     Forge forge{.kind = ForgeKind::gitea, .token_env = "FORGE_TOKEN_"};
     for (const unsigned char c : host) {
         forge.token_env += std::isalnum(c) != 0 ? static_cast<char>(std::toupper(c)) : '_';
+    }
+    // git.example.com and git-example.com give the same name.
+    while (std::ranges::any_of(
+        settings.forges, [&](const auto& other) { return other.second.token_env == forge.token_env; })) {
+        forge.token_env += "_2";
     }
     const std::string usual = contains(host, "gitlab")   ? "gitlab"
                               : contains(host, "github") ? "github"
@@ -42,7 +47,8 @@ bool ask_for_token(Dialogue& dialogue, const Home& home, const std::string& repo
         if (!url.is_http()) {
             throw bad_input("a token is for a repository on a forge: give its HTTPS URL");
         }
-        const Forge& added = config.settings.forges[url.host] = ask_for_forge(dialogue, url.host);
+        const Forge added = ask_for_forge(dialogue, config.settings, url.host);
+        config.settings.forges[url.host] = added;
         changes["forges"][url.host] = {{"kind", name_of(added.kind)}, {"token_env", added.token_env}};
     }
     const forge::Host host = forge::find_host(config, repo).value_or(forge::Host{});
