@@ -10,6 +10,11 @@ constexpr std::ptrdiff_t most_for_one_remote = 2;
 /// which hang cannot use up the workers.
 constexpr Duration brief_remote_call = 2s;
 constexpr std::size_t idle_boards_kept = 2;
+/// Hundreds of attempts are looked at in the same moment, and a connection for each would double the
+/// daemon's memory. So beyond this many, workers take turns. A further one is opened whenever none has come
+/// back for a moment, so that slow effects cannot hold up the rest (invariant 11).
+constexpr std::size_t boards_at_once = 8;
+constexpr Duration wait_for_a_board = 50ms;
 
 bool is_for_attempt(EffectKind kind) {
     return one_of(kind, EffectKind::start, EffectKind::look, EffectKind::measure, EffectKind::stop,
@@ -106,7 +111,11 @@ SteadyTime WorkerPool::run(const std::vector<policy::Effect>& wanted, const Open
 
 std::unique_ptr<board::Board> WorkerPool::Mailbox::take_board(const Home& home) {
     {
-        const std::scoped_lock lock(mutex);
+        const std::scoped_lock first_in_line(line_for_boards);
+        std::unique_lock lock(mutex);
+        board_returned.wait_for(lock, wait_for_a_board,
+                                [&] { return !idle_boards.empty() || boards_out < boards_at_once; });
+        ++boards_out;
         if (!idle_boards.empty()) {
             auto board = std::move(idle_boards.back());
             idle_boards.pop_back();
@@ -142,6 +151,8 @@ void WorkerPool::launch(const policy::Effect& effect, const std::string& remote,
         if (result && mailbox->idle_boards.size() < idle_boards_kept) {
             mailbox->idle_boards.push_back(std::move(board));
         }
+        --mailbox->boards_out;
+        mailbox->board_returned.notify_one();
         mailbox->reports.push_back({effect, std::move(result)});
     });
     active_.emplace(effect.subject, Active{effect.kind, stop, remote, world_.steady()});

@@ -2,6 +2,7 @@
 
 #include "dispatcher/effects.h"
 
+#include <condition_variable>
 #include <mutex>
 #include <set>
 
@@ -56,6 +57,9 @@ private:
         std::vector<Report> reports;
         std::set<AttemptId> to_look_at;
         std::vector<std::unique_ptr<board::Board>> idle_boards; // Opening one costs more than most effects.
+        std::size_t boards_out = 0;
+        std::condition_variable board_returned;
+        std::mutex line_for_boards;
 
         void hint(const AttemptId& attempt) {
             const std::scoped_lock lock(mutex);

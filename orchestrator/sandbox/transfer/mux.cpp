@@ -73,6 +73,7 @@ void Mux::take_frames() {
         take(static_cast<Frame>(head.frame), head.id, payload);
     }
     incoming_ = std::string(rest);
+    incoming_.shrink_to_fit();
 }
 
 void Mux::take(Frame frame, std::uint32_t id, std::string_view payload) {
@@ -161,7 +162,9 @@ void Mux::turn(const std::vector<int>& others, Duration longest) {
         each =
             serve(each->first, each->second, events[each->first]) ? std::next(each) : channels_.erase(each);
     }
-    wire_.send(outgoing_);
+    if (!wire_.send(outgoing_)) {
+        outgoing_.shrink_to_fit();
+    }
     if (steady_time() - heard_at_ > longest_silence) {
         throw Error("the stream was silent for " + duration_text(longest_silence), ErrorKind::unavailable);
     }
