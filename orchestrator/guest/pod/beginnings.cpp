@@ -1,6 +1,7 @@
 #include "guest/pod/verbs.h"
 
 #include "base/json.h"
+#include "base/process.h"
 #include "guest/network.h"
 #include "guest/verbs.h"
 #include "sandbox/transfer/parcel.h"
@@ -14,6 +15,8 @@ namespace {
 
 /// A network plugin may apply a policy some time after the pod has begun.
 constexpr Duration time_for_a_policy = 20s;
+/// Of so many probes of an open network, one may go unanswered by chance.
+constexpr int silences_after_an_answer = 3;
 
 void await_file(const fs::path& file) {
     while (!fs::exists(file)) {
@@ -43,9 +46,14 @@ void prepare_pod(const std::string& checksum, const std::string& layout) {
 void close_network() {
     remove_interfaces();
     const SteadyTime deadline = steady_time() + time_for_a_policy;
-    for (std::string way; !(way = way_out()).empty(); sleep_unless_stopped(250ms, {})) {
-        if (steady_time() > deadline) {
+    for (int silences_wanted = 1; silences_wanted > 0;) {
+        if (const std::string way = way_out(); way.empty()) {
+            --silences_wanted;
+        } else if (steady_time() > deadline) {
             throw Error("it can reach " + way);
+        } else {
+            silences_wanted = silences_after_an_answer;
+            sleep_unless_stopped(250ms, {});
         }
     }
 }
@@ -54,6 +62,10 @@ int supervise_in_pod(const fs::path& control) {
     await_file(control / sandbox::go_file);
     const Fd alive = open_regular(control / sandbox::go_file).value();
     flock(alive.get(), LOCK_EX);
+    // The index has the inodes of the daemon's copy, so `git diff-index` would call every file changed.
+    if (fs::exists(".git/index")) {
+        (void)run_command({.argv = {"git", "update-index", "-q", "--refresh"}});
+    }
     return supervise(control);
 }
 

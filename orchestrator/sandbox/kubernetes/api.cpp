@@ -109,7 +109,9 @@ std::unique_ptr<Wire> PodApi::exec(const std::string& pod, const std::string& co
     }
     auto stream = guarded([&] { return open_exec_stream(credentials_.current(), target, stop); });
     if (!stream) {
-        throw Error(stream.error().message(), ErrorKind::unavailable);
+        // A right that is missing does not come by waiting, and is no fault of the node.
+        const bool is_forbidden = stream.error().kind() == ErrorKind::forbidden;
+        throw Error(stream.error().message(), is_forbidden ? ErrorKind::failed : ErrorKind::unavailable);
     }
     return std::move(*stream);
 }

@@ -45,6 +45,7 @@ public:
             take(*frame, output);
         }
         received_ = std::string(rest);
+        received_.shrink_to_fit(); // Or each of many idle streams would keep room for its largest burst.
         if (has_ended_ && output.empty()) {
             throw ending();
         }
@@ -112,7 +113,8 @@ private:
         wait();
         const std::string words = text_member(parse_json(received_.substr(body)).value_or({}), "message");
         throw Error("the API server opened no stream to the pod: " +
-                    one_line(words.empty() ? received_.substr(0, received_.find('\r')) : words, 400));
+                        one_line(words.empty() ? received_.substr(0, received_.find('\r')) : words, 400),
+                    received_.starts_with("HTTP/1.1 403") ? ErrorKind::forbidden : ErrorKind::failed);
     }
 
     void read_all() {

@@ -25,6 +25,12 @@ constexpr std::size_t longest_sent_path = 3 * kib;
 
 std::chrono::nanoseconds since_epoch(const timespec& time) { return time.tv_sec * 1s + time.tv_nsec * 1ns; }
 
+std::chrono::nanoseconds time_of(int folder, const std::string& name) {
+    struct stat status{};
+    fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW);
+    return since_epoch(status.st_mtim);
+}
+
 Manifest manifest_of(const Part& part) {
     Manifest manifest;
     const std::string root = part.folder / ".";
@@ -76,6 +82,9 @@ public:
                 parcel_().put({ChangeKind::removal, name_for(path)});
             }
         }
+        if (sent_.empty() && !present.empty()) {
+            parcel_().put({ChangeKind::folder_time, part_.name, 0, time_of(AT_FDCWD, part_.folder / ".")});
+        }
         const auto add = [&](const std::string& path, Stamp& stamp) {
             const auto known = sent_.find(path);
             const Stamp before = known == sent_.end() ? Stamp{} : known->second;
@@ -123,12 +132,12 @@ private:
     }
 
     bool add_entry(const std::string& path, const Stamp& before, Stamp& stamp) {
+        const auto [folder, name] = cursor_.find(path);
         if (S_ISDIR(stamp.mode) || S_ISFIFO(stamp.mode)) {
-            parcel_().put(
-                {S_ISDIR(stamp.mode) ? ChangeKind::folder : ChangeKind::pipe, name_for(path), stamp.mode});
+            parcel_().put({S_ISDIR(stamp.mode) ? ChangeKind::folder : ChangeKind::pipe, name_for(path),
+                           stamp.mode, time_of(folder, name)});
             return true;
         }
-        const auto [folder, name] = cursor_.find(path);
         struct stat status{};
         if (S_ISREG(stamp.mode)) {
             const Fd file(openat(folder, name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));

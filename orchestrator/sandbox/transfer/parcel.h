@@ -19,6 +19,7 @@ enum class ChangeKind : std::uint8_t {
     link,     // Its target follows.
     pipe,
     removal,
+    folder_time, // Of a part's own folder, which is all that a parcel may change of it.
     end,
 };
 

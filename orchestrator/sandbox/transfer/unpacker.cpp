@@ -21,7 +21,8 @@ public:
         std::set<std::string> named;
         for (Change change; (change = parcel_.next_change()).kind != ChangeKind::end;) {
             const std::size_t slash = change.path.find('/');
-            if (slash == std::string::npos || !has(to_.parts, change.path.substr(0, slash))) {
+            if ((slash == std::string::npos && change.kind != ChangeKind::folder_time) ||
+                !has(to_.parts, change.path.substr(0, slash))) {
                 throw Error("a parcel may not change " + one_line(change.path));
             }
             use_space(4 * kib);
@@ -32,6 +33,11 @@ public:
         }
         if (to_.is_whole) {
             remove_all_but(named);
+        }
+        // A build may depend on a folder's time, which each entry that is put in it has changed.
+        for (const auto& [path, times] : folder_times_) {
+            const auto [folder, name] = cursor_.find(path);
+            utimensat(folder, name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
         }
     }
 
@@ -63,7 +69,9 @@ private:
         const timespec time{change.time / 1s, (change.time % 1s).count()};
         const std::array times{time, time};
         switch (change.kind) {
+        case ChangeKind::folder_time: folder_times_.emplace_back(change.path, times); return;
         case ChangeKind::folder:
+            folder_times_.emplace_back(change.path, times);
             clear_unless(S_IFDIR);
             must(there.st_mode != 0 ? 0 : mkdirat(folder, name.c_str(), S_IRWXU));
             return must(fchmodat(folder, name.c_str(), mode | S_IRWXU, 0));
@@ -133,6 +141,7 @@ private:
     const Destination& to_;
     TreeCursor cursor_{to_.root};
     fs::path draft_ = to_.root / "unpacking";
+    std::vector<std::pair<std::string, std::array<timespec, 2>>> folder_times_;
     Bytes used_ = 0;
 };
 
