@@ -1,4 +1,4 @@
-"""Fixtures: `home` (the real programs in a temporary folder), `origin` (a repository) and `model`."""
+"""Fixtures: `home` (the real programs in a temporary folder), `origin`, `model` and `kube`."""
 
 import fcntl
 import os
@@ -14,9 +14,13 @@ from harness import engine  # noqa: E402
 from harness.browser import chromium, page  # noqa: E402, F401
 from harness.cluster import cluster, nodes  # noqa: E402, F401
 from harness.home import LOOPS, Home  # noqa: E402
+from harness.kube.cluster import Cluster, can_run  # noqa: E402
+from harness.kube.faults import seeded_cuts  # noqa: E402
 from harness.model_server import ModelServer  # noqa: E402
 from harness.origin import Origin  # noqa: E402
 from harness.providers import StrictServer  # noqa: E402
+
+CUT_SEED = os.environ.get("LOOPS_TEST_CUT_SEED", "1")
 
 
 def pytest_addoption(parser):
@@ -26,6 +30,7 @@ def pytest_addoption(parser):
     parser.addoption("--compose", action="store_true", help="test the package and image, and nothing else")
     parser.addoption("--cluster", action="store_true", help="test on real Kubernetes, and nothing else")
     parser.addoption("--vm", action="store_true", help="run the package in qemu, and nothing else")
+    parser.addoption("--pods", action="store_true", help="run each home's sandboxes on the scripted cluster")
     parser.addoption("--store-home", action="store_true", help="with --upgrade: write format_1/ again")
 
 
@@ -34,7 +39,14 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if bool(item.get_closest_marker(suite)) == config.getoption(suite)]
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("contract"):
+        metafunc.parametrize("in_pods", [False, True], ids=["here", "in-pods"], indirect=True)
+
+
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("docker") and item.config.getoption("pods"):
+        pytest.skip("it is about Docker")
     if item.get_closest_marker("docker") and engine.runtime() != "docker":
         pytest.skip("no Docker engine answers")
 
@@ -49,6 +61,7 @@ def pytest_runtest_makereport(item):
 
 def pytest_terminal_summary(terminalreporter, config):
     used = "local" if config.getoption("cheats") else engine.runtime()
+    used = "kubernetes" if config.getoption("pods") else used
     if not config.getoption("vm"):
         terminalreporter.write_line(f"Runtime of the sandboxes: {used or 'none works here'}")
     for report in terminalreporter.stats.get("skipped", []):
@@ -91,7 +104,25 @@ def origin(tmp_path):
 
 
 @pytest.fixture
-def home(tmp_path, runtime, model):
-    made = Home(tmp_path / "home", runtime, model)
+def kube(tmp_path):
+    """The scripted cluster. The `home` of a test that asks for it runs its sandboxes there."""
+    if not can_run():
+        pytest.skip("bubblewrap cannot make namespaces")
+    with Cluster(tmp_path / "kube") as made:
+        yield made
+
+
+@pytest.fixture
+def in_pods(request):
+    return getattr(request, "param", False) or "kube" in request.fixturenames or request.config.option.pods
+
+
+@pytest.fixture
+def home(request, tmp_path, runtime, model, in_pods):
+    kube = request.getfixturevalue("kube") if in_pods else None
+    contract = request.node.get_closest_marker("contract")
+    if kube and contract and contract.kwargs.get("cut", True):
+        kube.fault_for = seeded_cuts(f"{CUT_SEED} {request.node.name}")
+    made = Home(tmp_path / "home", runtime, model, kube)
     yield made
     made.close()

@@ -64,6 +64,7 @@ def test_an_agent_that_ends_while_the_daemon_is_down_is_collected(home, origin):
     assert len(home.task("a")["attempts"]) == 1
 
 
+@pytest.mark.contract(cut=False)
 def test_the_built_in_agent_carries_on_after_its_model_call_is_cut(home, origin, model):
     model.script(bash("echo ran >> a.txt"), say("Never heard.", hold=model.hold()), finish())
     job = home.begin(pre(origin, task("a", assignee="backend")))
@@ -76,6 +77,7 @@ def test_the_built_in_agent_carries_on_after_its_model_call_is_cut(home, origin,
     assert len(home.task("a")["attempts"]) == 1
 
 
+@pytest.mark.contract
 def test_a_check_outlives_the_daemon_and_the_work_lands_once(home, origin):
     job = home.begin(pre(origin, task("a"), verify=f"test ! -e a.txt || {gate('check')}"))
     home.reach("check")

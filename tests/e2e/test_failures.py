@@ -24,6 +24,7 @@ def test_the_third_strike_gives_up_and_retry_starts_afresh(home, origin):
     assert origin.files(job["branch"]) == {"README.md", "apart.txt", "a.txt", "later.txt"}
 
 
+@pytest.mark.contract
 def test_a_timeout_keeps_the_work_for_the_next_attempt(home, origin):
     home.role("slow", f"echo begun > half.txt; {gate('never')}", sandbox={"timeout": "3s"})
     home.configure(max_strikes=1)
@@ -74,6 +75,7 @@ def test_no_change_with_a_summary_is_done(home, origin):
     assert origin.branches() == ["main"]
 
 
+@pytest.mark.contract
 def test_an_agent_that_hangs_after_its_result_still_lands(home, origin):
     script = f"touch a.txt; {result('done', 'Made it')}; {gate('never')}"
 

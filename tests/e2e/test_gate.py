@@ -1,5 +1,7 @@
 """`setup`, `verify` and `until`: done means merged and verified."""
 
+import pytest
+
 from harness.model_server import say
 from harness.specs import auto, by_attempt, gate, pre, task
 
@@ -23,6 +25,7 @@ def test_commands_in_the_settings_apply_and_a_mended_one_frees_the_job(home, ori
     assert len(home.runs("a", "verify")) == 1
 
 
+@pytest.mark.contract
 def test_what_setup_exports_lasts_and_what_it_writes_stays_out_of_commits(home, origin):
     job = home.run(pre(origin, task("a", 'echo "$FLAVOUR" | cat - generated.txt > a.txt'),
                        setup="export FLAVOUR=mint; echo made > generated.txt; echo touched >> README.md",

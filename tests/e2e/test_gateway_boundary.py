@@ -3,6 +3,8 @@
 import json
 import shlex
 
+import pytest
+
 from harness.forge import TOKEN, Forge
 from harness.home import KEYS
 from harness.model_server import say
@@ -19,6 +21,7 @@ def status_of_call(token):
             f"""-H "x-api-key: {token}" -d '{body}'""")
 
 
+@pytest.mark.contract(cut=False)
 def test_a_token_works_only_in_its_own_attempt(home, origin, model):
     model.otherwise = lambda request: say("Hello.")
     script = (f"echo $ANTHROPIC_API_KEY > /task/out/token; {gate('swapped')}; "

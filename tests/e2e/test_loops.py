@@ -159,6 +159,7 @@ def test_a_comment_on_the_job_reaches_a_running_built_in_agent_before_its_next_t
     assert "Prefer tabs." in json.dumps(model.requests[1].body)
 
 
+@pytest.mark.contract
 def test_a_note_reaches_the_siblings_once(home, origin):
     noting = f"echo 'The port is 8080' >> /task/out/notes; touch a.txt; {gate('work')}"
     job = home.begin(pre(origin, task("a", noting), task("b", after=["a"])))

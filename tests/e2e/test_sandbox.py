@@ -43,6 +43,7 @@ def test_the_context_has_each_field_when_it_applies(home, origin):
     assert times == sorted(times, key=datetime.fromisoformat)
 
 
+@pytest.mark.contract
 def test_the_environment_names_the_task_and_carries_the_settings(home, origin):
     home.keep_secrets(SHELF_TOKEN="shelf-2b81c7d09e")
     home.role("reporter", 'touch "$HOME/a"; echo "$SHELF"; test "$SHELF" != ""; '
@@ -56,6 +57,7 @@ def test_the_environment_names_the_task_and_carries_the_settings(home, origin):
     assert "shelf-2b81c7d09e" not in home.loops("logs", card["id"]).stdout
 
 
+@pytest.mark.contract
 def test_git_works_inside_with_no_set_up(home, origin):
     job = home.run(pre(origin, task("a", """
         test -z "$(git status --porcelain)"
@@ -70,6 +72,7 @@ def test_git_works_inside_with_no_set_up(home, origin):
     assert origin.files(job["branch"]) == {"README.md", "loose.txt"}
 
 
+@pytest.mark.contract(cut=False)
 def test_the_only_way_out_is_the_proxy_to_allowed_hosts(home, origin):
     with Server() as allowed, Server() as other:
         home.role("fetcher", ["python3", "-c", f"""

@@ -1,8 +1,11 @@
 """What a person does to a job under way."""
 
+import pytest
+
 from harness.specs import by_attempt, gate, pre, task
 
 
+@pytest.mark.contract
 def test_a_question_blocks_and_its_answer_resumes_with_the_work_kept(home, origin):
     script = by_attempt("echo draft > a.txt; loops-guest blocked 'Metres or feet?'", "echo final >> a.txt")
     job = home.run(pre(origin, task("a", script)), "blocked")
@@ -19,6 +22,7 @@ def test_a_question_blocks_and_its_answer_resumes_with_the_work_kept(home, origi
     assert [comment["body"] for comment in home.contexts("a")[1]["comments"]] == ["Metres."]
 
 
+@pytest.mark.contract
 def test_cancelling_a_task_stops_it_and_what_depends_on_it(home, origin):
     job = home.begin(pre(origin, task("a", f"touch a.txt; {gate('never')}"), task("b", after=["a"]),
                          task("c")))

@@ -34,6 +34,7 @@ def checks(home, title):
     return [printed(folder) for folder in home.runs(title, "verify")]
 
 
+@pytest.mark.contract
 def test_make_builds_just_what_differs_and_the_tip_once_from_cold(home, project):
     job = home.run(pre(project, task("edit", "make; git diff-index --quiet HEAD; echo A > src/a.in"),
                        task("remove", "echo a > src/a.in; rm -r src/deep", after=["edit"]),

@@ -27,9 +27,10 @@ def laid_over(base, over):
 
 
 class Home:
-    def __init__(self, root, runtime, model):
+    def __init__(self, root, runtime, model, kube=None):
         self.root = root
-        self.runtime = runtime
+        self.runtime = "kubernetes" if kube else runtime
+        self.kube = kube
         self.program = LOOPS
         self.daemon = None
         self.daemon_log = root.parent / f"{root.name}-daemon.log"
@@ -46,6 +47,8 @@ class Home:
                 "anthropic": {"api": "anthropic", "base_url": model.url, "key_env": "ANTHROPIC_API_KEY"},
                 "openai": {"api": "openai", "base_url": f"{model.url}/v1", "key_env": "OPENAI_API_KEY"},
             })
+        if kube:
+            self.configure(**kube.settings())
         price = {"input": 2, "output": 10, "cache_write": 2.5, "cache_read": 0.1}
         self.write("config/prices.yaml", {"anthropic/scripted": price, "openai/scripted": price})
         self.secrets = {}
@@ -108,7 +111,7 @@ class Home:
         finally:
             for folder in self.root.glob("state/attempts/*/task"):
                 (folder / "go-all").touch()
-            for container in self.containers():
+            for container in [] if self.kube else self.containers():
                 engine.remove(container)
 
     # Commands
@@ -184,6 +187,8 @@ class Home:
         return [json.loads((folder / "context.json").read_text()) for folder in self.runs(title)]
 
     def containers(self):
+        if self.kube:
+            return list(self.kube.pods.values())
         return engine.containers(self.root) if self.runtime == "docker" else []
 
     # Ordering
@@ -220,4 +225,5 @@ class Home:
         """Titled texts that explain a failure."""
         files = [self.daemon_log, self.root / "BOARD.md", *sorted(self.root.glob("results/**/stderr.log"))]
         return [(str(file), file.read_text(errors="replace")[-6000:])
-                for file in files if file.exists() and file.stat().st_size]
+                for file in files if file.exists() and file.stat().st_size] + (
+                    self.kube.evidence() if self.kube else [])

@@ -15,9 +15,7 @@ from harness.kube.nodes import Node
 from harness.kube.pod import Pod
 from harness.kube.status import Refusal
 from harness.kube.stream import V4, V5
-
-# No registry listens on that port.
-IMAGE = "127.0.0.1:1/tests/base:1"
+from harness.registry import Registry
 
 RIGHTS = {("create", "pods"), ("get", "pods"), ("list", "pods"), ("delete", "pods"), ("get", "pods/log"),
           ("get", "pods/exec"), ("create", "pods/exec")}
@@ -39,6 +37,8 @@ class Cluster:
         self.lock = threading.Lock()
         self.listener = Listener(self, credentials.server_context(folder))
         self.url = f"https://127.0.0.1:{self.listener.port}"
+        self.registry = Registry()
+        self.image = self.registry.add("base:1")
 
         # A test may change these.
         self.namespace = "agent-loops"
@@ -48,8 +48,7 @@ class Cluster:
         self.network_policy = None  # See Network.
         self.protocols = [V5, V4]
         self.nodes = [Node("node-1", "10.0.0.1"), Node("node-2", "10.0.0.2")]
-        self.images = {}  # By name, the `config` of those that have one.
-        self.unpullable = {}  # By name, why.
+        self.unpullable = {}  # By the name without a digest, why.
         self.fault_for = lambda stream: None
         self.before = lambda verb, resource: None  # It may wait, or raise a Refusal.
 
@@ -63,12 +62,14 @@ class Cluster:
     def __enter__(self):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+        self.registry.__enter__()
         self.listener.open()
         return self
 
     def __exit__(self, *_):
         self.listener.close()
         self.listener.reservation.close()
+        self.registry.__exit__()
         for pod in self.created:
             pod.delete(0)
         for pod in self.created:
@@ -93,7 +94,7 @@ class Cluster:
     def settings(self):
         """For `Home.configure`."""
         return {"runtime": "kubernetes", "kubernetes": {"kubeconfig": str(self.kubeconfig())},
-                "sandbox": {"image": IMAGE}}
+                "sandbox": {"image": self.image}}
 
     def create(self, document):
         pod = Pod(self, document)
@@ -110,6 +111,14 @@ class Cluster:
         with self.lock:
             if self.pods.get(pod.name) is pod:
                 del self.pods[pod.name]
+
+    def evidence(self):
+        """Titled texts that explain a failure."""
+        lines = [f"{pod.name} {name}: {container.state}" for pod in self.created[-3:]
+                 for name, container in pod.containers.items()]
+        lines += [f"{stream.container.name}: {stream.passed} {stream.fault} {stream.errors[-300:]}"
+                  for stream in self.streams[-12:]]
+        return [("the scripted cluster", "\n".join([*lines, *map(str, self.refusals[-5:])]))]
 
     # Faults
 

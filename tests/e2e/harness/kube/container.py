@@ -76,8 +76,8 @@ class Container:
         """Raises a ValueError where the kubelet would not create the container."""
         if self.security.get("runAsNonRoot") and (self.user == "0" or not self.user.isdigit()):
             raise ValueError("container has runAsNonRoot and image will run as root")
-        words = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--new-session",
-                 "--die-with-parent", "--hostname", self.pod.hostname, "--cap-drop", "ALL"]
+        words = ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--die-with-parent",
+                 "--hostname", self.pod.hostname, "--cap-drop", "ALL"]
         if self.user == "0":
             for name in self.security.get("capabilities", {}).get("add", []):
                 words += ["--cap-add", f"CAP_{name}"]
@@ -108,7 +108,8 @@ class Container:
         with open(self.log, "ab") as log:
             process = subprocess.Popen(
                 [*self.pod.network.entry, BWRAP, "--json-status-fd", str(writing), *command],
-                env=self.environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[writing])
+                env=self.environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log, pass_fds=[writing],
+                process_group=0)
         os.close(writing)
         began = timestamp()
         with open(reading) as reports:
@@ -116,7 +117,7 @@ class Container:
                 self.pid = json.loads(reports.readline())["child-pid"]
                 self.first = os.pidfd_open(self.pid)
                 while os.path.samefile(f"/proc/{self.pid}/exe", BWRAP):
-                    time.sleep(0.005)
+                    time.sleep(0.01)
                 self.state = {"running": {"startedAt": began}}
                 settled.set()
             # Bubblewrap reports an exit code only for a command that it could start.
@@ -155,4 +156,4 @@ class Container:
         spaces += [] if self.user == "0" else ["--user", "--preserve-credentials"]
         return subprocess.Popen([*self.pod.network.entry, "/usr/bin/nsenter", f"--target={self.pid}", *spaces,
                                  "--", "/usr/bin/setpriv", "--no-new-privs", "--", *command],
-                                env=self.environment(), bufsize=0, **streams)
+                                env=self.environment(), bufsize=0, process_group=0, **streams)

@@ -17,7 +17,7 @@ API_SERVER_ADDRESS = f"address add {SERVICE_HOST}/32 dev eth0\n"
 
 # The kernel completes connections that nobody accepts.
 LISTEN = ("import _socket, os; listener = _socket.socket(); "
-          f"listener.bind(('{SERVICE_HOST}', {SERVICE_PORT})); listener.listen(64); "
+          f"listener.bind(('{SERVICE_HOST}', {SERVICE_PORT})); listener.listen(4096); "
           "os.set_inheritable(listener.fileno(), True); os.execv('/bin/cat', ['cat'])")
 
 

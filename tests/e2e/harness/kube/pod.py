@@ -91,12 +91,12 @@ class Pod:
         return self.node
 
     def start(self, container):
-        image = container.spec["image"]
+        image, _, digest = container.spec["image"].partition("@")
         if image in self.cluster.unpullable:
             container.state = {"waiting": {"reason": "ErrImagePull", "message": (
                 f'failed to pull and unpack image "{image}": {self.cluster.unpullable[image]}')}}
             return False
-        container.image = self.cluster.images.get(image, {})
+        container.image = self.cluster.registry.configs.get(digest, {})
         try:
             container.start()
         except ValueError as error:

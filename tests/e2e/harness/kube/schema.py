@@ -43,7 +43,7 @@ POD = {
         "terminationGracePeriodSeconds": int, "activeDeadlineSeconds": int, "runtimeClassName": str,
         "hostname": str, "hostAliases": [{"ip": str, "hostnames": [str]}], "dnsPolicy": str,
         "imagePullSecrets": [{"name": str}], "nodeSelector": TEXTS,
-        "securityContext": IDENTITY | {"fsGroup": int},
+        "securityContext": IDENTITY | {"fsGroup": int, "sysctls": [{"name": str, "value": str}]},
         "tolerations": [{"key": str, "operator": str, "value": str, "effect": str, "tolerationSeconds": int}],
         "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
             "nodeSelectorTerms": [{"matchExpressions": [REQUIREMENT], "matchFields": [REQUIREMENT]}]}}},

@@ -35,6 +35,7 @@ class Stream:
         self.fault = self.process = None
         self.reader = websocket.Reader()
         self.outputs = {}
+        self.errors = b""
         self.to_command, self.to_client = bytearray(), bytearray()
         self.input_has_ended = self.is_ending = False
 
@@ -82,6 +83,7 @@ class Stream:
         elif channel == STDOUT:
             self.carry(Way.UP, data, lambda data: self.send(STDOUT, data))
         else:
+            self.errors += data
             self.send(channel, data)
 
     def write_command(self):
