@@ -45,6 +45,7 @@ if [[ " $* " == *" --cluster "* ]]; then
         mkdir -p "$build/registry"
         (cd "$build/registry" && apt-get -qq download docker-registry && dpkg-deb --extract ./*.deb .)
     fi
+    export LOOPS_TEST_PATIENCE=${LOOPS_TEST_PATIENCE:-900}
     LOOPS_BUILD=$build exec /usr/bin/python3 -m pytest --verbose "$root/tests/e2e" "$@"
 fi
 

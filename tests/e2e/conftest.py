@@ -12,7 +12,6 @@ pytest.register_assert_rewrite("harness")
 
 from harness import engine  # noqa: E402
 from harness.browser import chromium, page  # noqa: E402, F401
-from harness.cluster import cluster, nodes  # noqa: E402, F401
 from harness.home import LOOPS, Home  # noqa: E402
 from harness.kube.cluster import Cluster, can_run  # noqa: E402
 from harness.kube.faults import seeded_cuts  # noqa: E402

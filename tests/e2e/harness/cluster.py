@@ -6,14 +6,8 @@ import os
 import shutil
 import subprocess
 import tarfile
-import tempfile
-from contextlib import ExitStack
-from pathlib import Path
 
-import pytest
-
-from harness.cluster_node import Node
-from harness.control_plane import ControlPlane, require_programs
+from harness.control_plane import ControlPlane
 from harness.home import SOURCE
 
 MANIFESTS = SOURCE / "packaging/kubernetes"
@@ -65,7 +59,8 @@ class Cluster(ControlPlane):
     def push_busybox(self, name, command):
         """Gives the name by which nodes pull it."""
         image = f"{self.registry}/{name}:latest"
-        subprocess.run(["docker", "import", "--change", f"CMD {json.dumps(command)}", "-", image],
+        subprocess.run(["docker", "import", "--change", f"CMD {json.dumps(command)}",
+                        "--change", "ENV PATH=/bin", "-", image],
                        input=busybox_files(), check=True, stdout=subprocess.DEVNULL)
         try:
             subprocess.run(["docker", "push", "--quiet", image], check=True, stdout=subprocess.DEVNULL)
@@ -81,25 +76,3 @@ class Cluster(ControlPlane):
 
     def pods(self):
         return self.items("pods")
-
-
-@pytest.fixture(scope="session")
-def cluster():
-    """The control plane alone."""
-    require_programs()
-    with tempfile.TemporaryDirectory(prefix="cluster-") as folder:
-        made = Cluster(Path(folder))
-        try:
-            made.start()
-            made.set_up()
-            yield made
-        finally:
-            made.stop()
-
-
-@pytest.fixture(scope="session")
-def nodes(cluster, tmp_path_factory):
-    """The cluster's two nodes, by name."""
-    with ExitStack() as running:
-        yield {name: running.enter_context(Node(cluster, name, tmp_path_factory.mktemp("node")))
-               for name in NODES}

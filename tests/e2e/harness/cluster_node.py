@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from harness.control_plane import API_HOST
-from harness.vm import Machine, free_port, prepared_disk
+from harness.vm import Machine, prepared_disk
 from harness.vm_disk import server_disk
 
 # The registry's address, as a node sees it.
@@ -19,7 +19,9 @@ After=containerd.service
 [Service]
 EnvironmentFile=/etc/kubernetes/name
 ExecStart=/usr/local/bin/kubelet --config=/etc/kubernetes/kubelet.json \
-    --kubeconfig=/etc/kubernetes/access.json --hostname-override=${NAME} --node-ip=10.0.2.15
+    --kubeconfig=/etc/kubernetes/access.json --hostname-override=${NAME} --node-ip=10.0.2.15 \
+    --housekeeping-interval=1m
+Environment=GOGC=400
 Restart=always
 """
 
@@ -37,7 +39,6 @@ cni.bin_dir = "/usr/lib/cni"
 registry.mirrors."{registry}".endpoint = ["http://{host}"]
 [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
 runtime_type = "io.containerd.runc.v2"
-options.SystemdCgroup = true
 """
 
 # Like many real networks, it does not enforce NetworkPolicy.
@@ -49,8 +50,10 @@ POD_NETWORK = {"cniVersion": "1.0.0", "name": "pods", "plugins": [{
 # Where a pod with an open network finds its node.
 NODE_FROM_POD = "10.88.0.1"
 
+# Under emulation, systemd's cgroup driver and the kubelet's bookkeeping would take most of the CPU.
 KUBELET = {"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
-           "cgroupDriver": "systemd", "makeIPTablesUtilChains": False, "runtimeRequestTimeout": "10m",
+           "cgroupDriver": "cgroupfs", "cgroupsPerQOS": False, "enforceNodeAllocatable": [],
+           "makeIPTablesUtilChains": False, "runtimeRequestTimeout": "10m",
            "authorization": {"mode": "AlwaysAllow"},
            "authentication": {"webhook": {"enabled": False},
                               "x509": {"clientCAFile": "/etc/kubernetes/ca.pem"}}}
@@ -61,12 +64,10 @@ def node_disk():
 
     def install(machine):
         machine.copy(kubelet, "/usr/local/bin/kubelet")
-        machine.write("/etc/systemd/system/kubelet.service", KUBELET_UNIT)
         machine.run("systemctl disable containerd")
 
     server = server_disk("node", ["containerd", "containernetworking-plugins", "iptables"])
-    return prepared_disk("kubelet", server, install,
-                         [hashlib.sha256(kubelet.read_bytes()).hexdigest(), KUBELET_UNIT])
+    return prepared_disk("kubelet", server, install, [hashlib.sha256(kubelet.read_bytes()).hexdigest()])
 
 
 class Node(Machine):
@@ -75,9 +76,8 @@ class Node(Machine):
     def __init__(self, plane, name, folder):
         self.plane = plane
         self.name = name
-        self.kubelet_port = free_port(name)
         super().__init__(node_disk(), folder, address=name, cpus=1, memory_mb=2048, network=[
-            f"hostfwd=tcp:{name}:{self.kubelet_port}-:{self.kubelet_port}",
+            f"hostfwd=tcp:{name}:10250-:10250",
             f"guestfwd=tcp:{API_HOST}:443-cmd:busybox nc 127.0.0.1 {plane.port}",
             f"guestfwd=tcp:{REGISTRY_HOST}:80-cmd:busybox nc 127.0.0.1 {plane.registry_port}"])
 
@@ -87,13 +87,14 @@ class Node(Machine):
             "containerd/config.toml": CONTAINERD.format(registry=self.plane.registry, host=REGISTRY_HOST),
             "cni/net.d/pods.conflist": json.dumps(POD_NETWORK),
             "kubernetes/name": f"NAME={self.name}\n",
+            "systemd/system/kubelet.service": KUBELET_UNIT,
             "kubernetes/ca.pem": self.plane.certificate.read_text(),
-            "kubernetes/kubelet.json": json.dumps(KUBELET | {"port": self.kubelet_port}),
+            "kubernetes/kubelet.json": json.dumps(KUBELET),
             "kubernetes/access.json": self.plane.kubeconfig(f"system:node:{self.name}", f"https://{API_HOST}",
                                                             "/etc/kubernetes/ca.pem"),
         }.items():
             self.write(f"/etc/{path}", text)
-        self.run("systemctl start --no-block kubelet")
+        self.run("systemctl daemon-reload; systemctl start --no-block kubelet")
 
     def takes_pods(self):
         found = self.plane.items("nodes", f"--field-selector=metadata.name={self.name}")

@@ -90,7 +90,9 @@ class Machine:
                  # What the guest has flushed need only outlive qemu, and not this machine.
                  "-drive", f"file={self.folder / 'disk'},format=qcow2,if=virtio,cache=unsafe",
                  "-netdev", ",".join(network + self.network), "-device", "virtio-net-pci,netdev=net,romfile=",
-                 *self.options], stdin=subprocess.DEVNULL, stdout=console, stderr=console)
+                 *self.options], stdin=subprocess.DEVNULL, stdout=console, stderr=console,
+                # Linux shares the CPU out by session, and two machines should not have to split one share.
+                start_new_session=True)
         self.wait_until(self.connect, "SSH answers")
 
     def cut_power(self):
