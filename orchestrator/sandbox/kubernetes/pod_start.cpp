@@ -126,6 +126,7 @@ void fill_pod(PodApi& api, const std::string& pod, const Sandbox& sandbox, Patie
     const SteadyTime began = steady_time();
     Courier courier(sandbox.folder.root / "parcels");
     std::optional<SteadyTime> failing_since;
+    SteadyTime last_sign = began;
     bool has_guest = false;
     do {
         const auto [stage, reason] = progress_of(api.find(pod, stop));
@@ -134,6 +135,12 @@ void fill_pod(PodApi& api, const std::string& pod, const Sandbox& sandbox, Patie
         }
         if (stage == unplaced && steady_time() - began > patience.for_a_node) {
             throw Error(reason, ErrorKind::unavailable); // The pod keeps its place in the scheduler's queue.
+        }
+        // The scheduler goes on using a dead node for a while, and the cluster takes minutes to evict the
+        // pod.
+        last_sign = stage == unclaimed ? last_sign : steady_time();
+        if (steady_time() - last_sign > patience.for_a_stream) {
+            throw give_up(reason, ErrorKind::unavailable);
         }
         if (steady_time() - began > longest_pull && stage != running) {
             throw give_up("its pod has not begun after " + duration_text(longest_pull), ErrorKind::failed);

@@ -70,6 +70,10 @@ PodProgress progress_of(const Json& pod) {
         return {Stage::unplaced, "no node can take its pod: " + words_of(placed)};
     }
     const Json& spec = member(pod, "spec");
+    if (spec.contains("nodeName") && !member(pod, "status").contains("startTime")) {
+        return {Stage::unclaimed,
+                fmt::format("its node {} does not take up its pod", text_member(spec, "nodeName"))};
+    }
     for (const char* kind : {"initContainers", "containers"}) {
         for (const Json& container : member(spec, kind)) {
             if (auto trouble = trouble_in(pod, container)) {

@@ -12,7 +12,8 @@ namespace loops::sandbox {
 
 struct PodProgress {
     enum class Stage : std::uint8_t {
-        unplaced, // No node has room for it.
+        unplaced,  // No node has room for it.
+        unclaimed, // It has a node, which has said nothing of it yet.
         waiting,
         wants_guest,
         running, // Every container has begun.
