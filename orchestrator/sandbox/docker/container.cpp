@@ -144,7 +144,8 @@ HttpReply create_container(Engine& engine, const EngineTraits& traits, const std
     }
     HttpReply reply = engine.send(request);
     // Podman reports a taken name as a fault of its own.
-    if (reply.status >= 500 && !inspect_container(engine, "/containers/" + name).is_null()) {
+    if (reply.status >= 500 &&
+        engine.send({.url = "/containers/" + name + "/json"}).status != http_not_found) {
         reply.status = http_conflict;
     }
     return reply;

@@ -2,6 +2,7 @@
 #include "sandbox/docker/container.h"
 #include "sandbox/docker/services.h"
 #include "sandbox/images/images.h"
+#include "sandbox/reboots.h"
 #include "sandbox/runtime.h"
 #include "sandbox/watchers.h"
 
@@ -85,6 +86,11 @@ public:
     }
 
     Observation observe(const Sandbox& sandbox) override {
+        // It cannot be running, and Podman can no longer inspect one whose layer a power cut has damaged.
+        if (has_crossed_reboot(sandbox.folder)) {
+            mend_modes(sandbox.folder);
+            return Observation{};
+        }
         const Json container = inspect(sandbox.attempt);
         const Json& state = member(container, "State");
         if (one_of(status_of(container), "", "created")) {
@@ -214,9 +220,9 @@ private:
                                lay_out(sandbox, identity_on(setup.traits).user, setup.guest, image.volumes));
         HttpReply reply = create_container(engine_, setup.traits, name(sandbox.attempt), document, stop);
         // A container that was made for an unfinished fill may have the image, caps and mounts of other
-        // settings.
+        // settings. One that cannot be inspected was damaged by a power cut.
         if (reply.status == http_conflict && !was_filled &&
-            status_of(inspect(sandbox.attempt)) == "created") {
+            guarded([&] { return status_of(inspect(sandbox.attempt)); }).value_or("created") == "created") {
             remove(sandbox.attempt);
             reply = create_container(engine_, setup.traits, name(sandbox.attempt), document, stop);
         }
