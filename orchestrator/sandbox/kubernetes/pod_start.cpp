@@ -149,6 +149,7 @@ void fill_pod(PodApi& api, const std::string& pod, const Sandbox& sandbox, Patie
             failing_since.reset();
             continue;
         }
+        const Bytes arrived = courier.arrived();
         const auto sent = guarded([&] {
             stage == running ? send_files(api, pod, sandbox, courier, stop)
                              : send_guest(api, pod, sandbox, stop);
@@ -158,7 +159,9 @@ void fill_pod(PodApi& api, const std::string& pod, const Sandbox& sandbox, Patie
         }
         has_guest = has_guest || sent;
         if (!sent && !stop.stop_requested()) {
-            failing_since = failing_since.value_or(steady_time());
+            // A large parcel may need many streams, which is fine as long as each takes it further.
+            failing_since =
+                courier.arrived() > arrived ? steady_time() : failing_since.value_or(steady_time());
             if (!sent.error().can_pass() || steady_time() - *failing_since > patience.for_a_stream) {
                 throw give_up("its pod cannot be given its files: " + sent.error().message(),
                               ErrorKind::failed);

@@ -82,7 +82,8 @@ void Courier::deliver(Line& line) {
     const fs::path path = folder_ / outgoing_parcel;
     const Fd file = open_regular(path).value();
     line.send({{"size", fs::file_size(path)}, {"checksum", *undelivered_}});
-    lseek(file.get(), line.receive().at("offset").get<off_t>(), SEEK_SET);
+    arrived_ = line.receive().at("offset").get<Bytes>();
+    lseek(file.get(), static_cast<off_t>(arrived_), SEEK_SET);
     for (std::string piece; !(piece = read_up_to(file.get(), parcel_piece)).empty();) {
         line.send_bytes(piece);
     }

@@ -37,6 +37,9 @@ public:
     void send(Line& line, const Parts& parts);
     void receive(Line& line, const Destination& destination);
 
+    /// How much of the latest parcel the other side had when it was last offered.
+    [[nodiscard]] Bytes arrived() const { return arrived_; }
+
     void assume_sent(const Part& part) { packer_.assume_sent(part); }
     /// The next parcel has all of its parts' files.
     void assume_nothing_sent();
@@ -47,6 +50,7 @@ private:
     fs::path folder_;
     Packer packer_;
     std::optional<std::uint32_t> undelivered_; // The checksum of a parcel that is packed.
+    Bytes arrived_ = 0;
     std::string last_applied_;
 };
 
