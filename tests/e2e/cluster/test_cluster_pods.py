@@ -59,16 +59,16 @@ def test_an_agent_has_no_network_root_capability_or_token(home, origin, cluster)
 @pytest.mark.parametrize("level", ["baseline", "restricted"])
 def test_no_agent_starts_while_its_network_is_open(home, origin, cluster, level):
     with pod_security(cluster, level):
-        job = home.begin(pre(origin, home.scripted("a", "echo the agent ran; touch a.txt")))
+        home.begin(pre(origin, home.scripted("a", "echo the agent ran; touch a.txt")))
 
-        assert "NET_ADMIN" in home.wait_for_words(job, "NetworkPolicy")
+        assert "NET_ADMIN" in home.wait_for_words("a", "NetworkPolicy")
         assert "the agent ran" not in home.logs("a")
         assert home.task("a")["strikes"] == 0
 
 
 def test_a_pod_that_cannot_be_placed_says_why_and_runs_once_it_can(home, origin, cluster):
     job = home.begin(pre(origin, home.scripted("a", "touch a.txt", nodes=["disk=fast"])))
-    home.wait_for_words(job, "0/2 nodes are available")
+    home.wait_for_words("a", "0/2 nodes are available")
 
     cluster.kubectl("label", "nodes", "--all", "disk=fast")
     try:
@@ -79,9 +79,9 @@ def test_a_pod_that_cannot_be_placed_says_why_and_runs_once_it_can(home, origin,
 
 def test_a_pod_that_cannot_be_pulled_says_why(home, origin, cluster):
     image = f"{cluster.registry}/missing:latest"
-    job = home.begin(pre(origin, home.scripted("a", "touch a.txt"), sandbox={"image": image}))
+    home.begin(pre(origin, home.scripted("a", "touch a.txt"), sandbox={"image": image}))
 
-    assert image in home.wait_for_words(job, "not found")
+    assert image in home.wait_for_words("a", "not found")
     assert home.task("a")["strikes"] == 0
 
 

@@ -87,12 +87,13 @@ def test_a_job_outlives_its_daemon_the_api_server_and_a_node(home, origin, model
     home.wait_until(lambda: not cluster.pods(), "no pod is left")
 
 
-def test_a_result_waits_in_its_pod_for_the_next_daemon(home, origin):
-    job = home.begin(pre(origin, home.scripted("a", f"{WAIT}; echo once >> a.txt; echo $$ > /tmp/agent")))
+def test_a_result_waits_in_its_pod_for_the_next_daemon(home, origin, cluster):
+    job = home.begin(pre(origin, home.scripted("a", f"{WAIT}; echo once >> a.txt")))
     pod = home.waiting_pod("a")
     home.kill()
     home.let_go(pod)
-    home.run_in(pod, "until [ -s /tmp/agent ] && [ ! -e /proc/$(cat /tmp/agent) ]; do sleep 1; done")
+    ended = '{.status.containerStatuses[?(@.name=="sandbox")].state.terminated.reason}=Completed'
+    cluster.kubectl("wait", f"--for=jsonpath={ended}", "--timeout=10m", "pod", pod["metadata"]["name"])
 
     home.start()
 

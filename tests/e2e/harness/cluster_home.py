@@ -49,12 +49,12 @@ class ClusterHome(Home):
     def let_go(self, pod):
         self.run_in(pod, "touch /tmp/go")
 
-    def wait_for_words(self, job, words):
-        """Gives what `loops status` says of the job, once that has these words."""
+    def wait_for_words(self, title, words):
+        """Gives what `loops show` says of a task, once that has these words."""
         def said():
-            text = self.loops("status", job).stdout
+            text = self.loops("show", self.task(title)["id"]).stdout if title in self.states() else ""
             return words in text and text
-        return self.wait_until(said, f"the job's status says '{words}'")
+        return self.wait_until(said, f"the card of {title} says '{words}'")
 
     def evidence(self):
         return [*super().evidence(), ("pods", self.cluster.kubectl("describe", "pods", code=None).stdout)]
