@@ -81,7 +81,7 @@ def test_a_pod_that_cannot_be_pulled_says_why(home, origin, cluster):
     image = f"{cluster.registry}/missing:latest"
     home.begin(pre(origin, home.scripted("a", "touch a.txt"), sandbox={"image": image}))
 
-    assert image in home.wait_for_words("a", "not found")
+    assert "failed to resolve reference" in home.wait_for_words("a", f"cannot pull the image {image}")
     assert home.task("a")["strikes"] == 0
 
 

@@ -47,7 +47,8 @@ class ClusterHome(Home):
                                     script, code=code)
 
     def let_go(self, pod):
-        self.run_in(pod, "touch /tmp/go")
+        # The container may end before this command does.
+        self.run_in(pod, "touch /tmp/go", code=None)
 
     def wait_for_words(self, title, words):
         """Gives what `loops show` says of a task, once that has these words."""
