@@ -39,6 +39,10 @@ def scripted_cluster() -> Iterator[Json]:
         yield json.loads(server.stdout.readline())
 
 
+def calls_made(home: Rig) -> int:
+    return int(home.sql("SELECT count(*) FROM calls")[0][0])
+
+
 def measure(home: Rig) -> Iterator[Row]:
     def cores_since(mark: tuple[float, float]) -> float:
         return (home.cpu(children=True) - mark[0]) / (time.monotonic() - mark[1])
@@ -51,8 +55,9 @@ def measure(home: Rig) -> Iterator[Row]:
             assert not home.sql("SELECT 1 FROM attempts WHERE state = 'closed'"), home.loops("status")
             time.sleep(0.2)
     all_run = home.cpu(children=True), time.monotonic()
+    calls_before = calls_made(home)
     time.sleep(HOLD)
-    holding = cores_since(all_run)
+    holding, pace = cores_since(all_run), (calls_made(home) - calls_before) / HOLD
     threads, files = (len(list(Path(f"/proc/{home.pid}/{part}").iterdir())) for part in ("task", "fd"))
     for folder in home.home.glob("state/attempts/*/task"):
         (folder / "go").touch()
@@ -64,8 +69,8 @@ def measure(home: Rig) -> Iterator[Row]:
               f"{peak:.0f} MiB, with {threads} threads and {files} open files", "", f"{peak:.0f} MiB",
               "under 200 MiB", peak < 200)
     yield Row(f"Its CPU while all {COUNT} run; from the first start to the last landing",
-              f"{holding:.2f} cores", f"{whole:.2f} cores", f"{max(holding, whole):.2f} cores", "under 1",
-              max(holding, whole) < 1)
+              f"{holding:.2f} cores, at {pace:.1f} model calls a second", f"{whole:.2f} cores",
+              f"{max(holding, whole):.2f} cores", "under 1", max(holding, whole) < 1)
 
 
 class ModelServer(ThreadingHTTPServer):
