@@ -99,7 +99,8 @@ def test_the_defaults_are_those_that_the_shipped_settings_show(home):
 
 
 # How results, presets, prices and the files of other programs begin.
-NO_SCHEMA = re.compile(r'\{"(status|mcpServers|runtimes)"|layer:|\w+/\S+: \{input|apiVersion:|services:\s+loops:')
+NO_SCHEMA = re.compile(
+    r'\{"(status|mcpServers|runtimes)"|layer:|\w+/\S+: \{input|apiVersion:|services:\s+loops:')
 
 
 def test_the_samples_in_the_manual_are_valid():

@@ -11,7 +11,7 @@ struct Image {
     Strings volumes;
     bool has_tools_in_root = false; // Its PATH leads into /root.
     std::string config;             // The engine's `Config`, as JSON.
-    bool is_bootstrapped = false; // It, or its base, was made from this machine's packages.
+    bool is_bootstrapped = false;   // It, or its base, was made from this machine's packages.
 };
 
 /// Whether the PATH in an image's `Config` leads into /root.
