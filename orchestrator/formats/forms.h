@@ -45,7 +45,7 @@ template <NamedEnum E> Form<E> choice() {
 }
 
 /// Also takes `off`, and reads it as `off_value`.
-template <typename T, typename U> Form<U> or_off(Form<T> form, U off_value) {
+template <typename T, typename U> Form<U> or_off(Form<T> form, const U& off_value) {
     return {either(std::move(form.shape), plain_shape(Shape::Kind::off)),
             [read = std::move(form.read), off_value](const Field& field) {
                 return field.is_off() ? off_value : U(read(field));

@@ -11,7 +11,7 @@ namespace loops::upstream {
 
 Result<void> test_push_access(const Config& config, const std::string& repo, const std::stop_token& stop) {
     const fs::path mirror = fs::temp_directory_path() / ("loops-access-" + random_id());
-    const auto tried = guarded([&] {
+    auto tried = guarded([&] {
         const Fd made = git::lock_mirror(mirror, stop);
         const Job job{.repo = repo};
         git::Remote remote = remote_of({mirror, config, job, wall_time()}, stop);

@@ -26,8 +26,9 @@ void send_guest(PodApi& api, const std::string& pod, const Sandbox& sandbox, con
     const auto wire = api.exec(pod, prepare_container, {"/bin/sh", "-c", script, pod_layout(sandbox)}, stop);
     std::string unsent;
     for (SteadyTime moved_at = steady_time(); wire->receive().empty();) {
-        if (unsent.empty() && !(unsent = read_up_to(file.get(), parcel_piece)).empty()) {
-            moved_at = steady_time();
+        if (unsent.empty()) {
+            unsent = read_up_to(file.get(), parcel_piece);
+            moved_at = unsent.empty() ? moved_at : steady_time();
         }
         const bool has_more = !unsent.empty();
         pollfd wait{wire->fd(),
@@ -75,7 +76,8 @@ void create_pod(PodApi& api, const Sandbox& sandbox, PodPlan plan) {
     std::optional<std::string> refusal;
     for (const Closing closing : {Closing::by_itself, Closing::by_policy}) {
         plan.closing = closing;
-        if (!(refusal = api.create(pod_document(sandbox, plan)))) {
+        refusal = api.create(pod_document(sandbox, plan));
+        if (!refusal) {
             return;
         }
         // The server has no code for this. Room comes as other pods end.

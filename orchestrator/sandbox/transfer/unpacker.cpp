@@ -43,7 +43,8 @@ public:
 
 private:
     void use_space(Bytes size) {
-        if ((used_ += size) > to_.limit) {
+        used_ += size;
+        if (used_ > to_.limit) {
             throw Error("the sandbox's files come to more than " + size_text(to_.limit));
         }
     }

@@ -24,8 +24,8 @@ TEST_CASE("after any changes, a parcel makes the copy like the original, and may
         for (int round = 0; round < 6; ++round) {
             std::string script;
             for (int step = 0; step < 6; ++step) {
-                const std::string one = paths[random() % paths.size()];
-                const std::string other = paths[random() % paths.size()];
+                const std::string& one = paths[random() % paths.size()];
+                const std::string& other = paths[random() % paths.size()];
                 const auto number = random() % 10;
                 script +=
                     fmt::format("a={} b={} n={}; {}\n", one, other, number, steps[random() % steps.size()]);
