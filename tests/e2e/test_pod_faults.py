@@ -201,3 +201,17 @@ def test_a_memory_kill_is_named_to_the_next_run_and_keeps_the_work(home, origin,
     assert origin.read(home.wait(job)["branch"], "found.txt") == "draft\n"
     [prior] = home.contexts("a")[1]["prior_attempts"]
     assert "memory" in prior["reason"] and "96" in prior["reason"]
+
+
+def test_a_pod_that_is_placed_on_a_dead_node_is_made_again_elsewhere(home, origin, kube):
+    dead, sound = kube.nodes
+    dead.is_dead = True
+    home.configure(kubernetes={"node_timeout": "2s"})
+    job = home.begin(pre(origin, task("a")))
+    home.wait_until(lambda: kube.created and kube.created[0].node, "a pod is placed")
+    dead.is_lost = True
+
+    home.wait(job)
+
+    assert [pod.node for pod in kube.created] == [dead, sound]
+    assert home.task("a")["strikes"] == 0

@@ -16,6 +16,7 @@ class Node:
     labels: dict = field(default_factory=dict)
     allocatable: dict = field(default_factory=lambda: {"cpu": "1000", "memory": "4Ti"})
     is_lost: bool = False
+    is_dead: bool = False  # It runs nothing, and the scheduler has yet to learn of that.
 
     def matches(self, spec):
         labels = {"kubernetes.io/os": "linux", "kubernetes.io/arch": ARCHITECTURE,

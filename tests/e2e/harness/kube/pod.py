@@ -54,7 +54,7 @@ class Pod:
         return "Pending" if any("waiting" in each.state for each in self.main) else "Running"
 
     def report(self):
-        if not self.node:
+        if not self.node or self.node.is_dead:
             return {"phase": "Pending"}
         return (self.failure if self.has_ended else {}) | {
             "phase": self.phase(), "hostIP": self.node.address, "podIP": POD_ADDRESS,
@@ -116,7 +116,7 @@ class Pod:
         return all(each.exit_code == 0 for each in containers)
 
     def live(self):
-        if self.keep_trying(self.schedule):
+        if self.keep_trying(self.schedule) and not self.node.is_dead:
             deadline = threading.Timer(self.spec.get("activeDeadlineSeconds", 0), self.fail, [
                 "DeadlineExceeded", "Pod was active on the node longer than the specified deadline"])
             if deadline.interval:
