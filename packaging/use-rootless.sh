@@ -16,7 +16,7 @@ fail() {
 case $#:${1-} in
 1:podman) programs="podman newuidmap" socket=podman/podman.sock packages="podman" ;;
 1:docker)
-    programs="dockerd-rootless-setuptool.sh rootlesskit slirp4netns newuidmap"
+    programs="docker dockerd-rootless-setuptool.sh rootlesskit slirp4netns newuidmap"
     socket=docker.sock packages="docker.io rootlesskit"
     ;;
 *)
@@ -59,7 +59,10 @@ if [ "$1" = podman ]; then
     fi
     as_user systemctl --user --quiet enable --now podman.socket
 else
-    as_user dockerd-rootless-setuptool.sh install >/dev/null
+    # The tool looks for the client beside its own scripts, and Debian keeps them apart.
+    as_user mkdir -p $home/.local/bin
+    as_user ln -sf "$(command -v docker)" "$(command -v dockerd-rootless.sh)" $home/.local/bin/
+    as_user env PATH="$home/.local/bin:$PATH" dockerd-rootless-setuptool.sh install >/dev/null
 fi
 
 mkdir -p /etc/systemd/system/$name.service.d
