@@ -160,6 +160,7 @@ WRONG = [
 
 
 def test_the_lenient_forms_pass_both(home):
+    home.configure(runtime="docker")  # Services are refused on `local`. No engine is asked.
     for kind, document in LENIENT:
         assert refusal(home, kind, document) == ""
         assert flagged(kind, yaml.safe_load(document) if isinstance(document, str) else document) == []
