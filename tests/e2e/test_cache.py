@@ -52,11 +52,11 @@ def test_a_trial_starts_cold_and_warms_it_but_a_failure_or_a_shell_does_not(home
     assert seen_by_base_check(home, origin) == "genuine"
 
 
-@pytest.mark.parametrize("runtime", [None, "host"])
-def test_a_result_that_a_tool_has_cached_cannot_pass_the_tip(home, origin, runtime):
+@pytest.mark.parametrize("on_host", [False, True])
+def test_a_result_that_a_tool_has_cached_cannot_pass_the_tip(home, origin, on_host):
     home.configure(limits={"repairs": 0})
-    if runtime:
-        home.configure(runtime=runtime)
+    if on_host:
+        home.configure(runtime="host")
     home.role("break", "echo false > app.sh")
     origin.commit({"app.sh": "true\n"})
     setup = "mkdir -p ~/.cache/pip; ls ~/.cache/pip; touch ~/.cache/pip/wheel"
